@@ -1,0 +1,58 @@
+//! The score of one trial.
+
+use crate::trial::ratio;
+use crate::{BelowZero, BrokenDenominator, Measures, Rules};
+
+/// A trial's score and its parts: `score = coverage − time − uncompilable − broken`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Points {
+    /// Earned by lines, branches, mutants and the real fault.
+    pub coverage: f64,
+    /// Lost by running over the budget.
+    pub time: f64,
+    /// Lost to test classes that do not compile.
+    pub uncompilable: f64,
+    /// Lost to broken tests.
+    pub broken: f64,
+    /// What remains.
+    pub score: f64,
+}
+
+/// Applies the formula to a trial with a budget of `budget` seconds.
+pub fn points(rules: &Rules, budget: u64, measures: &Measures) -> Points {
+    if measures.tests == 0 {
+        return Points::default();
+    }
+    let weighted = rules.lines * measures.lines.percent
+        + rules.branches * measures.branches.percent
+        + rules.mutants * measures.mutants_killed.percent;
+    let coverage = weighted / 100.0 + if measures.revealing_tests > 0 { rules.fault } else { 0.0 };
+
+    let budget_ms = budget.saturating_mul(1000);
+    let late = rules.time_penalty && measures.generation_ms > budget_ms;
+    let timed = if late { coverage * ratio(budget_ms, measures.generation_ms) } else { coverage };
+
+    let (uncompilable, broken) = penalties(rules, measures);
+    let penalty = uncompilable + broken;
+    // Where the score stops at zero, the penalties share what there was to lose, so that the parts still add up.
+    let (score, taken) = match rules.below_zero {
+        BelowZero::Zero if penalty > timed => (0.0, timed / penalty),
+        _ => (timed - penalty, 1.0),
+    };
+    Points { coverage, time: coverage - timed, uncompilable: uncompilable * taken, broken: broken * taken, score }
+}
+
+fn penalties(rules: &Rules, measures: &Measures) -> (f64, f64) {
+    if measures.uncompilable_classes >= measures.classes {
+        return (rules.nothing_compiles_penalty, 0.0);
+    }
+    let denominator = match rules.broken_denominator {
+        BrokenDenominator::Tests => measures.tests,
+        BrokenDenominator::MaxTestsClasses => measures.tests.max(measures.classes),
+    };
+    (
+        rules.uncompilable_penalty * ratio(measures.uncompilable_classes, measures.classes),
+        rules.broken_penalty * ratio(measures.broken_tests, denominator),
+    )
+}

@@ -1,0 +1,130 @@
+//! The weights and switches of the formula.
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+/// A rule set. In a file, whatever is left out is as in `sbst2016`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Rules {
+    /// What leaderboards call these rules.
+    #[serde(default = "custom")]
+    pub name: String,
+    /// Points for covering every line.
+    #[serde(deserialize_with = "weight")]
+    pub lines: f64,
+    /// Points for covering every branch.
+    #[serde(deserialize_with = "weight")]
+    pub branches: f64,
+    /// Points for killing every mutant.
+    #[serde(deserialize_with = "weight")]
+    pub mutants: f64,
+    /// Points for finding the real fault.
+    #[serde(deserialize_with = "weight")]
+    pub fault: f64,
+    /// Whether running over the budget scales the points down.
+    pub time_penalty: bool,
+    /// The weight of the share of test classes that do not compile.
+    #[serde(deserialize_with = "weight")]
+    pub uncompilable_penalty: f64,
+    /// The weight of the share of tests that are broken.
+    #[serde(deserialize_with = "weight")]
+    pub broken_penalty: f64,
+    /// The whole penalty when no test class compiles.
+    #[serde(deserialize_with = "weight")]
+    pub nothing_compiles_penalty: f64,
+    /// What broken tests are a share of.
+    pub broken_denominator: BrokenDenominator,
+    /// What becomes of a negative score.
+    pub below_zero: BelowZero,
+}
+
+/// What broken tests are a share of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BrokenDenominator {
+    /// The tests.
+    Tests,
+    /// The tests or the test classes, whichever are more.
+    MaxTestsClasses,
+}
+
+/// What becomes of a negative score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BelowZero {
+    /// It stays negative.
+    Keep,
+    /// It becomes 0.
+    Zero,
+}
+
+impl Rules {
+    /// The names that [`named`](Self::named) knows.
+    pub const NAMES: &[&str] = &["sbst2016", "sbst2017"];
+
+    /// A built-in rule set, by its name in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::sbst2016(), Self::sbst2017()].into_iter().find(|rules| rules.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The rules of the 2016 competition.
+    pub fn sbst2016() -> Self {
+        Self {
+            name: "sbst2016".into(),
+            lines: 1.0,
+            branches: 2.0,
+            mutants: 4.0,
+            fault: 4.0,
+            time_penalty: true,
+            uncompilable_penalty: 1.0,
+            broken_penalty: 1.0,
+            nothing_compiles_penalty: 2.0,
+            broken_denominator: BrokenDenominator::Tests,
+            below_zero: BelowZero::Keep,
+        }
+    }
+
+    /// The rules used from 2017 on.
+    pub fn sbst2017() -> Self {
+        Self {
+            name: "sbst2017".into(),
+            fault: 0.0,
+            broken_denominator: BrokenDenominator::MaxTestsClasses,
+            below_zero: BelowZero::Zero,
+            ..Self::sbst2016()
+        }
+    }
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self::sbst2016()
+    }
+}
+
+fn custom() -> String {
+    "custom".into()
+}
+
+fn weight<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    // Refusing inside a visitor lets the file's parser add the key and the line.
+    struct Weight;
+    impl de::Visitor<'_> for Weight {
+        type Value = f64;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a weight of 0 or more, such as 2 or 0.5")
+        }
+
+        fn visit_f64<E: de::Error>(self, value: f64) -> Result<f64, E> {
+            let valid = value.is_finite() && value >= 0.0;
+            if valid { Ok(value) } else { Err(E::invalid_value(de::Unexpected::Float(value), &self)) }
+        }
+
+        fn visit_u64<E: de::Error>(self, value: u64) -> Result<f64, E> {
+            Ok(value as f64)
+        }
+    }
+    deserializer.deserialize_f64(Weight)
+}

@@ -1,0 +1,40 @@
+//! JUGE's `transcript.csv`: one row for each trial.
+
+mod read;
+mod row;
+mod write;
+
+pub use read::{Error, read};
+pub use write::write;
+
+/// The columns, in JUGE's order.
+pub const COLUMNS: [&str; 25] = [
+    "tool",
+    "benchmark",
+    "class",
+    "run",
+    "preparationTime",
+    "generationTime",
+    "executionTime",
+    "testcaseNumber",
+    "uncompilableNumber",
+    "brokenTests",
+    "failTests",
+    "linesTotal",
+    "linesCovered",
+    "linesCoverageRatio",
+    "conditionsTotal",
+    "conditionsCovered",
+    "conditionsCoverageRatio",
+    "mutantsTotal",
+    "mutantsCovered",
+    "mutantsCoverageRatio",
+    "mutantsKilled",
+    "mutantsKillRatio",
+    "mutantsAlive",
+    "timeBudget",
+    "totalTestClasses",
+];
+
+/// What stands in each measurement of a lost trial.
+const LOST: &str = "?";

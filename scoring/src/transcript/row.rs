@@ -1,0 +1,105 @@
+//! Turns one row of a transcript into a trial.
+
+use std::collections::HashMap;
+
+use csv::StringRecord;
+
+use super::{Error, LOST};
+use crate::{Measures, Share, Trial};
+
+/// The measurements that the formula reads.
+pub(super) const SCORED: [&str; 9] = [
+    "generationTime",
+    "testcaseNumber",
+    "uncompilableNumber",
+    "brokenTests",
+    "failTests",
+    "linesCoverageRatio",
+    "conditionsCoverageRatio",
+    "mutantsKillRatio",
+    "totalTestClasses",
+];
+
+pub(super) struct Row<'a> {
+    pub columns: &'a HashMap<&'static str, usize>,
+    pub record: &'a StringRecord,
+    pub line: u64,
+    /// Whether a comma in a percentage can only be its decimal mark.
+    pub decimal_comma: bool,
+}
+
+impl Row<'_> {
+    pub fn trial(&self) -> Result<Trial, Error> {
+        let lost = SCORED.iter().all(|column| self.cell(column) == LOST);
+        let budget = self.count("timeBudget")?;
+        if budget == 0 {
+            return Err(self.error("timeBudget", "a budget of at least 1 second"));
+        }
+        Ok(Trial {
+            tool: self.name("tool")?,
+            subject: self.name("benchmark")?,
+            class: self.cell("class").to_owned(),
+            budget,
+            run: self.count("run")?.try_into().map_err(|_| self.error("run", "the number of a run"))?,
+            measures: if lost { None } else { Some(self.measures()?) },
+        })
+    }
+
+    fn measures(&self) -> Result<Measures, Error> {
+        Ok(Measures {
+            preparation_ms: self.count("preparationTime")?,
+            generation_ms: self.count("generationTime")?,
+            execution_ms: self.count("executionTime")?,
+            classes: self.count("totalTestClasses")?,
+            uncompilable_classes: self.count("uncompilableNumber")?,
+            tests: self.count("testcaseNumber")?,
+            broken_tests: self.count("brokenTests")?,
+            revealing_tests: self.count("failTests")?,
+            lines: self.share("linesCovered", "linesTotal", "linesCoverageRatio")?,
+            branches: self.share("conditionsCovered", "conditionsTotal", "conditionsCoverageRatio")?,
+            mutants_covered: self.share("mutantsCovered", "mutantsTotal", "mutantsCoverageRatio")?,
+            mutants_killed: self.share("mutantsKilled", "mutantsTotal", "mutantsKillRatio")?,
+        })
+    }
+
+    fn share(&self, count: &'static str, total: &'static str, percent: &'static str) -> Result<Share, Error> {
+        Ok(Share { count: self.count(count)?, total: self.count(total)?, percent: self.percent(percent)? })
+    }
+
+    fn name(&self, column: &'static str) -> Result<String, Error> {
+        let name = self.cell(column);
+        if name.is_empty() || name == LOST { Err(self.error(column, "a name")) } else { Ok(name.to_owned()) }
+    }
+
+    fn count(&self, column: &'static str) -> Result<u64, Error> {
+        // "12.0" is how data frames write 12. "12.000" could be twelve thousand, and is refused.
+        let digits = self.number(column);
+        let digits = digits.strip_suffix(".0").unwrap_or(digits);
+        digits.parse().map_err(|_| self.error(column, "a whole number of 0 or more, without separators"))
+    }
+
+    fn percent(&self, column: &'static str) -> Result<f64, Error> {
+        let text = self.number(column);
+        let value = if self.decimal_comma { text.replace(',', ".").parse() } else { text.parse() };
+        let valid = value.ok().filter(|value| (0.0..=100.0).contains(value));
+        valid.ok_or_else(|| self.error(column, "a percentage from 0 to 100, such as 62.5"))
+    }
+
+    /// A numeric cell. Columns that do not score may be absent.
+    fn number(&self, column: &str) -> &str {
+        if self.columns.contains_key(column) { self.cell(column) } else { "0" }
+    }
+
+    fn cell(&self, column: &str) -> &str {
+        self.columns.get(column).and_then(|&index| self.record.get(index)).unwrap_or("")
+    }
+
+    fn error(&self, column: &'static str, expected: &str) -> Error {
+        let found = match self.cell(column) {
+            "" => "nothing".to_owned(),
+            LOST => format!("{LOST} (a lost trial has {LOST} in every measurement, and only there)"),
+            text => format!("{text:?}"),
+        };
+        Error { line: self.line, column: Some(column), problem: format!("expected {expected}, but found {found}") }
+    }
+}

@@ -1,0 +1,53 @@
+//! Writes a transcript.
+
+use std::io;
+
+use super::{COLUMNS, LOST};
+use crate::Trial;
+
+/// Writes the header and a row for each trial. Percentages keep every digit, so that the file scores as the trials do.
+pub fn write(trials: &[Trial], output: impl io::Write) -> io::Result<()> {
+    let mut csv = csv::Writer::from_writer(output);
+    csv.write_record(COLUMNS)?;
+    for trial in trials {
+        csv.write_record(COLUMNS.map(|column| cell(trial, column)))?;
+    }
+    csv.flush()
+}
+
+fn cell(trial: &Trial, column: &str) -> String {
+    match (column, &trial.measures) {
+        ("tool", _) => text(&trial.tool),
+        ("benchmark", _) => text(&trial.subject),
+        ("class", _) => text(&trial.class),
+        ("run", _) => trial.run.to_string(),
+        ("timeBudget", _) => trial.budget.to_string(),
+        (_, None) => LOST.to_owned(),
+        ("preparationTime", Some(m)) => m.preparation_ms.to_string(),
+        ("generationTime", Some(m)) => m.generation_ms.to_string(),
+        ("executionTime", Some(m)) => m.execution_ms.to_string(),
+        ("testcaseNumber", Some(m)) => m.tests.to_string(),
+        ("uncompilableNumber", Some(m)) => m.uncompilable_classes.to_string(),
+        ("brokenTests", Some(m)) => m.broken_tests.to_string(),
+        ("failTests", Some(m)) => m.revealing_tests.to_string(),
+        ("linesTotal", Some(m)) => m.lines.total.to_string(),
+        ("linesCovered", Some(m)) => m.lines.count.to_string(),
+        ("linesCoverageRatio", Some(m)) => m.lines.percent.to_string(),
+        ("conditionsTotal", Some(m)) => m.branches.total.to_string(),
+        ("conditionsCovered", Some(m)) => m.branches.count.to_string(),
+        ("conditionsCoverageRatio", Some(m)) => m.branches.percent.to_string(),
+        ("mutantsTotal", Some(m)) => m.mutants_killed.total.to_string(),
+        ("mutantsCovered", Some(m)) => m.mutants_covered.count.to_string(),
+        ("mutantsCoverageRatio", Some(m)) => m.mutants_covered.percent.to_string(),
+        ("mutantsKilled", Some(m)) => m.mutants_killed.count.to_string(),
+        ("mutantsKillRatio", Some(m)) => m.mutants_killed.percent.to_string(),
+        ("mutantsAlive", Some(m)) => m.mutants_covered.count.saturating_sub(m.mutants_killed.count).to_string(),
+        ("totalTestClasses", Some(m)) => m.classes.to_string(),
+        _ => unreachable!("{column} is not a column"),
+    }
+}
+
+/// Keeps a spreadsheet from taking a name for a formula.
+fn text(value: &str) -> String {
+    if value.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{value}") } else { value.to_owned() }
+}

@@ -1,0 +1,70 @@
+//! One trial, as scoring sees it.
+
+/// One cell of tools × subjects × budgets × runs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trial {
+    /// The tool's name.
+    pub tool: String,
+    /// The subject's id.
+    pub subject: String,
+    /// The class under test.
+    pub class: String,
+    /// The time budget in seconds.
+    pub budget: u64,
+    /// The number of the run.
+    pub run: u32,
+    /// What was measured, or `None` if the trial was lost.
+    pub measures: Option<Measures>,
+}
+
+/// What was measured in a trial.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Measures {
+    /// Milliseconds up to the tool's first `READY`.
+    pub preparation_ms: u64,
+    /// Milliseconds from the class name to `READY`.
+    pub generation_ms: u64,
+    /// Milliseconds for one run of the stable suite.
+    pub execution_ms: u64,
+    /// Test classes, compilable or not.
+    pub classes: u64,
+    /// Test classes that did not compile.
+    pub uncompilable_classes: u64,
+    /// Tests, broken and uncompilable ones included.
+    pub tests: u64,
+    /// Tests that did not pass reliably on the fixed version.
+    pub broken_tests: u64,
+    /// Stable tests that fail on the buggy version.
+    pub revealing_tests: u64,
+    /// Lines covered.
+    pub lines: Share,
+    /// Branches covered.
+    pub branches: Share,
+    /// Mutants whose instruction was executed.
+    pub mutants_covered: Share,
+    /// Mutants killed.
+    pub mutants_killed: Share,
+}
+
+/// A part of a whole. The percentage is what scores: in a transcript it may disagree with the counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Share {
+    /// The part.
+    pub count: u64,
+    /// The whole.
+    pub total: u64,
+    /// From 0 to 100.
+    pub percent: f64,
+}
+
+impl Share {
+    /// `count` out of `total`. Zero of zero is 0%.
+    pub fn of(count: u64, total: u64) -> Self {
+        Self { count, total, percent: 100.0 * ratio(count, total) }
+    }
+}
+
+pub(crate) fn ratio(part: u64, whole: u64) -> f64 {
+    if whole == 0 { 0.0 } else { part as f64 / whole as f64 }
+}

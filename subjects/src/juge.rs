@@ -1,0 +1,57 @@
+//! JUGE's `benchmarks.list`, an old-style property list.
+
+use std::sync::Arc;
+
+use plist::Value;
+
+use crate::model::check_class_name;
+use crate::yaml::{Document, Error};
+use crate::{Subject, Version};
+
+/// A list opens with a brace and assigns with `=`, which no subject file does.
+pub(crate) fn is_list(document: &Document) -> bool {
+    let body = document.text().trim_start().strip_prefix('{');
+    body.and_then(|body| body.chars().find(|c| ['=', ':'].contains(c))) == Some('=')
+}
+
+pub(crate) fn subjects(document: &Document) -> Result<Vec<Subject>, Error> {
+    let error = |line, problem| Error { file: document.path().to_owned(), line, problem };
+    let list = Value::from_reader_ascii(document.text().as_bytes())
+        .map_err(|cause| error(None, format!("not a JUGE list ({cause}); check that its brackets pair up")))?;
+    let shared = Arc::new(document.clone());
+    let mut subjects = Vec::new();
+    for (id, entry) in list.as_dictionary().into_iter().flatten() {
+        let names_entry = |line: &str| line.split('=').next().is_some_and(|key| key.trim() == id);
+        let mut lines = document.text().lines().zip(1..).filter(|(text, _)| names_entry(text)).map(|(_, line)| line);
+        let line = lines.next();
+        // The parser would keep the last of the two without a word.
+        if let Some(again) = lines.next() {
+            return Err(error(Some(again), format!("{id} is listed twice; rename or remove one")));
+        }
+        subjects.push(subject(&shared, id, entry).map_err(|problem| error(line, format!("{id}: {problem}")))?);
+    }
+    Ok(subjects)
+}
+
+fn subject(document: &Arc<Document>, id: &str, entry: &Value) -> Result<Subject, String> {
+    const KEYS: [&str; 4] = ["src", "bin", "classes", "classpath"];
+    let shape = || "write it as { src=FOLDER bin=FOLDER classes=( NAME ) classpath=( PATH, PATH ) }".to_owned();
+    let entry = entry.as_dictionary().ok_or_else(shape)?;
+    if let Some(key) = entry.keys().find(|key| !KEYS.contains(&key.as_str())) {
+        return Err(format!("unknown key {key:?}; {}", shape()));
+    }
+    let wrong = |key: &str| format!("`{key}` is missing or malformed; {}", shape());
+    let path =
+        |key: &str| entry.get(key).and_then(Value::as_string).map(|p| document.resolve(p)).ok_or_else(|| wrong(key));
+    let texts = |key: &str| {
+        let items = entry.get(key).and_then(Value::as_array);
+        items.and_then(|items| items.iter().map(Value::as_string).collect::<Option<Vec<_>>>()).ok_or_else(|| wrong(key))
+    };
+    let [class] = texts("classes")?[..] else {
+        return Err("a subject has exactly one class; give each class an entry of its own".into());
+    };
+    check_class_name(class)?;
+    let classpath = texts("classpath")?.into_iter().map(|entry| document.resolve(entry)).collect();
+    let fixed = Version::Built { sources: Some(path("src")?), classes: path("bin")?, classpath };
+    Ok(Subject::new(id.parse()?, class.to_owned(), fixed, Arc::clone(document)))
+}

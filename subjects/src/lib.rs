@@ -1,0 +1,22 @@
+//! Descriptions of subjects: subject files, JUGE's `benchmarks.list`, and the bundled catalogue.
+//!
+//! The crate only reads descriptions. It fetches and compiles nothing. `docs/subjects.md` gives the formats.
+
+pub mod catalogue;
+mod file;
+mod juge;
+mod model;
+mod values;
+pub mod yaml;
+
+use std::path::Path;
+
+pub use model::{Subject, Version};
+pub use values::{Coordinates, JdkChoice, Name};
+pub use yaml::Error;
+
+/// Reads a subject file or a JUGE list. Whether the paths in it exist is not checked.
+pub fn read(path: &Path) -> Result<Vec<Subject>, Error> {
+    let document = yaml::Document::read(path)?;
+    if juge::is_list(&document) { juge::subjects(&document) } else { Ok(vec![file::subject(&document)?]) }
+}

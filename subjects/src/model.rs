@@ -1,0 +1,96 @@
+//! What a subject is.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::yaml::{Document, Error};
+use crate::{Coordinates, JdkChoice, Name};
+
+/// One class under test, with its project.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Subject {
+    /// Its name in results.
+    pub id: Name,
+    /// The binary name of the class under test.
+    pub class: String,
+    /// The version that tools see.
+    pub fixed: Version,
+    /// The version with the real fault.
+    pub buggy: Option<Version>,
+    /// The JDK for its tests, if not the round's.
+    pub jdk: Option<JdkChoice>,
+    /// More arguments for each JVM that runs its tests.
+    pub jvm_args: Vec<String>,
+    /// The time zone of its tests, if not UTC.
+    pub timezone: Option<String>,
+    /// The encoding of its sources, if not UTF-8.
+    pub encoding: Option<String>,
+    pub(crate) document: Arc<Document>,
+}
+
+/// Where one version of a subject comes from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Version {
+    /// Sources to compile.
+    #[non_exhaustive]
+    Sources {
+        /// The root of the source tree.
+        sources: PathBuf,
+        /// Jars and folders that it depends on.
+        classpath: Vec<PathBuf>,
+    },
+    /// Classes that are built already.
+    #[non_exhaustive]
+    Built {
+        /// The root of the source tree, for tools that read it.
+        sources: Option<PathBuf>,
+        /// A folder or a jar.
+        classes: PathBuf,
+        /// Jars and folders that it depends on.
+        classpath: Vec<PathBuf>,
+    },
+    /// A Maven release, with its sources jar and its dependencies.
+    #[non_exhaustive]
+    Maven {
+        /// The release.
+        artifact: Coordinates,
+        /// Jars and folders to add to its dependencies.
+        classpath: Vec<PathBuf>,
+    },
+}
+
+impl Subject {
+    pub(crate) fn new(id: Name, class: String, fixed: Version, document: Arc<Document>) -> Self {
+        Self {
+            id,
+            class,
+            fixed,
+            buggy: None,
+            jdk: None,
+            jvm_args: Vec::new(),
+            timezone: None,
+            encoding: None,
+            document,
+        }
+    }
+
+    /// An error that points at `key` in the file that describes this subject.
+    pub fn error(&self, key: &str, problem: impl std::fmt::Display) -> Error {
+        self.document.error(key, format_args!("subject {}: {problem}", self.id))
+    }
+}
+
+/// Refuses what cannot be the binary name of a class.
+pub(crate) fn check_class_name(name: &str) -> Result<(), String> {
+    let identifier = |part: &str| {
+        !part.is_empty()
+            && !part.starts_with(|c: char| c.is_ascii_digit())
+            && part.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '$')
+    };
+    if name.split('.').all(identifier) && !name.ends_with(".class") {
+        return Ok(());
+    }
+    Err(format!("{name:?} is not a class name; write it with its package, as in demo.Account"))
+}

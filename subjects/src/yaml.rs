@@ -1,0 +1,168 @@
+//! Input files, and errors that point into them.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::Deserializer;
+use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+/// The largest input file, in bytes.
+const MAX_BYTES: u64 = 16 << 20;
+
+/// Something wrong in an input file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{}: {problem}", file.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
+#[non_exhaustive]
+pub struct Error {
+    /// The file.
+    pub file: PathBuf,
+    /// The line, from 1, where one is to blame.
+    pub line: Option<usize>,
+    /// What is wrong, and the remedy.
+    pub problem: String,
+}
+
+/// The text of an input file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Document {
+    path: PathBuf,
+    text: String,
+}
+
+impl Document {
+    /// Reads a file of UTF-8, or of UTF-16 with a byte order mark.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let error = |line, problem: String| Error { file: path.to_owned(), line, problem };
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|cause| error(None, format!("cannot be read: {cause}; check the path")))?;
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(error(None, format!("is over the limit of {} MiB; is it the right file?", MAX_BYTES >> 20)));
+        }
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if malformed {
+            let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
+            return Err(error(line.map(|index| index + 1), "the text is not UTF-8; save the file as UTF-8".into()));
+        }
+        Ok(Self::new(path, text))
+    }
+
+    /// Text that is known by the name `path`.
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        Self { path: path.into(), text: text.into() }
+    }
+
+    /// The file's path, as it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// A path written in this file, which is relative to the file.
+    pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.path.parent().unwrap_or(Path::new("")).join(path)
+    }
+
+    /// Parses the text as YAML.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        serde_yaml::from_str(&self.text).map_err(|cause| {
+            let line = cause.location().map(|place| place.line());
+            let mut problem = cause.to_string();
+            let indentation = |text: &str| text.chars().take_while(|c| c.is_whitespace()).any(|c| c != ' ');
+            if line.and_then(|line| self.text.lines().nth(line - 1)).is_some_and(indentation) {
+                problem.push_str("; indent with plain spaces, not tabs");
+            }
+            Error { file: self.path.clone(), line, problem }
+        })
+    }
+
+    /// An error about the value at `key`, written as `tools[1].path`. It has a line if the file has that key.
+    pub fn error(&self, key: &str, problem: impl fmt::Display) -> Error {
+        let steps: Vec<&str> = key.split(['.', '[', ']']).filter(|step| !step.is_empty()).collect();
+        let stopped = Seek(&steps).deserialize(serde_yaml::Deserializer::from_str(&self.text)).err();
+        let line = stopped.filter(|stop| stop.to_string().contains(SOUGHT)).and_then(|stop| stop.location());
+        Error { file: self.path.clone(), line: line.map(|place| place.line()), problem: format!("{key}: {problem}") }
+    }
+}
+
+/// Walks to a value and fails there. The parser tells positions only in its errors.
+struct Seek<'a>(&'a [&'a str]);
+
+const SOUGHT: &str = "the sought value";
+
+impl<'de> DeserializeSeed<'de> for Seek<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Seek<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(SOUGHT)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let (step, rest) = self.0.split_first().ok_or_else(|| de::Error::custom(SOUGHT))?;
+        while let Some(key) = map.next_key::<String>()? {
+            if key == *step {
+                map.next_value_seed(Seek(rest))?;
+            } else {
+                map.next_value::<IgnoredAny>()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let (step, rest) = self.0.split_first().ok_or_else(|| de::Error::custom(SOUGHT))?;
+        for _ in 0..step.parse().unwrap_or(0_usize) {
+            items.next_element::<IgnoredAny>()?;
+        }
+        items.next_element_seed(Seek(rest)).map(drop)
+    }
+}
+
+/// Deserialises a scalar through [`FromStr`], so that a refusal carries the key and the line.
+pub fn parsed<'de, D, T>(deserializer: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: FromStr<Err: fmt::Display>,
+{
+    struct Scalar<T>(PhantomData<T>);
+    impl<T: FromStr<Err: fmt::Display>> Visitor<'_> for Scalar<T> {
+        type Value = T;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a single value")
+        }
+
+        fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+            text.trim().parse().map_err(E::custom)
+        }
+    }
+    deserializer.deserialize_str(Scalar(PhantomData))
+}
+
+/// Implements `Deserialize` through [`parsed`] for types that implement [`FromStr`].
+#[macro_export]
+macro_rules! deserialize_by_parsing {
+    ($($name:ty),+) => {$(
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $crate::yaml::parsed(deserializer)
+            }
+        }
+    )+};
+}
