@@ -1,1 +1,34 @@
-fn main() {}
+//! joust runs competitions between Java unit-test generators. `docs/architecture.md` maps the modules.
+
+mod assess;
+mod cache;
+mod commands;
+mod console;
+mod exit;
+mod files;
+mod generate;
+mod harvest;
+mod java;
+mod process;
+mod round;
+mod site;
+mod store;
+mod subject;
+mod units;
+mod views;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use exit::Exit;
+
+fn main() -> ExitCode {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let outcome = match &arguments[..] {
+        [_, first, home] if first == process::init::ARGUMENT => process::init::run(home.as_ref()).map_err(Into::into),
+        _ => commands::Command::parse_from(arguments).execute(),
+    };
+    let exit = outcome.inspect_err(console::error).map_or_else(|error| Exit::of(&error), |()| Exit::Success);
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,5 @@
+//! The binary embeds the Java sources, which Cargo would not otherwise watch.
+
+fn main() {
+    println!("cargo::rerun-if-changed=jvm");
+}

@@ -1,0 +1,172 @@
+package joust.controller;
+
+import com.sun.source.tree.ClassTree;
+import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.tree.Tree;
+import com.sun.source.util.JavacTask;
+import com.sun.source.util.SourcePositions;
+import com.sun.source.util.TaskEvent;
+import com.sun.source.util.TaskListener;
+import com.sun.source.util.Trees;
+import java.io.StringWriter;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Predicate;
+import javax.tools.Diagnostic;
+import javax.tools.DiagnosticListener;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileObject;
+
+/** One call of javac. When it fails, it has marked or changed at least one source, so the next call gets further. */
+final class Attempt implements TaskListener, DiagnosticListener<JavaFileObject> {
+    private static final List<String> OPTIONS = Arrays.asList(
+            "-proc:none", "-nowarn", "-Xlint:none", "-Xmaxerrs", "1000000",
+            // Find the errors of all files in one call. The first spelling is JDK 8's.
+            "-XDshouldStopPolicyIfError=FLOW", "-XDshould-stop.ifError=FLOW",
+            // Linking one dynamic call for each assertion's message would take longer than the tests do.
+            "-XDstringConcat=inline");
+
+    /** Ends a call of javac from inside. */
+    private static final class Restart extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    private final List<Source> sources;
+    private final Map<URI, Source> byUri = new HashMap<>();
+    private final Predicate<String> reserved;
+    private final Map<Source, CompilationUnitTree> unlisted = new LinkedHashMap<>();
+    private final Map<Source, String> duplicates = new LinkedHashMap<>();
+    private final List<String> unplaced = new ArrayList<>();
+    private JavacTask task;
+    private Source current;
+    private boolean parsing = true;
+    private boolean progressed;
+
+    Attempt(List<Source> sources, Predicate<String> reserved) {
+        this.sources = sources;
+        this.reserved = reserved;
+        sources.forEach(source -> byUri.put(source.toUri(), source));
+    }
+
+    boolean succeeds(JavaCompiler javac, ClassOutput output) {
+        StringWriter chatter = new StringWriter();
+        task = (JavacTask) javac.getTask(chatter, output, this, OPTIONS, null, sources);
+        task.addTaskListener(this);
+        try {
+            if (task.call() && !progressed) {
+                return true;
+            }
+        } catch (RuntimeException | StackOverflowError crash) {
+            chatter.append(String.valueOf(crash.getCause() == null ? crash : crash.getCause()));
+        }
+        // Of two files that declare one class, the second is to blame only if the first compiles.
+        if (!progressed && !duplicates.isEmpty()) {
+            duplicates.forEach(this::fail);
+        }
+        if (!progressed) {
+            blameWithoutPlace(unplaced.isEmpty() ? chatter.toString() : unplaced.get(0));
+        }
+        unlisted.forEach((source, unit) -> {
+            if (!source.errors.isEmpty()) {
+                source.tests = TestFinder.declared(unit);
+            }
+        });
+        return false;
+    }
+
+    /** A crash belongs to the file in hand. An unreadable class path entry stops every file. */
+    private void blameWithoutPlace(String message) {
+        if (message.contains(OutOfMemoryError.class.getName())) {
+            throw new OutOfMemoryError("javac needs more memory for this suite; raise limits.memory");
+        }
+        for (Source source : current == null || !unplaced.isEmpty() ? sources : Arrays.asList(current)) {
+            source.parses &= !parsing || source != current;
+            fail(source, "javac failed: " + message.trim());
+        }
+    }
+
+    @Override
+    public void report(Diagnostic<? extends JavaFileObject> problem) {
+        boolean encoding = String.valueOf(problem.getCode()).endsWith("unmappable.char");
+        if (problem.getKind() != Diagnostic.Kind.ERROR && !encoding) {
+            return;
+        }
+        Source source = problem.getSource() == null ? null : byUri.get(problem.getSource().toUri());
+        String message = problem.getMessage(Locale.ROOT);
+        if (source == null) {
+            unplaced.add(message);
+        } else if ("compiler.err.duplicate.class".equals(problem.getCode())) {
+            duplicates.put(source, "line " + problem.getLineNumber() + ": " + message);
+        } else if (!duplicates.containsKey(source)) {
+            source.parses &= !parsing;
+            fail(source, "line " + problem.getLineNumber() + ": " + message);
+        }
+    }
+
+    @Override
+    public void started(TaskEvent event) {
+        if (event.getKind() == TaskEvent.Kind.ENTER && parsing) {
+            parsing = false;
+            if (progressed) {
+                throw new Restart();
+            }
+        }
+        if (event.getKind() == TaskEvent.Kind.ANALYZE) {
+            listTests();
+        }
+        if (event.getSourceFile() != null) {
+            current = byUri.get(event.getSourceFile().toUri());
+        }
+    }
+
+    @Override
+    public void finished(TaskEvent event) {
+        if (event.getKind() == TaskEvent.Kind.PARSE) {
+            unlisted.put(current, event.getCompilationUnit());
+            if (current.parses) {
+                hideShadows(current, event.getCompilationUnit());
+            }
+        }
+    }
+
+    /** Runs once every class is entered, and before any tree is rewritten. */
+    private void listTests() {
+        TestFinder finder = new TestFinder(task);
+        unlisted.keySet().removeIf(source -> {
+            boolean entered = !duplicates.containsKey(source);
+            if (entered) {
+                source.tests = finder.runnable(unlisted.get(source));
+            }
+            return entered;
+        });
+    }
+
+    /** A copy of a class of the subject's is cut out, so that the tests compile against the real one. */
+    private void hideShadows(Source source, CompilationUnitTree unit) {
+        SourcePositions positions = Trees.instance(task).getSourcePositions();
+        for (Tree tree : unit.getTypeDecls()) {
+            String name = tree instanceof ClassTree ? TestFinder.name(unit, (ClassTree) tree) : null;
+            if (name == null || !reserved.test(name)) {
+                continue;
+            }
+            if (TestFinder.declared(unit).containsKey(name)) {
+                fail(source, "the subject or JUnit already has a class " + name + "; give the test another name");
+            } else {
+                source.blank(positions.getStartPosition(unit, tree), positions.getEndPosition(unit, tree));
+                source.shadows.add(name);
+                progressed = true;
+            }
+        }
+    }
+
+    private void fail(Source source, String message) {
+        source.error(message);
+        progressed = true;
+    }
+}

@@ -1,0 +1,85 @@
+package joust.controller;
+
+import java.io.Closeable;
+import java.io.File;
+import java.io.IOException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.tools.JavaCompiler;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
+import javax.tools.ToolProvider;
+
+/** Compiles as much of a suite as can be: files with errors are left out, until the rest compiles. */
+final class Compilation implements Closeable {
+    private static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
+
+    private final StandardJavaFileManager files;
+    private final URLClassLoader reserved;
+    private Attempt attempt;
+
+    /**
+     * @param subject the subject and JUnit, none of whose classes the suite may replace
+     * @param tool the tool's own class path
+     */
+    Compilation(List<File> subject, List<File> tool) throws IOException {
+        // Bytes that are not UTF-8 are reported through the file manager, not the task.
+        files = JAVAC.getStandardFileManager(problem -> attempt.report(problem), Locale.ROOT, StandardCharsets.UTF_8);
+        List<File> classpath = new ArrayList<>(subject);
+        classpath.addAll(tool);
+        files.setLocation(StandardLocation.CLASS_PATH, classpath);
+        // Left unset, both would default to the class path, where a tool could plant sources or a compiler plug-in.
+        files.setLocation(StandardLocation.SOURCE_PATH, Collections.emptyList());
+        files.setLocation(StandardLocation.ANNOTATION_PROCESSOR_PATH, Collections.emptyList());
+        URL[] urls = new URL[subject.size()];
+        for (int i = 0; i < urls.length; i++) {
+            urls[i] = subject.get(i).toURI().toURL();
+        }
+        reserved = new URLClassLoader(urls, null);
+    }
+
+    /** Writes the classes to a jar, and describes each source file. */
+    List<Map<String, Object>> run(File suite, File jar) throws IOException {
+        List<Source> sources = sources(suite.toPath());
+        List<Source> remaining = new ArrayList<>(sources);
+        ClassOutput output = new ClassOutput(files);
+        while (!remaining.isEmpty()) {
+            attempt = new Attempt(remaining, name -> reserved.findResource(name.replace('.', '/') + ".class") != null);
+            if (attempt.succeeds(JAVAC, output)) {
+                break;
+            }
+            remaining.removeIf(source -> !source.errors.isEmpty());
+            output = new ClassOutput(files);
+        }
+        output.write(jar);
+        return sources.stream().map(Source::report).collect(Collectors.toList());
+    }
+
+    private List<Source> sources(Path suite) throws IOException {
+        try (Stream<Path> tree = Files.walk(suite)) {
+            // A module declaration would change how every other file is compiled.
+            return tree.filter(path -> path.toString().endsWith(".java") && !path.endsWith("module-info.java"))
+                    .filter(Files::isRegularFile)
+                    .sorted()
+                    .map(path -> new Source(
+                            suite.relativize(path).toString(), files.getJavaFileObjects(path.toFile()).iterator().next()))
+                    .collect(Collectors.toList());
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        files.close();
+        reserved.close();
+    }
+}

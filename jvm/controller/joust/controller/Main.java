@@ -1,0 +1,41 @@
+package joust.controller;
+
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import joust.wire.Channel;
+
+/** Compiles suites and counts coverage, for as long as the harness asks. It runs no contestant's code. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] args) throws IOException {
+        Channel channel = new Channel();
+        while (true) {
+            List<String> command = channel.receive();
+            switch (command.get(0)) {
+                case "compile":
+                    try (Compilation compilation = new Compilation(files(command.get(3)), files(command.get(4)))) {
+                        channel.send("compiled", compilation.run(new File(command.get(1)), new File(command.get(2))));
+                    }
+                    break;
+                case "cover":
+                    channel.send("covered", Coverage.count(new File(command.get(1)), command.subList(2, command.size())));
+                    break;
+                default:
+                    throw new IllegalArgumentException(command.get(0));
+            }
+        }
+    }
+
+    private static List<File> files(String path) {
+        List<File> files = new ArrayList<>();
+        for (String entry : path.split(File.pathSeparator)) {
+            if (!entry.isEmpty()) {
+                files.add(new File(entry));
+            }
+        }
+        return files;
+    }
+}

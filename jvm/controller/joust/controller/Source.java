@@ -1,0 +1,64 @@
+package joust.controller;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import javax.tools.ForwardingJavaFileObject;
+import javax.tools.JavaFileObject;
+import joust.wire.Json;
+
+/** One source file of a suite, and what has been learnt about it. */
+final class Source extends ForwardingJavaFileObject<JavaFileObject> {
+    private static final int MAX_ERRORS = 5;
+    private static final int MAX_ERROR_LENGTH = 500;
+
+    final String path;
+    /** The test methods of each class in the file, or null until they are known. */
+    Map<String, List<String>> tests;
+    final List<String> errors = new ArrayList<>();
+    boolean parses = true;
+    /** Classes that the file declares under a name that the subject or JUnit has. */
+    final List<String> shadows = new ArrayList<>();
+    private final List<int[]> blanks = new ArrayList<>();
+
+    Source(String path, JavaFileObject file) {
+        super(file);
+        this.path = path;
+    }
+
+    /** Hides a stretch of the text from the compiler. */
+    void blank(long start, long end) {
+        blanks.add(new int[] {(int) start, (int) end});
+    }
+
+    void error(String message) {
+        if (errors.size() < MAX_ERRORS) {
+            errors.add(message.substring(0, Math.min(message.length(), MAX_ERROR_LENGTH)));
+        }
+    }
+
+    @Override
+    public CharSequence getCharContent(boolean ignoreEncodingErrors) throws IOException {
+        CharSequence content = super.getCharContent(ignoreEncodingErrors);
+        if (blanks.isEmpty()) {
+            return content;
+        }
+        char[] text = content.toString().toCharArray();
+        for (int[] blank : blanks) {
+            Arrays.fill(text, blank[0], blank[1], ' ');
+        }
+        return new String(text);
+    }
+
+    Map<String, Object> report() {
+        return Json.object(
+                "path", path,
+                "tests", tests == null ? new TreeMap<>() : tests,
+                "parses", parses,
+                "errors", errors,
+                "shadows", shadows);
+    }
+}

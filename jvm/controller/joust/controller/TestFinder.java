@@ -1,0 +1,200 @@
+package joust.controller;
+
+import com.sun.source.tree.AnnotationTree;
+import com.sun.source.tree.BlockTree;
+import com.sun.source.tree.ClassTree;
+import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.tree.MethodTree;
+import com.sun.source.tree.ModifiersTree;
+import com.sun.source.tree.Tree;
+import com.sun.source.util.JavacTask;
+import com.sun.source.util.TreePath;
+import com.sun.source.util.TreePathScanner;
+import com.sun.source.util.Trees;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import javax.lang.model.element.AnnotationMirror;
+import javax.lang.model.element.AnnotationValue;
+import javax.lang.model.element.Element;
+import javax.lang.model.element.ElementKind;
+import javax.lang.model.element.ExecutableElement;
+import javax.lang.model.element.Modifier;
+import javax.lang.model.element.TypeElement;
+import javax.lang.model.type.DeclaredType;
+import javax.lang.model.type.TypeKind;
+import javax.lang.model.type.TypeMirror;
+import javax.lang.model.util.ElementFilter;
+import javax.lang.model.util.Elements;
+
+/** Lists the methods that JUnit would run, by class, without running anything. */
+final class TestFinder {
+    private static final List<String> TEST_ANNOTATIONS = Arrays.asList(
+            "org.junit.Test", "org.junit.experimental.theories.Theory", "org.evosuite.runtime.annotation.EvoSuiteTest");
+    private static final List<String> IGNORE = Collections.singletonList("org.junit.Ignore");
+    private static final List<String> RUN_WITH = Collections.singletonList("org.junit.runner.RunWith");
+
+    private final Trees trees;
+    private final Elements elements;
+
+    TestFinder(JavacTask task) {
+        trees = Trees.instance(task);
+        elements = task.getElements();
+    }
+
+    /** The tests of a file whose names javac has resolved, inherited ones included. */
+    Map<String, List<String>> runnable(CompilationUnitTree unit) {
+        Map<String, List<String>> tests = new TreeMap<>();
+        for (Tree tree : unit.getTypeDecls()) {
+            Element type = trees.getElement(new TreePath(new TreePath(unit), tree));
+            if (type instanceof TypeElement) {
+                collect((TypeElement) type, tests);
+            }
+        }
+        // An annotation that javac cannot resolve is missing from its model, but the file meant to hold tests.
+        return tests.isEmpty() && hasUnresolvedAnnotation(unit) ? declared(unit) : tests;
+    }
+
+    private boolean hasUnresolvedAnnotation(CompilationUnitTree unit) {
+        boolean[] found = {false};
+        new TreePathScanner<Void, Void>() {
+            @Override
+            public Void visitAnnotation(AnnotationTree annotation, Void nothing) {
+                TypeMirror type = trees.getTypeMirror(new TreePath(getCurrentPath(), annotation.getAnnotationType()));
+                found[0] |= type != null && type.getKind() == TypeKind.ERROR;
+                return null;
+            }
+
+            @Override
+            public Void visitBlock(BlockTree body, Void nothing) {
+                return null;
+            }
+        }.scan(unit, null);
+        return found[0];
+    }
+
+    private void collect(TypeElement type, Map<String, List<String>> tests) {
+        if (annotation(type, IGNORE) != null) {
+            return;
+        }
+        boolean concrete = type.getKind() == ElementKind.CLASS && !type.getModifiers().contains(Modifier.ABSTRACT);
+        List<String> methods = concrete && !isDriver(type) ? methods(type) : Collections.emptyList();
+        if (!methods.isEmpty()) {
+            tests.put(elements.getBinaryName(type).toString(), methods);
+        }
+        for (TypeElement nested : ElementFilter.typesIn(type.getEnclosedElements())) {
+            if (nested.getModifiers().containsAll(Arrays.asList(Modifier.PUBLIC, Modifier.STATIC))) {
+                collect(nested, tests);
+            }
+        }
+    }
+
+    /** The nearest annotated declaration of a name decides whether it is ignored, as in JUnit. */
+    private static List<String> methods(TypeElement type) {
+        boolean junit3 = descends(type, "junit.framework.TestCase") && runner(type) == null;
+        Set<String> seen = new HashSet<>();
+        List<String> names = new ArrayList<>();
+        for (TypeElement owner : lineage(type)) {
+            for (ExecutableElement method : ElementFilter.methodsIn(owner.getEnclosedElements())) {
+                String name = method.getSimpleName().toString();
+                boolean test = junit3 ? isJUnit3Test(method) : annotation(method, TEST_ANNOTATIONS) != null;
+                if (test && seen.add(name) && (junit3 || annotation(method, IGNORE) == null)) {
+                    names.add(name);
+                }
+            }
+        }
+        return names;
+    }
+
+    private static boolean isJUnit3Test(ExecutableElement method) {
+        return method.getSimpleName().toString().startsWith("test") && method.getParameters().isEmpty()
+                && method.getReturnType().getKind() == TypeKind.VOID && method.getModifiers().contains(Modifier.PUBLIC);
+    }
+
+    private static boolean isDriver(TypeElement type) {
+        TypeElement runner = runner(type);
+        return descends(runner, "org.junit.runners.AllTests")
+                || descends(runner, "org.junit.runners.Suite") && !descends(runner, "org.junit.runners.Parameterized");
+    }
+
+    private static TypeElement runner(TypeElement type) {
+        for (TypeElement owner : lineage(type)) {
+            AnnotationMirror runWith = annotation(owner, RUN_WITH);
+            if (runWith != null) {
+                for (AnnotationValue value : runWith.getElementValues().values()) {
+                    return value.getValue() instanceof TypeMirror ? element((TypeMirror) value.getValue()) : null;
+                }
+            }
+        }
+        return null;
+    }
+
+    private static boolean descends(TypeElement type, String ancestor) {
+        return lineage(type).stream().anyMatch(each -> each.getQualifiedName().contentEquals(ancestor));
+    }
+
+    private static List<TypeElement> lineage(TypeElement type) {
+        List<TypeElement> lineage = new ArrayList<>();
+        for (TypeElement each = type; each != null && !lineage.contains(each); each = element(each.getSuperclass())) {
+            lineage.add(each);
+        }
+        return lineage;
+    }
+
+    private static TypeElement element(TypeMirror type) {
+        return type.getKind() == TypeKind.DECLARED ? (TypeElement) ((DeclaredType) type).asElement() : null;
+    }
+
+    private static AnnotationMirror annotation(Element element, List<String> names) {
+        for (AnnotationMirror annotation : element.getAnnotationMirrors()) {
+            if (names.contains(annotation.getAnnotationType().toString())) {
+                return annotation;
+            }
+        }
+        return null;
+    }
+
+    /** The tests that a file declares, judged by its text alone. For files that javac cannot make sense of. */
+    static Map<String, List<String>> declared(CompilationUnitTree unit) {
+        Map<String, List<String>> tests = new TreeMap<>();
+        for (Tree tree : unit.getTypeDecls()) {
+            if (tree instanceof ClassTree) {
+                declared(name(unit, (ClassTree) tree), (ClassTree) tree, tests);
+            }
+        }
+        return tests;
+    }
+
+    private static void declared(String name, ClassTree type, Map<String, List<String>> tests) {
+        if (marked(type.getModifiers(), "Ignore")) {
+            return;
+        }
+        boolean concrete = !type.getModifiers().getFlags().contains(Modifier.ABSTRACT);
+        boolean junit3 = String.valueOf(type.getExtendsClause()).endsWith("TestCase");
+        for (Tree member : type.getMembers()) {
+            if (member instanceof ClassTree) {
+                declared(name + "$" + ((ClassTree) member).getSimpleName(), (ClassTree) member, tests);
+            } else if (member instanceof MethodTree && concrete) {
+                MethodTree method = (MethodTree) member;
+                boolean test = marked(method.getModifiers(), "Test") || junit3 && method.getName().toString().startsWith("test");
+                if (test && !marked(method.getModifiers(), "Ignore")) {
+                    tests.computeIfAbsent(name, key -> new ArrayList<>()).add(method.getName().toString());
+                }
+            }
+        }
+    }
+
+    private static boolean marked(ModifiersTree modifiers, String simpleName) {
+        return modifiers.getAnnotations().stream()
+                .anyMatch(annotation -> ("." + annotation.getAnnotationType()).endsWith("." + simpleName));
+    }
+
+    static String name(CompilationUnitTree unit, ClassTree type) {
+        return (unit.getPackageName() == null ? "" : unit.getPackageName() + ".") + type.getSimpleName();
+    }
+}

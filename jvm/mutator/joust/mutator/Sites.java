@@ -1,0 +1,29 @@
+package joust.mutator;
+
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/** Numbers the places where a subject has mutants, through all of its classes. */
+final class Sites {
+    static final String PROBES = "java/joust/Probes";
+
+    private int count;
+
+    int next() {
+        return count++;
+    }
+
+    int count() {
+        return count;
+    }
+
+    /** Code that reports reaching a site, and leaves the number of the active mutant on the stack. */
+    static InsnList probe(int site) {
+        InsnList code = new InsnList();
+        code.add(new LdcInsnNode(site));
+        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, PROBES, "at", "(I)I", false));
+        return code;
+    }
+}

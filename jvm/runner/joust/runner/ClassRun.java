@@ -1,0 +1,86 @@
+package joust.runner;
+
+import java.util.BitSet;
+import joust.wire.Channel;
+import joust.wire.Json;
+import org.junit.runner.Description;
+import org.junit.runner.Runner;
+import org.junit.runner.manipulation.NoTestsRemainException;
+import org.junit.runner.notification.Failure;
+import org.junit.runner.notification.RunListener;
+import org.junit.runner.notification.RunNotifier;
+
+/** Runs one test class with JUnit, and tells the harness each thing as it happens. */
+final class ClassRun extends RunListener {
+    private final Channel channel;
+    private final PlannedClass planned;
+    private final BitSet accounted = new BitSet();
+
+    ClassRun(Channel channel, PlannedClass planned) {
+        this.channel = channel;
+        this.planned = planned;
+    }
+
+    void run() {
+        try {
+            Runner runner = PlannedClass.runner(Class.forName(planned.name, false, ClassRun.class.getClassLoader()));
+            planned.apply(runner);
+            RunNotifier notifier = new RunNotifier();
+            notifier.addListener(this);
+            runner.run(notifier);
+        } catch (NoTestsRemainException none) {
+            // Each is reported as missed below.
+        } catch (Throwable failure) {
+            failed(PlannedClass.NO_TEST, failure);
+        }
+        for (int test = accounted.nextClearBit(planned.firstTest); test < planned.endTest;
+                test = accounted.nextClearBit(test + 1)) {
+            channel.send("missed", test);
+        }
+    }
+
+    @Override
+    public void testStarted(Description description) {
+        int test = planned.number(description);
+        if (test != PlannedClass.NO_TEST) {
+            account(test);
+            channel.send("started", test);
+        }
+    }
+
+    @Override
+    public void testFinished(Description description) {
+        channel.send("finished");
+    }
+
+    @Override
+    public void testFailure(Failure failure) {
+        failed(planned.number(failure.getDescription()), failure.getException());
+    }
+
+    @Override
+    public void testAssumptionFailure(Failure failure) {
+        account(planned.number(failure.getDescription()));
+    }
+
+    @Override
+    public void testIgnored(Description description) {
+        account(planned.number(description));
+    }
+
+    private void failed(int test, Throwable failure) {
+        account(test);
+        channel.send("failed", Json.object(
+                "test", test == PlannedClass.NO_TEST ? null : test,
+                "message", Failures.message(failure),
+                "linkage", Failures.isLinkage(failure)));
+    }
+
+    private void account(int test) {
+        if (test == PlannedClass.NO_TEST) {
+            accounted.set(planned.firstTest, planned.endTest);
+        } else {
+            accounted.set(test);
+        }
+    }
+}

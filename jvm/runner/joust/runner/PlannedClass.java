@@ -1,0 +1,71 @@
+package joust.runner;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.internal.builders.AllDefaultPossibilitiesBuilder;
+import org.junit.internal.builders.NullBuilder;
+import org.junit.runner.Description;
+import org.junit.runner.Runner;
+import org.junit.runner.manipulation.Filter;
+import org.junit.runners.model.RunnerBuilder;
+
+/** A test class and the tests of it that are to run. Tests are numbered through the whole plan. */
+public final class PlannedClass extends Filter {
+    /** Stands for the class itself, where a test's number is expected. */
+    public static final int NO_TEST = -1;
+
+    public final String name;
+    public final int firstTest;
+    public final int endTest;
+    private final Map<String, Integer> numbers = new HashMap<>();
+
+    /** Adds the class that a {@code class NAME METHOD...} command describes. */
+    public static void add(List<PlannedClass> plan, List<String> command) {
+        plan.add(new PlannedClass(command, plan.isEmpty() ? 0 : plan.get(plan.size() - 1).endTest));
+    }
+
+    private PlannedClass(List<String> command, int firstTest) {
+        this.name = command.get(1);
+        this.firstTest = firstTest;
+        for (String method : command.subList(2, command.size())) {
+            numbers.put(method, firstTest + numbers.size());
+        }
+        this.endTest = firstTest + numbers.size();
+    }
+
+    /** JUnit's runner for the class. A {@code suite()} method is a driver, and is passed over. */
+    public static Runner runner(Class<?> type) {
+        return new AllDefaultPossibilitiesBuilder() {
+            @Override
+            protected RunnerBuilder suiteMethodBuilder() {
+                return new NullBuilder();
+            }
+        }.safeRunnerForClass(type);
+    }
+
+    /** The test that JUnit is speaking of. All rows of a parameterised method are one test. */
+    public int number(Description description) {
+        String shown = description.getDisplayName();
+        int end = 0;
+        while (end < shown.length() && Character.isJavaIdentifierPart(shown.codePointAt(end))) {
+            end = shown.offsetByCodePoints(end, 1);
+        }
+        boolean method = description.isTest() && shown.endsWith(")");
+        return method ? number(shown.substring(0, end)) : NO_TEST;
+    }
+
+    public int number(String method) {
+        return numbers.getOrDefault(method, NO_TEST);
+    }
+
+    @Override
+    public boolean shouldRun(Description description) {
+        return description.isSuite() || number(description) != NO_TEST;
+    }
+
+    @Override
+    public String describe() {
+        return "the planned tests";
+    }
+}

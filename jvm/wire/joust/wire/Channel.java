@@ -1,0 +1,57 @@
+package joust.wire;
+
+import java.io.BufferedReader;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+
+/**
+ * The line to the harness: commands of tab-separated words come on descriptor 3, and JSON events leave on 4.
+ *
+ * <p>The first line received is a token that starts every event, so that a test's stray writes are not taken for one.
+ */
+public final class Channel {
+    private final BufferedReader commands;
+    private final OutputStream events;
+    private final String token;
+
+    public Channel() throws IOException {
+        commands = new BufferedReader(
+                new InputStreamReader(new FileInputStream("/proc/self/fd/3"), StandardCharsets.UTF_8));
+        events = new FileOutputStream("/proc/self/fd/4");
+        token = commands.readLine();
+    }
+
+    /** The next command's words. When the harness has gone, so does this JVM. */
+    public List<String> receive() throws IOException {
+        String line = commands.readLine();
+        if (line == null) {
+            Runtime.getRuntime().halt(0);
+        }
+        return Arrays.asList(line.split("\t", -1));
+    }
+
+    public void send(String event) {
+        write(event);
+    }
+
+    public void send(String event, Object detail) {
+        write(Collections.singletonMap(event, detail));
+    }
+
+    private synchronized void write(Object event) {
+        String line = Json.write(new StringBuilder(token), event).append('\n').toString();
+        try {
+            events.write(line.getBytes(StandardCharsets.ISO_8859_1));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,28 @@
+package joust.worker;
+
+import java.util.BitSet;
+
+/** What one test was seen to do. */
+final class Footprint {
+    final BitSet sites = new BitSet();
+    /** The roots that it read or wrote. */
+    final BitSet used = new BitSet();
+    /** The roots that it assigned, or under which it left something different. */
+    final BitSet changed = new BitSet();
+    /** Whether it used any state that code could change at all. */
+    boolean usedMutable;
+    long loops;
+    long nanos;
+    /** Whether it was stopped for running far longer than it does without the mutant. */
+    boolean overran;
+    Throwable failure;
+
+    void add(Footprint other) {
+        sites.or(other.sites);
+        used.or(other.used);
+        changed.or(other.changed);
+        usedMutable |= other.usedMutable;
+        loops += other.loops;
+        nanos += other.nanos;
+    }
+}

@@ -1,0 +1,120 @@
+package joust.worker;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldNode;
+
+/** Adds hooks to class files as they are needed, and numbers the classes and static fields that they speak of. */
+final class Hooks {
+    /** A static field, or the instance fields of an enum's constants. */
+    static final class Root {
+        final int number;
+        final int owner;
+        final boolean primitive;
+        /** Whether some code that has been loaded can assign to it. */
+        boolean assignable;
+
+        Root(int number, int owner, boolean primitive) {
+            this.number = number;
+            this.owner = owner;
+            this.primitive = primitive;
+        }
+    }
+
+    final ClassPath path;
+    final EvoSuite evoSuite;
+    final List<Root> roots = new ArrayList<>();
+    /** Why a class was loaded without hooks, if one was. */
+    String blindSpot;
+
+    private final Map<String, byte[]> classes = new HashMap<>();
+    private final Map<String, Integer> typeNumbers = new HashMap<>();
+    private final Map<String, Root> rootsByName = new HashMap<>();
+
+    Hooks(ClassPath path, EvoSuite evoSuite) {
+        this.path = path;
+        this.evoSuite = evoSuite;
+    }
+
+    /** A class with hooks, or null if it is missing or goes unwatched. */
+    synchronized byte[] hooked(String type) {
+        byte[] bytes = classes.get(type);
+        if (bytes == null && (evoSuite == null || !evoSuite.owns(type)) && (bytes = path.bytes(type)) != null) {
+            try {
+                bytes = instrument(type, bytes);
+            } catch (RuntimeException e) {
+                blindSpot = type.replace('/', '.') + " cannot be watched: " + e;
+            }
+            classes.put(type, bytes);
+        }
+        return bytes;
+    }
+
+    synchronized List<String> hookedTypes() {
+        return new ArrayList<>(classes.keySet());
+    }
+
+    private byte[] instrument(String type, byte[] bytes) {
+        ClassReader reader = new ClassReader(bytes);
+        ClassWriter writer = new ClassWriter(reader, 0);
+        reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
+            @Override
+            public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] thrown) {
+                return new MethodHooks(Hooks.this, type, name, super.visitMethod(access, name, descriptor, signature, thrown));
+            }
+        }, 0);
+        return writer.toByteArray();
+    }
+
+    int typeNumber(String type) {
+        return typeNumbers.computeIfAbsent(type, absent -> typeNumbers.size());
+    }
+
+    /** The root for a static field, or null if its value can never differ between tests. */
+    Root staticField(String type, String name) {
+        ClassNode outline = path.outline(type);
+        if (outline == null || evoSuite != null && evoSuite.owns(type)) {
+            return null;
+        }
+        for (FieldNode field : outline.fields) {
+            if (field.name.equals(name)) {
+                boolean primitive = field.desc.length() == 1;
+                boolean constant = (field.access & Opcodes.ACC_FINAL) != 0 && (primitive || field.desc.equals("Ljava/lang/String;"));
+                // Old compilers keep each class literal in a field that is filled on first use.
+                boolean cache = name.startsWith("class$") || name.startsWith("array$");
+                return constant || cache ? null : root(type, name, primitive);
+            }
+        }
+        for (String parent : outline.interfaces) {
+            Root root = staticField(parent, name);
+            if (root != null) {
+                return root;
+            }
+        }
+        return staticField(outline.superName, name);
+    }
+
+    /** The root for the fields of an enum's constants, which the JDK hands out without any static field being read. */
+    Root enumState(String type) {
+        ClassNode outline = path.outline(type);
+        if (outline == null || (outline.access & Opcodes.ACC_ENUM) == 0) {
+            return null;
+        }
+        return outline.superName.equals("java/lang/Enum") ? root(type, "", false) : enumState(outline.superName);
+    }
+
+    private Root root(String type, String name, boolean primitive) {
+        return rootsByName.computeIfAbsent(type + "." + name, absent -> {
+            roots.add(new Root(roots.size(), typeNumber(type), primitive));
+            return roots.get(roots.size() - 1);
+        });
+    }
+}

@@ -1,0 +1,171 @@
+package joust.worker;
+
+import java.io.PrintStream;
+import java.lang.ref.Reference;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Member;
+import java.lang.reflect.Modifier;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.charset.Charset;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.logging.Logger;
+import java.util.regex.Pattern;
+
+/** All that can change in the objects reachable from one value, kept to tell later whether any of it did. */
+final class Snapshot {
+    private static final int MAX_OBJECTS = 20_000;
+
+    /** Immutable, or changed only by calls that {@link JdkRules} refuses. */
+    private static final List<Class<?>> LEAVES = Arrays.asList(
+            String.class, Boolean.class, Character.class, Byte.class, Short.class, Integer.class, Long.class, Float.class,
+            Double.class, BigInteger.class, BigDecimal.class, Class.class, ClassLoader.class, Member.class, Locale.class,
+            Pattern.class, Charset.class, Logger.class, PrintStream.class);
+
+    /** Views that the JDK's maps make on first use. */
+    private static final List<String> VIEWS = Arrays.asList("keySet", "entrySet", "values", "navigableKeySet");
+
+    private static final ClassValue<Field[]> FIELDS = new ClassValue<Field[]>() {
+        @Override
+        protected Field[] computeValue(Class<?> type) {
+            List<Field> fields = new ArrayList<>();
+            for (Class<?> each = type; each != null && each != Enum.class; each = each.getSuperclass()) {
+                for (Field field : each.getDeclaredFields()) {
+                    boolean view = each.getName().startsWith("java.util.") && VIEWS.contains(field.getName());
+                    if (!view && !Modifier.isStatic(field.getModifiers())) {
+                        field.setAccessible(true);
+                        fields.add(field);
+                    }
+                }
+            }
+            return fields.toArray(new Field[0]);
+        }
+    };
+
+    private final List<Object> holders = new ArrayList<>();
+    /** The field of each holder, or null where the holder is an array. */
+    private final List<Field> slots = new ArrayList<>();
+    private final List<Object> values = new ArrayList<>();
+    /** False if some of the state is out of sight. */
+    private boolean complete;
+
+    Snapshot(Object root) {
+        try {
+            complete = walk(root);
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError closed) {
+            complete = false;
+        }
+    }
+
+    static boolean isLeaf(Object value) {
+        if (value == null || value instanceof String) {
+            return true;
+        }
+        Class<?> type = value.getClass();
+        if (type.getClassLoader() != null) {
+            return value instanceof ClassLoader;
+        }
+        for (Class<?> leaf : LEAVES) {
+            if (leaf.isInstance(value)) {
+                return true;
+            }
+        }
+        return value instanceof Enum || type.getName().startsWith("java.time.");
+    }
+
+    boolean isImmutable() {
+        return complete && holders.isEmpty();
+    }
+
+    boolean isIntact() {
+        try {
+            for (int i = 0; complete && i < holders.size(); i++) {
+                Field slot = slots.get(i);
+                Object before = values.get(i);
+                if (slot == null ? !sameElements(holders.get(i), before) : !sameValue(slot, slot.get(holders.get(i)), before)) {
+                    return false;
+                }
+            }
+            return complete;
+        } catch (IllegalAccessException closed) {
+            return false;
+        }
+    }
+
+    private boolean walk(Object root) throws IllegalAccessException {
+        Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        Deque<Object> pending = new ArrayDeque<>();
+        pending.add(root);
+        while (!pending.isEmpty()) {
+            Object object = pending.remove();
+            if (isLeaf(object) || !seen.add(object)) {
+                continue;
+            }
+            if (object instanceof ThreadLocal || object instanceof Reference || object instanceof Thread || seen.size() > MAX_OBJECTS) {
+                return false;
+            }
+            if (object.getClass().isArray()) {
+                keepArray(object, pending);
+                continue;
+            }
+            for (Field field : FIELDS.get(object.getClass())) {
+                Object value = field.get(object);
+                if (!Modifier.isFinal(field.getModifiers())) {
+                    keep(object, field, value);
+                }
+                if (value != null && !field.getType().isPrimitive()) {
+                    pending.add(value);
+                }
+            }
+        }
+        return true;
+    }
+
+    private void keepArray(Object array, Deque<Object> pending) {
+        int length = Array.getLength(array);
+        if (length > 0) {
+            Object copy = Array.newInstance(array.getClass().getComponentType(), length);
+            System.arraycopy(array, 0, copy, 0, length);
+            keep(array, null, copy);
+        }
+        for (Object element : array instanceof Object[] ? (Object[]) array : new Object[0]) {
+            if (element != null) {
+                pending.add(element);
+            }
+        }
+    }
+
+    private void keep(Object holder, Field slot, Object value) {
+        holders.add(holder);
+        slots.add(slot);
+        values.add(value);
+    }
+
+    private static boolean sameValue(Field slot, Object now, Object before) {
+        return now == before || slot.getType().isPrimitive() && now.equals(before);
+    }
+
+    private static boolean sameElements(Object array, Object copy) {
+        if (!(array instanceof Object[])) {
+            return Objects.deepEquals(array, copy);
+        }
+        Object[] now = (Object[]) array;
+        Object[] before = (Object[]) copy;
+        for (int i = 0; i < now.length; i++) {
+            if (now[i] != before[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,231 @@
+package joust.worker;
+
+import java.joust.Probes;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import joust.runner.Failures;
+import joust.runner.PlannedClass;
+import joust.wire.Json;
+
+/** Tries each mutant in the cheapest way that gives what the whole suite would give in a new JVM. */
+final class Trials {
+    private static final long PULSE_NANOS = 100_000_000;
+    /** How many tests may overrun before the search for one that plainly fails is given up. */
+    private static final int MAX_OVERRUNS = 50;
+
+    private final List<PlannedClass> plan;
+    private final Hooks hooks;
+    private final Runnable alive;
+    private final ClassLoader evoSuiteLoader;
+    private final BitSet setUpSites = new BitSet();
+    private final BitSet confirmedInOrder = new BitSet();
+    private long lastPulse;
+    private Profile profile;
+    /** Whether set-up depends on state that tests change, so that no test can be left out. */
+    private boolean alwaysWhole;
+    /** A world whose state is as the profile found it, but for the varying roots. Null after a mutant has spoilt it. */
+    private World shared;
+    private boolean sawVmError;
+
+    Trials(List<PlannedClass> plan, ClassPath path, Runnable alive) {
+        this.plan = plan;
+        this.alive = alive;
+        hooks = new Hooks(path, EvoSuite.of(plan, path));
+        evoSuiteLoader = hooks.evoSuite == null ? null : new Loader(path, hooks);
+    }
+
+    Map<String, Object> baseline() {
+        try {
+            shared = newWorld();
+            profile = new Profile(plan, shared);
+            setUpSites.or(shared.watch.setUp.sites);
+            alwaysWhole = shared.watch.brokenClass || shared.watch.setUp.used.intersects(profile.varying);
+            List<Integer> reached = profile.whole.sites.stream().boxed().collect(Collectors.toList());
+            return Json.object("profiled", Json.object("sites", reached, "slowest_ms", profile.slowest / 1_000_000));
+        } catch (Unsure unsure) {
+            return Json.object("unsuitable", unsure.getMessage());
+        }
+    }
+
+    Map<String, Object> mutant(int number, List<Integer> siteList, boolean whole) {
+        BitSet sites = new BitSet();
+        siteList.forEach(sites::set);
+        try {
+            Search search = new Search(number, sites);
+            boolean skipping = !whole && !alwaysWhole && !sites.intersects(setUpSites);
+            boolean alone = skipping && search.alone();
+            if (!alone && !(skipping && search.inOrder(false))) {
+                search.inOrder(true);
+            }
+            Integer test = search.killer == PlannedClass.NO_TEST ? null : search.killer;
+            return Json.object("ran", Json.object("in_order", !alone, "failed", search.failed, "test", test));
+        } catch (Unsure unsure) {
+            shared = shared != null && shared.watch.escape == null ? shared : null;
+            return Json.object("unsure", Json.object("reason", unsure.getMessage(), "spent", unsure.spent));
+        }
+    }
+
+    private World shared() throws Unsure {
+        if (shared == null) {
+            shared = newWorld();
+        }
+        return shared;
+    }
+
+    private World newWorld() throws Unsure {
+        try {
+            if (evoSuiteLoader != null && !EvoSuite.reloads(hooks.hookedTypes(), evoSuiteLoader)) {
+                throw new Unsure("EvoSuite's runner does not reload every class", false);
+            }
+        } catch (ReflectiveOperationException e) {
+            throw new Unsure("this release of EvoSuite's runtime is not known", false);
+        }
+        World world = new World(plan, hooks, evoSuiteLoader == null ? new Loader(hooks.path, hooks) : evoSuiteLoader, this::pulse);
+        if (profile != null) {
+            world.watch.varying.or(profile.varying);
+        }
+        return world;
+    }
+
+    private void pulse() {
+        if (System.nanoTime() - lastPulse > PULSE_NANOS) {
+            lastPulse = System.nanoTime();
+            alive.run();
+        }
+    }
+
+    /** The search for a test that fails with one mutant. */
+    private final class Search {
+        final int mutant;
+        final BitSet sites;
+        final BitSet reaching;
+        boolean failed;
+        int killer = PlannedClass.NO_TEST;
+        /** Whether the mutant has changed state that the profile took for constant. */
+        boolean spoilt;
+        /** Whether a test that comes earlier could not be judged alone. */
+        boolean gap;
+        int overruns;
+        String doubt;
+
+        Search(int mutant, BitSet sites) {
+            this.mutant = mutant;
+            this.sites = sites;
+            reaching = profile.reaching(sites);
+        }
+
+        /** Runs the tests that reach the mutant and depend on no other. Returns whether that settles it. */
+        boolean alone() throws Unsure {
+            BitSet chosen = (BitSet) reaching.clone();
+            chosen.andNot(profile.dependent);
+            int firstDependent = reaching.intersects(profile.dependent)
+                    ? reaching.stream().filter(profile.dependent::get).map(test -> profile.position[test]).min().getAsInt()
+                    : Integer.MAX_VALUE;
+            World world = shared();
+            world.run(mutant, chosen, profile, (test, footprint) -> {
+                if (spoils(world, footprint)) {
+                    return false;
+                }
+                // What was left out may have changed state with the mutant's help, so only a test without state counts.
+                boolean afterGap = gap || test != PlannedClass.NO_TEST && profile.position[test] > firstDependent;
+                if (footprint.used.intersects(profile.varying) || afterGap && footprint.usedMutable) {
+                    gap = true;
+                    return true;
+                }
+                return note(test, footprint) || !failed && overruns < MAX_OVERRUNS;
+            });
+            setUpSites.or(world.watch.setUp.sites);
+            if (spoilt || world.watch.brokenClass || sites.intersects(world.watch.setUp.sites)) {
+                shared = null;
+                return false;
+            }
+            if (failed) {
+                confirm(world, killer == PlannedClass.NO_TEST ? chosen : single(killer));
+                return true;
+            }
+            requireNoDoubt();
+            return !gap && firstDependent == Integer.MAX_VALUE;
+        }
+
+        /**
+         * Runs the suite from its start in a new world, whole or without the tests that the mutant cannot affect.
+         * Returns whether that settles it.
+         */
+        boolean inOrder(boolean whole) throws Unsure {
+            BitSet chosen = (BitSet) (whole ? profile.all : profile.dependent).clone();
+            chosen.or(reaching);
+            if (spoilt && !whole) {
+                return false;
+            }
+            failed = false;
+            World world = newWorld();
+            world.run(mutant, chosen, profile, (test, footprint) -> (whole || !spoils(world, footprint)) && note(test, footprint));
+            if (spoilt && !whole) {
+                return false;
+            }
+            requireNoDoubt();
+            if (failed && (killer == PlannedClass.NO_TEST || !confirmedInOrder.get(killer))) {
+                confirm(newWorld(), profile.all);
+                confirmedInOrder.or(profile.all);
+            }
+            return true;
+        }
+
+        private boolean spoils(World world, Footprint footprint) {
+            BitSet changed = footprint.changed;
+            if (!changed.isEmpty()) {
+                changed = (BitSet) changed.clone();
+                changed.andNot(profile.varying);
+            }
+            Watch watch = world.watch;
+            spoilt |= !changed.isEmpty() || watch.brokenClass || sites.intersects(watch.setUp.sites)
+                    || watch.setUp.used.intersects(profile.varying);
+            return spoilt;
+        }
+
+        /** Takes in a test's outcome, and returns whether it passed. */
+        private boolean note(int test, Footprint footprint) {
+            Throwable failure = footprint.failure;
+            if (footprint.overran) {
+                overruns++;
+                doubt = "a test runs far longer with the mutant";
+            } else if (failure == null) {
+                return true;
+            } else if (Failures.find(failure, OutOfMemoryError.class) != null) {
+                sawVmError = true;
+                overruns = MAX_OVERRUNS;
+                doubt = "a test runs out of memory with the mutant";
+            } else if (sawVmError && Failures.isLinkage(failure)) {
+                doubt = "an earlier mutant may have left a class of the JDK half initialised";
+            } else {
+                sawVmError |= Failures.find(failure, StackOverflowError.class) != null;
+                failed = true;
+                killer = test;
+            }
+            return false;
+        }
+
+        private void requireNoDoubt() throws Unsure {
+            if (!failed && doubt != null) {
+                throw new Unsure(doubt, false);
+            }
+        }
+
+        /** The control: a failure is the mutant's only if the same tests pass, here and now, without it. */
+        private void confirm(World world, BitSet tests) throws Unsure {
+            boolean[] passed = {true};
+            world.run(Probes.NONE, tests, profile, (test, footprint) -> passed[0] = footprint.failure == null && !footprint.overran);
+            if (!passed[0]) {
+                throw new Unsure("a test fails in the worker even without the mutant", false);
+            }
+        }
+
+        private BitSet single(int test) {
+            BitSet tests = new BitSet();
+            tests.set(test);
+            return tests;
+        }
+    }
+}

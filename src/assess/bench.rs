@@ -1,0 +1,134 @@
+//! What one lane keeps from one assessment to the next: a controller JVM whose compiler stays warm.
+
+use std::collections::BTreeMap;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use serde::Deserialize;
+use tempfile::TempDir;
+
+use super::compile::SourceFile;
+use super::outcome::Line;
+use super::stage::Stage;
+use crate::files;
+use crate::java::channel::{self, Channel, Heard};
+use crate::java::{JUNIT, Jdk, Module, maven};
+use crate::site::Site;
+use crate::subject::Prepared;
+
+/// Far more than the largest suites need.
+const COMPILE_LIMIT: Duration = Duration::from_secs(3600);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Answer {
+    Compiled(Vec<SourceFile>),
+    Covered(Vec<Line>),
+}
+
+pub struct Bench<'a> {
+    pub site: &'a Site,
+    controller: Option<Controller>,
+    folder: TempDir,
+}
+
+struct Controller {
+    jdk: Jdk,
+    channel: Channel,
+    /// Folders of the host, and where the controller sees them.
+    views: Vec<(PathBuf, String)>,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(site: &'a Site) -> Result<Self> {
+        Ok(Self { site, controller: None, folder: site.cache.scratch()? })
+    }
+
+    /// A folder that the controller can see.
+    pub(super) fn workspace(&self) -> Result<TempDir> {
+        Ok(TempDir::new_in(&self.folder)?)
+    }
+
+    pub(super) fn compile(&mut self, stage: &Stage) -> Result<Vec<SourceFile>> {
+        let (cache, subject, folder) = (&self.site.cache, stage.subject, stage.folder.path());
+        let output = folder.join("compiled");
+        fs::create_dir(&output)?;
+        fs::set_permissions(&output, Permissions::from_mode(0o777))?;
+        let junit = maven::pinned(cache, JUNIT)?;
+        let controller = self.controller(&subject.frozen.jdk)?;
+        let jars = |inputs: &[_]| inputs.iter().map(|input| controller.view(&cache.path(input))).collect::<Vec<_>>();
+        let reserved =
+            [jars(&junit), vec![controller.view(&subject.classes)], jars(&subject.frozen.fixed.classpath)].concat();
+        let command = [
+            "compile".to_owned(),
+            controller.view(&folder.join("suite")),
+            controller.view(&output.join("tests.jar")),
+            reserved.join(":"),
+            stage.tool_classpath(&controller.view(&folder.join("tool"))).join(":"),
+        ];
+        let Answer::Compiled(sources) = self.ask(command.into())? else { bail!("the controller answered out of turn") };
+        files::open_up(&output)?;
+        Ok(sources)
+    }
+
+    pub(super) fn count_coverage(
+        &mut self,
+        subject: &Prepared,
+        probes: &BTreeMap<String, String>,
+    ) -> Result<Vec<Line>> {
+        let mut command = vec!["cover".to_owned(), self.controller(&subject.frozen.jdk)?.view(&subject.classes)];
+        command
+            .extend(subject.types.iter().map(|name| format!("{name}={}", probes.get(name).map_or("", String::as_str))));
+        let Answer::Covered(lines) = self.ask(command)? else { bail!("the controller answered out of turn") };
+        Ok(lines)
+    }
+
+    /// A controller that fails is not asked again.
+    fn ask(&mut self, command: Vec<String>) -> Result<Answer> {
+        let Some(mut controller) = self.controller.take() else { bail!("no controller is running") };
+        controller.channel.send(command);
+        match controller.channel.hear(COMPILE_LIMIT)? {
+            Heard::Said(answer) => {
+                self.controller = Some(controller);
+                Ok(answer)
+            }
+            Heard::Silence => Err(controller.channel.failure("the compiler", None)),
+            Heard::Ended(end) => Err(controller.channel.failure("the compiler", Some(&end))),
+        }
+    }
+
+    fn controller(&mut self, jdk: &Jdk) -> Result<&Controller> {
+        let controller = match self.controller.take().filter(|controller| controller.jdk == *jdk) {
+            Some(warm) => warm,
+            None => Controller::start(self.site, jdk, self.folder.path())?,
+        };
+        Ok(self.controller.insert(controller))
+    }
+}
+
+impl Controller {
+    fn start(site: &Site, jdk: &Jdk, workspace: &Path) -> Result<Self> {
+        let mut layout = site.layout("javac")?;
+        let home = jdk.show(&mut layout);
+        let mut views = vec![(workspace.to_owned(), layout.share(workspace, "/joust/bench"))];
+        for (folder, inner) in site.cache.input_folders().into_iter().zip(["/joust/inputs", "/joust/unpacked"]) {
+            views.push((folder.clone(), layout.show(&folder, inner)));
+        }
+        let mut classpath = Module::Controller.build(&site.cache, jdk)?.show(&mut layout);
+        classpath.push(format!("{home}/lib/tools.jar"));
+        let mut command = vec![format!("{home}/bin/java"), format!("-Xmx{}k", site.limits().memory.0 / 1024 * 3 / 4)];
+        command.extend(channel::options(site.limits()));
+        // javac recurses once for each operator of an expression.
+        command.extend(["-Xss16m".into(), "-cp".into(), classpath.join(":"), Module::Controller.main_class()]);
+        Ok(Self { jdk: jdk.clone(), channel: Channel::open(layout.open()?, command, Vec::new())?, views })
+    }
+
+    fn view(&self, path: &Path) -> String {
+        let inside =
+            self.views.iter().find_map(|(host, inner)| Some(Path::new(inner).join(path.strip_prefix(host).ok()?)));
+        inside.as_deref().unwrap_or(path).to_string_lossy().into_owned()
+    }
+}

@@ -1,0 +1,76 @@
+//! Removes broken tests.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::outcome::{Broken, Test, Why};
+use super::run::{Run, Until, run, without};
+use super::stage::Stage;
+use crate::subject::Overlay;
+
+/// How many runs in a row must pass.
+const RUNS: usize = 5;
+
+pub struct Stable {
+    pub tests: Vec<Test>,
+    pub broken: Vec<Broken>,
+    /// Of the last run.
+    pub time: Duration,
+}
+
+pub fn find(stage: &Stage, all: &[Test]) -> Result<Stable> {
+    let mut stable = Stable { tests: all.to_vec(), broken: Vec::new(), time: Duration::ZERO };
+    let mut seen_passing = BTreeSet::new();
+    let mut clean_runs = 0;
+    while clean_runs < RUNS {
+        let run = run(stage, Overlay::None, &stable.tests, Until::End)?;
+        let mut gone: Vec<_> =
+            run.failed().into_iter().map(|(test, failure)| (test, failure.why, failure.message.clone())).collect();
+        gone.extend(run.missed.iter().map(|&test| (test, Why::NotRun, "its runner did not run it".to_owned())));
+        gone.sort_by_key(|(test, ..)| *test);
+        gone.dedup_by_key(|(test, ..)| *test);
+        clean_runs = if gone.is_empty() { clean_runs + 1 } else { 0 };
+        if clean_runs <= 1 {
+            seen_passing.extend(passed(&run, &stable.tests).cloned());
+        }
+        stable.time = run.time;
+        for (index, why, message) in &gone {
+            let test = stable.tests[*index].clone();
+            stable.broken.push(Broken {
+                always: !seen_passing.contains(&test),
+                test,
+                why: *why,
+                message: message.clone(),
+            });
+        }
+        if !gone.is_empty() {
+            stable.tests =
+                without(&stable.tests, |index| gone.binary_search_by_key(&index, |(test, ..)| *test).is_ok());
+        }
+    }
+    stable.broken.sort_by(|a, b| a.test.cmp(&b.test));
+    tell_flaky_from_failing(stage, &mut stable.broken)?;
+    Ok(stable)
+}
+
+/// A test that failed at its first run gets the other four, apart from the stable suite. It stays broken.
+fn tell_flaky_from_failing(stage: &Stage, broken: &mut [Broken]) -> Result<()> {
+    for _ in 1..RUNS {
+        let doubtful = broken.iter().filter(|test| test.always && test.why == Why::Failed);
+        let tests: Vec<Test> = doubtful.map(|broken| broken.test.clone()).collect();
+        let run = run(stage, Overlay::None, &tests, Until::End)?;
+        let passing: BTreeSet<&Test> = passed(&run, &tests).collect();
+        broken.iter_mut().for_each(|broken| broken.always &= !passing.contains(&broken.test));
+        if !run.complete {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn passed<'a>(run: &'a Run, tests: &'a [Test]) -> impl Iterator<Item = &'a Test> {
+    let failed = run.failed();
+    run.finished.iter().filter(move |test| !failed.contains_key(test)).map(|&test| &tests[test])
+}

@@ -1,0 +1,148 @@
+//! The files of one assessment, and the sandboxes in which its tests run. Every phase launches them from here.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
+
+use crate::files;
+use crate::java::Module;
+use crate::java::channel::Channel;
+use crate::process::Layout;
+use crate::site::Site;
+use crate::subject::{Overlay, Prepared};
+
+use super::outcome::Test;
+
+/// One of a tool's class path entries.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Entry {
+    /// In the tool's folder.
+    Tool(String),
+    /// Under `/usr`, which every sandbox sees.
+    System(String),
+}
+
+/// What a tool handed in.
+pub struct Submission<'a> {
+    /// Names the tests' user and home folder.
+    pub tool: &'a str,
+    pub suite: &'a Path,
+    /// Trees that, laid over one another, make the tool's folder as it was left.
+    pub layers: Vec<PathBuf>,
+    /// What the tool removed from its folder.
+    pub deleted: &'a [String],
+    pub classpath: &'a [Entry],
+}
+
+pub struct Stage<'a> {
+    pub site: &'a Site,
+    pub subject: &'a Prepared,
+    submission: &'a Submission<'a>,
+    /// Holds `suite/`, `tool/` and `compiled/tests.jar`.
+    pub folder: TempDir,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(site: &'a Site, folder: TempDir, subject: &'a Prepared, submission: &'a Submission) -> Result<Self> {
+        let tool = folder.path().join("tool");
+        files::copy_tree(submission.suite, &folder.path().join("suite"))?;
+        fs::create_dir(&tool)?;
+        for (index, layer) in submission.layers.iter().enumerate() {
+            files::copy_tree(layer, &tool)?;
+            if index == 0 {
+                submission.deleted.iter().try_for_each(|path| files::remove(&tool.join(path)))?;
+            }
+        }
+        // Tests may read data files that lie among them. Made through `overlay`, `temp` cannot be a link.
+        let data = site.cache.scratch()?;
+        fs::create_dir_all(data.path().join("temp/data"))?;
+        files::overlay(submission.suite, &data.path().join("temp/testcases"), |source, target, _| {
+            if source.extension().is_some_and(|end| end == "java") {
+                Ok(())
+            } else {
+                fs::copy(source, target).map(drop)
+            }
+        })?;
+        files::copy_tree(data.path(), &tool)?;
+        files::open_up(folder.path())?;
+        Ok(Self { site, subject, submission, folder })
+    }
+
+    /// The tool's class path, given where its folder is seen.
+    pub fn tool_classpath(&self, tool: &str) -> Vec<String> {
+        let path = |entry: &Entry| match entry {
+            Entry::Tool(relative) => format!("{tool}/{relative}"),
+            Entry::System(absolute) => absolute.clone(),
+        };
+        self.submission.classpath.iter().map(path).collect()
+    }
+
+    /// Starts a runner, and tells it of the tests.
+    pub fn runner(&self, overlay: Overlay, tests: &[Test]) -> Result<Channel> {
+        let mut jvm = self.begin(overlay)?;
+        let classpath = [self.subject.runner.show(&mut jvm.layout), jvm.classpath.clone()].concat();
+        self.launch(jvm, classpath, Module::Runner, tests)
+    }
+
+    /// Starts a worker, and returns it with the class path from which it is to load the tests.
+    pub fn worker(&self, options: Vec<String>, tests: &[Test]) -> Result<(Channel, String)> {
+        let mut jvm = self.begin(Overlay::Switched)?;
+        jvm.command.extend(options);
+        let own = Module::Worker.build(&self.site.cache, &self.subject.frozen.jdk)?.show(&mut jvm.layout);
+        let classpath = jvm.classpath.join(":");
+        Ok((self.launch(jvm, own, Module::Worker, tests)?, classpath))
+    }
+
+    fn begin(&self, overlay: Overlay) -> Result<Jvm<'a>> {
+        let mut layout = self.site.layout(self.submission.tool)?;
+        let (mut command, environment) = self.subject.java(self.site, &mut layout);
+        if matches!(overlay, Overlay::Coverage | Overlay::Switched) {
+            command.push(format!("-Xbootclasspath/a:{}", self.subject.probes.show(&mut layout).join(":")));
+        }
+        // The order is what keeps the tool from replacing a class of the subject's.
+        let mut classpath = self.subject.show(self.site, &mut layout, overlay)?;
+        classpath.push(layout.show(&self.folder.path().join("compiled/tests.jar"), "/joust/tests.jar"));
+        let tool = layout.show(&self.folder.path().join("tool"), "/joust/tool");
+        classpath.extend(self.tool_classpath(&tool));
+        Ok(Jvm { layout, command, environment, classpath, tool })
+    }
+
+    fn launch(&self, mut jvm: Jvm, classpath: Vec<String>, module: Module, tests: &[Test]) -> Result<Channel> {
+        let cell = jvm.layout.open()?;
+        // Jars are most of a tool's bulk, and there can be a JVM for each mutant: they are linked, not copied.
+        files::overlay(&self.folder.path().join("tool"), &cell.home(), |source, target, relative| {
+            if relative.extension().is_some_and(|end| end == "jar") {
+                symlink(Path::new(&jvm.tool).join(relative), target)
+            } else {
+                fs::copy(source, target).map(drop)
+            }
+        })?;
+        jvm.command.extend(["-cp".into(), classpath.join(":"), module.main_class()]);
+        let mut channel = Channel::open(cell, jvm.command, jvm.environment)?;
+        for class in by_class(tests) {
+            channel.send(["class", &class[0].class].into_iter().chain(class.iter().map(|test| test.method.as_str())));
+        }
+        Ok(channel)
+    }
+}
+
+/// A JVM that is about to start.
+struct Jvm<'a> {
+    layout: Layout<'a>,
+    command: Vec<String>,
+    environment: Vec<(String, String)>,
+    /// The subject, the tests and the tool's entries.
+    classpath: Vec<String>,
+    /// Where the tool's folder is seen.
+    tool: String,
+}
+
+/// The tests of each class. Tests are always kept sorted.
+pub fn by_class(tests: &[Test]) -> impl Iterator<Item = &[Test]> {
+    tests.chunk_by(|a, b| a.class == b.class)
+}

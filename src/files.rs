@@ -1,0 +1,194 @@
+//! Files and folder trees: checksums, copies, archives and atomic writes.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufReader, BufWriter, Write};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
+use walkdir::{DirEntry, WalkDir};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+/// What a walk does at a symbolic link.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Links {
+    Follow,
+    Keep,
+}
+
+/// Everything under `root` with its relative path, parents first and in a fixed order.
+pub fn walk(root: &Path, links: Links) -> impl Iterator<Item = Result<(PathBuf, DirEntry)>> {
+    WalkDir::new(root).min_depth(1).follow_links(links == Links::Follow).sort_by_file_name().into_iter().map(
+        move |entry| {
+            let entry = entry?;
+            Ok((entry.path().strip_prefix(root)?.to_owned(), entry))
+        },
+    )
+}
+
+pub fn checksum(file: &Path) -> Result<String> {
+    let mut hasher = Sha256::new();
+    File::open(file).and_then(|mut file| io::copy(&mut file, &mut hasher)).with_context(|| cannot("read", file))?;
+    Ok(hex::encode(hasher.finalize()))
+}
+
+/// The checksum of a value's JSON form.
+pub fn fingerprint(value: &impl Serialize) -> String {
+    hex::encode(Sha256::digest(serde_json::to_vec(value).expect("joust's values have a JSON form")))
+}
+
+/// The checksum of the names and contents of a tree's files.
+pub fn tree_checksum(root: &Path) -> Result<String> {
+    let mut listing = Vec::new();
+    for item in walk(root, Links::Keep) {
+        let (relative, entry) = item?;
+        if entry.file_type().is_file() {
+            listing.push((relative.to_string_lossy().into_owned(), checksum(entry.path())?));
+        }
+    }
+    Ok(fingerprint(&listing))
+}
+
+/// Lays the tree `from` over `to`. `place` puts each regular file; links stay links, and are never written through.
+pub fn overlay(from: &Path, to: &Path, mut place: impl FnMut(&Path, &Path, &Path) -> io::Result<()>) -> Result<()> {
+    fs::create_dir_all(to).with_context(|| cannot("create", to))?;
+    for item in walk(from, Links::Keep) {
+        let (relative, entry) = item?;
+        let (target, kind) = (to.join(&relative), entry.file_type());
+        let mut step = || match fs::symlink_metadata(&target) {
+            Ok(there) if there.is_dir() && kind.is_dir() => Ok(()),
+            there => {
+                if there.is_ok() {
+                    remove(&target)?;
+                }
+                if kind.is_dir() {
+                    fs::create_dir(&target)
+                } else if kind.is_symlink() {
+                    symlink(fs::read_link(entry.path())?, &target)
+                } else {
+                    place(entry.path(), &target, &relative)
+                }
+            }
+        };
+        step().with_context(|| cannot("copy", entry.path()))?;
+    }
+    Ok(())
+}
+
+pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+    overlay(from, to, |source, target, _| fs::copy(source, target).map(drop))
+}
+
+/// Removes a file, a link or a whole folder, if it is there.
+pub fn remove(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Ok(there) if there.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    }
+}
+
+/// Lets the sandbox's user read a tree, whatever the umask was.
+pub fn open_up(root: &Path) -> Result<()> {
+    for entry in WalkDir::new(root) {
+        let entry = entry?;
+        if !entry.file_type().is_symlink() {
+            fs::set_permissions(entry.path(), Permissions::from_mode(plain_mode(&entry.metadata()?)))?;
+        }
+    }
+    Ok(())
+}
+
+/// The only two modes that joust keeps.
+pub fn plain_mode(metadata: &fs::Metadata) -> u32 {
+    if metadata.is_dir() || metadata.permissions().mode() & 0o111 != 0 { 0o755 } else { 0o644 }
+}
+
+/// Writes what `keep` accepts of a tree as a zip file, whose bytes depend only on names, contents and run bits.
+pub fn pack(root: &Path, archive: &Path, links: Links, keep: impl Fn(&Path) -> bool) -> Result<()> {
+    let mut zip = ZipWriter::new(BufWriter::new(File::create(archive)?));
+    for item in walk(root, links) {
+        let (relative, entry) = item?;
+        if !keep(&relative) {
+            continue;
+        }
+        let name = relative.to_str().with_context(|| format!("{}: the name is not UTF-8", entry.path().display()))?;
+        let metadata = entry.metadata()?;
+        // Stored, not deflated: the checksum must not depend on a compressor's version.
+        let options = SimpleFileOptions::default()
+            .compression_method(CompressionMethod::Stored)
+            .unix_permissions(plain_mode(&metadata))
+            .large_file(metadata.len() >= u64::from(u32::MAX));
+        if metadata.is_dir() {
+            zip.add_directory(name, options)?;
+        } else if metadata.is_symlink() {
+            zip.add_symlink(name, fs::read_link(entry.path())?.to_string_lossy(), options)?;
+        } else if metadata.is_file() {
+            zip.start_file(name, options)?;
+            io::copy(&mut File::open(entry.path()).with_context(|| cannot("read", entry.path()))?, &mut zip)?;
+        }
+    }
+    Ok(zip.finish()?.flush()?)
+}
+
+/// Extracts an archive. Links are made last, so that nothing is written through one.
+pub fn unpack(archive: &Path, to: &Path) -> Result<()> {
+    let mut zip = open_zip(archive)?;
+    let mut links = Vec::new();
+    for index in 0..zip.len() {
+        let mut entry = zip.by_index(index)?;
+        let Some(target) = entry.enclosed_name().map(|name| to.join(name)) else { continue };
+        fs::create_dir_all(if entry.is_dir() { &target } else { target.parent().unwrap_or(to) })?;
+        if entry.is_symlink() {
+            links.push((io::read_to_string(&mut entry)?, target));
+        } else if entry.is_file() {
+            io::copy(&mut entry, &mut File::create(&target)?)?;
+            if entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0) {
+                fs::set_permissions(&target, Permissions::from_mode(0o755))?;
+            }
+        }
+    }
+    Ok(links.into_iter().try_for_each(|(destination, link)| symlink(destination, link))?)
+}
+
+pub fn open_zip(archive: &Path) -> Result<ZipArchive<BufReader<File>>> {
+    let file = File::open(archive).with_context(|| cannot("read", archive))?;
+    ZipArchive::new(BufReader::new(file)).with_context(|| format!("{} is not a jar or zip file", archive.display()))
+}
+
+/// Writes a file, and the folders above it.
+pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let parent = path.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(parent).and_then(|()| fs::write(path, bytes)).with_context(|| cannot("write", path))
+}
+
+/// Replaces a file so that a reader, even after a crash, finds the old one or the new one, whole.
+pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+    let attempt = || -> io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        fill(file.as_file_mut())?;
+        file.as_file().sync_all()?;
+        file.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    attempt().with_context(|| cannot("write", path))
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    let mut json = serde_json::to_vec_pretty(value)?;
+    json.push(b'\n');
+    replace(path, |file| file.write_all(&json))
+}
+
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let bytes = fs::read(path).with_context(|| cannot("read", path))?;
+    serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged", path.display()))
+}
+
+pub fn cannot(verb: &str, path: &Path) -> String {
+    format!("cannot {verb} {}", path.display())
+}

@@ -1,0 +1,121 @@
+//! Takes files from a folder that a contestant wrote.
+
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::files;
+
+const MAX_ENTRIES: usize = 200_000;
+const MAX_PATH: usize = 1000;
+
+/// The regular files and the folders under a root. Links are never followed.
+#[derive(Default)]
+pub struct Listing {
+    root: PathBuf,
+    /// With their sizes.
+    pub files: Vec<(PathBuf, u64)>,
+    pub folders: Vec<PathBuf>,
+    /// Links, devices, and names that cannot be stored.
+    pub passed_over: Vec<PathBuf>,
+}
+
+impl Listing {
+    /// A folder of the user's, which is left as it is.
+    pub fn of(root: &Path) -> Result<Self> {
+        Self::read(root, |_| Ok(()))
+    }
+
+    /// The home of a sandbox that has ended. A tool may have taken away its own right to read there.
+    pub fn of_home(root: &Path) -> Result<Self> {
+        Self::read(root, |path| {
+            let mode = files::plain_mode(&fs::symlink_metadata(path)?);
+            fs::set_permissions(path, Permissions::from_mode(mode))
+        })
+    }
+
+    fn read(root: &Path, unlock: impl Fn(&Path) -> io::Result<()>) -> Result<Self> {
+        let mut listing = Self { root: root.to_owned(), ..Self::default() };
+        let mut pending = vec![PathBuf::new()];
+        while let Some(folder) = pending.pop() {
+            // The root is unlocked by its bare name: looking up "." inside it would already need the right.
+            let path: PathBuf = root.join(&folder).components().collect();
+            if folder.as_os_str().is_empty() && path.is_symlink() && fs::read_dir(&path).is_err() {
+                fs::set_permissions(&path, Permissions::from_mode(0o755))?;
+            }
+            for entry in fs::read_dir(&path).with_context(|| files::cannot("read", &path))? {
+                let entry = entry?;
+                let (relative, kind) = (folder.join(entry.file_name()), entry.file_type()?);
+                let storable = relative.to_str().is_some_and(|text| text.len() <= MAX_PATH)
+                    && listing.files.len() + listing.folders.len() < MAX_ENTRIES;
+                if storable && kind.is_dir() {
+                    unlock(&entry.path())?;
+                    listing.folders.push(relative.clone());
+                    pending.push(relative);
+                } else if storable && kind.is_file() {
+                    unlock(&entry.path())?;
+                    listing.files.push((relative, entry.metadata()?.len()));
+                } else if listing.passed_over.len() < MAX_ENTRIES {
+                    listing.passed_over.push(relative);
+                }
+            }
+        }
+        listing.files.sort();
+        listing.passed_over.sort();
+        Ok(listing)
+    }
+
+    /// Moves what lies under `folder` into a listing of its own.
+    pub fn split_off(&mut self, folder: &str) -> Self {
+        let inside = |path: &PathBuf| {
+            Some(path.strip_prefix(folder).ok()?.to_owned()).filter(|rest| !rest.as_os_str().is_empty())
+        };
+        let part = Self {
+            root: self.root.join(folder),
+            files: self.files.iter().filter_map(|(path, size)| Some((inside(path)?, *size))).collect(),
+            folders: self.folders.iter().filter_map(inside).collect(),
+            passed_over: self.passed_over.iter().filter_map(inside).collect(),
+        };
+        self.files.retain(|(path, _)| inside(path).is_none());
+        self.folders.retain(|path| inside(path).is_none());
+        self.passed_over.retain(|path| inside(path).is_none());
+        part
+    }
+
+    /// Copies the files, smallest first, up to `limit` bytes in all. Returns warnings about what was left behind.
+    pub fn copy(mut self, to: &Path, limit: u64) -> Result<Vec<String>> {
+        for folder in [PathBuf::new()].iter().chain(&self.folders) {
+            fs::create_dir_all(to.join(folder)).with_context(|| files::cannot("create", &to.join(folder)))?;
+        }
+        // Sizes are as they appear, so neither sparse files nor hard links can multiply into the host's disk.
+        self.files.sort_by_key(|(_, size)| *size);
+        let mut room = limit;
+        let mut too_large = Vec::new();
+        for (relative, size) in &self.files {
+            let Some(rest) = room.checked_sub(*size) else {
+                too_large.push(relative.clone());
+                continue;
+            };
+            room = rest;
+            let copy = || {
+                let (mut source, mut target) =
+                    (File::open(self.root.join(relative))?, File::create(to.join(relative))?);
+                io::copy(&mut source, &mut target)?;
+                target.set_permissions(Permissions::from_mode(files::plain_mode(&source.metadata()?)))
+            };
+            copy().with_context(|| files::cannot("copy", relative))?;
+        }
+        let warning = |paths: &[PathBuf], why: &str| {
+            paths
+                .first()
+                .map(|first| format!("{} file(s) were not taken, such as {}: {why}", paths.len(), first.display()))
+        };
+        let irregular =
+            format!("only regular files are, up to {MAX_ENTRIES} of them, with UTF-8 paths of up to {MAX_PATH} bytes");
+        let oversized = format!("together they pass the limit of {limit} bytes");
+        Ok([warning(&self.passed_over, &irregular), warning(&too_large, &oversized)].into_iter().flatten().collect())
+    }
+}

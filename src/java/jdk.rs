@@ -1,0 +1,125 @@
+//! Finds JDKs.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use subjects::JdkChoice;
+
+use crate::exit::refuse;
+use crate::process::{self, Layout};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Jdk {
+    /// The feature release, such as 17.
+    pub release: u32,
+    /// The exact version, such as 17.0.15.
+    pub version: String,
+    pub home: PathBuf,
+}
+
+impl Jdk {
+    /// The JDK in a folder, or the one whose `javac` the folder links to, as a conda environment does.
+    fn at(folder: &Path) -> Option<Self> {
+        let home = folder.join("bin/javac").canonicalize().ok()?.parent()?.parent()?.to_owned();
+        let declared = fs::read_to_string(home.join("release")).unwrap_or_default();
+        let version = match declared.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")) {
+            Some(quoted) => quoted.trim_matches('"').to_owned(),
+            // Builds of JDK 8 often lack that file.
+            None => {
+                let output = process::helper(&home.join("bin/java"), ["-version"]).ok()?.output;
+                output.split_once("version \"")?.1.split('"').next()?.to_owned()
+            }
+        };
+        let digits = version.strip_prefix("1.").unwrap_or(&version).split(|c: char| !c.is_ascii_digit()).next()?;
+        Some(Self { release: digits.parse().ok().filter(|&release| release >= 8)?, version, home })
+    }
+
+    pub fn program(&self, name: &str) -> PathBuf {
+        self.home.join("bin").join(name)
+    }
+
+    /// Makes the JDK visible in a sandbox, and returns its home there.
+    pub fn show(&self, layout: &mut Layout) -> String {
+        if self.home.starts_with("/usr") {
+            self.home.to_string_lossy().into_owned()
+        } else {
+            layout.show(&self.home, "/joust/jdk")
+        }
+    }
+}
+
+/// The JDKs of this machine, looked for when first needed.
+#[derive(Default)]
+pub struct Jdks {
+    preferred: OnceLock<Option<Jdk>>,
+    others: OnceLock<Vec<Jdk>>,
+}
+
+impl Jdks {
+    /// The JDK that the user chose, or else the machine's usual one.
+    pub fn choose(&self, choice: Option<&JdkChoice>) -> Result<Jdk> {
+        match choice {
+            None => self.find(|_| true).context("no JDK is installed; install one (apt install default-jdk-headless)"),
+            Some(JdkChoice::Release(release)) => self.release(*release),
+            Some(JdkChoice::Home(home)) => match Jdk::at(home) {
+                Some(jdk) => Ok(jdk),
+                None => refuse!(
+                    "{} is neither a release such as 17, nor a folder with bin/javac of JDK 8 or later",
+                    home.display()
+                ),
+            },
+        }
+    }
+
+    /// The JDK that a plan names: in the same folder if it is there, or else one of the same release.
+    pub fn like(&self, planned: &Jdk) -> Result<Jdk> {
+        Jdk::at(&planned.home)
+            .filter(|jdk| jdk.release == planned.release)
+            .map_or_else(|| self.release(planned.release), Ok)
+    }
+
+    pub fn at_least(&self, release: u32) -> Result<Jdk> {
+        self.find(|jdk| jdk.release >= release).with_context(|| {
+            format!("making mutants needs JDK {release} or later beside the tests' JDK; install one (apt install default-jdk-headless)")
+        })
+    }
+
+    fn release(&self, release: u32) -> Result<Jdk> {
+        self.find(|jdk| jdk.release == release).with_context(|| {
+            format!(
+                "JDK {release} is not installed. Install it (apt install openjdk-{release}-jdk-headless, or micromamba \
+                 create -p ~/.jdks/{release} -c conda-forge openjdk={release}), or name its folder in JOUST_JDKS"
+            )
+        })
+    }
+
+    fn find(&self, wanted: impl Fn(&Jdk) -> bool) -> Option<Jdk> {
+        let preferred = self.preferred.get_or_init(|| {
+            let on_path = || Jdk::at(which::which("javac").ok()?.parent()?.parent()?);
+            env::var_os("JAVA_HOME").and_then(|home| Jdk::at(Path::new(&home))).or_else(on_path)
+        });
+        preferred
+            .as_ref()
+            .filter(|jdk| wanted(jdk))
+            .or_else(|| self.others.get_or_init(installed).iter().find(|jdk| wanted(jdk)))
+            .cloned()
+    }
+}
+
+fn installed() -> Vec<Jdk> {
+    let mut folders: Vec<PathBuf> = env::split_paths(&env::var_os("JOUST_JDKS").unwrap_or_default()).collect();
+    let home = env::home_dir().unwrap_or_default();
+    for parent in
+        [PathBuf::from("/usr/lib/jvm"), home.join(".jdks"), home.join(".sdkman/candidates/java"), "/opt".into()]
+    {
+        let mut inside: Vec<PathBuf> =
+            fs::read_dir(parent).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        inside.sort();
+        folders.extend(inside);
+    }
+    folders.iter().filter(|folder| folder.is_absolute()).filter_map(|folder| Jdk::at(folder)).collect()
+}

@@ -1,0 +1,11 @@
+//! Java on this machine: JDKs, Maven, and joust's own Java side.
+
+pub mod channel;
+mod jars;
+mod jdk;
+pub mod maven;
+mod modules;
+
+pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, JUNIT, Pinned, toolchain};
+pub use jdk::{Jdk, Jdks};
+pub use modules::{Built, Module, checksum};

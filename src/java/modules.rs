@@ -1,0 +1,141 @@
+//! joust's Java side. The binary carries its sources, and each JDK compiles what it is to run, once.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use anyhow::{Result, ensure};
+use include_dir::{Dir, DirEntry, File, include_dir};
+
+use super::jars::{self, ASM, JACOCO, JUNIT, PIT};
+use super::{Jdk, Pinned, maven};
+use crate::cache::Cache;
+use crate::files::{self, Links};
+use crate::process::{self, Layout};
+
+static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/jvm");
+
+/// Identifies the Java side and the jars under it.
+pub fn checksum() -> &'static str {
+    static CHECKSUM: LazyLock<String> = LazyLock::new(|| {
+        let mut sources: Vec<_> =
+            files_under(&SOURCES).iter().map(|file| (file.path(), file.contents_utf8())).collect();
+        sources.sort();
+        files::fingerprint(&(sources, jars::toolchain()))
+    });
+    &CHECKSUM
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Module {
+    /// Called by instrumented classes.
+    Probes,
+    /// Runs a suite once.
+    Runner,
+    /// Tries many mutants in one JVM.
+    Worker,
+    /// Compiles suites and counts coverage.
+    Controller,
+    /// Makes a subject's mutants.
+    Mutator,
+    /// The baseline tool.
+    Generator,
+}
+
+impl Module {
+    /// Its own folder under `jvm/` first, then those that it is built with.
+    fn folders(self) -> &'static [&'static str] {
+        match self {
+            Self::Probes => &["probes"],
+            Self::Runner => &["runner", "wire"],
+            Self::Worker => &["worker", "runner", "wire"],
+            Self::Controller => &["controller", "wire"],
+            Self::Mutator => &["mutator", "wire"],
+            Self::Generator => &["generator"],
+        }
+    }
+
+    fn libraries(self) -> Vec<Pinned<'static>> {
+        match self {
+            Self::Probes => Vec::new(),
+            Self::Runner => JUNIT.to_vec(),
+            Self::Worker => [JUNIT, ASM].concat(),
+            Self::Controller => [ASM, JACOCO].concat(),
+            Self::Mutator => [ASM, JACOCO, PIT].concat(),
+            Self::Generator => ASM[..1].to_vec(),
+        }
+    }
+
+    pub fn main_class(self) -> String {
+        format!("joust.{}.Main", self.folders()[0])
+    }
+
+    /// A folder with the module's jar and its libraries.
+    pub fn build(self, cache: &Cache, jdk: &Jdk) -> Result<Built> {
+        let name = self.folders()[0];
+        let mut jars = vec![format!("{name}.jar")];
+        // One call of Maven for all modules is quicker than one for each.
+        maven::pinned(cache, &jars::all())?;
+        let libraries = maven::pinned(cache, &self.libraries())?;
+        jars.extend(libraries.iter().map(|library| library.name.clone()));
+        let folder = cache.entry("java", &files::fingerprint(&(name, jdk, checksum())), |folder| {
+            libraries
+                .iter()
+                .try_for_each(|library| fs::copy(cache.path(library), folder.join(&library.name)).map(drop))?;
+            self.compile(cache, jdk, folder, &jars)
+        })?;
+        Ok(Built { name, folder, jars })
+    }
+
+    fn compile(self, cache: &Cache, jdk: &Jdk, folder: &Path, jars: &[String]) -> Result<()> {
+        let (sources, classes) = (cache.scratch()?, cache.scratch()?);
+        let mut classpath: Vec<PathBuf> = jars[1..].iter().map(|jar| folder.join(jar)).collect();
+        classpath.push(jdk.home.join("lib/tools.jar"));
+        if matches!(self, Self::Runner | Self::Worker) {
+            classpath.extend(Self::Probes.build(cache, jdk)?.on_host());
+        }
+        let mut arguments: Vec<OsString> =
+            ["-encoding", "UTF-8", "-nowarn", "-XDstringConcat=inline", "-d"].map(OsString::from).into();
+        arguments.extend([classes.path().into(), "-cp".into(), env::join_paths(classpath)?]);
+        // One build of the generator runs on every subject's JDK.
+        if self == Self::Generator && jdk.release > 8 {
+            arguments.extend(["--release".into(), "8".into()]);
+        }
+        for file in self.folders().iter().filter_map(|name| SOURCES.get_dir(name)).flat_map(files_under) {
+            let path = sources.path().join(file.path());
+            files::write(&path, file.contents())?;
+            arguments.push(path.into());
+        }
+        let javac = process::helper(&jdk.program("javac"), arguments)?;
+        ensure!(javac.success, "JDK {} cannot compile joust's {self:?}:\n{}", jdk.version, javac.output);
+        files::pack(classes.path(), &folder.join(&jars[0]), Links::Keep, |_| true)
+    }
+}
+
+/// A compiled module.
+pub struct Built {
+    name: &'static str,
+    pub folder: PathBuf,
+    jars: Vec<String>,
+}
+
+impl Built {
+    pub fn on_host(&self) -> Vec<PathBuf> {
+        self.jars.iter().map(|jar| self.folder.join(jar)).collect()
+    }
+
+    /// Makes the module visible in a sandbox, and returns its class path there.
+    pub fn show(&self, layout: &mut Layout) -> Vec<String> {
+        let folder = layout.show(&self.folder, &format!("/joust/{}", self.name));
+        self.jars.iter().map(|jar| format!("{folder}/{jar}")).collect()
+    }
+}
+
+fn files_under(folder: &'static Dir<'static>) -> Vec<&'static File<'static>> {
+    let inside = |entry: &'static DirEntry| match entry {
+        DirEntry::Dir(folder) => files_under(folder),
+        DirEntry::File(file) => vec![file],
+    };
+    folder.entries().iter().flat_map(inside).collect()
+}

@@ -1,0 +1,144 @@
+//! Bubblewrap's command line, and what to do when it fails.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use anyhow::{Context, Result};
+use rustix::process::{getegid, geteuid};
+
+use super::sandbox::Layout;
+use super::{helper, init};
+use crate::files;
+
+const INIT: &str = "/joust/init";
+
+/// What programs need of the host, where it exists. All of it is read-only.
+const SYSTEM: [&str; 14] = [
+    "/usr",
+    "/bin",
+    "/sbin",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/libx32",
+    "/etc/alternatives",
+    "/etc/ld.so.cache",
+    "/etc/ssl/certs",
+    "/etc/fonts",
+    "/etc/os-release",
+    "/etc/crypto-policies",
+    "/etc/pki/java",
+];
+
+pub struct Bubblewrap {
+    pub program: PathBuf,
+    /// Older releases cannot size a tmpfs. The init then ends a sandbox that passes the disk limit.
+    sizes: bool,
+    system: Vec<OsString>,
+}
+
+impl Bubblewrap {
+    pub fn find() -> Result<Self> {
+        let program = which::which("bwrap").ok().context(
+            "there is no sandbox, because bubblewrap is not installed; install it (apt install bubblewrap), or pass \
+             --no-sandbox if you trust every tool and test",
+        )?;
+        let sizes = helper(&program, ["--help"])?.output.contains("--size");
+        // Distributions keep their JDKs' settings in /etc/java*.
+        let etc =
+            fs::read_dir("/etc")?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with("java"));
+        let mut system = Vec::new();
+        for path in SYSTEM.into_iter().map(PathBuf::from).chain(etc.map(|entry| entry.path())) {
+            match fs::read_link(&path) {
+                Ok(target) if path.parent() == Some(Path::new("/")) => {
+                    system.extend(["--symlink".into(), target.into(), path.into()])
+                }
+                _ if path.exists() => system.extend(["--ro-bind".into(), path.clone().into(), path.into()]),
+                _ => {}
+            }
+        }
+        Ok(Self { program, sizes, system })
+    }
+
+    /// `etc` is an empty folder for the files that name the sandbox's user and host.
+    pub fn arguments(&self, layout: &Layout, etc: &Path, user: Option<u32>, disk: u64) -> Result<Vec<OsString>> {
+        let mut arguments: Vec<OsString> = Vec::new();
+        let mut add = |words: &str| arguments.extend(words.split(' ').map(OsString::from));
+        add("--unshare-pid --unshare-net --unshare-ipc --unshare-uts --unshare-cgroup-try --hostname sandbox");
+        add("--as-pid-1 --new-session --clearenv --cap-drop ALL --proc /proc --dev /dev");
+        // Root in a user namespace is still root to the host's files. So root makes none, and the init changes user.
+        add(if user.is_some() {
+            "--cap-add CAP_SETUID --cap-add CAP_SETGID --cap-add CAP_KILL --cap-add CAP_SYS_PTRACE"
+        } else {
+            "--unshare-user"
+        });
+        for volume in layout.volumes() {
+            if self.sizes {
+                add(&format!("--size {disk}"));
+            }
+            add(&format!(
+                "--tmpfs {volume} --chmod {} {volume}",
+                if volume == layout.home() { "0755" } else { "1777" }
+            ));
+        }
+
+        let (uid, gid) = user.map_or((geteuid().as_raw(), getegid().as_raw()), |user| (user, user));
+        let name = layout.user();
+        let mut binds = vec![(std::env::current_exe()?, INIT.to_owned(), false)];
+        for (file, text) in [
+            ("passwd", format!("{name}:x:{uid}:{gid}::{}:/bin/sh\n", layout.home())),
+            ("group", format!("{name}:x:{gid}:\n")),
+            ("hosts", "127.0.0.1 localhost sandbox\n::1 localhost\n".to_owned()),
+        ] {
+            files::write(&etc.join(file), text)?;
+            binds.push((etc.join(file), format!("/etc/{file}"), false));
+        }
+        files::open_up(etc)?;
+        binds.extend(layout.mounts().iter().cloned());
+
+        // Bubblewrap would make these for root alone.
+        let mut parents: Vec<&Path> =
+            binds.iter().flat_map(|(_, inner, _)| Path::new(inner).ancestors().skip(1)).collect();
+        parents.extend(["/etc/ssl", "/etc/pki"].map(Path::new));
+        parents.sort();
+        parents.dedup();
+        for parent in &parents[1..] {
+            arguments.extend(["--dir".into(), parent.into()]);
+        }
+        arguments.extend(self.system.iter().cloned());
+        for (host, inner, writable) in &binds {
+            arguments.extend([if *writable { "--bind" } else { "--ro-bind" }.into(), host.into(), inner.into()]);
+        }
+        let last = ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", INIT, init::ARGUMENT, layout.home()];
+        arguments.extend(last.map(OsString::from));
+        Ok(arguments)
+    }
+}
+
+/// When joust is root: a user id that no other sandbox has, since the process limit counts by user.
+pub fn unprivileged_user() -> Option<u32> {
+    const NOBODY: u32 = 65_534;
+    static STARTED: AtomicU32 = AtomicU32::new(0);
+    geteuid().is_root().then(|| {
+        // A rootless container has only a few ids.
+        let has_all = fs::read_to_string("/proc/self/uid_map").is_ok_and(|map| map.contains("4294967295"));
+        let own = 1_000_000_000 + std::process::id() * 256 + STARTED.fetch_add(1, Ordering::Relaxed) % 256;
+        if has_all { own } else { NOBODY }
+    })
+}
+
+pub fn remedy(output: &str) -> &'static str {
+    if output.contains("RTM_NEWADDR") || output.contains("uid map") {
+        "AppArmor restricts user namespaces here. Allow them for bubblewrap with a profile, or for everyone with \
+         `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
+    } else if output.contains("mount proc") {
+        "This container masks parts of /proc. Start it with `--security-opt systempaths=unconfined`, or `--privileged`"
+    } else if output.contains("namespace") {
+        "This user may not create namespaces. Set the sysctls user.max_user_namespaces and \
+         kernel.unprivileged_userns_clone above 0, or start the container with `--privileged`"
+    } else {
+        "Check that `bwrap --unshare-all --ro-bind / / true` works, with bubblewrap 0.5 or later"
+    }
+}

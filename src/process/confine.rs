@@ -1,0 +1,79 @@
+//! Starts the confined program: its user, its limits and the system calls that it loses.
+
+use std::fs::File;
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::AsRawFd;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use rustix::fs::{Mode, fchmod};
+use rustix::io::fcntl_dupfd_cloexec;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+use super::wire::{Launch, Wiring};
+
+/// Calls by which a program could leave its cores, or hold memory that no process of it shows.
+const REFUSED: [i64; 6] = [
+    libc::SYS_sched_setaffinity,
+    libc::SYS_io_uring_setup,
+    libc::SYS_mount,
+    libc::SYS_fsopen,
+    libc::SYS_memfd_create,
+    libc::SYS_shmget,
+];
+
+/// The program's ends of its pipes.
+pub struct Pipes {
+    pub input: PipeReader,
+    pub output: PipeWriter,
+    pub log: PipeWriter,
+}
+
+pub fn spawn(launch: &Launch, home: &Path, pipes: Pipes, sandboxed: bool) -> io::Result<Child> {
+    // Programs open their pipes again by name, as /dev/stderr, perhaps as another user.
+    let everyone = Mode::from_raw_mode(0o666);
+    fchmod(&pipes.input, everyone).and(fchmod(&pipes.output, everyone)).and(fchmod(&pipes.log, everyone))?;
+
+    let mut command = Command::new(&launch.command[0]);
+    command.args(&launch.command[1..]).current_dir(home).env_clear().envs(launch.environment.iter().cloned());
+    let mut private = Vec::new();
+    match launch.wiring {
+        Wiring::Standard => command.stdin(pipes.input).stdout(pipes.output).stderr(pipes.log),
+        Wiring::Private => {
+            private = vec![(fcntl_dupfd_cloexec(&pipes.input, 10)?, 3), (fcntl_dupfd_cloexec(&pipes.output, 10)?, 4)];
+            command.stdin(Stdio::from(File::open("/dev/null")?)).stdout(pipes.log.try_clone()?).stderr(pipes.log)
+        }
+    };
+    if let Some(user) = launch.user {
+        command.uid(user).gid(user);
+    }
+    // Outside a sandbox, this limit would count all of the user's processes.
+    let processes = sandboxed.then(|| getrlimit(Resource::Nproc).maximum.unwrap_or(u64::MAX).min(launch.processes));
+    let filter = filter().map_err(io::Error::other)?;
+    let exactly = |limit| Rlimit { current: Some(limit), maximum: Some(limit) };
+    let confine = move || {
+        for (pipe, number) in &private {
+            // SAFETY: descriptors 3 and 4 are the init's own, and the child has no further use for them.
+            if unsafe { libc::dup2(pipe.as_raw_fd(), *number) } < 0 {
+                return Err(io::Error::last_os_error());
+            }
+        }
+        setrlimit(Resource::Core, exactly(0))?;
+        if let Some(limit) = processes {
+            setrlimit(Resource::Nproc, exactly(limit))?;
+        }
+        seccompiler::apply_filter(&filter).map_err(|_| io::Error::last_os_error())
+    };
+    // SAFETY: the init has one thread, so the forked child may do whatever the init could.
+    unsafe { command.pre_exec(confine) };
+    command.process_group(0).spawn()
+}
+
+/// Answers "no such call", which programs know how to do without.
+fn filter() -> Result<BpfProgram, seccompiler::BackendError> {
+    let rules = REFUSED.into_iter().map(|call| (call, Vec::new())).collect();
+    let refusal = SeccompAction::Errno(libc::ENOSYS as u32);
+    SeccompFilter::new(rules, SeccompAction::Allow, refusal, std::env::consts::ARCH.try_into()?)?.try_into()
+}

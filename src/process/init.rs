@@ -1,0 +1,134 @@
+//! The first process of every sandbox: joust itself, started again.
+//!
+//! It runs one program, watches its memory, and at the end kills and reaps all that is left. It also does so when its
+//! socket closes, so nothing outlives a killed harness. Bubblewrap's own `--die-with-parent` has a race at start-up.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::process::Child;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{self as os, DumpableBehavior, Pid, PidfdFlags, Signal, WaitOptions};
+
+use super::confine::{self, Pipes};
+use super::usage;
+use super::wire::{self, Cause, End, Launch, Report, Wiring};
+use crate::units::millis;
+
+/// The first argument that makes joust an init. The second is the home folder.
+pub const ARGUMENT: &str = "--be-sandbox-init";
+
+const TICK: Duration = Duration::from_millis(100);
+
+pub fn run(home: &Path) -> io::Result<()> {
+    let control = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
+    // If the machine runs out of memory, the kernel is to kill here first. Not every /proc allows the wish.
+    let _ = fs::write("/proc/self/oom_score_adj", "1000");
+    // The program may have the init's user id, but must not trace it or reach its socket.
+    os::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+    os::set_child_subreaper(Some(os::getpid()))?;
+
+    let folder = File::open(home)?;
+    let ((input, to_input), (from_output, output), (from_log, log)) = (io::pipe()?, io::pipe()?, io::pipe()?);
+    wire::send_handles(&control, [folder.as_fd(), to_input.as_fd(), from_output.as_fd(), from_log.as_fd()])?;
+    // The program must see the end of its input when the harness closes it. `folder` stays, to keep descriptor 4 taken.
+    drop((to_input, from_output, from_log));
+
+    let mut line = String::new();
+    if BufReader::new(&control).read_line(&mut line)? == 0 {
+        return report(&control, &Report::Ended(End { cause: Cause::Stopped, cpu_ms: 0, peak_memory: 0 }));
+    }
+    let launch: Launch = serde_json::from_str(&line)?;
+    let mut peak_memory = 0;
+    let cause = match confine::spawn(&launch, home, Pipes { input, output, log }, os::getpid().is_init()) {
+        Ok(child) => supervise(&control, &launch, &child, &mut peak_memory),
+        Err(error) => Ok(Cause::NotStarted(error.to_string())),
+    };
+    kill_all();
+    let (cpu, largest) = children_usage();
+    report(&control, &Report::Ended(End { cause: cause?, cpu_ms: millis(cpu), peak_memory: peak_memory.max(largest) }))
+}
+
+fn supervise(control: &UnixStream, launch: &Launch, child: &Child, peak_memory: &mut u64) -> io::Result<Cause> {
+    let program = Pid::from_child(child);
+    let exit = os::pidfd_open(program, PidfdFlags::empty())?;
+    let tick = Timespec::try_from(TICK).map_err(io::Error::other)?;
+    let mut was_over = false;
+    let mut last = (Instant::now(), [Duration::ZERO; 2]);
+    loop {
+        let mut watched = [PollFd::new(control, PollFlags::IN), PollFd::new(&exit, PollFlags::IN)];
+        rustix::io::retry_on_intr(|| poll(&mut watched, Some(&tick)))?;
+        while let Ok(Some((pid, status))) = os::wait(WaitOptions::NOHANG) {
+            if pid == program {
+                let signalled = || Cause::Signalled(status.terminating_signal().unwrap_or(0));
+                return Ok(status.exit_status().map_or_else(signalled, Cause::Exited));
+            }
+        }
+        if !watched[0].revents().is_empty() {
+            return Ok(Cause::Stopped);
+        }
+
+        let processes = usage::descendants();
+        let memory = usage::memory(&processes, launch.memory);
+        *peak_memory = memory.max(*peak_memory);
+        // Twice in a row, because a process that is about to exec shows its parent's memory as its own.
+        if memory > launch.memory && was_over {
+            return Ok(Cause::OutOfMemory);
+        }
+        was_over = memory > launch.memory;
+        if launch.volumes.iter().any(|volume| used_bytes(volume) > launch.disk) {
+            return Ok(Cause::OutOfDisk);
+        }
+        if launch.wiring == Wiring::Private {
+            let now = (Instant::now(), usage::running_and_waiting(&processes));
+            let [ran, waited] = [0, 1].map(|figure| now.1[figure].saturating_sub(last.1[figure]));
+            // Threads also wait for one another, but then one of them is running.
+            let starved = millis(waited.min((now.0 - last.0).saturating_sub(ran)));
+            if starved > 0 {
+                report(control, &Report::Starved(starved))?;
+            }
+            last = now;
+        }
+    }
+}
+
+fn used_bytes(volume: &str) -> u64 {
+    rustix::fs::statvfs(volume).map_or(0, |fs| fs.f_blocks.saturating_sub(fs.f_bfree) * fs.f_frsize)
+}
+
+fn kill_all() {
+    loop {
+        if os::getpid().is_init() {
+            // SAFETY: no memory is involved. From pid 1, this reaches just the sandbox's own namespace.
+            unsafe { libc::kill(-1, libc::SIGKILL) };
+        } else {
+            for process in usage::descendants().iter().filter_map(|process| Pid::from_raw(process.pid)) {
+                // It may have ended by itself.
+                let _ = os::kill_process(process, Signal::KILL);
+            }
+        }
+        if os::wait(WaitOptions::empty()).is_err_and(|error| error == rustix::io::Errno::CHILD) {
+            return;
+        }
+    }
+}
+
+/// The CPU time of all that was reaped, and the memory of the largest.
+fn children_usage() -> (Duration, u64) {
+    // SAFETY: zeroes are a valid rusage, and the call writes only into it.
+    let usage = unsafe {
+        let mut usage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage);
+        usage
+    };
+    let time = |time: libc::timeval| Duration::from_micros(time.tv_sec as u64 * 1_000_000 + time.tv_usec as u64);
+    (time(usage.ru_utime) + time(usage.ru_stime), usage.ru_maxrss as u64 * 1024)
+}
+
+fn report(mut control: &UnixStream, report: &Report) -> io::Result<()> {
+    control.write_all((serde_json::to_string(report)? + "\n").as_bytes())
+}

@@ -1,0 +1,47 @@
+//! Starts every process: helpers that joust trusts, and sandboxes for the rest.
+
+mod bubblewrap;
+mod cell;
+mod confine;
+pub mod cores;
+pub mod init;
+mod limits;
+mod log;
+mod sandbox;
+mod usage;
+mod wire;
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use rustix::process::{Signal, set_parent_process_death_signal};
+
+pub use cell::{Cell, Event};
+pub use limits::Limits;
+pub use sandbox::{Isolation, Layout, Sandbox};
+pub use wire::{Cause, End, Wiring};
+
+/// What a helper printed, on both streams.
+pub struct Finished {
+    pub success: bool,
+    pub output: String,
+}
+
+/// Runs a program that is no contestant's, such as Maven, to its end.
+pub fn helper(program: &Path, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Finished> {
+    let output = duct::cmd(program, arguments)
+        .stdin_null()
+        .stderr_to_stdout()
+        .stdout_capture()
+        .unchecked()
+        .before_spawn(|command| {
+            // SAFETY: the closure makes one system call and allocates nothing.
+            unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
+            Ok(())
+        })
+        .run()
+        .with_context(|| format!("cannot start {}", program.display()))?;
+    Ok(Finished { success: output.status.success(), output: String::from_utf8_lossy(&output.stdout).into_owned() })
+}

@@ -1,0 +1,73 @@
+//! What the processes below this one use, read from `/proc`.
+
+use std::collections::HashMap;
+use std::fs;
+use std::time::Duration;
+
+pub struct Process {
+    pub pid: i32,
+    /// Bytes in memory, not counting mapped files.
+    resident: u64,
+}
+
+pub fn descendants() -> Vec<Process> {
+    let mut children: HashMap<u64, Vec<Process>> = HashMap::new();
+    for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
+        let Some(pid) = entry.file_name().to_str().and_then(|name| name.parse().ok()) else { continue };
+        let status = read(&format!("/proc/{pid}/status"));
+        let resident = bytes(&status, &["RssAnon:", "RssShmem:"]).unwrap_or(0);
+        children.entry(field(&status, "PPid:").unwrap_or(0)).or_default().push(Process { pid, resident });
+    }
+    let mut found = children.remove(&u64::from(std::process::id())).unwrap_or_default();
+    let mut next = 0;
+    while let Some(parent) = found.get(next) {
+        found.extend(children.remove(&(parent.pid as u64)).unwrap_or_default());
+        next += 1;
+    }
+    found
+}
+
+/// Their memory. Pages that forked processes share are counted once only near `limit`, since that is slow to read.
+pub fn memory(processes: &[Process], limit: u64) -> u64 {
+    let quick = processes.iter().map(|process| process.resident).sum();
+    if quick <= limit {
+        return quick;
+    }
+    let own_share = |process: &Process| {
+        bytes(&read(&format!("/proc/{}/smaps_rollup", process.pid)), &["Pss_Anon:", "Pss_Shmem:"])
+            .unwrap_or(process.resident)
+    };
+    processes.iter().map(own_share).sum()
+}
+
+/// How long their living threads have run, and how long they have waited for a core.
+pub fn running_and_waiting(processes: &[Process]) -> [Duration; 2] {
+    let mut totals = [Duration::ZERO; 2];
+    for process in processes {
+        for thread in fs::read_dir(format!("/proc/{}/task", process.pid)).into_iter().flatten().flatten() {
+            let figures = fs::read_to_string(thread.path().join("schedstat")).unwrap_or_default();
+            for (total, nanos) in totals.iter_mut().zip(figures.split(' ')) {
+                *total += Duration::from_nanos(nanos.parse().unwrap_or(0));
+            }
+        }
+    }
+    totals
+}
+
+/// The machine's memory in bytes.
+pub fn installed_memory() -> Option<u64> {
+    bytes(&read("/proc/meminfo"), &["MemTotal:"])
+}
+
+/// Empty if the process has gone. Its name, which is in the file, can be any bytes.
+fn read(path: &str) -> String {
+    String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
+}
+
+fn bytes(text: &str, keys: &[&str]) -> Option<u64> {
+    keys.iter().map(|key| Some(field(text, key)? * 1024)).sum()
+}
+
+fn field(text: &str, key: &str) -> Option<u64> {
+    text.lines().find_map(|line| line.strip_prefix(key))?.split_whitespace().next()?.parse().ok()
+}

@@ -1,0 +1,101 @@
+//! What the harness and a sandbox's init say to each other, over a socket that is the init's standard input.
+//!
+//! The init first sends four descriptors. The harness answers with one [`Launch`]. When the harness shuts its side,
+//! or dies, the init kills everything. [`Report`]s are lines of JSON.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
+    recvmsg, sendmsg,
+};
+use serde::{Deserialize, Serialize};
+
+/// Where a program finds the harness.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Wiring {
+    /// On standard input and output. Standard error is the log.
+    Standard,
+    /// On descriptors 3 and 4. There is no standard input, and both standard outputs are the log.
+    Private,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Launch {
+    pub command: Vec<String>,
+    pub environment: Vec<(String, String)>,
+    pub wiring: Wiring,
+    /// The user to become, when joust is root.
+    pub user: Option<u32>,
+    pub memory: u64,
+    pub processes: u64,
+    /// Folders whose file systems may each hold `disk` bytes.
+    pub volumes: Vec<String>,
+    pub disk: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Report {
+    /// Milliseconds in which the sandbox had work, but its core was busy with someone else's.
+    Starved(u64),
+    Ended(End),
+}
+
+/// How a sandbox ended. No process of it is left.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct End {
+    pub cause: Cause,
+    pub cpu_ms: u64,
+    pub peak_memory: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    /// The program could not be started, for this reason.
+    NotStarted(String),
+    Exited(i32),
+    Signalled(i32),
+    /// The harness ended it.
+    Stopped,
+    OutOfMemory,
+    OutOfDisk,
+}
+
+impl std::fmt::Display for Cause {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::NotStarted(reason) => write!(f, "could not be started: {reason}"),
+            Self::Exited(code) => write!(f, "exited with code {code}"),
+            Self::Signalled(signal) => write!(f, "was killed by signal {signal}"),
+            Self::Stopped => write!(f, "was stopped"),
+            Self::OutOfMemory => write!(f, "passed the memory limit"),
+            Self::OutOfDisk => write!(f, "passed the disk limit"),
+        }
+    }
+}
+
+/// The home folder, then the harness's ends of the input, output and log pipes.
+pub const HANDLES: usize = 4;
+
+pub fn send_handles(socket: impl AsFd, handles: [BorrowedFd; HANDLES]) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(HANDLES))];
+    let mut ancillary = SendAncillaryBuffer::new(&mut space);
+    ancillary.push(SendAncillaryMessage::ScmRights(&handles));
+    sendmsg(socket, &[IoSlice::new(b"\n")], &mut ancillary, SendFlags::NOSIGNAL)?;
+    Ok(())
+}
+
+/// `None` if the init never got so far.
+pub fn receive_handles(socket: impl AsFd) -> Option<[OwnedFd; HANDLES]> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(HANDLES))];
+    let mut ancillary = RecvAncillaryBuffer::new(&mut space);
+    let receive = || recvmsg(&socket, &mut [IoSliceMut::new(&mut [0])], &mut ancillary, RecvFlags::CMSG_CLOEXEC);
+    rustix::io::retry_on_intr(receive).ok()?;
+    match ancillary.drain().next()? {
+        RecvAncillaryMessage::ScmRights(handles) => handles.collect::<Vec<_>>().try_into().ok(),
+        _ => None,
+    }
+}

@@ -1,0 +1,142 @@
+//! The two halves of a round. One follows the other, so assessment never shares a core with a timed tool.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use anyhow::{Context, Result, ensure};
+
+use super::lanes;
+use crate::assess::{self, Bench, Engine, Submission};
+use crate::console::{self, Progress};
+use crate::generate::generate;
+use crate::process::cores::Lane;
+use crate::site::Site;
+use crate::store::{Assessed, FORMAT, Record, Store, Trial};
+use crate::subject::Prepared;
+use crate::{files, views};
+
+/// How often a trial is tried when the harness itself fails.
+const ATTEMPTS: u32 = 3;
+
+pub struct Work<'a> {
+    pub site: &'a Site,
+    pub store: &'a Store,
+    pub subjects: &'a [Prepared],
+    pub lanes: &'a [Lane],
+}
+
+impl Work<'_> {
+    /// Generates each trial that has no record yet. Returns how many are left undone.
+    pub fn generate(&self) -> Result<usize> {
+        let mut trials = self.store.plan.trials();
+        trials.retain(|trial| !self.store.folder(trial).exists());
+        self.each("generating", &trials, |trial| trial.budget, || Ok(()), |(), trial| self.generate_one(trial))
+    }
+
+    /// Assesses each generated trial that is not assessed yet. Returns how many are left undone.
+    pub fn assess(&self, engine: Engine) -> Result<usize> {
+        for subject in self.subjects {
+            let mutants: Vec<_> = subject.mutants.list.iter().map(|wired| &wired.mutant).collect();
+            self.store.keep_mutants(subject.frozen.id.as_str(), &mutants)?;
+        }
+        let mut trials = Vec::new();
+        for trial in self.store.plan.trials() {
+            trials.extend(self.store.record(&trial)?.filter(|record| record.assessment.is_none()).map(|_| trial));
+        }
+        // A lane's compiler stays warm while the JDK stays the same.
+        trials.sort_by_key(|trial| trial.subject.jdk.release);
+        self.each(
+            "assessing",
+            &trials,
+            |_| 1,
+            || Bench::new(self.site),
+            |bench, trial| self.assess_one(bench, trial, engine),
+        )
+    }
+
+    fn each<S>(
+        &self,
+        verb: &'static str,
+        trials: &[Trial],
+        weight: fn(&Trial) -> u64,
+        begin: impl Fn() -> Result<S> + Sync,
+        attempt: impl Fn(&mut S, &Trial) -> Result<String> + Sync,
+    ) -> Result<usize> {
+        let progress = Progress::new(verb, trials.len(), trials.iter().map(weight).sum());
+        let undone = AtomicUsize::new(0);
+        lanes::work(self.lanes, trials, begin, |state, trial| {
+            let outcome = (1..=ATTEMPTS).find_map(|number| {
+                let failure = |error| {
+                    console::warn(&format!("{trial}: the harness failed (attempt {number} of {ATTEMPTS}): {error:#}"))
+                };
+                attempt(state, trial).map_err(failure).ok()
+            });
+            undone.fetch_add(usize::from(outcome.is_none()), Ordering::Relaxed);
+            progress.advance(weight(trial), &format!("{trial}: {}", outcome.as_deref().unwrap_or("unfinished")));
+        })?;
+        Ok(undone.into_inner())
+    }
+
+    fn prepared(&self, trial: &Trial) -> Result<&Prepared> {
+        self.subjects
+            .iter()
+            .find(|subject| subject.frozen.id == trial.subject.id)
+            .context("the subject is not prepared")
+    }
+
+    fn generate_one(&self, trial: &Trial) -> Result<String> {
+        let draft = self.store.draft()?;
+        let generation = generate(self.site, trial.tool, self.prepared(trial)?, trial.budget, trial.run, draft.path())?;
+        let log = self.store.folder(trial).join("tool.log");
+        if let Some(problem) = &generation.problem {
+            console::warn(&format!("{trial}: {problem} (see {})", log.display()));
+        }
+        generation.warnings.iter().for_each(|warning| console::warn(&format!("{trial}: {warning}")));
+        let line = format!("{:.1} s", generation.generation_ms as f64 / 1000.0);
+        let (tool, subject) = (trial.tool.name.to_string(), trial.subject.id.to_string());
+        let record = Record {
+            format: FORMAT,
+            tool,
+            subject,
+            budget: trial.budget,
+            run: trial.run,
+            generation,
+            assessment: None,
+        };
+        self.store.publish(trial, draft, &record)?;
+        Ok(line)
+    }
+
+    fn assess_one(&self, bench: &mut Bench, trial: &Trial, engine: Engine) -> Result<String> {
+        let mut record = self.store.record(trial)?.context("the trial's record has gone")?;
+        let (folder, generation) = (self.store.folder(trial), &record.generation);
+        let (suite, left) = (folder.join("suite"), folder.join("left"));
+        for (tree, expected) in [(&suite, &generation.suite_sha256), (&left, &generation.left_sha256)] {
+            // Archives and version control drop empty folders.
+            std::fs::create_dir_all(tree)?;
+            ensure!(
+                files::tree_checksum(tree)? == *expected,
+                "{} is not as the tool left it; restore it",
+                tree.display()
+            );
+        }
+        let submission = Submission {
+            tool: trial.tool.name.as_str(),
+            suite: &suite,
+            layers: vec![self.site.cache.unpacked(&trial.tool.files)?, left],
+            deleted: &generation.deleted,
+            classpath: &generation.classpath,
+        };
+        let subject = self.prepared(trial)?;
+        let assessment = assess::assess(bench, subject, &submission, engine)?;
+        let line = views::brief(&assessment.summary);
+        record.assessment = Some(Assessed {
+            summary: assessment.summary,
+            engine,
+            isolation: self.site.sandbox.isolation(),
+            jdk: subject.frozen.jdk.version.clone(),
+            joust: env!("CARGO_PKG_VERSION").into(),
+        });
+        self.store.finish(trial, &record, &assessment.details)?;
+        Ok(line)
+    }
+}

@@ -1,0 +1,175 @@
+//! Fetches or compiles a subject, and freezes its files.
+
+use std::env;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use subjects::{JdkChoice, Subject, Version};
+
+use super::{Build, Frozen, is_under_test};
+use crate::cache::{Cache, Input};
+use crate::exit::BadInput;
+use crate::files::{self, Links};
+use crate::java::{Jdk, maven};
+use crate::site::Site;
+use crate::{console, process};
+
+/// Refuses a subject that names a file or folder that is not there.
+pub fn check_paths(subject: &Subject) -> Result<()> {
+    for (key, version) in [("fixed", Some(&subject.fixed)), ("buggy", subject.buggy.as_ref())] {
+        let (sources, classes, classpath) = match version {
+            Some(Version::Sources { sources, classpath, .. }) => (Some(sources), None, classpath),
+            Some(Version::Built { sources, classes, classpath, .. }) => (sources.as_ref(), Some(classes), classpath),
+            Some(Version::Maven { classpath, .. }) => (None, None, classpath),
+            _ => continue,
+        };
+        let named = [("sources".to_owned(), sources), ("classes".to_owned(), classes)];
+        let listed = classpath.iter().enumerate().map(|(index, path)| (format!("classpath[{index}]"), Some(path)));
+        for (place, path) in named.into_iter().chain(listed).filter_map(|(place, path)| Some((place, path?))) {
+            let problem = match path.metadata() {
+                Err(cause) => format!("{}: {cause}; paths are relative to this file", path.display()),
+                Ok(found) if !found.is_dir() && files::open_zip(path).is_err() => {
+                    format!("{} is neither a folder nor a jar; name the root of the packages", path.display())
+                }
+                Ok(_) => continue,
+            };
+            return Err(subject.error(&format!("{key}.{place}"), problem).into());
+        }
+    }
+    Ok(())
+}
+
+/// `jdk` is the round's choice, which the subject's own overrides.
+pub fn import(site: &Site, subject: &Subject, jdk: Option<&JdkChoice>) -> Result<Frozen> {
+    let at = |key: &'static str| {
+        move |error: anyhow::Error| {
+            if error.is::<BadInput>() { subject.error(key, format!("{error:#}")).into() } else { error }
+        }
+    };
+    let jdk = site.jdks.choose(subject.jdk.as_ref().or(jdk)).map_err(at("jdk"))?;
+    let importer = Importer { cache: &site.cache, subject, jdk: &jdk };
+    let (fixed, sources) = importer.build(&subject.fixed, None).map_err(at("fixed"))?;
+    let buggy = subject.buggy.as_ref().map(|buggy| importer.buggy(buggy, &fixed)).transpose().map_err(at("buggy"))?;
+    Ok(Frozen {
+        id: subject.id.clone(),
+        class: subject.class.clone(),
+        sources,
+        fixed,
+        buggy,
+        jdk,
+        jvm_args: subject.jvm_args.clone(),
+        timezone: subject.timezone.clone().unwrap_or("UTC".into()),
+    })
+}
+
+struct Importer<'a> {
+    cache: &'a Cache,
+    subject: &'a Subject,
+    jdk: &'a Jdk,
+}
+
+impl Importer<'_> {
+    /// A version's classes and its sources. Sources that are compiled may use the classes of `base`.
+    fn build(&self, version: &Version, base: Option<&Build>) -> Result<(Build, Option<Input>)> {
+        match version {
+            Version::Maven { artifact, classpath, .. } => {
+                let mut release = maven::release(self.cache, artifact)?;
+                release.warnings.iter().for_each(|warning| console::warn(warning));
+                release.classpath.extend(self.add_all(classpath)?);
+                let build =
+                    Build { maven: Some(artifact.to_string()), classes: release.jar, classpath: release.classpath };
+                Ok((build, release.sources))
+            }
+            Version::Built { sources, classes, classpath, .. } => {
+                let classes = self.add(classes)?;
+                let mut classpath = self.add_all(classpath)?;
+                classpath.retain(|entry| entry.sha256 != classes.sha256);
+                Ok((
+                    Build { maven: None, classes, classpath },
+                    sources.as_deref().map(|path| self.add(path)).transpose()?,
+                ))
+            }
+            Version::Sources { sources, classpath, .. } => {
+                let (frozen, classpath) = (self.add(sources)?, self.add_all(classpath)?);
+                let inherited = base.into_iter().flat_map(|base| [&base.classes].into_iter().chain(&base.classpath));
+                let classes = self.compile(&frozen, sources, classpath.iter().chain(inherited).collect())?;
+                Ok((Build { maven: None, classes, classpath }, Some(frozen)))
+            }
+            other => anyhow::bail!("this joust cannot import {other:?}"),
+        }
+    }
+
+    /// Of an older release, only the class under test is taken.
+    fn buggy(&self, version: &Version, fixed: &Build) -> Result<Build> {
+        let Version::Maven { artifact, classpath, .. } = version else {
+            return Ok(self.build(version, Some(fixed))?.0);
+        };
+        let release = self.cache.unpacked(&maven::jar(self.cache, artifact)?)?;
+        let keep = |file: &Path| is_under_test(&self.subject.class, &file.to_string_lossy());
+        let classes = self.cache.add_folder("buggy.jar", &release, Links::Keep, keep)?;
+        Ok(Build { maven: Some(artifact.to_string()), classes, classpath: self.add_all(classpath)? })
+    }
+
+    fn add_all(&self, paths: &[PathBuf]) -> Result<Vec<Input>> {
+        paths.iter().map(|path| self.add(path)).collect()
+    }
+
+    fn add(&self, path: &Path) -> Result<Input> {
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c), "_") + ".jar";
+        if path.is_dir() {
+            // A repository's history would show tools the buggy version.
+            self.cache.add_folder(&name, path, Links::Follow, |file| !file.iter().any(|part| part == ".git"))
+        } else {
+            self.cache.add_file(&name, path)
+        }
+    }
+
+    /// `shown` is where the user has the sources, for messages.
+    fn compile(&self, sources: &Input, shown: &Path, classpath: Vec<&Input>) -> Result<Input> {
+        let encoding = self.subject.encoding.as_deref().unwrap_or("UTF-8");
+        let key = files::fingerprint(&(sources, &classpath, self.jdk, encoding));
+        let classes = self.cache.entry("compiled", &key, |classes| {
+            let root = self.cache.unpacked(sources)?;
+            let mut listing = String::new();
+            files::overlay(&root, classes, |source, target, relative| {
+                match relative.extension().and_then(|end| end.to_str()) {
+                    Some("java") if !relative.ends_with("module-info.java") => {
+                        listing +=
+                            &format!("\"{}\"\n", source.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\""));
+                        Ok(())
+                    }
+                    Some("java" | "class") => Ok(()),
+                    _ => fs::copy(source, target).map(drop),
+                }
+            })?;
+            if listing.is_empty() {
+                return Err(
+                    BadInput(format!("{} holds no .java file; name the root of the sources", shown.display())).into()
+                );
+            }
+            let scratch = self.cache.scratch()?;
+            files::write(&scratch.path().join("sources"), listing)?;
+            let jars = classpath.iter().map(|input| self.cache.path(input)).chain([classes.to_owned()]);
+            let mut arguments: Vec<OsString> =
+                ["-g", "-proc:none", "-nowarn", "-Xmaxerrs", "10", "-encoding", encoding].map(OsString::from).into();
+            arguments.extend(["-d".into(), classes.into(), "-cp".into(), env::join_paths(jars)?]);
+            arguments.push(format!("@{}/sources", scratch.path().display()).into());
+            let javac = process::helper(&self.jdk.program("javac"), arguments)?;
+            if javac.success && !javac.output.contains("unmappable character") {
+                return Ok(());
+            }
+            let errors = javac.output.replace(&*root.to_string_lossy(), &shown.to_string_lossy());
+            let remedy = "mend them, or set `classpath`, `encoding` or `jdk`";
+            Err(BadInput(format!(
+                "the sources do not compile with JDK {}; {remedy}\n{}",
+                self.jdk.version,
+                errors.trim_end()
+            ))
+            .into())
+        })?;
+        self.cache.add_folder("classes.jar", &classes, Links::Keep, |_| true)
+    }
+}

@@ -1,0 +1,50 @@
+//! Takes a subject from its description to a checked, ready one.
+
+mod import;
+mod mutants;
+mod prepared;
+
+use serde::{Deserialize, Serialize};
+use subjects::Name;
+
+pub use import::{check_paths, import};
+pub use mutants::Mutant;
+pub use prepared::{Overlay, Prepared};
+
+use crate::cache::Input;
+use crate::java::Jdk;
+
+/// A subject with every file fixed by checksum. This is what a results folder keeps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frozen {
+    pub id: Name,
+    pub class: String,
+    pub sources: Option<Input>,
+    pub fixed: Build,
+    /// Laid over the fixed version.
+    pub buggy: Option<Build>,
+    pub jdk: Jdk,
+    pub jvm_args: Vec<String>,
+    pub timezone: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Build {
+    /// The coordinates, if it is a Maven release.
+    pub maven: Option<String>,
+    pub classes: Input,
+    pub classpath: Vec<Input>,
+}
+
+impl Frozen {
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        let builds = [&self.fixed].into_iter().chain(&self.buggy);
+        builds.flat_map(|build| [&build.classes].into_iter().chain(&build.classpath)).chain(&self.sources)
+    }
+}
+
+/// Whether a file, named from the class path's root, is the class under test or nested in it.
+fn is_under_test(class: &str, file: &str) -> bool {
+    let rest = file.strip_suffix(".class").and_then(|name| name.strip_prefix(&class.replace('.', "/")));
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
+}

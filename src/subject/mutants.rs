@@ -1,0 +1,94 @@
+//! A subject's mutants and instrumented classes, made once and shared by all its trials.
+
+use std::env;
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::Frozen;
+use crate::exit::refuse;
+use crate::java::{self, Module};
+use crate::site::Site;
+use crate::{files, process};
+
+/// PIT's library needs this JDK, whichever the tests run on.
+const PIT_RELEASE: u32 = 11;
+
+/// One of PIT's mutants. The first five fields identify it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mutant {
+    pub class: String,
+    pub method: String,
+    pub descriptor: String,
+    pub operator: String,
+    pub indexes: Vec<u32>,
+    pub line: u32,
+    pub description: String,
+}
+
+/// A mutant, and how it stands in the class that holds them all behind a switch.
+#[derive(Deserialize)]
+pub struct Wired {
+    #[serde(flatten)]
+    pub mutant: Mutant,
+    /// The probes that report reaching it.
+    pub sites: Vec<usize>,
+    /// False if only PIT's own class file has it.
+    pub switched: bool,
+    /// Whether it changes the test of a cache that the compiler made, which the worker does not watch.
+    pub guards_cache: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Mutants {
+    /// The number of probes.
+    pub sites: usize,
+    #[serde(rename = "mutants")]
+    pub list: Vec<Wired>,
+    #[serde(skip)]
+    pub(super) folder: PathBuf,
+}
+
+impl Mutants {
+    /// `types` are the internal names of the classes under test, which are in the folder `classes`.
+    pub(super) fn make(site: &Site, subject: &Frozen, classes: &Path, types: &[String]) -> Result<Self> {
+        let key = files::fingerprint(&(&subject.fixed, &subject.class, subject.jdk.release, java::checksum()));
+        let folder = site.cache.entry("mutants", &key, |folder| {
+            let jdk = site.jdks.at_least(subject.jdk.release.max(PIT_RELEASE))?;
+            let mutator = Module::Mutator.build(&site.cache, &jdk)?;
+            let jars = subject.fixed.classpath.iter().map(|input| site.cache.path(input));
+            // Some of JDK 8's classes are in no later JDK.
+            let jdk8 = Some(subject.jdk.home.join("jre/lib/rt.jar")).filter(|jar| jar.exists());
+            let classpath = env::join_paths([classes.to_owned()].into_iter().chain(jars).chain(jdk8))?;
+            let mut arguments: Vec<OsString> =
+                java::channel::options(site.limits()).into_iter().map(OsString::from).collect();
+            arguments.extend(["-cp".into(), env::join_paths(mutator.on_host())?, Module::Mutator.main_class().into()]);
+            arguments.extend([folder.into(), classpath].into_iter().chain(types.iter().map(OsString::from)));
+            let java = process::helper(&jdk.program("java"), arguments)?;
+            if !java.success {
+                let start: Vec<&str> = java.output.lines().take(8).collect();
+                refuse!(
+                    "PIT and JaCoCo cannot process {}; check that the class path is whole\n{}",
+                    subject.class,
+                    start.join("\n")
+                );
+            }
+            Ok(())
+        })?;
+        Ok(Self { folder: folder.clone(), ..files::read_json(&folder.join("mutants.json"))? })
+    }
+
+    /// Writes PIT's class file for a mutant under `root`.
+    pub fn extract(&self, number: usize, root: &Path) -> Result<()> {
+        let mut bytes = Vec::new();
+        io::copy(
+            &mut files::open_zip(&self.folder.join("mutants.zip"))?.by_name(&format!("{number}.class"))?,
+            &mut bytes,
+        )?;
+        files::write(&root.join(self.list[number].mutant.class.replace('.', "/") + ".class"), bytes)?;
+        files::open_up(root)
+    }
+}

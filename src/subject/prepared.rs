@@ -1,0 +1,195 @@
+//! A subject that has been checked, with all that its trials share.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::mutants::Mutants;
+use super::{Frozen, is_under_test};
+use crate::cache::Input;
+use crate::exit::refuse;
+use crate::files::{self, Links};
+use crate::java::channel::{self, Channel, Heard};
+use crate::java::{self, Built, Module};
+use crate::process::Layout;
+use crate::site::Site;
+
+/// Classes that take the place of the fixed version's in one run.
+#[derive(Clone, Copy)]
+pub enum Overlay<'a> {
+    None,
+    /// With JaCoCo's probes.
+    Coverage,
+    /// With every mutant behind a switch.
+    Switched,
+    /// The folder holds one mutant.
+    Mutant(&'a Path),
+    Buggy,
+}
+
+pub struct Prepared {
+    pub frozen: Frozen,
+    /// The fixed version's classes, as a folder.
+    pub classes: PathBuf,
+    /// The internal names of the class under test and those nested in it.
+    pub types: Vec<String>,
+    pub mutants: Mutants,
+    pub runner: Built,
+    pub probes: Built,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Checked {
+    UnknownZone,
+    Unloadable(String),
+    Done,
+}
+
+impl Prepared {
+    /// Refuses a subject that could not be measured: no budget is spent on one.
+    pub fn new(site: &Site, mut frozen: Frozen) -> Result<Self> {
+        frozen.jdk = site.jdks.like(&frozen.jdk)?;
+        let classes = site.cache.unpacked(&frozen.fixed.classes)?;
+        let types = types_under_test(&frozen.class, &classes, "fixed")?;
+        if let Some(buggy) = &frozen.buggy {
+            let folder = site.cache.unpacked(&buggy.classes)?;
+            types_under_test(&frozen.class, &folder, "buggy")?;
+            if buggy.classpath.iter().all(|jar| frozen.fixed.classpath.contains(jar))
+                && adds_nothing(&folder, &classes)?
+            {
+                refuse!(
+                    "the buggy version is the same as the fixed one, so no test could tell them apart; correct or remove `buggy`"
+                );
+            }
+        }
+        let mutants = Mutants::make(site, &frozen, &classes, &types)?;
+        if mutants.list.is_empty() {
+            refuse!("PIT finds nothing to mutate in {}; choose a class with some logic", frozen.class);
+        }
+        if mutants.list.iter().all(|wired| wired.mutant.line == 0) {
+            refuse!(
+                "{} has no line numbers, so its coverage cannot be measured; compile it with javac -g",
+                frozen.class
+            );
+        }
+        let build = |module: Module| module.build(&site.cache, &frozen.jdk);
+        let (runner, probes) = (build(Module::Runner)?, build(Module::Probes)?);
+        let prepared = Self { frozen, classes, types, mutants, runner, probes };
+        site.cache.entry(
+            "checked",
+            &files::fingerprint(&(&prepared.frozen, site.limits(), java::checksum())),
+            |_| {
+                prepared.check_loads(site, Overlay::None, "")?;
+                prepared
+                    .frozen
+                    .buggy
+                    .iter()
+                    .try_for_each(|_| prepared.check_loads(site, Overlay::Buggy, "the buggy version of "))
+            },
+        )?;
+        Ok(prepared)
+    }
+
+    /// Makes the subject visible in a sandbox, and returns its class path there. The classes come first.
+    pub fn show(&self, site: &Site, layout: &mut Layout, overlay: Overlay) -> Result<Vec<String>> {
+        let mut jars: Vec<&Input> = Vec::new();
+        let folder = match (overlay, &self.frozen.buggy) {
+            (Overlay::None, _) | (Overlay::Buggy, None) => None,
+            (Overlay::Coverage, _) => Some(self.mutants.folder.join("coverage")),
+            (Overlay::Switched, _) => Some(self.mutants.folder.join("switched")),
+            (Overlay::Mutant(folder), _) => Some(folder.to_owned()),
+            (Overlay::Buggy, Some(buggy)) => {
+                jars.extend(&buggy.classpath);
+                Some(site.cache.unpacked(&buggy.classes)?)
+            }
+        };
+        jars.extend(&self.frozen.fixed.classpath);
+        let mut classpath: Vec<String> = folder.iter().map(|folder| layout.show(folder, "/subject/overlay")).collect();
+        classpath.push(layout.show(&self.classes, "/subject/classes"));
+        for (index, jar) in jars.into_iter().enumerate() {
+            classpath.push(layout.show(&site.cache.path(jar), &format!("/subject/lib/{index}-{}", jar.name)));
+        }
+        Ok(classpath)
+    }
+
+    /// The start of the command for any JVM that runs the subject, and its environment.
+    pub fn java(&self, site: &Site, layout: &mut Layout) -> (Vec<String>, Vec<(String, String)>) {
+        let (jdk, zone) = (self.frozen.jdk.show(layout), &self.frozen.timezone);
+        let mut command = vec![format!("{jdk}/bin/java"), "-ea".into(), format!("-Duser.timezone={zone}")];
+        command.push(format!("-Duser.home={}", layout.home()));
+        command.extend(channel::options(site.limits()));
+        command.extend(self.frozen.jvm_args.iter().cloned());
+        (command, self.environment(&jdk))
+    }
+
+    /// For tools and tests alike. `jdk` is the JDK's home in the sandbox.
+    pub fn environment(&self, jdk: &str) -> Vec<(String, String)> {
+        let path = format!("{jdk}/bin:/usr/local/bin:/usr/bin:/bin");
+        let pairs = [("JAVA_HOME", jdk), ("PATH", &path), ("TZ", &self.frozen.timezone)];
+        pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
+    }
+
+    fn check_loads(&self, site: &Site, overlay: Overlay, which: &str) -> Result<()> {
+        let Frozen { class, timezone, jdk, .. } = &self.frozen;
+        let mut layout = site.layout("check")?;
+        let (mut command, environment) = self.java(site, &mut layout);
+        let classpath = [self.runner.show(&mut layout), self.show(site, &mut layout, overlay)?].concat();
+        command.extend(["-cp".into(), classpath.join(":"), Module::Runner.main_class()]);
+        let mut jvm = Channel::open(layout.open()?, command, environment)?;
+        if timezone.contains(char::is_control) {
+            refuse!("{timezone:?} is not a time zone; write it as in America/Los_Angeles");
+        }
+        jvm.send(["check", class, timezone]);
+        jvm.send(["run"]);
+        let trouble = match jvm.hear(channel::STARTUP)? {
+            Heard::Said(Checked::Done) => return Ok(()),
+            Heard::Said(Checked::UnknownZone) => {
+                refuse!("Java knows no time zone {timezone:?}; write it as in America/Los_Angeles")
+            }
+            Heard::Said(Checked::Unloadable(reason)) => reason,
+            Heard::Silence => jvm.failure("the JVM", None).to_string(),
+            Heard::Ended(end) => jvm.failure("the JVM", Some(&end)).to_string(),
+        };
+        refuse!(
+            "{which}{class} does not load on JDK {}; check `classpath`, `jdk`, `jvm_args` and the limits. {trouble}",
+            jdk.version
+        )
+    }
+}
+
+fn types_under_test(class: &str, classes: &Path, version: &str) -> Result<Vec<String>> {
+    let own = format!("{}.class", class.replace('.', "/"));
+    if !classes.join(&own).is_file() {
+        let simple = class.rsplit('.').next().unwrap_or(class).to_lowercase();
+        let names = files::walk(classes, Links::Keep)
+            .flatten()
+            .map(|(file, _)| file.with_extension("").to_string_lossy().replace('/', "."));
+        let similar = names
+            .into_iter()
+            .find(|name| name.rsplit(['.', '$']).next().is_some_and(|last| last.to_lowercase() == simple));
+        let remedy = similar.map_or("check its name and package".to_owned(), |name| format!("did you mean {name}?"));
+        refuse!("the {version} version has no class {class}; {remedy}");
+    }
+    let package = Path::new(&own).parent().unwrap_or(Path::new(""));
+    let mut types = Vec::new();
+    for entry in fs::read_dir(classes.join(package))? {
+        let file = package.join(entry?.file_name()).to_string_lossy().into_owned();
+        types.extend(file.strip_suffix(".class").filter(|_| is_under_test(class, &file)).map(str::to_owned));
+    }
+    types.sort();
+    Ok(types)
+}
+
+/// Whether each file under `top` is the same under `base`.
+fn adds_nothing(top: &Path, base: &Path) -> Result<bool> {
+    for item in files::walk(top, Links::Keep) {
+        let (relative, entry) = item?;
+        if entry.file_type().is_file() && fs::read(entry.path()).ok() != fs::read(base.join(relative)).ok() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}

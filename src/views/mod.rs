@@ -1,0 +1,7 @@
+//! Results as text for people.
+
+mod leaderboard;
+mod measurement;
+
+pub use leaderboard::leaderboard;
+pub use measurement::{brief, measurement};
