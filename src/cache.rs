@@ -100,7 +100,9 @@ impl Cache {
     }
 
     pub fn unpacked(&self, input: &Input) -> Result<PathBuf> {
-        self.entry("unpacked", &input.sha256, |folder| files::unpack(&self.path(input), folder))
+        self.entry("unpacked", &input.sha256, |folder| {
+            files::unpack(&self.path(input), folder).with_context(|| format!("cannot unpack {}", input.name))
+        })
     }
 
     pub fn add_file(&self, name: &str, file: &Path) -> Result<Input> {

@@ -143,9 +143,10 @@ pub fn unpack(archive: &Path, to: &Path) -> Result<()> {
         let mut entry = zip.by_index(index)?;
         let Some(target) = entry.enclosed_name().map(|name| to.join(name)) else { continue };
         fs::create_dir_all(if entry.is_dir() { &target } else { target.parent().unwrap_or(to) })?;
-        if entry.is_symlink() {
+        // Old releases of Maven set every bit of the mode, which `is_symlink` takes for a link.
+        if entry.unix_mode().is_some_and(|mode| mode & libc::S_IFMT == libc::S_IFLNK) {
             links.push((io::read_to_string(&mut entry)?, target));
-        } else if entry.is_file() {
+        } else if !entry.is_dir() {
             io::copy(&mut entry, &mut File::create(&target)?)?;
             if entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0) {
                 fs::set_permissions(&target, Permissions::from_mode(0o755))?;
@@ -191,4 +192,18 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
 
 pub fn cannot(verb: &str, path: &Path) -> String {
     format!("cannot {verb} {}", path.display())
+}
+
+#[test]
+fn an_entry_with_every_mode_bit_set_is_a_plain_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let (tree, archive) = (folder.path().join("tree"), folder.path().join("old.jar"));
+    write(&tree.join("pom.xml"), "text").unwrap();
+    pack(&tree, &archive, Links::Keep, |_| true).unwrap();
+    let mut bytes = fs::read(&archive).unwrap();
+    let directory = bytes.windows(4).position(|window| window == b"PK\x01\x02").unwrap();
+    bytes[directory + 40..directory + 42].fill(0xff);
+    write(&archive, bytes).unwrap();
+    unpack(&archive, &folder.path().join("out")).unwrap();
+    assert_eq!(fs::read_to_string(folder.path().join("out/pom.xml")).unwrap(), "text");
 }

@@ -1,0 +1,159 @@
+//! The default engine gives the reference's verdict on every mutant, above all where state is shared.
+
+use serde_json::Value;
+
+use crate::support::{Desk, items};
+
+/// Asserts that the engines agree, and returns the default engine's verdicts.
+pub fn agreed(desk: &Desk, arguments: &str) -> Vec<Value> {
+    desk.write("limits.yaml", "test: 3");
+    let [fast, reference] =
+        ["", " --reference"].map(|flag| desk.json(&format!("measure {arguments} --limits limits.yaml{flag}")));
+    assert_eq!(fast["tests"]["broken"], 0, "{}", fast["details"]["broken"]);
+    assert_eq!(fast["tests"]["uncompilable_classes"], 0, "{}", fast["details"]["uncompilable"]);
+    let status = |verdict: &Value| verdict["status"].to_string().replace("timed_out", "killed");
+    for (ours, defined) in items(&fast["details"]["mutants"]).iter().zip(items(&reference["details"]["mutants"])) {
+        assert_eq!(status(ours), status(defined), "{ours}\n{defined}");
+    }
+    items(&fast["details"]["mutants"]).to_vec()
+}
+
+/// The verdicts for a subject and its tests, each as `method status way`.
+fn verdicts(subject: &str, tests: &str) -> Vec<String> {
+    let desk = Desk::new();
+    desk.subject(subject).class("T", tests);
+    let line = |v: &Value| format!("{} {} {}", v["mutant"]["method"], v["status"], v["way"]).replace('"', "");
+    agreed(&desk, "--subject s.yaml --tests tests").iter().map(line).collect()
+}
+
+const ONE: &str = "public static int one() { return 1; }";
+
+#[test]
+fn independent_tests_are_picked_by_coverage() {
+    let subject = format!("{ONE}\npublic static int two() {{ return 2; }}\npublic static int three() {{ return 3; }}");
+    let tests = "@Test public void a() { assertEquals(1, S.one()); } @Test public void b() { S.two(); }";
+    assert_eq!(
+        verdicts(&subject, tests),
+        ["one killed selected", "two survived selected", "three not_covered unreached"]
+    );
+}
+
+#[test]
+fn a_test_that_never_reaches_the_mutant_can_kill_it_through_state() {
+    for (field, write, read) in [
+        ("static int kept;", "kept = S.one();", "kept"),
+        ("static final int[] KEPT = {1};", "KEPT[0] = S.one();", "KEPT[0]"),
+        ("static final List<Integer> KEPT = new ArrayList<>();", "KEPT.add(S.one());", "(int) KEPT.get(0)"),
+        ("static final ThreadLocal<Integer> KEPT = new ThreadLocal<>();", "KEPT.set(S.one());", "(int) KEPT.get()"),
+        (
+            "enum E { A; int kept = 1; }",
+            "Enum.valueOf(E.class, \"A\").kept = S.one();",
+            "Enum.valueOf(E.class, \"A\").kept",
+        ),
+        ("static class Lazy { static final int KEPT = S.one(); }", "new Lazy();", "Lazy.KEPT"),
+    ] {
+        let tests =
+            format!("{field} @Test public void a() {{ {write} }} @Test public void b() {{ assertEquals(1, {read}); }}");
+        assert_eq!(verdicts(ONE, &tests), ["one killed in_order"], "{field}");
+    }
+}
+
+#[test]
+fn state_that_only_a_mutant_writes_neither_makes_nor_hides_a_kill() {
+    let subject = format!("{ONE}\npublic static int two() {{ return 2; }}");
+    let tests = "static boolean tripped;
+                 @Test public void a() { if (S.one() != 1) { tripped = true; } }
+                 @Test public void b() { assertFalse(tripped); S.two(); }";
+    assert_eq!(verdicts(&subject, tests), ["one killed in_order", "two survived selected"]);
+}
+
+#[test]
+fn a_warm_cache_hides_no_kill() {
+    let subject =
+        "static Integer cache;\npublic static int get() { if (cache == null) { cache = one(); } return cache; }\n"
+            .to_owned()
+            + ONE;
+    let all = verdicts(&subject, "@Test public void a() { assertEquals(1, S.get()); }");
+    assert_eq!(all, ["get killed in_order", "get killed in_order", "one killed in_order"]);
+}
+
+#[test]
+fn a_class_fixture_sees_the_mutant() {
+    let tests = "static int kept; @BeforeClass public static void up() { kept = S.one(); } @Test public void a() { assertEquals(1, kept); }";
+    assert_eq!(verdicts(ONE, tests), ["one killed in_order"]);
+}
+
+#[test]
+fn state_in_the_jvm_the_files_or_a_thread_gets_a_new_jvm() {
+    for (write, read) in [
+        (r#"System.setProperty("kept", "" + S.one());"#, r#"(int) Integer.getInteger("kept")"#),
+        (
+            r#"System.class.getMethod("setProperty", String.class, String.class).invoke(null, "kept", "" + S.one());"#,
+            r#"(int) Integer.getInteger("kept")"#,
+        ),
+        (
+            r#"java.nio.file.Files.write(java.nio.file.Paths.get("kept"), new byte[S.one()]);"#,
+            r#"new java.io.File("kept").length()"#,
+        ),
+        (r#"Thread.currentThread().setName("" + S.one());"#, "Integer.parseInt(Thread.currentThread().getName())"),
+    ] {
+        let tests = format!(
+            "@Test public void a() throws Exception {{ {write} }} @Test public void b() {{ assertEquals(1, {read}); }}"
+        );
+        assert_eq!(verdicts(ONE, &tests), ["one killed new_jvm"], "{write}");
+    }
+}
+
+#[test]
+fn a_test_that_passes_only_once_in_a_jvm_kills_nothing() {
+    let tests = r#"@Test public void a() { S.one(); String s = new StringBuilder("on").append("ly once").toString(); assertSame(s, s.intern()); }"#;
+    assert_eq!(verdicts(ONE, tests), ["one survived new_jvm"]);
+}
+
+#[test]
+fn a_mutant_that_exits_blocks_or_exhausts_memory_stops_no_other() {
+    let subject: String = ["exits", "blocks", "eats", "plain"]
+        .map(|name| format!("public static int {name}() {{ return 1; }}\n"))
+        .concat();
+    let tests = "@Test public void a() { if (S.exits() == 0) { System.exit(0); } }
+                 @Test public void b() throws Exception { if (S.blocks() == 0) { Thread.sleep(600000); } }
+                 @Test public void c() { if (S.eats() == 0) { assertNotNull(new long[Integer.MAX_VALUE - 9]); } }
+                 @Test public void d() { assertEquals(1, S.plain()); }";
+    assert_eq!(
+        verdicts(&subject, tests),
+        ["exits killed new_jvm", "blocks timed_out new_jvm", "eats killed new_jvm", "plain killed selected"]
+    );
+}
+
+#[test]
+fn a_long_loop_that_ends_is_no_kill() {
+    let tests =
+        "@Test public void a() { long sum = 0; for (int i = S.one() == 1 ? 0 : 50_000_000; i > 0; i--) { sum += i; } }";
+    assert_eq!(verdicts(ONE, tests), ["one survived new_jvm"]);
+}
+
+#[test]
+fn a_method_with_no_room_for_switches_is_still_judged() {
+    // PIT leaves logging calls alone, so this ballast has no mutants.
+    let ballast = |count| "log.log(null, \"\", log);".repeat(count);
+    let subject = format!(
+        "static java.util.logging.Logger log;\npublic static int big(int n) {{ if (n < 0) {{\n{}\n}} return n + 1; }}",
+        ballast(5457)
+    );
+    let all = verdicts(&subject, "@Test public void a() { assertEquals(2, S.big(1)); }");
+    assert_eq!(all, ["big survived new_jvm", "big killed new_jvm", "big killed new_jvm", "big killed new_jvm"]);
+}
+
+#[test]
+fn every_operator_acts_as_pits_own_class_file_does() {
+    let subject = "int n;
+        void bump() { n++; }
+        public long mix(long a, double b) { int i = 0; try { i += 3; bump(); } finally { n = -n; } return a * i + n + (long) (b / 2); }
+        public List<String> list() { return Arrays.asList(\"a\"); }
+        public Boolean boxed(int a) { return a < 3; }
+        public Object self() { Runnable r = () -> bump(); r.run(); return this; }";
+    let tests = "@Test public void a() { assertEquals(7, new S().mix(2, 4)); }
+                 @Test public void b() { assertEquals(1, new S().list().size()); assertTrue(new S().boxed(1)); assertNotNull(new S().self()); }";
+    let all = verdicts(subject, tests);
+    assert!(all.len() >= 15 && all.iter().all(|line| line.ends_with("selected")), "{all:?}");
+}
