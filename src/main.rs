@@ -9,6 +9,7 @@ mod files;
 mod generate;
 mod harvest;
 mod java;
+mod jvm;
 mod process;
 mod round;
 mod site;

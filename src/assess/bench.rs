@@ -14,8 +14,10 @@ use super::compile::SourceFile;
 use super::outcome::Line;
 use super::stage::Stage;
 use crate::files;
-use crate::java::channel::{self, Channel, Heard};
+use crate::java::channel::{Channel, Heard};
 use crate::java::{JUNIT, Jdk, Module, maven};
+use crate::jvm::{Jvm, Kind};
+use crate::process;
 use crate::site::Site;
 use crate::subject::Prepared;
 
@@ -45,6 +47,11 @@ struct Controller {
 impl<'a> Bench<'a> {
     pub fn new(site: &'a Site) -> Result<Self> {
         Ok(Self { site, controller: None, folder: site.cache.scratch()? })
+    }
+
+    /// The CPU time that this lane has used so far.
+    pub(super) fn cpu(&self) -> Duration {
+        process::thread_cpu() + self.controller.as_ref().map_or(Duration::ZERO, |controller| controller.channel.cpu())
     }
 
     /// A folder that the controller can see.
@@ -111,19 +118,15 @@ impl<'a> Bench<'a> {
 
 impl Controller {
     fn start(site: &Site, jdk: &Jdk, workspace: &Path) -> Result<Self> {
-        let mut layout = site.layout("javac")?;
-        let home = jdk.show(&mut layout);
-        let mut views = vec![(workspace.to_owned(), layout.share(workspace, "/joust/bench"))];
+        let mut jvm = Jvm::new(site, Kind { jdk, module: Module::Controller, probes: false }, "javac")?;
+        let mut views = vec![(workspace.to_owned(), jvm.layout.share(workspace, "/joust/bench"))];
         for (folder, inner) in site.cache.input_folders().into_iter().zip(["/joust/inputs", "/joust/unpacked"]) {
-            views.push((folder.clone(), layout.show(&folder, inner)));
+            views.push((folder.clone(), jvm.layout.show(&folder, inner)));
         }
-        let mut classpath = Module::Controller.build(&site.cache, jdk)?.show(&mut layout);
-        classpath.push(format!("{home}/lib/tools.jar"));
-        let mut command = vec![format!("{home}/bin/java"), format!("-Xmx{}k", site.limits().memory.0 / 1024 * 3 / 4)];
-        command.extend(channel::options(site.limits()));
-        // javac recurses once for each operator of an expression.
-        command.extend(["-Xss16m".into(), "-cp".into(), classpath.join(":"), Module::Controller.main_class()]);
-        Ok(Self { jdk: jdk.clone(), channel: Channel::open(layout.open()?, command, Vec::new())?, views })
+        // javac recurses once for each operator of an expression, and its trees outlive a small young generation.
+        let memory = site.limits().memory.0 >> 20;
+        jvm.options.extend(["-Xss16m".into(), format!("-Xmx{}m", memory * 3 / 4), format!("-Xms{}m", memory / 8)]);
+        Ok(Self { jdk: jdk.clone(), channel: jvm.start(|_| Ok(()))?, views })
     }
 
     fn view(&self, path: &Path) -> String {

@@ -25,23 +25,28 @@ use stage::Stage;
 
 pub fn assess(bench: &mut Bench, subject: &Prepared, submission: &Submission, engine: Engine) -> Result<Assessment> {
     let mut phases = Vec::new();
-    let mut clock = Instant::now();
-    let mut lap = |name: &str| {
-        phases.push(outcome::Phase { name: name.to_owned(), ms: millis(clock.elapsed()) });
-        clock = Instant::now();
+    let mut last = (Instant::now(), bench.cpu());
+    let mut lap = |name: &str, bench: &Bench| {
+        let now = (Instant::now(), bench.cpu());
+        phases.push(outcome::Phase {
+            name: name.to_owned(),
+            ms: millis(now.0 - last.0),
+            cpu_ms: millis(now.1.saturating_sub(last.1)),
+        });
+        last = now;
     };
     let stage = Stage::new(bench.site, bench.workspace()?, subject, submission)?;
     let suite = compile::Suite::from(bench.compile(&stage)?);
-    lap("compile");
+    lap("compile", bench);
     let stable = stability::find(&stage, &suite.tests)?;
-    lap("stability");
+    lap("stability", bench);
     let probes = coverage::probes(&stage, &stable.tests)?;
     let lines = bench.count_coverage(subject, &probes)?;
-    lap("coverage");
+    lap("coverage", bench);
     let mutants = mutation::judge(&stage, &stable.tests, engine)?;
-    lap("mutation");
+    lap("mutation", bench);
     let revealing = subject.frozen.buggy.as_ref().map(|_| fault::revealing(&stage, &stable.tests)).transpose()?;
-    lap("fault");
+    lap("fault", bench);
 
     let details =
         Details { uncompilable: suite.uncompilable, broken: stable.broken, lines, probes, mutants, revealing, phases };

@@ -75,8 +75,12 @@ fn with_worker(stage: &Stage, tests: &[Test], first: Worker) -> Result<Vec<Verdi
             Err(unsuitable) => Answer::Unsure { reason: unsuitable.clone(), spent: false },
         };
         verdicts.push(match answer {
-            Answer::Ran { in_order, failed, test } => Verdict {
-                status: if failed { Status::Killed } else { Status::Survived },
+            Answer::Ran { in_order, failed, endless, test } => Verdict {
+                status: match (failed, endless) {
+                    (false, _) => Status::Survived,
+                    (true, false) => Status::Killed,
+                    (true, true) => Status::TimedOut,
+                },
                 killer: test.and_then(|test| tests.get(test)).filter(|_| failed).map(Test::to_string),
                 way: if in_order { Way::InOrder } else { Way::Selected },
                 because: None,

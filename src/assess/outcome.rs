@@ -124,11 +124,12 @@ pub struct Revealing {
     pub message: String,
 }
 
-/// Wall time.
 #[derive(Serialize, Deserialize)]
 pub struct Phase {
     pub name: String,
+    /// Wall time.
     pub ms: u64,
+    pub cpu_ms: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

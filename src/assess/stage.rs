@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::files;
 use crate::java::Module;
 use crate::java::channel::Channel;
-use crate::process::Layout;
+use crate::jvm::Jvm;
 use crate::site::Site;
 use crate::subject::{Overlay, Prepared};
 
@@ -84,62 +84,43 @@ impl<'a> Stage<'a> {
 
     /// Starts a runner, and tells it of the tests.
     pub fn runner(&self, overlay: Overlay, tests: &[Test]) -> Result<Channel> {
-        let mut jvm = self.begin(overlay)?;
-        let classpath = [self.subject.runner.show(&mut jvm.layout), jvm.classpath.clone()].concat();
-        self.launch(jvm, classpath, Module::Runner, tests)
+        let (mut jvm, classpath, tool) = self.begin(Module::Runner, overlay)?;
+        jvm.classpath.extend(classpath);
+        self.launch(jvm, &tool, tests)
     }
 
     /// Starts a worker, and returns it with the class path from which it is to load the tests.
     pub fn worker(&self, options: Vec<String>, tests: &[Test]) -> Result<(Channel, String)> {
-        let mut jvm = self.begin(Overlay::Switched)?;
-        jvm.command.extend(options);
-        let own = Module::Worker.build(&self.site.cache, &self.subject.frozen.jdk)?.show(&mut jvm.layout);
-        let classpath = jvm.classpath.join(":");
-        Ok((self.launch(jvm, own, Module::Worker, tests)?, classpath))
+        let (mut jvm, classpath, tool) = self.begin(Module::Worker, Overlay::Switched)?;
+        jvm.options.extend(options);
+        Ok((self.launch(jvm, &tool, tests)?, classpath.join(":")))
     }
 
-    fn begin(&self, overlay: Overlay) -> Result<Jvm<'a>> {
-        let mut layout = self.site.layout(self.submission.tool)?;
-        let (mut command, environment) = self.subject.java(self.site, &mut layout);
-        if matches!(overlay, Overlay::Coverage | Overlay::Switched) {
-            command.push(format!("-Xbootclasspath/a:{}", self.subject.probes.show(&mut layout).join(":")));
-        }
+    /// Also returns the class path of the subject, the tests and the tool, and where the tool's folder is seen.
+    fn begin(&self, module: Module, overlay: Overlay) -> Result<(Jvm<'a>, Vec<String>, String)> {
         // The order is what keeps the tool from replacing a class of the subject's.
-        let mut classpath = self.subject.show(self.site, &mut layout, overlay)?;
-        classpath.push(layout.show(&self.folder.path().join("compiled/tests.jar"), "/joust/tests.jar"));
-        let tool = layout.show(&self.folder.path().join("tool"), "/joust/tool");
+        let (mut jvm, mut classpath) = self.subject.jvm(self.site, module, overlay, self.submission.tool)?;
+        classpath.push(jvm.layout.show(&self.folder.path().join("compiled/tests.jar"), "/joust/tests.jar"));
+        let tool = jvm.layout.show(&self.folder.path().join("tool"), "/joust/tool");
         classpath.extend(self.tool_classpath(&tool));
-        Ok(Jvm { layout, command, environment, classpath, tool })
+        Ok((jvm, classpath, tool))
     }
 
-    fn launch(&self, mut jvm: Jvm, classpath: Vec<String>, module: Module, tests: &[Test]) -> Result<Channel> {
-        let cell = jvm.layout.open()?;
+    fn launch(&self, jvm: Jvm, tool: &str, tests: &[Test]) -> Result<Channel> {
         // Jars are most of a tool's bulk, and there can be a JVM for each mutant: they are linked, not copied.
-        files::overlay(&self.folder.path().join("tool"), &cell.home(), |source, target, relative| {
+        let place = |source: &Path, target: &Path, relative: &Path| {
             if relative.extension().is_some_and(|end| end == "jar") {
-                symlink(Path::new(&jvm.tool).join(relative), target)
+                symlink(Path::new(tool).join(relative), target)
             } else {
                 fs::copy(source, target).map(drop)
             }
-        })?;
-        jvm.command.extend(["-cp".into(), classpath.join(":"), module.main_class()]);
-        let mut channel = Channel::open(cell, jvm.command, jvm.environment)?;
+        };
+        let mut channel = jvm.start(|home| files::overlay(&self.folder.path().join("tool"), home, place))?;
         for class in by_class(tests) {
             channel.send(["class", &class[0].class].into_iter().chain(class.iter().map(|test| test.method.as_str())));
         }
         Ok(channel)
     }
-}
-
-/// A JVM that is about to start.
-struct Jvm<'a> {
-    layout: Layout<'a>,
-    command: Vec<String>,
-    environment: Vec<(String, String)>,
-    /// The subject, the tests and the tool's entries.
-    classpath: Vec<String>,
-    /// Where the tool's folder is seen.
-    tool: String,
 }
 
 /// The tests of each class. Tests are always kept sorted.

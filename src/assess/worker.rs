@@ -43,13 +43,12 @@ pub enum Answer {
     Ran {
         in_order: bool,
         failed: bool,
+        /// Whether the test was seen in a loop that cannot end.
+        endless: bool,
         test: Option<usize>,
     },
     /// Only a new JVM can tell.
-    Unsure {
-        reason: String,
-        spent: bool,
-    },
+    Unsure { reason: String, spent: bool },
 }
 
 pub struct Worker {

@@ -80,6 +80,16 @@ impl Channel {
         }
     }
 
+    /// Says that no more commands will come, which ends the JVM once it has done the others.
+    pub fn hang_up(&mut self) -> Result<()> {
+        self.cell.close_input()
+    }
+
+    /// The CPU time that the JVM has used so far.
+    pub fn cpu(&self) -> Duration {
+        self.cell.cpu()
+    }
+
     pub fn stop(&mut self) -> Result<()> {
         self.cell.stop().map(drop)
     }

@@ -8,4 +8,4 @@ mod modules;
 
 pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, JUNIT, Pinned, toolchain};
 pub use jdk::{Jdk, Jdks};
-pub use modules::{Built, Module, checksum};
+pub use modules::{Module, checksum, rehearsal};

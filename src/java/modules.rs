@@ -27,6 +27,11 @@ pub fn checksum() -> &'static str {
     &CHECKSUM
 }
 
+/// The source of a small test class.
+pub fn rehearsal() -> &'static str {
+    include_str!("../../jvm/runner/joust/runner/Rehearsal.java")
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Module {
     /// Called by instrumented classes.
@@ -116,7 +121,7 @@ impl Module {
 /// A compiled module.
 pub struct Built {
     name: &'static str,
-    pub folder: PathBuf,
+    folder: PathBuf,
     jars: Vec<String>,
 }
 

@@ -19,7 +19,7 @@ use wait_timeout::ChildExt;
 
 use super::log::Log;
 use super::wire::{self, End, Launch, Report};
-use super::{Limits, Wiring};
+use super::{Limits, Wiring, usage};
 
 /// How long a sandbox may take to be gone.
 const TEARDOWN: Duration = Duration::from_secs(60);
@@ -118,6 +118,17 @@ impl Cell {
     pub fn send(&mut self, text: &str) {
         self.unsent.extend(text.as_bytes());
         self.feed();
+    }
+
+    /// Ends the program's input. What is not sent yet is dropped.
+    pub fn close_input(&mut self) -> Result<()> {
+        self.input = File::create("/dev/null")?;
+        Ok(())
+    }
+
+    /// The CPU time of the sandbox's living processes.
+    pub fn cpu(&self) -> Duration {
+        usage::running_and_waiting(&usage::descendants_of(self.outer.id()))[0]
     }
 
     fn feed(&mut self) {
@@ -248,7 +259,8 @@ fn read<'a>(pipe: &mut Option<File>, buffer: &'a mut [u8]) -> io::Result<&'a [u8
 impl Drop for Cell {
     fn drop(&mut self) {
         // Nothing more can be done about a failure here: the init kills everything once its socket closes.
-        let _ = self.stop();
+        let cpu = self.stop().map_or(0, |end| end.cpu_ms);
+        usage::charge(Duration::from_millis(cpu));
         if !matches!(self.outer.wait_timeout(TEARDOWN), Ok(Some(_))) {
             let _ = self.outer.kill();
         }

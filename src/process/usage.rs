@@ -1,8 +1,11 @@
-//! What the processes below this one use, read from `/proc`.
+//! What processes use, read from `/proc`.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::fs;
 use std::time::Duration;
+
+use rustix::time::{ClockId, clock_gettime};
 
 pub struct Process {
     pub pid: i32,
@@ -10,7 +13,25 @@ pub struct Process {
     resident: u64,
 }
 
+thread_local! {
+    static ENDED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// Adds the CPU time of a sandbox that this thread has ended.
+pub fn charge(cpu: Duration) {
+    ENDED.set(ENDED.get() + cpu);
+}
+
+/// The CPU time of this thread, and of the sandboxes that it has ended.
+pub fn thread_cpu() -> Duration {
+    ENDED.get() + Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
+}
+
 pub fn descendants() -> Vec<Process> {
+    descendants_of(std::process::id())
+}
+
+pub fn descendants_of(ancestor: u32) -> Vec<Process> {
     let mut children: HashMap<u64, Vec<Process>> = HashMap::new();
     for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
         let Some(pid) = entry.file_name().to_str().and_then(|name| name.parse().ok()) else { continue };
@@ -18,7 +39,7 @@ pub fn descendants() -> Vec<Process> {
         let resident = bytes(&status, &["RssAnon:", "RssShmem:"]).unwrap_or(0);
         children.entry(field(&status, "PPid:").unwrap_or(0)).or_default().push(Process { pid, resident });
     }
-    let mut found = children.remove(&u64::from(std::process::id())).unwrap_or_default();
+    let mut found = children.remove(&u64::from(ancestor)).unwrap_or_default();
     let mut next = 0;
     while let Some(parent) = found.get(next) {
         found.extend(children.remove(&(parent.pid as u64)).unwrap_or_default());

@@ -11,8 +11,9 @@ use super::{Frozen, is_under_test};
 use crate::cache::Input;
 use crate::exit::refuse;
 use crate::files::{self, Links};
-use crate::java::channel::{self, Channel, Heard};
-use crate::java::{self, Built, Module};
+use crate::java::channel::{self, Heard};
+use crate::java::{self, Module};
+use crate::jvm::{Jvm, Kind};
 use crate::process::Layout;
 use crate::site::Site;
 
@@ -36,8 +37,6 @@ pub struct Prepared {
     /// The internal names of the class under test and those nested in it.
     pub types: Vec<String>,
     pub mutants: Mutants,
-    pub runner: Built,
-    pub probes: Built,
 }
 
 #[derive(Deserialize)]
@@ -75,9 +74,7 @@ impl Prepared {
                 frozen.class
             );
         }
-        let build = |module: Module| module.build(&site.cache, &frozen.jdk);
-        let (runner, probes) = (build(Module::Runner)?, build(Module::Probes)?);
-        let prepared = Self { frozen, classes, types, mutants, runner, probes };
+        let prepared = Self { frozen, classes, types, mutants };
         site.cache.entry(
             "checked",
             &files::fingerprint(&(&prepared.frozen, site.limits(), java::checksum())),
@@ -115,14 +112,22 @@ impl Prepared {
         Ok(classpath)
     }
 
-    /// The start of the command for any JVM that runs the subject, and its environment.
-    pub fn java(&self, site: &Site, layout: &mut Layout) -> (Vec<String>, Vec<(String, String)>) {
-        let (jdk, zone) = (self.frozen.jdk.show(layout), &self.frozen.timezone);
-        let mut command = vec![format!("{jdk}/bin/java"), "-ea".into(), format!("-Duser.timezone={zone}")];
-        command.push(format!("-Duser.home={}", layout.home()));
-        command.extend(channel::options(site.limits()));
-        command.extend(self.frozen.jvm_args.iter().cloned());
-        (command, self.environment(&jdk))
+    /// A JVM in which the subject can run, and the subject's class path there. Every phase starts from this.
+    pub fn jvm<'a>(
+        &self,
+        site: &'a Site,
+        module: Module,
+        overlay: Overlay,
+        user: &str,
+    ) -> Result<(Jvm<'a>, Vec<String>)> {
+        let probes = matches!(overlay, Overlay::Coverage | Overlay::Switched);
+        let mut jvm = Jvm::new(site, Kind { jdk: &self.frozen.jdk, module, probes }, user)?;
+        let (zone, home) = (&self.frozen.timezone, jvm.layout.home());
+        jvm.options.extend(["-ea".into(), format!("-Duser.timezone={zone}"), format!("-Duser.home={home}")]);
+        jvm.options.extend(self.frozen.jvm_args.iter().cloned());
+        jvm.environment = self.environment(&jvm.home);
+        let classpath = self.show(site, &mut jvm.layout, overlay)?;
+        Ok((jvm, classpath))
     }
 
     /// For tools and tests alike. `jdk` is the JDK's home in the sandbox.
@@ -134,11 +139,9 @@ impl Prepared {
 
     fn check_loads(&self, site: &Site, overlay: Overlay, which: &str) -> Result<()> {
         let Frozen { class, timezone, jdk, .. } = &self.frozen;
-        let mut layout = site.layout("check")?;
-        let (mut command, environment) = self.java(site, &mut layout);
-        let classpath = [self.runner.show(&mut layout), self.show(site, &mut layout, overlay)?].concat();
-        command.extend(["-cp".into(), classpath.join(":"), Module::Runner.main_class()]);
-        let mut jvm = Channel::open(layout.open()?, command, environment)?;
+        let (mut jvm, classpath) = self.jvm(site, Module::Runner, overlay, "check")?;
+        jvm.classpath.extend(classpath);
+        let mut jvm = jvm.start(|_| Ok(()))?;
         if timezone.contains(char::is_control) {
             refuse!("{timezone:?} is not a time zone; write it as in America/Los_Angeles");
         }

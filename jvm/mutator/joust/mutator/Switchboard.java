@@ -88,7 +88,12 @@ final class Switchboard {
     byte[] write(ClassByteArraySource hierarchy) {
         while (true) {
             ClassNode type = read(ClassReader.SKIP_FRAMES);
-            type.methods.forEach(this::wire);
+            for (MethodNode method : type.methods) {
+                wire(method);
+                if (!tooLarge.containsKey(method.name + method.desc)) {
+                    LoopSamples.add(type.name, method);
+                }
+            }
             ClassWriter writer = new FrameWriter(original, hierarchy);
             type.accept(writer);
             try {
@@ -98,7 +103,7 @@ final class Switchboard {
                 if (tooLarge.put(key, sites.next()) != null) {
                     throw large;
                 }
-                for (Entry entry : wirings.get(key).entries) {
+                for (Entry entry : wirings.getOrDefault(key, new Wiring()).entries) {
                     entry.switched = false;
                     entry.sites = List.of(tooLarge.get(key));
                 }

@@ -17,7 +17,7 @@ public final class Probes {
 
         void read(Object value, int field);
 
-        void written(int field);
+        void assigning(int field);
 
         void initialising(int type);
 
@@ -26,6 +26,12 @@ public final class Probes {
         void reflecting(Object member);
 
         void escaping(String call);
+
+        /** Called before a call whose result can differ when nothing in the heap does, such as reading the clock. */
+        void chance();
+
+        /** Takes a loop's state, and returns what the loop is to pass as {@code memory} the next time. */
+        Object sample(Object memory, int head, Object[] numbers, Object[] objects);
 
         /** Called when {@link Probes#fuel} has run out. */
         void refuel();
@@ -37,6 +43,8 @@ public final class Probes {
     public static boolean[] reached;
     /** Loop iterations left until the listener is asked for more. */
     public static int fuel;
+    /** Whether loops are to show their state. */
+    public static boolean sampling;
     public static Listener listener;
 
     private static final Map<String, boolean[]> COVERAGE = new HashMap<>();
@@ -80,8 +88,36 @@ public final class Probes {
         listener.read(value, field);
     }
 
-    public static void written(int field) {
-        listener.written(field);
+    public static boolean sampling() {
+        return sampling;
+    }
+
+    public static Object sample(Object memory, int head, Object[] numbers, Object[] objects) {
+        return listener.sample(memory, head, numbers, objects);
+    }
+
+    public static Object box(int value) {
+        return value;
+    }
+
+    public static Object box(long value) {
+        return value;
+    }
+
+    public static Object box(float value) {
+        return Float.floatToRawIntBits(value);
+    }
+
+    public static Object box(double value) {
+        return Double.doubleToRawLongBits(value);
+    }
+
+    public static void chance() {
+        listener.chance();
+    }
+
+    public static void assigning(int field) {
+        listener.assigning(field);
     }
 
     public static void initialising(int type) {

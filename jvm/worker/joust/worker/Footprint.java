@@ -15,6 +15,8 @@ final class Footprint {
     long nanos;
     /** Whether it was stopped for running far longer than it does without the mutant. */
     boolean overran;
+    /** Whether it was stopped in a loop that is proven endless. */
+    boolean endless;
     Throwable failure;
 
     void add(Footprint other) {

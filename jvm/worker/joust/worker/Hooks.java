@@ -17,13 +17,18 @@ final class Hooks {
     /** A static field, or the instance fields of an enum's constants. */
     static final class Root {
         final int number;
+        final String type;
+        final String name;
+        /** The number of its class. */
         final int owner;
         final boolean primitive;
         /** Whether some code that has been loaded can assign to it. */
         boolean assignable;
 
-        Root(int number, int owner, boolean primitive) {
+        Root(int number, String type, String name, int owner, boolean primitive) {
             this.number = number;
+            this.type = type;
+            this.name = name;
             this.owner = owner;
             this.primitive = primitive;
         }
@@ -113,7 +118,7 @@ final class Hooks {
 
     private Root root(String type, String name, boolean primitive) {
         return rootsByName.computeIfAbsent(type + "." + name, absent -> {
-            roots.add(new Root(roots.size(), typeNumber(type), primitive));
+            roots.add(new Root(roots.size(), type, name, typeNumber(type), primitive));
             return roots.get(roots.size() - 1);
         });
     }

@@ -67,7 +67,20 @@ final class JdkRules {
     /** Classes with constructors that open a file by its name. */
     private static final Set<String> PRINTERS = words("java/io/PrintStream java/io/PrintWriter java/util/Formatter");
 
+    private static final Set<String> CHANCY_METHODS = words(
+            "currentTimeMillis nanoTime identityHashCode hashCode random randomUUID shuffle now instant millis sleep wait",
+            "yield interrupted isInterrupted await tryAcquire tryLock");
+
+    private static final Set<String> CHANCY_CLASSES = words(
+            "java/util/Random java/util/SplittableRandom java/util/Date java/util/Calendar java/util/GregorianCalendar",
+            "java/util/concurrent/ThreadLocalRandom java/util/concurrent/TimeUnit java/security/SecureRandom java/io/File");
+
     private JdkRules() {}
+
+    /** Whether a harmless call can give another result although no object has changed. */
+    static boolean isChancy(String type, String method) {
+        return isJdk(type) && (CHANCY_METHODS.contains(method) || CHANCY_CLASSES.contains(type) || type.startsWith("java/lang/ref/"));
+    }
 
     static boolean isJdk(String type) {
         return type.startsWith("java/") || type.startsWith("javax/") || type.startsWith("jdk/") || type.startsWith("sun/")

@@ -71,9 +71,14 @@ final class MethodHooks extends MethodVisitor {
             read(root.primitive ? Opcodes.ACONST_NULL : Opcodes.DUP, root);
         } else {
             root.assignable = true;
-            super.visitFieldInsn(opcode, owner, name, descriptor);
+            if (isStatic) {
+                // Reading it first runs its class's initialiser, so that the value to be kept is there.
+                super.visitFieldInsn(Opcodes.GETSTATIC, owner, name, descriptor);
+                super.visitInsn(Type.getType(descriptor).getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
+            }
             push(root.number);
-            probe("written", "(I)V");
+            probe("assigning", "(I)V");
+            super.visitFieldInsn(opcode, owner, name, descriptor);
         }
     }
 
@@ -107,6 +112,8 @@ final class MethodHooks extends MethodVisitor {
     private void check(String owner, String name, String descriptor) {
         if (isJdk(owner) ? !JdkRules.isHarmless(owner, name, descriptor) : JdkRules.mayInheritHarm(name, descriptor)) {
             escape(owner, name);
+        } else if (JdkRules.isChancy(owner, name)) {
+            probe("chance", "()V");
         }
     }
 

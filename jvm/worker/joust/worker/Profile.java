@@ -17,6 +17,8 @@ final class Profile {
     final BitSet varying = new BitSet();
     /** Tests that use such a root, or whose runner may carry state: their outcome can depend on what ran before. */
     final BitSet dependent = new BitSet();
+    /** Whether every runner is known to carry no state of its own. */
+    boolean isolated = true;
     long slowest;
 
     private final BitSet[] reaching;
@@ -35,26 +37,25 @@ final class Profile {
         for (int test = 0; test < count; test++) {
             tests[test] = new Footprint();
         }
-        world.run(Probes.NONE, all, null, (test, footprint) -> record(test, footprint, world.watch));
+        world.run(Probes.NONE, all, null, this::record);
         if (failure != null) {
             throw new Unsure("a test fails when watched: " + Failures.message(failure), true);
         }
-        varying.or(world.watch.sweep());
-        world.watch.varying.or(varying);
+        varying.or(world.watch.statics.changed());
         for (int test = 0; test < count; test++) {
             dependent.set(test, tests[test].used.intersects(varying));
         }
         for (int index = 0; index < plan.size(); index++) {
             if (!world.isolatesTests(index)) {
+                isolated = false;
                 dependent.set(plan.get(index).firstTest, plan.get(index).endTest);
             }
         }
     }
 
-    private boolean record(int test, Footprint footprint, Watch watch) {
+    private boolean record(int test, Footprint footprint) {
         whole.add(footprint);
         varying.or(footprint.changed);
-        watch.varying.or(footprint.changed);
         slowest = Math.max(slowest, footprint.nanos);
         if (test != PlannedClass.NO_TEST) {
             tests[test].add(footprint);

@@ -1,5 +1,6 @@
 package joust.worker;
 
+import java.io.FileDescriptor;
 import java.io.PrintStream;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
@@ -102,6 +103,24 @@ final class Snapshot {
         }
     }
 
+    /** Returns false if some of the state was out of sight. */
+    boolean restore() throws IllegalAccessException {
+        for (int i = 0; complete && i < holders.size(); i++) {
+            if (slots.get(i) == null) {
+                System.arraycopy(values.get(i), 0, holders.get(i), 0, Array.getLength(values.get(i)));
+            } else {
+                slots.get(i).set(holders.get(i), values.get(i));
+            }
+        }
+        return complete;
+    }
+
+    /** Whether an object has state in a thread, the collector or native code. */
+    private static boolean hidesState(Object object) {
+        return object instanceof ThreadLocal || object instanceof Reference || object instanceof Thread
+                || object instanceof FileDescriptor || object.getClass().getName().startsWith("java.util.zip.");
+    }
+
     private boolean walk(Object root) throws IllegalAccessException {
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         Deque<Object> pending = new ArrayDeque<>();
@@ -111,7 +130,7 @@ final class Snapshot {
             if (isLeaf(object) || !seen.add(object)) {
                 continue;
             }
-            if (object instanceof ThreadLocal || object instanceof Reference || object instanceof Thread || seen.size() > MAX_OBJECTS) {
+            if (hidesState(object) || seen.size() > MAX_OBJECTS) {
                 return false;
             }
             if (object.getClass().isArray()) {
@@ -155,7 +174,7 @@ final class Snapshot {
         return now == before || slot.getType().isPrimitive() && now.equals(before);
     }
 
-    private static boolean sameElements(Object array, Object copy) {
+    static boolean sameElements(Object array, Object copy) {
         if (!(array instanceof Object[])) {
             return Objects.deepEquals(array, copy);
         }

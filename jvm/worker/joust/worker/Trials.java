@@ -13,14 +13,14 @@ import joust.wire.Json;
 final class Trials {
     private static final long PULSE_NANOS = 100_000_000;
     /** How many tests may overrun before the search for one that plainly fails is given up. */
-    private static final int MAX_OVERRUNS = 50;
+    private static final int MAX_OVERRUNS = 200;
 
     private final List<PlannedClass> plan;
     private final Hooks hooks;
     private final Runnable alive;
     private final ClassLoader evoSuiteLoader;
     private final BitSet setUpSites = new BitSet();
-    private final BitSet confirmedInOrder = new BitSet();
+    private boolean confirmedInNewWorld;
     private long lastPulse;
     private Profile profile;
     /** Whether set-up depends on state that tests change, so that no test can be left out. */
@@ -60,7 +60,7 @@ final class Trials {
                 search.inOrder(true);
             }
             Integer test = search.killer == PlannedClass.NO_TEST ? null : search.killer;
-            return Json.object("ran", Json.object("in_order", !alone, "failed", search.failed, "test", test));
+            return Json.object("ran", Json.object("in_order", !alone, "failed", search.failed, "endless", search.endless, "test", test));
         } catch (Unsure unsure) {
             shared = shared != null && shared.watch.escape == null ? shared : null;
             return Json.object("unsure", Json.object("reason", unsure.getMessage(), "spent", unsure.spent));
@@ -82,11 +82,12 @@ final class Trials {
         } catch (ReflectiveOperationException e) {
             throw new Unsure("this release of EvoSuite's runtime is not known", false);
         }
-        World world = new World(plan, hooks, evoSuiteLoader == null ? new Loader(hooks.path, hooks) : evoSuiteLoader, this::pulse);
-        if (profile != null) {
-            world.watch.varying.or(profile.varying);
-        }
-        return world;
+        return new World(plan, hooks, evoSuiteLoader == null ? new Loader(hooks.path, hooks) : evoSuiteLoader, this::pulse);
+    }
+
+    /** A world in which no test has left a trace: the shared one put back, or if that cannot be, a new one. */
+    private World pristine() throws Unsure {
+        return !alwaysWhole && profile.isolated && shared().watch.statics.restore() ? shared : newWorld();
     }
 
     private void pulse() {
@@ -102,6 +103,7 @@ final class Trials {
         final BitSet sites;
         final BitSet reaching;
         boolean failed;
+        boolean endless;
         int killer = PlannedClass.NO_TEST;
         /** Whether the mutant has changed state that the profile took for constant. */
         boolean spoilt;
@@ -142,7 +144,7 @@ final class Trials {
                 return false;
             }
             if (failed) {
-                confirm(world, killer == PlannedClass.NO_TEST ? chosen : single(killer));
+                confirm(world, upTo(killer, new BitSet()));
                 return true;
             }
             requireNoDoubt();
@@ -160,15 +162,19 @@ final class Trials {
                 return false;
             }
             failed = false;
-            World world = newWorld();
+            endless = false;
+            World world = whole ? newWorld() : pristine();
             world.run(mutant, chosen, profile, (test, footprint) -> (whole || !spoils(world, footprint)) && note(test, footprint));
             if (spoilt && !whole) {
+                shared = world == shared ? null : shared;
                 return false;
             }
             requireNoDoubt();
-            if (failed && (killer == PlannedClass.NO_TEST || !confirmedInOrder.get(killer))) {
+            if (failed && world == shared) {
+                confirm(pristine(), upTo(killer, profile.dependent));
+            } else if (failed && !confirmedInNewWorld) {
                 confirm(newWorld(), profile.all);
-                confirmedInOrder.or(profile.all);
+                confirmedInNewWorld = true;
             }
             return true;
         }
@@ -188,7 +194,11 @@ final class Trials {
         /** Takes in a test's outcome, and returns whether it passed. */
         private boolean note(int test, Footprint footprint) {
             Throwable failure = footprint.failure;
-            if (footprint.overran) {
+            if (footprint.endless) {
+                failed = true;
+                endless = true;
+                killer = test;
+            } else if (footprint.overran) {
                 overruns++;
                 doubt = "a test runs far longer with the mutant";
             } else if (failure == null) {
@@ -216,14 +226,19 @@ final class Trials {
         /** The control: a failure is the mutant's only if the same tests pass, here and now, without it. */
         private void confirm(World world, BitSet tests) throws Unsure {
             boolean[] passed = {true};
-            world.run(Probes.NONE, tests, profile, (test, footprint) -> passed[0] = footprint.failure == null && !footprint.overran);
+            world.run(Probes.NONE, tests, profile, (test, footprint) -> passed[0] = footprint.failure == null && !footprint.overran && !footprint.endless);
             if (!passed[0]) {
                 throw new Unsure("a test fails in the worker even without the mutant", false);
             }
         }
 
-        private BitSet single(int test) {
+        /** A test, with those of {@code others} that run before it. For a fixture's failure, every test. */
+        private BitSet upTo(int test, BitSet others) {
+            if (test == PlannedClass.NO_TEST) {
+                return profile.all;
+            }
             BitSet tests = new BitSet();
+            others.stream().filter(other -> profile.position[other] < profile.position[test]).forEach(tests::set);
             tests.set(test);
             return tests;
         }

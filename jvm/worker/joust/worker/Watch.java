@@ -9,11 +9,8 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Deque;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import org.objectweb.asm.Type;
 
 /** Receives the hooks' reports, and sums them up for each test. Set-up is static initialisers and class fixtures. */
@@ -27,22 +24,10 @@ final class Watch implements Probes.Listener {
         }
     }
 
-    /** The state under a value of a root. */
-    private static final class Seen {
-        final Snapshot snapshot;
-        final BitSet roots = new BitSet();
-        Footprint lastUser;
-
-        Seen(Object value) {
-            snapshot = new Snapshot(value);
-        }
-    }
-
     private static final Stop STOP = new Stop();
     private static final int REFILL = 512;
 
-    /** Roots that some test changes without any mutant. */
-    final BitSet varying = new BitSet();
+    final Statics statics;
     /** The sites and roots that any set-up has used. */
     final Footprint setUp = new Footprint();
     /** The call that was refused for reaching beyond the test, if one was. */
@@ -51,17 +36,19 @@ final class Watch implements Probes.Listener {
     boolean brokenClass;
 
     private final Hooks hooks;
-    private final Map<Object, Seen> seen = new IdentityHashMap<>();
-    private final List<Seen> inUse = new ArrayList<>();
+    private final List<Statics.Seen> inUse = new ArrayList<>();
     private final Deque<Integer> initialising = new ArrayDeque<>();
     private Footprint current = new Footprint();
     private boolean inTest;
     private long maxLoops;
     private long maxNanos;
     private long began;
+    /** Counts what could make a loop's next round differ although its own objects do not. */
+    private long outside;
 
-    Watch(Hooks hooks) {
+    Watch(Hooks hooks, Statics statics) {
         this.hooks = hooks;
+        this.statics = statics;
     }
 
     /** Starts a stretch, which is a test or what runs between tests. */
@@ -71,6 +58,7 @@ final class Watch implements Probes.Listener {
         maxLoops = loops;
         maxNanos = nanos;
         Probes.fuel = REFILL;
+        Probes.sampling = false;
         Arrays.fill(Probes.reached, false);
         began = System.nanoTime();
     }
@@ -78,7 +66,7 @@ final class Watch implements Probes.Listener {
     Footprint end() {
         current.nanos = System.nanoTime() - began;
         current.loops += REFILL - Probes.fuel;
-        for (Seen state : inUse) {
+        for (Statics.Seen state : inUse) {
             if (!state.snapshot.isIntact()) {
                 current.changed.or(state.roots);
             }
@@ -87,17 +75,6 @@ final class Watch implements Probes.Listener {
         brokenClass |= !initialising.isEmpty();
         initialising.clear();
         return current;
-    }
-
-    /** The roots that have changed since they were first used, perhaps through another root. */
-    BitSet sweep() {
-        BitSet changed = new BitSet();
-        for (Seen state : seen.values()) {
-            if (!state.snapshot.isIntact()) {
-                changed.or(state.roots);
-            }
-        }
-        return changed;
     }
 
     private boolean inSetUp() {
@@ -117,16 +94,10 @@ final class Watch implements Probes.Listener {
         if (!use(field) || Snapshot.isLeaf(value)) {
             return;
         }
-        Seen state = seen.get(value);
+        Statics.Seen state = statics.seen(value, field);
         if (state == null) {
-            if (varying.get(field)) {
-                return;
-            }
-            state = new Seen(value);
-            seen.put(value, state);
-        }
-        state.roots.set(field);
-        if (state.lastUser != current && !state.snapshot.isImmutable()) {
+            outside++;
+        } else if (state.lastUser != current && !state.snapshot.isImmutable()) {
             state.lastUser = current;
             current.usedMutable = true;
             inUse.add(state);
@@ -134,8 +105,10 @@ final class Watch implements Probes.Listener {
     }
 
     @Override
-    public void written(int field) {
+    public void assigning(int field) {
+        outside++;
         if (use(field)) {
+            statics.assigning(hooks.roots.get(field));
             current.changed.set(field);
         }
     }
@@ -156,6 +129,8 @@ final class Watch implements Probes.Listener {
 
     @Override
     public void initialising(int type) {
+        outside++;
+        statics.initialising(type);
         initialising.push(type);
         Arrays.fill(Probes.reached, false);
     }
@@ -167,6 +142,7 @@ final class Watch implements Probes.Listener {
 
     @Override
     public void reflecting(Object target) {
+        outside++;
         if (target == null) {
             return;
         }
@@ -201,10 +177,32 @@ final class Watch implements Probes.Listener {
     }
 
     @Override
+    public void chance() {
+        outside++;
+    }
+
+    @Override
+    public Object sample(Object memory, int head, Object[] numbers, Object[] objects) {
+        Cycle cycle = memory == null ? new Cycle() : (Cycle) memory;
+        if (inUse.stream().anyMatch(state -> !state.snapshot.isIntact())) {
+            outside++;
+        }
+        if (!current.overran && cycle.repeats(head, numbers, objects, outside)) {
+            current.endless = true;
+            Probes.fuel = 0;
+            throw STOP;
+        }
+        return cycle;
+    }
+
+    /** A test that passes its allowance gets as much again, in which its loops are sampled. Then it is stopped. */
+    @Override
     public void refuel() {
         current.loops += REFILL;
-        current.overran |= current.loops > maxLoops || System.nanoTime() - began > maxNanos;
-        if (current.overran || escape != null) {
+        long nanos = System.nanoTime() - began;
+        Probes.sampling = current.loops > maxLoops || nanos > maxNanos;
+        current.overran |= !current.endless && (current.loops / 2 > maxLoops || nanos / 2 > maxNanos);
+        if (current.overran || current.endless || escape != null) {
             Probes.fuel = 0;
             throw STOP;
         }

@@ -14,8 +14,8 @@ final class World {
         boolean proceed(int test, Footprint footprint);
     }
 
-    private static final long SPARE_LOOPS = 100_000;
-    private static final long SPARE_NANOS = 500_000_000;
+    private static final long SPARE_LOOPS = 30_000;
+    private static final long SPARE_NANOS = 300_000_000;
     private static final long FACTOR = 10;
 
     final Watch watch;
@@ -30,7 +30,7 @@ final class World {
         this.hooks = hooks;
         this.loader = loader;
         this.pulse = pulse;
-        watch = new Watch(hooks);
+        watch = new Watch(hooks, new Statics(hooks, hooks.evoSuite == null ? loader : null));
         drivers = new Driver[plan.size()];
     }
 
@@ -100,7 +100,7 @@ final class World {
 
         void endSetUp() {
             Footprint footprint = watch.end();
-            if (usual == null || footprint.overran || !footprint.changed.isEmpty()) {
+            if (usual == null || footprint.overran || footprint.endless || !footprint.changed.isEmpty()) {
                 tell(PlannedClass.NO_TEST, footprint);
             }
         }
