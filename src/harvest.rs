@@ -31,6 +31,8 @@ impl Listing {
 
     /// The home of a sandbox that has ended. A tool may have taken away its own right to read there.
     pub fn of_home(root: &Path) -> Result<Self> {
+        // By its bare name: looking up "." inside it would already need the right.
+        fs::set_permissions(root.components().collect::<PathBuf>(), Permissions::from_mode(0o755))?;
         Self::read(root, |path| {
             let mode = files::plain_mode(&fs::symlink_metadata(path)?);
             fs::set_permissions(path, Permissions::from_mode(mode))
@@ -41,11 +43,7 @@ impl Listing {
         let mut listing = Self { root: root.to_owned(), ..Self::default() };
         let mut pending = vec![PathBuf::new()];
         while let Some(folder) = pending.pop() {
-            // The root is unlocked by its bare name: looking up "." inside it would already need the right.
-            let path: PathBuf = root.join(&folder).components().collect();
-            if folder.as_os_str().is_empty() && path.is_symlink() && fs::read_dir(&path).is_err() {
-                fs::set_permissions(&path, Permissions::from_mode(0o755))?;
-            }
+            let path = root.join(&folder);
             for entry in fs::read_dir(&path).with_context(|| files::cannot("read", &path))? {
                 let entry = entry?;
                 let (relative, kind) = (folder.join(entry.file_name()), entry.file_type()?);

@@ -108,6 +108,12 @@ fn a_wrong_cell_is_refused_with_its_line_and_column() {
 }
 
 #[test]
+fn names_that_differ_only_in_case_are_refused() {
+    let error = transcript::read(csv(&[trial("t3", "s", 1, None), trial("T3", "s", 2, None)]).as_bytes()).unwrap_err();
+    assert!(error.to_string().starts_with("line 3, column tool: \"T3\" is written \"t3\" above"));
+}
+
+#[test]
 fn a_name_is_never_written_as_a_formula() {
     assert!(csv(&[trial("=1+1", "s", 1, None)]).contains("\n'=1+1,"));
 }

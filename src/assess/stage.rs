@@ -1,5 +1,6 @@
 //! The files of one assessment, and the sandboxes in which its tests run. Every phase launches them from here.
 
+use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -52,11 +53,11 @@ impl<'a> Stage<'a> {
         let tool = folder.path().join("tool");
         files::copy_tree(submission.suite, &folder.path().join("suite"))?;
         fs::create_dir(&tool)?;
-        for (index, layer) in submission.layers.iter().enumerate() {
-            files::copy_tree(layer, &tool)?;
-            if index == 0 {
-                submission.deleted.iter().try_for_each(|path| files::remove(&tool.join(path)))?;
-            }
+        let deleted: HashSet<&Path> = submission.deleted.iter().map(Path::new).collect();
+        for layer in &submission.layers {
+            files::overlay(layer, &tool, |source, target, relative| {
+                if deleted.contains(relative) { Ok(()) } else { fs::copy(source, target).map(drop) }
+            })?;
         }
         // Tests may read data files that lie among them. Made through `overlay`, `temp` cannot be a link.
         let data = site.cache.scratch()?;

@@ -3,7 +3,7 @@
 use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -57,6 +57,8 @@ impl Jdk {
 pub struct Jdks {
     preferred: OnceLock<Option<Jdk>>,
     others: OnceLock<Vec<Jdk>>,
+    /// Those that the user has named by their folders.
+    named: Mutex<Vec<Jdk>>,
 }
 
 impl Jdks {
@@ -66,7 +68,10 @@ impl Jdks {
             None => self.find(|_| true).context("no JDK is installed; install one (apt install default-jdk-headless)"),
             Some(JdkChoice::Release(release)) => self.release(*release),
             Some(JdkChoice::Home(home)) => match Jdk::at(home) {
-                Some(jdk) => Ok(jdk),
+                Some(jdk) => {
+                    self.named.lock().into_iter().for_each(|mut named| named.push(jdk.clone()));
+                    Ok(jdk)
+                }
                 None => refuse!(
                     "{} is neither a release such as 17, nor a folder with bin/javac of JDK 8 or later",
                     home.display()
@@ -75,11 +80,12 @@ impl Jdks {
         }
     }
 
-    /// The JDK that a plan names: in the same folder if it is there, or else one of the same release.
+    /// The JDK that a plan names, or else one of the same release. A plan may come from anyone, so its folder is
+    /// taken only if this machine offers it anyway.
     pub fn like(&self, planned: &Jdk) -> Result<Jdk> {
-        Jdk::at(&planned.home)
-            .filter(|jdk| jdk.release == planned.release)
-            .map_or_else(|| self.release(planned.release), Ok)
+        let same = |jdk: &Jdk| jdk.home == planned.home && jdk.release == planned.release;
+        let named = self.named.lock().ok().and_then(|named| named.iter().find(|jdk| same(jdk)).cloned());
+        named.or_else(|| self.find(same)).map_or_else(|| self.release(planned.release), Ok)
     }
 
     pub fn at_least(&self, release: u32) -> Result<Jdk> {

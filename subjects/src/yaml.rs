@@ -73,12 +73,22 @@ impl Document {
 
     /// Parses the text as YAML.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        if self.text.trim().is_empty() {
+            return Err(Error {
+                file: self.path.clone(),
+                line: None,
+                problem: "the file is empty; was it saved?".into(),
+            });
+        }
         serde_yaml::from_str(&self.text).map_err(|cause| {
             let line = cause.location().map(|place| place.line());
             let mut problem = cause.to_string();
             let indentation = |text: &str| text.chars().take_while(|c| c.is_whitespace()).any(|c| c != ' ');
             if line.and_then(|line| self.text.lines().nth(line - 1)).is_some_and(indentation) {
                 problem.push_str("; indent with plain spaces, not tabs");
+            }
+            if let Some(index) = self.text.lines().position(|line| line.contains('\u{a0}')) {
+                problem.push_str(&format!("; line {} has a no-break space, where YAML needs a plain one", index + 1));
             }
             Error { file: self.path.clone(), line, problem }
         })

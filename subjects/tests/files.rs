@@ -44,6 +44,8 @@ fn each_mistake_is_refused_at_its_line() {
         ("A-1", "../up", "DIR/s.yaml:1: id: \"../up\" cannot be a name"),
         ("sources: fixed", "maven: a:b", "DIR/s.yaml:4: fixed.maven: \"a:b\" is not group:artifact:version"),
         ("sources: fixed", "classpath: []", "DIR/s.yaml:4: fixed: give `sources`, `classes` or `maven`"),
+        ("id: ", "id:\u{a0}", "line 1 has a no-break space"),
+        (PLAIN, "\n", "DIR/s.yaml: the file is empty"),
         ("  sources", "\tsources", "indent with plain spaces"),
     ] {
         let error = read(PLAIN.replace(from, to)).unwrap_err();

@@ -50,6 +50,16 @@ fn a_test_that_never_reaches_the_mutant_can_kill_it_through_state() {
             "Enum.valueOf(E.class, \"A\").kept = S.one();",
             "Enum.valueOf(E.class, \"A\").kept",
         ),
+        (
+            "static final List<Integer> ALL = new ArrayList<>(), VIEW = Collections.unmodifiableList(ALL);",
+            "ALL.add(S.one());",
+            "(int) VIEW.get(0)",
+        ),
+        (
+            "static final java.io.ByteArrayOutputStream BYTES = new java.io.ByteArrayOutputStream(); static final java.io.PrintStream OUT = new java.io.PrintStream(BYTES);",
+            "OUT.write(S.one());",
+            "BYTES.toByteArray()[0]",
+        ),
         ("static class Lazy { static final int KEPT = S.one(); }", "new Lazy();", "Lazy.KEPT"),
     ] {
         let tests =
@@ -130,6 +140,29 @@ fn a_long_loop_that_ends_is_no_kill() {
     let tests =
         "@Test public void a() { long sum = 0; for (int i = S.one() == 1 ? 0 : 50_000_000; i > 0; i--) { sum += i; } }";
     assert_eq!(verdicts(ONE, tests), ["one survived new_jvm"]);
+}
+
+#[test]
+fn a_loop_that_comes_round_to_the_same_state_is_endless_without_waiting() {
+    let subject = "int left = 3;\nvoid take() { left--; }\npublic int drain() { int rounds = 0; while (left != 0) { take(); rounds++; } return rounds; }";
+    let all = verdicts(subject, "@Test public void a() { new S().drain(); }");
+    assert!(all.contains(&"drain timed_out selected".to_owned()), "{all:?}");
+}
+
+#[test]
+fn a_loop_that_only_seems_to_repeat_is_not_endless() {
+    for (field, goes_on) in [
+        ("long end = System.nanoTime() + 1_200_000_000L;", "System.nanoTime() < end"),
+        ("static int left = 3_000_000;", "--left > 0"),
+        ("static final int[] LEFT = {3_000_000};", "--LEFT[0] > 0"),
+        ("int left = 3_000_000;", "--left > 0"),
+    ] {
+        let subject = format!(
+            "{ONE}\npublic static void spin(java.util.function.BooleanSupplier more) {{ while (more.getAsBoolean()) {{}} }}"
+        );
+        let tests = format!("{field} @Test public void a() {{ if (S.one() == 0) {{ S.spin(() -> {goes_on}); }} }}");
+        assert_eq!(verdicts(&subject, &tests)[0], "one survived new_jvm", "{field}");
+    }
 }
 
 #[test]

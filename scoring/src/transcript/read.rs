@@ -44,6 +44,7 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Trial>, Error> {
 
     let mut header: Option<(HashMap<&'static str, usize>, usize)> = None;
     let mut trials = Vec::new();
+    let mut spellings = HashMap::new();
     for record in records(&text, separator) {
         let line = record.position().map_or(0, csv::Position::line);
         if is_header(&record) {
@@ -54,7 +55,15 @@ pub fn read(bytes: &[u8]) -> Result<Vec<Trial>, Error> {
                     format!("{} cells under a header of {expected}; look for a stray separator", width(&record));
                 return Err(Error::at(line, problem));
             }
-            trials.push(Row { columns, record: &record, line, decimal_comma: separator != b',' }.trial()?);
+            let trial = Row { columns, record: &record, line, decimal_comma: separator != b',' }.trial()?;
+            for (column, name) in [("tool", &trial.tool), ("benchmark", &trial.subject)] {
+                let first = spellings.entry((column, name.to_lowercase())).or_insert_with(|| name.clone());
+                if first != name {
+                    let problem = format!("{name:?} is written {first:?} above; spell them alike, or tell them apart");
+                    return Err(Error { line, column: Some(column), problem });
+                }
+            }
+            trials.push(trial);
         }
     }
     if trials.is_empty() {

@@ -42,6 +42,7 @@ final class Profile {
             throw new Unsure("a test fails when watched: " + Failures.message(failure), true);
         }
         varying.or(world.watch.statics.changed());
+        world.watch.statics.addAliases(varying);
         for (int test = 0; test < count; test++) {
             dependent.set(test, tests[test].used.intersects(varying));
         }

@@ -1,7 +1,6 @@
 package joust.worker;
 
 import java.io.FileDescriptor;
-import java.io.PrintStream;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
@@ -31,7 +30,7 @@ final class Snapshot {
     private static final List<Class<?>> LEAVES = Arrays.asList(
             String.class, Boolean.class, Character.class, Byte.class, Short.class, Integer.class, Long.class, Float.class,
             Double.class, BigInteger.class, BigDecimal.class, Class.class, ClassLoader.class, Member.class, Locale.class,
-            Pattern.class, Charset.class, Logger.class, PrintStream.class);
+            Pattern.class, Charset.class, Logger.class);
 
     /** Views that the JDK's maps make on first use. */
     private static final List<String> VIEWS = Arrays.asList("keySet", "entrySet", "values", "navigableKeySet");
@@ -69,7 +68,7 @@ final class Snapshot {
     }
 
     static boolean isLeaf(Object value) {
-        if (value == null || value instanceof String) {
+        if (value == null || value instanceof String || value == System.out || value == System.err) {
             return true;
         }
         Class<?> type = value.getClass();
@@ -86,6 +85,11 @@ final class Snapshot {
 
     boolean isImmutable() {
         return complete && holders.isEmpty();
+    }
+
+    /** The objects that have something that can change. */
+    List<Object> holders() {
+        return holders;
     }
 
     boolean isIntact() {

@@ -3,10 +3,12 @@ package joust.worker;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The static state of one world as it was when first used: to tell whether it has changed, and to put it back. */
 final class Statics {
@@ -85,6 +87,22 @@ final class Statics {
         BitSet changed = new BitSet();
         all.stream().filter(state -> !state.snapshot.isIntact()).forEach(state -> changed.or(state.roots));
         return changed;
+    }
+
+    /** Adds to a set of roots all those that share a changeable object with one of them, as a list and a view of it do. */
+    void addAliases(BitSet roots) {
+        Set<Object> shared = Collections.newSetFromMap(new IdentityHashMap<>());
+        List<Seen> apart = new ArrayList<>(all);
+        while (apart.removeIf(state -> {
+            boolean joins = state.roots.intersects(roots) || state.snapshot.holders().stream().anyMatch(shared::contains);
+            if (joins) {
+                roots.or(state.roots);
+                shared.addAll(state.snapshot.holders());
+            }
+            return joins;
+        })) {
+            // Each that joins may bring others.
+        }
     }
 
     /** Puts everything back as its class's initialiser left it. Returns false if some of it was out of sight. */

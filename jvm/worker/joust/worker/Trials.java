@@ -165,7 +165,8 @@ final class Trials {
             endless = false;
             World world = whole ? newWorld() : pristine();
             world.run(mutant, chosen, profile, (test, footprint) -> (whole || !spoils(world, footprint)) && note(test, footprint));
-            if (spoilt && !whole) {
+            // A change can be made through a root that varies anyway, to an object that another root holds too.
+            if (!whole && (spoilt || !failed && strays(world.watch.statics.changed()))) {
                 shared = world == shared ? null : shared;
                 return false;
             }
@@ -180,15 +181,15 @@ final class Trials {
         }
 
         private boolean spoils(World world, Footprint footprint) {
-            BitSet changed = footprint.changed;
-            if (!changed.isEmpty()) {
-                changed = (BitSet) changed.clone();
-                changed.andNot(profile.varying);
-            }
             Watch watch = world.watch;
-            spoilt |= !changed.isEmpty() || watch.brokenClass || sites.intersects(watch.setUp.sites)
+            spoilt |= strays(footprint.changed) || watch.brokenClass || sites.intersects(watch.setUp.sites)
                     || watch.setUp.used.intersects(profile.varying);
             return spoilt;
+        }
+
+        /** Whether some of these roots are constant without the mutant. */
+        private boolean strays(BitSet changed) {
+            return !changed.isEmpty() && changed.stream().anyMatch(root -> !profile.varying.get(root));
         }
 
         /** Takes in a test's outcome, and returns whether it passed. */
