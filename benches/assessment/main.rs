@@ -42,6 +42,10 @@ fn main() -> Result<()> {
     let mut rows = Vec::new();
     for workload in &all {
         let scratch = tempfile::tempdir_in(&root)?;
+        // The first use of a JDK builds joust's Java side, which no later one pays for.
+        if !all.iter().take(rows.len()).any(|earlier| earlier.evosuite == workload.evosuite) {
+            joust.measure(workload, &[])?;
+        }
         let round = joust.round(workload, scratch.path())?;
         let (cold, measured) = joust.cold_measure(workload)?;
         let stock = tools.run(workload, &round, false, scratch.path())?;

@@ -128,7 +128,7 @@ impl Cell {
 
     /// The CPU time of the sandbox's living processes.
     pub fn cpu(&self) -> Duration {
-        usage::running_and_waiting(&usage::descendants_of(self.outer.id()))[0]
+        usage::descendants_of(self.outer.id()).iter().map(usage::Process::cpu).sum()
     }
 
     fn feed(&mut self) {

@@ -13,6 +13,17 @@ pub struct Process {
     resident: u64,
 }
 
+impl Process {
+    /// Its CPU time so far, that of ended threads included.
+    pub fn cpu(&self) -> Duration {
+        let stat = read(&format!("/proc/{}/stat", self.pid));
+        let after_name = stat.rsplit(')').next().unwrap_or_default();
+        let ticks: u64 =
+            after_name.split_whitespace().skip(11).take(2).filter_map(|field| field.parse::<u64>().ok()).sum();
+        Duration::from_millis(ticks * 1000 / rustix::param::clock_ticks_per_second())
+    }
+}
+
 thread_local! {
     static ENDED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
