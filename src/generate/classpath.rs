@@ -6,6 +6,7 @@ use std::path::{Component, Path, PathBuf};
 use runtool_protocol::Benchmark;
 
 use crate::assess::Entry;
+use crate::process::is_visible;
 
 /// `home` is the tool's folder as the tool saw it, and `folder` is where the harness reads it.
 pub fn resolve(
@@ -24,9 +25,7 @@ pub fn resolve(
             Ok(relative) => expand(folder, relative).into_iter().map(Entry::Tool).collect(),
             // The subject is on the tests' class path anyway.
             Err(_) if benchmark.classpath.iter().any(|entry| path == Path::new(entry)) => continue,
-            Err(_) if path.starts_with("/usr") => {
-                expand(Path::new("/"), &path).into_iter().map(Entry::System).collect()
-            }
+            Err(_) if is_visible(&path) => expand(Path::new("/"), &path).into_iter().map(Entry::System).collect(),
             Err(_) => Vec::new(),
         };
         if found.is_empty() {

@@ -14,6 +14,7 @@ use subjects::Name;
 use crate::cache::{Cache, Input};
 use crate::files::{self, Links};
 use crate::java::{EVOSUITE, EVOSUITE_RUNTIME, Jdk, Module, maven};
+use crate::process::is_visible;
 use crate::site::Site;
 
 /// A tool as a results folder keeps it.
@@ -150,7 +151,7 @@ pub fn check_folder(folder: &Path) -> Result<(), String> {
     {
         let Ok(written) = fs::read_link(entry.path()) else { continue };
         let Ok(target) = entry.path().canonicalize() else { continue };
-        let holds = if written.is_absolute() { written.starts_with("/usr") } else { target.starts_with(&root) };
+        let holds = if written.is_absolute() { is_visible(&written) } else { target.starts_with(&root) };
         if !holds {
             return Err(format!(
                 "{} links to {}, which the sandbox lacks; put the file itself there, or link within the folder",

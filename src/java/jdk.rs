@@ -44,7 +44,7 @@ impl Jdk {
 
     /// Makes the JDK visible in a sandbox, and returns its home there.
     pub fn show(&self, layout: &mut Layout) -> String {
-        if self.home.starts_with("/usr") {
+        if process::is_visible(&self.home) {
             self.home.to_string_lossy().into_owned()
         } else {
             layout.show(&self.home, "/joust/jdk")

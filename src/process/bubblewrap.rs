@@ -32,6 +32,14 @@ const SYSTEM: [&str; 14] = [
     "/etc/pki/java",
 ];
 
+/// Containers keep their work here, so it is covered up.
+const HIDDEN: &str = "/usr/src";
+
+/// Whether every sandbox sees this path of the host.
+pub fn is_visible(path: &Path) -> bool {
+    path.starts_with("/usr") && !path.starts_with(HIDDEN)
+}
+
 pub struct Bubblewrap {
     pub program: PathBuf,
     /// Older releases cannot size a tmpfs. The init then ends a sandbox that passes the disk limit.
@@ -58,6 +66,9 @@ impl Bubblewrap {
                 _ if path.exists() => system.extend(["--ro-bind".into(), path.clone().into(), path.into()]),
                 _ => {}
             }
+        }
+        if Path::new(HIDDEN).is_dir() {
+            system.extend(["--tmpfs", HIDDEN, "--remount-ro", HIDDEN].map(OsString::from));
         }
         Ok(Self { program, sizes, system })
     }

@@ -18,6 +18,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use rustix::process::{Signal, set_parent_process_death_signal};
 
+pub use bubblewrap::is_visible;
 pub use cell::{Cell, Event};
 pub use limits::Limits;
 pub use sandbox::{Isolation, Layout, Sandbox};

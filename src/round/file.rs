@@ -12,7 +12,7 @@ use subjects::{JdkChoice, Name, Subject, Version, catalogue};
 
 use crate::exit::{BadInput, refuse};
 use crate::generate::{Builtin, ToolSource, check_folder};
-use crate::process::Limits;
+use crate::process::{Limits, is_visible};
 use crate::subject::check_paths;
 use crate::units::Seconds;
 
@@ -158,6 +158,9 @@ impl Round {
             {
                 secrets.push((path, format!("the buggy version of {}", subject.id)));
             }
+        }
+        if let Some((path, what)) = secrets.iter().find(|(path, _)| is_visible(&real(path))) {
+            refuse!("{what}, {}, lies under /usr, which every tool can read; move it", path.display());
         }
         let folders = self.tools.iter().enumerate().filter_map(|(index, tool)| match &tool.source {
             ToolSource::Folder(folder) => Some((index, tool, folder.as_path())),

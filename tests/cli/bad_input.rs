@@ -106,6 +106,7 @@ fn a_place_where_results_must_not_go() {
     let desk = desk();
     assert_has(&desk.fails(2, "run round.yaml --out src"), "src holds other files and no plan.json");
     assert_has(&desk.fails(2, "run round.yaml --out a/results"), "the results folder lies inside this tool's folder");
+    assert_has(&desk.fails(2, "run round.yaml --dry-run --out /usr/share/results"), "which every tool can read");
     assert_has(&desk.fails(2, "assess src"), "src is not a results folder");
     assert_has(&desk.fails(2, "score round.yaml"), "round.yaml: line 1: no transcript header");
     assert_has(&desk.fails(2, "measure --subject s.yaml --tests nothing"), "--tests: nothing is not a folder");

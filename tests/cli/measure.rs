@@ -64,6 +64,14 @@ fn what_does_not_compile_costs_only_itself_and_its_dependants() {
 }
 
 #[test]
+fn the_heir_of_an_uncompilable_base_is_an_uncompilable_test_class() {
+    let desk = Desk::new();
+    desk.source("Base", "public abstract class Base { @Test public void a() { missing(); } }");
+    desk.source("Heir", "public class Heir extends Base {}");
+    assert_eq!(counts(&desk.measure()), [1, 1, 1, 0, 0, 0]);
+}
+
+#[test]
 fn a_suite_replaces_no_class_of_the_subject_or_junit_and_sees_none_of_joust() {
     let desk = Desk::new();
     desk.write("tests/Till.java", "package shop; public class Till { public int total() { return 7; } }")

@@ -74,7 +74,7 @@ final class Attempt implements TaskListener, DiagnosticListener<JavaFileObject> 
         }
         unlisted.forEach((source, unit) -> {
             if (!source.errors.isEmpty()) {
-                source.tests = TestFinder.declared(unit);
+                source.holds(TestFinder.declared(unit));
             }
         });
         return false;
@@ -141,7 +141,7 @@ final class Attempt implements TaskListener, DiagnosticListener<JavaFileObject> 
         unlisted.keySet().removeIf(source -> {
             boolean entered = !duplicates.containsKey(source);
             if (entered) {
-                source.tests = finder.runnable(unlisted.get(source));
+                source.holds(finder.runnable(unlisted.get(source)));
             }
             return entered;
         });
@@ -159,7 +159,6 @@ final class Attempt implements TaskListener, DiagnosticListener<JavaFileObject> 
                 fail(source, "the subject or JUnit already has a class " + name + "; give the test another name");
             } else {
                 source.blank(positions.getStartPosition(unit, tree), positions.getEndPosition(unit, tree));
-                source.shadows.add(name);
                 progressed = true;
             }
         }

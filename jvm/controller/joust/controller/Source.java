@@ -16,12 +16,11 @@ final class Source extends ForwardingJavaFileObject<JavaFileObject> {
     private static final int MAX_ERROR_LENGTH = 500;
 
     final String path;
-    /** The test methods of each class in the file, or null until they are known. */
-    Map<String, List<String>> tests;
     final List<String> errors = new ArrayList<>();
     boolean parses = true;
-    /** Classes that the file declares under a name that the subject or JUnit has. */
-    final List<String> shadows = new ArrayList<>();
+    /** The test methods of each class in the file, as the first and the latest call of javac saw them. */
+    private Map<String, List<String>> firstTests;
+    private Map<String, List<String>> latestTests = new TreeMap<>();
     private final List<int[]> blanks = new ArrayList<>();
 
     Source(String path, JavaFileObject file) {
@@ -32,6 +31,11 @@ final class Source extends ForwardingJavaFileObject<JavaFileObject> {
     /** Hides a stretch of the text from the compiler. */
     void blank(long start, long end) {
         blanks.add(new int[] {(int) start, (int) end});
+    }
+
+    void holds(Map<String, List<String>> tests) {
+        firstTests = firstTests == null ? tests : firstTests;
+        latestTests = tests;
     }
 
     void error(String message) {
@@ -54,11 +58,11 @@ final class Source extends ForwardingJavaFileObject<JavaFileObject> {
     }
 
     Map<String, Object> report() {
+        // A file that fails may have lost its base class, and the tests that it inherits, along the way.
         return Json.object(
                 "path", path,
-                "tests", tests == null ? new TreeMap<>() : tests,
+                "tests", errors.isEmpty() || firstTests == null ? latestTests : firstTests,
                 "parses", parses,
-                "errors", errors,
-                "shadows", shadows);
+                "errors", errors);
     }
 }
