@@ -144,7 +144,7 @@ fn a_long_loop_that_ends_is_no_kill() {
 
 #[test]
 fn a_loop_that_comes_round_to_the_same_state_is_endless_without_waiting() {
-    let subject = "int left = 3;\nvoid take() { left--; }\npublic int drain() { int rounds = 0; while (left != 0) { take(); rounds++; } return rounds; }";
+    let subject = "long left = 3;\nvoid take() { left--; }\npublic int drain() { int rounds = 0; while (left != 0) { take(); rounds++; } return rounds; }";
     let all = verdicts(subject, "@Test public void a() { new S().drain(); }");
     assert!(all.contains(&"drain timed_out selected".to_owned()), "{all:?}");
 }
