@@ -13,8 +13,6 @@ use crate::java::{self, JUNIT, Jdk, Module, maven};
 use crate::process::{Cause, Layout};
 use crate::site::Site;
 
-const REHEARSAL: [&str; 4] = ["class", "joust.runner.Rehearsal", "passes", "fails"];
-
 /// A JVM that is about to start.
 pub struct Jvm<'a> {
     pub layout: Layout<'a>,
@@ -87,6 +85,11 @@ fn make_archive(site: &Site, kind: Kind, folder: &Path) -> Result<()> {
     let out = jvm.layout.share(folder, "/joust/out");
     jvm.options.push(format!("-XX:DumpLoadedClassList={out}/classes"));
     let own = jvm.classpath[0].clone();
+    let rehearse = |last: &[&str]| {
+        let class = |style| vec!["class", "joust.runner.Rehearsal", style, "passes", "fails"];
+        let commands = [class("by_name"), class("junit"), last.to_vec()];
+        commands.map(|words| words.into_iter().map(str::to_owned).collect()).to_vec()
+    };
     let commands: Vec<Vec<String>> = match kind.module {
         Module::Controller => {
             files::write(&folder.join("suite/Rehearsal.java"), java::rehearsal())?;
@@ -94,8 +97,8 @@ fn make_archive(site: &Site, kind: Kind, folder: &Path) -> Result<()> {
             let junit = jvm.layout.show(&site.cache.path(&maven::pinned(&site.cache, JUNIT)?[0]), "/joust/junit.jar");
             vec![vec!["compile".into(), format!("{out}/suite"), format!("{out}/tests.jar"), junit, String::new()]]
         }
-        Module::Worker => vec![REHEARSAL.map(String::from).into(), vec!["baseline".into(), "0".into(), own]],
-        _ => vec![REHEARSAL.map(String::from).into(), vec!["run".into()]],
+        Module::Worker => rehearse(&["baseline", "0", &own]),
+        _ => rehearse(&["run"]),
     };
     let mut channel = jvm.start(|_| Ok(()))?;
     commands.into_iter().for_each(|command| channel.send(command));

@@ -6,11 +6,15 @@ use serde::Deserialize;
 
 use super::outcome::{Test, Uncompilable};
 
+/// For each class that needs no JUnit runner, how the Java side is to run it.
+pub type Styles = BTreeMap<String, String>;
+
 #[derive(Deserialize)]
 pub struct SourceFile {
     path: String,
     /// The test methods of each class.
     tests: BTreeMap<String, Vec<String>>,
+    styles: Styles,
     parses: bool,
     errors: Vec<String>,
 }
@@ -19,6 +23,7 @@ pub struct SourceFile {
 pub struct Suite {
     /// The tests that compiled, sorted.
     pub tests: Vec<Test>,
+    pub styles: Styles,
     /// Test classes, compilable or not.
     pub classes: u64,
     /// Tests, compilable or not.
@@ -36,6 +41,7 @@ impl From<Vec<SourceFile>> for Suite {
             suite.classes += u64::from(test_class);
             suite.total += count as u64;
             if file.errors.is_empty() {
+                suite.styles.extend(file.styles);
                 for (class, methods) in file.tests {
                     suite.tests.extend(methods.into_iter().map(|method| Test { class: class.clone(), method }));
                 }

@@ -35,8 +35,11 @@ pub fn assess(bench: &mut Bench, subject: &Prepared, submission: &Submission, en
         });
         last = now;
     };
-    let stage = Stage::new(bench.site, bench.workspace()?, subject, submission)?;
+    let mut stage = Stage::new(bench.site, bench.workspace()?, subject, submission)?;
     let suite = compile::Suite::from(bench.compile(&stage)?);
+    if engine == Engine::Default {
+        stage.styles = suite.styles;
+    }
     lap("compile", bench);
     let stable = stability::find(&stage, &suite.tests)?;
     lap("stability", bench);

@@ -122,7 +122,11 @@ fn follow(jvm: &mut Channel, tests: &[Test], limit: Duration, until: Until) -> R
                 began = if class.is_none() { Instant::now() } else { began };
                 (class, started, last) = (classes.get(index).cloned(), 0, None);
             }
-            Event::Started(test) => (started, last, running) = (started + 1, Some(test), true),
+            Event::Started(test) => {
+                // A plain class says nothing between two tests.
+                run.finished.extend(last.filter(|_| running));
+                (started, last, running) = (started + 1, Some(test), true);
+            }
             Event::Finished => {
                 run.finished.extend(last.filter(|_| running));
                 running = false;

@@ -16,6 +16,7 @@ use crate::jvm::Jvm;
 use crate::site::Site;
 use crate::subject::{Overlay, Prepared};
 
+use super::compile::Styles;
 use super::outcome::Test;
 
 /// One of a tool's class path entries.
@@ -46,6 +47,7 @@ pub struct Stage<'a> {
     submission: &'a Submission<'a>,
     /// Holds `suite/`, `tool/` and `compiled/tests.jar`.
     pub folder: TempDir,
+    pub styles: Styles,
 }
 
 impl<'a> Stage<'a> {
@@ -71,7 +73,7 @@ impl<'a> Stage<'a> {
         })?;
         files::copy_tree(data.path(), &tool)?;
         files::open_up(folder.path())?;
-        Ok(Self { site, subject, submission, folder })
+        Ok(Self { site, subject, submission, folder, styles: Styles::new() })
     }
 
     /// The tool's class path, given where its folder is seen.
@@ -118,7 +120,8 @@ impl<'a> Stage<'a> {
         };
         let mut channel = jvm.start(|home| files::overlay(&self.folder.path().join("tool"), home, place))?;
         for class in by_class(tests) {
-            channel.send(["class", &class[0].class].into_iter().chain(class.iter().map(|test| test.method.as_str())));
+            let (name, methods) = (&class[0].class, class.iter().map(|test| test.method.as_str()));
+            channel.send(["class", name, self.styles.get(name).map_or("junit", String::as_str)].into_iter().chain(methods));
         }
         Ok(channel)
     }

@@ -26,15 +26,20 @@ pub struct Release {
     pub warnings: Vec<String>,
 }
 
+/// What a pinned jar is known as, whether or not the cache has it.
+pub fn input(jar: &Pinned) -> Result<Input> {
+    let artifact: Coordinates = jar.coordinates.parse().map_err(anyhow::Error::msg)?;
+    Ok(Input { name: file_name(&artifact, jar.classifier), sha256: jar.sha256.to_owned() })
+}
+
 /// Gets jars whose checksums are known. Maven runs only for those that the cache lacks.
 pub fn pinned(cache: &Cache, jars: &[Pinned]) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
     let mut missing = Vec::new();
     for jar in jars {
-        let artifact: Coordinates = jar.coordinates.parse().map_err(anyhow::Error::msg)?;
-        let input = Input { name: file_name(&artifact, jar.classifier), sha256: jar.sha256.to_owned() };
+        let input = input(jar)?;
         if !cache.path(&input).exists() {
-            missing.push((element(&artifact, jar.classifier), input.clone()));
+            missing.push((element(&jar.coordinates.parse().map_err(anyhow::Error::msg)?, jar.classifier), input.clone()));
         }
         inputs.push(input);
     }

@@ -80,11 +80,11 @@ impl Module {
     pub fn build(self, cache: &Cache, jdk: &Jdk) -> Result<Built> {
         let name = self.folders()[0];
         let mut jars = vec![format!("{name}.jar")];
-        // One call of Maven for all modules is quicker than one for each.
-        maven::pinned(cache, &jars::all())?;
-        let libraries = maven::pinned(cache, &self.libraries())?;
+        let libraries = self.libraries().iter().map(maven::input).collect::<Result<Vec<_>>>()?;
         jars.extend(libraries.iter().map(|library| library.name.clone()));
         let folder = cache.entry("java", &files::fingerprint(&(name, jdk, checksum())), |folder| {
+            // One call of Maven for all modules is quicker than one for each.
+            maven::pinned(cache, &jars::all())?;
             libraries
                 .iter()
                 .try_for_each(|library| fs::copy(cache.path(library), folder.join(&library.name)).map(drop))?;

@@ -124,6 +124,8 @@ impl Prepared {
         let mut jvm = Jvm::new(site, Kind { jdk: &self.frozen.jdk, module, probes }, user)?;
         let (zone, home) = (&self.frozen.timezone, jvm.layout.home());
         jvm.options.extend(["-ea".into(), format!("-Duser.timezone={zone}"), format!("-Duser.home={home}")]);
+        // Otherwise reflection generates a class for the constructor of each test class.
+        jvm.options.push("-Dsun.reflect.inflationThreshold=1000".into());
         jvm.options.extend(self.frozen.jvm_args.iter().cloned());
         jvm.environment = self.environment(&jvm.home);
         let classpath = self.show(site, &mut jvm.layout, overlay)?;

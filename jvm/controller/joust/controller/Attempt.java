@@ -137,11 +137,12 @@ final class Attempt implements TaskListener, DiagnosticListener<JavaFileObject> 
 
     /** Runs once every class is entered, and before any tree is rewritten. */
     private void listTests() {
-        TestFinder finder = new TestFinder(task);
         unlisted.keySet().removeIf(source -> {
             boolean entered = !duplicates.containsKey(source);
             if (entered) {
+                TestFinder finder = new TestFinder(task);
                 source.holds(finder.runnable(unlisted.get(source)));
+                source.styles = finder.styles;
             }
             return entered;
         });

@@ -18,6 +18,7 @@ final class Source extends ForwardingJavaFileObject<JavaFileObject> {
     final String path;
     final List<String> errors = new ArrayList<>();
     boolean parses = true;
+    Map<String, String> styles = new TreeMap<>();
     /** The test methods of each class in the file, as the first and the latest call of javac saw them. */
     private Map<String, List<String>> firstTests;
     private Map<String, List<String>> latestTests = new TreeMap<>();
@@ -62,6 +63,7 @@ final class Source extends ForwardingJavaFileObject<JavaFileObject> {
         return Json.object(
                 "path", path,
                 "tests", errors.isEmpty() || firstTests == null ? latestTests : firstTests,
+                "styles", styles,
                 "parses", parses,
                 "errors", errors);
     }

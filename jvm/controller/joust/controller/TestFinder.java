@@ -39,6 +39,9 @@ final class TestFinder {
     private static final List<String> IGNORE = Collections.singletonList("org.junit.Ignore");
     private static final List<String> RUN_WITH = Collections.singletonList("org.junit.runner.RunWith");
 
+    /** How each class that was listed can be run, where that is not with JUnit's runner. */
+    final Map<String, String> styles = new TreeMap<>();
+
     private final Trees trees;
     private final Elements elements;
 
@@ -85,7 +88,9 @@ final class TestFinder {
         boolean concrete = type.getKind() == ElementKind.CLASS && !type.getModifiers().contains(Modifier.ABSTRACT);
         List<String> methods = concrete && !isDriver(type) ? methods(type) : Collections.emptyList();
         if (!methods.isEmpty()) {
-            tests.put(elements.getBinaryName(type).toString(), methods);
+            String name = elements.getBinaryName(type).toString();
+            tests.put(name, methods);
+            styles.compute(name, (key, before) -> PlainClasses.style(type));
         }
         for (TypeElement nested : ElementFilter.typesIn(type.getEnclosedElements())) {
             if (nested.getModifiers().containsAll(Arrays.asList(Modifier.PUBLIC, Modifier.STATIC))) {

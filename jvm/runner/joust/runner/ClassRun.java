@@ -23,7 +23,13 @@ final class ClassRun extends RunListener {
 
     void run() {
         try {
-            Runner runner = PlannedClass.runner(Class.forName(planned.name, false, ClassRun.class.getClassLoader()));
+            Class<?> type = Class.forName(planned.name, false, ClassRun.class.getClassLoader());
+            PlainClass plain = PlainClass.of(planned, type);
+            if (plain != null) {
+                run(plain);
+                return;
+            }
+            Runner runner = PlannedClass.runner(type);
             planned.apply(runner);
             RunNotifier notifier = new RunNotifier();
             notifier.addListener(this);
@@ -37,6 +43,17 @@ final class ClassRun extends RunListener {
                 test = accounted.nextClearBit(test + 1)) {
             channel.send("missed", test);
         }
+    }
+
+    private void run(PlainClass plain) {
+        for (int test : plain.order) {
+            channel.send("started", test);
+            Throwable failure = plain.attempt(test);
+            if (failure != null) {
+                failed(test, failure);
+            }
+        }
+        channel.send("finished");
     }
 
     @Override

@@ -16,19 +16,22 @@ public final class PlannedClass extends Filter {
     public static final int NO_TEST = -1;
 
     public final String name;
+    /** {@code junit}, or the order of a {@link PlainClass}. */
+    public final String style;
     public final int firstTest;
     public final int endTest;
     private final Map<String, Integer> numbers = new HashMap<>();
 
-    /** Adds the class that a {@code class NAME METHOD...} command describes. */
+    /** Adds the class that a {@code class NAME STYLE METHOD...} command describes. */
     public static void add(List<PlannedClass> plan, List<String> command) {
         plan.add(new PlannedClass(command, plan.isEmpty() ? 0 : plan.get(plan.size() - 1).endTest));
     }
 
     private PlannedClass(List<String> command, int firstTest) {
         this.name = command.get(1);
+        this.style = command.get(2);
         this.firstTest = firstTest;
-        for (String method : command.subList(2, command.size())) {
+        for (String method : command.subList(3, command.size())) {
             numbers.put(method, firstTest + numbers.size());
         }
         this.endTest = firstTest + numbers.size();

@@ -3,6 +3,8 @@ package joust.runner;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.fail;
 
+import java.io.File;
+import java.nio.file.Paths;
 import org.junit.FixMethodOrder;
 import org.junit.Test;
 import org.junit.runners.MethodSorters;
@@ -20,8 +22,12 @@ public class Rehearsal {
         }
     }
 
-    @Test(timeout = 60_000, expected = AssertionError.class)
+    @Test(timeout = 60_000)
     public void fails() {
-        assertEquals("a", "b");
+        try {
+            assertEquals("a", "b");
+        } catch (AssertionError e) {
+            assertEquals(new File("a").toURI(), Paths.get("a").toUri());
+        }
     }
 }

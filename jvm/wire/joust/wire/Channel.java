@@ -9,7 +9,6 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -39,17 +38,16 @@ public final class Channel {
     }
 
     public void send(String event) {
-        write(event);
+        write(new StringBuilder(token).append('"').append(event).append('"'));
     }
 
     public void send(String event, Object detail) {
-        write(Collections.singletonMap(event, detail));
+        write(Json.write(new StringBuilder(token).append("{\"").append(event).append("\":"), detail).append('}'));
     }
 
-    private synchronized void write(Object event) {
-        String line = Json.write(new StringBuilder(token), event).append('\n').toString();
+    private synchronized void write(StringBuilder line) {
         try {
-            events.write(line.getBytes(StandardCharsets.ISO_8859_1));
+            events.write(line.append('\n').toString().getBytes(StandardCharsets.ISO_8859_1));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

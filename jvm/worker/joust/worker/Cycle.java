@@ -13,7 +13,8 @@ final class Cycle {
     private Snapshot heap;
     private long outside;
     private int steps;
-    private int nextKeep = 1;
+    /** Short loops that an endless one calls are not worth a snapshot. */
+    private int nextKeep = 16;
 
     /**
      * Takes the state at a loop's head, and returns whether it was seen before.

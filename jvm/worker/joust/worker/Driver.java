@@ -2,8 +2,10 @@ package joust.worker;
 
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import joust.runner.PlainClass;
 import joust.runner.PlannedClass;
 import junit.framework.TestCase;
 import org.junit.AfterClass;
@@ -37,8 +39,8 @@ final class Driver {
     }
 
     /** JUnit's default runner, opened up so that a test costs no more than its own statement. */
-    private static final class Plain extends BlockJUnit4ClassRunner {
-        Plain(Class<?> type) throws InitializationError {
+    private static final class Opened extends BlockJUnit4ClassRunner {
+        Opened(Class<?> type) throws InitializationError {
             super(type);
         }
 
@@ -68,7 +70,8 @@ final class Driver {
     private final Class<?> type;
     private final List<FrameworkMethod> methods = new ArrayList<>();
     private final List<Integer> numbers = new ArrayList<>();
-    private Plain plain;
+    private final PlainClass plain;
+    private Opened opened;
     private Runner runner;
     private ClassLoader context;
 
@@ -76,15 +79,18 @@ final class Driver {
         this.planned = planned;
         type = Class.forName(planned.name, false, loader);
         context = loader;
-        if (isDefault(type)) {
-            plain = new Plain(type);
-            for (FrameworkMethod method : plain.methods()) {
+        plain = PlainClass.of(planned, type);
+        if (plain != null) {
+            numbers.addAll(Arrays.asList(plain.order));
+        } else if (isDefault(type)) {
+            opened = new Opened(type);
+            for (FrameworkMethod method : opened.methods()) {
                 if (planned.number(method.getName()) != PlannedClass.NO_TEST) {
                     methods.add(method);
                     numbers.add(planned.number(method.getName()));
                 }
             }
-            plain = plain.hasFixtures() ? null : plain;
+            opened = opened.hasFixtures() ? null : opened;
         }
     }
 
@@ -95,20 +101,21 @@ final class Driver {
 
     /** Whether its runner is known to keep nothing from one test for the next. */
     boolean isolatesTests() {
-        return plain != null || runner instanceof JUnit4 || runner != null && runner.getClass().getName().equals(EvoSuite.RUNNER);
+        return plain != null || opened != null || runner instanceof JUnit4
+                || runner != null && runner.getClass().getName().equals(EvoSuite.RUNNER);
     }
 
     /** Returns whether the observer wants to go on. */
     boolean run(BitSet chosen, Observer observer) throws Exception {
         Thread.currentThread().setContextClassLoader(context);
-        if (plain == null) {
+        if (plain == null && opened == null) {
             return runWithJUnit(chosen, observer);
         }
-        for (int i = 0; i < methods.size(); i++) {
+        for (int i = 0; i < numbers.size(); i++) {
             int test = numbers.get(i);
             if (chosen.get(test)) {
                 observer.before(test);
-                if (!observer.after(test, plain.attempt(methods.get(i)))) {
+                if (!observer.after(test, plain != null ? plain.attempt(test) : opened.attempt(methods.get(i)))) {
                     return false;
                 }
             }

@@ -56,7 +56,7 @@ final class Trials {
             Search search = new Search(number, sites);
             boolean skipping = !whole && !alwaysWhole && !sites.intersects(setUpSites);
             boolean alone = skipping && search.alone();
-            if (!alone && !(skipping && search.inOrder(false))) {
+            if (!alone && !(skipping && !search.spoilt && search.inOrder(false))) {
                 search.inOrder(true);
             }
             Integer test = search.killer == PlannedClass.NO_TEST ? null : search.killer;
@@ -109,6 +109,8 @@ final class Trials {
         boolean spoilt;
         /** Whether a test that comes earlier could not be judged alone. */
         boolean gap;
+        /** Tests that have passed with the mutant and without using a varying root, so that no order matters to them. */
+        final BitSet cleared = new BitSet();
         int overruns;
         String doubt;
 
@@ -129,6 +131,11 @@ final class Trials {
             world.run(mutant, chosen, profile, (test, footprint) -> {
                 if (spoils(world, footprint)) {
                     return false;
+                }
+                boolean clean = footprint.failure == null && !footprint.overran && !footprint.endless;
+                if (clean && test != PlannedClass.NO_TEST && !footprint.used.intersects(profile.varying)) {
+                    cleared.set(test);
+                    return true;
                 }
                 // What was left out may have changed state with the mutant's help, so only a test without state counts.
                 boolean afterGap = gap || test != PlannedClass.NO_TEST && profile.position[test] > firstDependent;
@@ -152,14 +159,14 @@ final class Trials {
         }
 
         /**
-         * Runs the suite from its start in a new world, whole or without the tests that the mutant cannot affect.
-         * Returns whether that settles it.
+         * Runs the suite from its start and from its first state, whole or without the tests that the mutant cannot
+         * affect. Returns whether that settles it.
          */
         boolean inOrder(boolean whole) throws Unsure {
             BitSet chosen = (BitSet) (whole ? profile.all : profile.dependent).clone();
             chosen.or(reaching);
-            if (spoilt && !whole) {
-                return false;
+            if (!whole) {
+                chosen.andNot(cleared);
             }
             failed = false;
             endless = false;

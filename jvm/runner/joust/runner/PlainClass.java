@@ -1,0 +1,80 @@
+package joust.runner;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Comparator;
+import org.junit.internal.AssumptionViolatedException;
+import org.junit.internal.runners.statements.InvokeMethod;
+import org.junit.runners.model.FrameworkMethod;
+
+/** A class that the compiler found to hold only bare tests. They run as under JUnit's default runner, without it. */
+public final class PlainClass implements Comparator<Integer> {
+    /** The planned tests, in JUnit's order. */
+    public final Integer[] order;
+
+    private final PlannedClass planned;
+    private final Constructor<?> constructor;
+    private final FrameworkMethod[] methods;
+
+    private PlainClass(PlannedClass planned, Class<?> type) throws NoSuchMethodException {
+        this.planned = planned;
+        // JUnit reflects on the fields too, and so fails a class whose field has a type that is missing.
+        type.getDeclaredFields();
+        constructor = type.getConstructor();
+        methods = new FrameworkMethod[planned.endTest - planned.firstTest];
+        for (Method method : type.getDeclaredMethods()) {
+            int test = planned.number(method.getName());
+            if (test != PlannedClass.NO_TEST && method.getParameterCount() == 0) {
+                methods[test - planned.firstTest] = new FrameworkMethod(method);
+            }
+        }
+        order = new Integer[methods.length];
+        for (int index = 0; index < order.length; index++) {
+            order[index] = planned.firstTest + index;
+        }
+        Arrays.sort(order, this);
+    }
+
+    /** Null if the class is for JUnit to run, or to say what is wrong with. */
+    public static PlainClass of(PlannedClass planned, Class<?> type) {
+        try {
+            return planned.style.startsWith("by_") ? new PlainClass(planned, type) : null;
+        } catch (NoSuchMethodException | LinkageError e) {
+            return null;
+        }
+    }
+
+    @Override
+    public int compare(Integer first, Integer second) {
+        String a = methods[first - planned.firstTest].getName();
+        String b = methods[second - planned.firstTest].getName();
+        int hashes = planned.style.equals("by_hash") ? Integer.compare(a.hashCode(), b.hashCode()) : 0;
+        return hashes != 0 ? hashes : a.compareTo(b);
+    }
+
+    /** Runs a test on a new instance. Returns its failure, or null. */
+    public Throwable attempt(int test) {
+        Object instance;
+        try {
+            instance = constructor.newInstance();
+        } catch (InvocationTargetException thrown) {
+            return unlessSkipped(thrown.getCause());
+        } catch (Throwable failure) {
+            return failure;
+        }
+        try {
+            new InvokeMethod(methods[test - planned.firstTest], instance).evaluate();
+            return null;
+        } catch (Throwable failure) {
+            return unlessSkipped(failure);
+        } finally {
+            Thread.interrupted();
+        }
+    }
+
+    private static Throwable unlessSkipped(Throwable failure) {
+        return failure instanceof AssumptionViolatedException ? null : failure;
+    }
+}
