@@ -121,7 +121,9 @@ impl<'a> Stage<'a> {
         let mut channel = jvm.start(|home| files::overlay(&self.folder.path().join("tool"), home, place))?;
         for class in by_class(tests) {
             let (name, methods) = (&class[0].class, class.iter().map(|test| test.method.as_str()));
-            channel.send(["class", name, self.styles.get(name).map_or("junit", String::as_str)].into_iter().chain(methods));
+            channel.send(
+                ["class", name, self.styles.get(name).map_or("junit", String::as_str)].into_iter().chain(methods),
+            );
         }
         Ok(channel)
     }

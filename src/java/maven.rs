@@ -39,7 +39,8 @@ pub fn pinned(cache: &Cache, jars: &[Pinned]) -> Result<Vec<Input>> {
     for jar in jars {
         let input = input(jar)?;
         if !cache.path(&input).exists() {
-            missing.push((element(&jar.coordinates.parse().map_err(anyhow::Error::msg)?, jar.classifier), input.clone()));
+            missing
+                .push((element(&jar.coordinates.parse().map_err(anyhow::Error::msg)?, jar.classifier), input.clone()));
         }
         inputs.push(input);
     }

@@ -190,3 +190,34 @@ fn every_operator_acts_as_pits_own_class_file_does() {
     let all = verdicts(subject, tests);
     assert!(all.len() >= 15 && all.iter().all(|line| line.ends_with("selected")), "{all:?}");
 }
+
+#[test]
+fn a_plain_class_runs_as_under_junit() {
+    // "Aa" and "BB" have one hash code, and that of "z" is lower.
+    let step = |name, number| format!("@Test public void {name}() {{ assertEquals({number}, steps += S.one()); }}");
+    let desk = Desk::new();
+    desk.subject(ONE)
+        .source(
+            "ByHash",
+            &format!("public class ByHash {{ static int steps; {} }}", step("BB", 3) + &step("Aa", 2) + &step("z", 1)),
+        )
+        .class(
+            "ByName",
+            &format!("static int steps; public void z(int overload) {{ fail(); }} {}", step("z", 2) + &step("Aa", 1)),
+        )
+        .class(
+            "Habits",
+            "int uses;
+             @Test public void a() { assertEquals(1, ++uses); Thread.currentThread().interrupt(); }
+             @Test public void b() { assertEquals(1, ++uses); assertFalse(Thread.interrupted()); }
+             @Test public void c() { Assume.assumeTrue(false); }",
+        )
+        .class("Unbuilt", "public Unbuilt() { throw new IllegalStateException(); } @Test public void a() {}")
+        .class("Invalid", "@Test public void a() {} @Test public static void b() {}");
+    let [fast, reference] =
+        ["", " --reference"].map(|flag| desk.json(&format!("measure --subject s.yaml --tests tests{flag}")));
+    assert_eq!(fast["details"]["broken"], reference["details"]["broken"]);
+    let broken: Vec<&Value> = items(&fast["details"]["broken"]).iter().map(|test| &test["class"]).collect();
+    assert_eq!(broken, ["Invalid", "Invalid", "Unbuilt"]);
+    assert_eq!(fast["mutants"], reference["mutants"]);
+}

@@ -12,8 +12,8 @@ import joust.wire.Json;
 /** Tries each mutant in the cheapest way that gives what the whole suite would give in a new JVM. */
 final class Trials {
     private static final long PULSE_NANOS = 100_000_000;
-    /** How many tests may overrun before the search for one that plainly fails is given up. */
-    private static final int MAX_OVERRUNS = 200;
+    /** How long tests may overrun, in all, before the search for one that plainly fails is left to a new JVM. */
+    private static final long MAX_OVERRUN_NANOS = 1_000_000_000;
 
     private final List<PlannedClass> plan;
     private final Hooks hooks;
@@ -111,7 +111,7 @@ final class Trials {
         boolean gap;
         /** Tests that have passed with the mutant and without using a varying root, so that no order matters to them. */
         final BitSet cleared = new BitSet();
-        int overruns;
+        long overrunNanos;
         String doubt;
 
         Search(int mutant, BitSet sites) {
@@ -143,7 +143,7 @@ final class Trials {
                     gap = true;
                     return true;
                 }
-                return note(test, footprint) || !failed && overruns < MAX_OVERRUNS;
+                return note(test, footprint) || !failed && overrunNanos < MAX_OVERRUN_NANOS;
             });
             setUpSites.or(world.watch.setUp.sites);
             if (spoilt || world.watch.brokenClass || sites.intersects(world.watch.setUp.sites)) {
@@ -207,13 +207,13 @@ final class Trials {
                 endless = true;
                 killer = test;
             } else if (footprint.overran) {
-                overruns++;
+                overrunNanos += footprint.nanos;
                 doubt = "a test runs far longer with the mutant";
             } else if (failure == null) {
                 return true;
             } else if (Failures.find(failure, OutOfMemoryError.class) != null) {
                 sawVmError = true;
-                overruns = MAX_OVERRUNS;
+                overrunNanos = MAX_OVERRUN_NANOS;
                 doubt = "a test runs out of memory with the mutant";
             } else if (sawVmError && Failures.isLinkage(failure)) {
                 doubt = "an earlier mutant may have left a class of the JDK half initialised";
