@@ -14,11 +14,14 @@ static STDERR: Mutex<()> = Mutex::new(());
 
 /// Spells out whatever a terminal would obey, line ends included.
 pub fn inline(text: &str) -> String {
-    let obeyed = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let obeyed = |c: char| {
+        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
+    };
     text.chars().map(|c| if obeyed(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
 }
 
-fn inert(text: &str) -> String {
+/// Likewise, but keeps the lines.
+pub fn inert(text: &str) -> String {
     text.lines().map(|line| inline(&line.replace('\t', "    ")) + "\n").collect()
 }
 

@@ -4,6 +4,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
     Success = 0,
+    /// A check has found something wrong in what it was given to check.
+    Finding = 1,
     /// An argument or a file is wrong.
     BadInput = 2,
     /// joust could not do its work: the machine lacks something, or trials are unfinished.
@@ -15,8 +17,16 @@ pub enum Exit {
 #[error("{0}")]
 pub struct BadInput(pub String);
 
+/// The end of a check that did not pass. What it found has been printed as its result.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Finding(pub String);
+
 impl Exit {
     pub fn of(error: &anyhow::Error) -> Self {
+        if error.is::<Finding>() {
+            return Self::Finding;
+        }
         let users = error.chain().any(|cause| cause.is::<BadInput>() || cause.is::<subjects::Error>());
         if users { Self::BadInput } else { Self::HarnessFailure }
     }

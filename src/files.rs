@@ -1,5 +1,6 @@
 //! Files and folder trees: checksums, copies, archives and atomic writes.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufReader, BufWriter, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
@@ -36,21 +37,26 @@ pub fn checksum(file: &Path) -> Result<String> {
     Ok(hex::encode(hasher.finalize()))
 }
 
-/// The checksum of a value's JSON form.
-pub fn fingerprint(value: &impl Serialize) -> String {
-    hex::encode(Sha256::digest(serde_json::to_vec(value).expect("joust's values have a JSON form")))
+pub fn digest(bytes: &[u8]) -> String {
+    hex::encode(Sha256::digest(bytes))
 }
 
-/// The checksum of the names and contents of a tree's files.
-pub fn tree_checksum(root: &Path) -> Result<String> {
-    let mut listing = Vec::new();
-    for item in walk(root, Links::Keep) {
+/// The checksum of a value's JSON form.
+pub fn fingerprint(value: &impl Serialize) -> String {
+    digest(&serde_json::to_vec(value).expect("joust's values have a JSON form"))
+}
+
+/// The checksum of each file of a tree. A missing tree is empty, since archives and version control drop empty folders.
+pub fn checksums(root: &Path) -> Result<BTreeMap<String, String>> {
+    let mut listing = BTreeMap::new();
+    for item in walk(root, Links::Keep).filter(|_| root.exists()) {
         let (relative, entry) = item?;
-        if entry.file_type().is_file() {
-            listing.push((relative.to_string_lossy().into_owned(), checksum(entry.path())?));
+        if !entry.file_type().is_dir() {
+            let sum = if entry.file_type().is_file() { checksum(entry.path())? } else { "not a regular file".into() };
+            listing.insert(relative.to_string_lossy().into_owned(), sum);
         }
     }
-    Ok(fingerprint(&listing))
+    Ok(listing)
 }
 
 /// Lays the tree `from` over `to`. `place` puts each regular file; links stay links, and are never written through.

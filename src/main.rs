@@ -1,5 +1,6 @@
 //! joust runs competitions between Java unit-test generators. `docs/architecture.md` maps the modules.
 
+mod analysis;
 mod assess;
 mod cache;
 mod commands;
@@ -11,11 +12,13 @@ mod harvest;
 mod java;
 mod jvm;
 mod process;
+mod report;
 mod round;
 mod site;
 mod store;
 mod subject;
 mod units;
+mod verify;
 mod views;
 
 use std::process::ExitCode;

@@ -6,7 +6,20 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
-subjects::deserialize_by_parsing!(Seconds, Bytes);
+subjects::deserialize_by_parsing!(Seconds, Bytes, Count);
+
+/// A whole number from 1, quoted or not.
+#[derive(Clone, Copy, Debug)]
+pub struct Count(pub u32);
+
+impl FromStr for Count {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let count = text.strip_suffix(".0").unwrap_or(text).parse().ok().filter(|&count| count > 0);
+        count.map(Self).ok_or_else(|| format!("{text:?} is not a count; write a whole number from 1"))
+    }
+}
 
 /// A whole, positive number of seconds: `90`, `90s` or `1m 30s`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,6 +3,7 @@
 mod joust;
 mod report;
 mod stock;
+#[path = "../common/timing.rs"]
 mod timing;
 mod workloads;
 

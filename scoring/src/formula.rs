@@ -43,16 +43,20 @@ pub fn points(rules: &Rules, budget: u64, measures: &Measures) -> Points {
     Points { coverage, time: coverage - timed, uncompilable: uncompilable * taken, broken: broken * taken, score }
 }
 
-fn penalties(rules: &Rules, measures: &Measures) -> (f64, f64) {
+pub(crate) fn broken_denominator(rules: &Rules, measures: &Measures) -> u64 {
+    match rules.broken_denominator {
+        BrokenDenominator::Tests => measures.tests,
+        BrokenDenominator::MaxTestsClasses => measures.tests.max(measures.classes),
+    }
+}
+
+/// For uncompilable classes and for broken tests, before the score is kept from going below zero.
+pub(crate) fn penalties(rules: &Rules, measures: &Measures) -> (f64, f64) {
     if measures.uncompilable_classes >= measures.classes {
         return (rules.nothing_compiles_penalty, 0.0);
     }
-    let denominator = match rules.broken_denominator {
-        BrokenDenominator::Tests => measures.tests,
-        BrokenDenominator::MaxTestsClasses => measures.tests.max(measures.classes),
-    };
     (
         rules.uncompilable_penalty * ratio(measures.uncompilable_classes, measures.classes),
-        rules.broken_penalty * ratio(measures.broken_tests, denominator),
+        rules.broken_penalty * ratio(measures.broken_tests, broken_denominator(rules, measures)),
     )
 }

@@ -1,21 +1,12 @@
 //! From trials to the ranking of tools.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::{Friedman, Measures, Points, Rules, Trial, friedman, points, ranks};
-
-/// What a lost trial counts as.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Missing {
-    /// A score of 0.
-    #[default]
-    Zero,
-    /// Nothing: it is left out of its mean.
-    Drop,
-}
+use crate::grid::mean;
+use crate::ranks::TIE;
+use crate::{Friedman, Grid, Measures, Missing, Rules, Trial, audit, friedman, ranks};
 
 /// The result of a round. No figure is rounded.
 #[derive(Clone, Debug, Serialize)]
@@ -31,6 +22,8 @@ pub struct Leaderboard {
     pub tools: Vec<Standing>,
     /// Whether the tools' ranks differ by more than chance.
     pub friedman: Friedman,
+    /// Pairs of which the first has the higher score, but the second the better mean rank.
+    pub disagreements: Vec<[String; 2]>,
     /// What a reader should know before trusting the figures.
     pub warnings: Vec<String>,
 }
@@ -87,75 +80,47 @@ pub struct Penalties {
     pub broken: f64,
 }
 
-/// A subject and a budget.
-type Block<'a> = (&'a str, u64);
-
 /// Scores and ranks the tools.
 pub fn leaderboard(trials: &[Trial], rules: &Rules, missing: Missing) -> Leaderboard {
-    let mut by_tool: BTreeMap<&str, BTreeMap<Block, Vec<&Trial>>> = BTreeMap::new();
-    for trial in trials {
-        by_tool.entry(&trial.tool).or_default().entry((&trial.subject, trial.budget)).or_default().push(trial);
-    }
-    let blocks: BTreeSet<Block> = by_tool.values().flat_map(BTreeMap::keys).copied().collect();
+    let grid = Grid::new(trials, rules, missing);
+    let ranked: Vec<Vec<f64>> = grid.scores().iter().map(|block| ranks(block)).collect();
+    let mut by_tool: BTreeMap<&str, Vec<&Trial>> = BTreeMap::new();
+    trials.iter().for_each(|trial| by_tool.entry(&trial.tool).or_default().push(trial));
 
-    let mut warnings = Vec::new();
-    let mut scores = vec![Vec::new(); blocks.len()];
-    let mut tools = Vec::new();
-    for (name, cells) in &by_tool {
-        let runs = |block| cells.get(block).map_or(&[][..], Vec::as_slice);
-        let means: Vec<(u64, Points)> = blocks.iter().map(|b| (b.1, mean_points(runs(b), rules, missing))).collect();
-        for (block, (_, mean)) in scores.iter_mut().zip(&means) {
-            block.push(mean.score);
-        }
-        let standing = standing(name, &cells.values().flatten().copied().collect::<Vec<_>>(), &means);
-        warnings.extend(lost_warning(&standing, missing));
-        let counts = |trial: &&Trial| missing == Missing::Zero || trial.measures.is_some();
-        let empty: Vec<&Block> = blocks.iter().filter(|block| !runs(block).iter().any(counts)).collect();
-        if let Some((subject, budget)) = empty.first() {
-            warnings.push(format!(
-                "{name} has no result in {} of {} blocks, such as {subject} at {budget} s, and scores 0 there",
-                empty.len(),
-                blocks.len()
-            ));
-        }
-        tools.push(standing);
-    }
-
-    let ranked: Vec<Vec<f64>> = scores.iter().map(|block| ranks(block)).collect();
+    let mut tools: Vec<Standing> = by_tool.values().enumerate().map(|(tool, own)| standing(&grid, tool, own)).collect();
     let totals: Vec<f64> = tools.iter().map(|tool| tool.score).collect();
     for (index, tool) in tools.iter_mut().enumerate() {
         tool.mean_rank = mean(ranked.iter().map(|block| block[index]));
-        tool.place = 1 + totals.iter().filter(|&&other| other - tool.score > ranks::TIE).count();
+        tool.place = 1 + totals.iter().filter(|&&other| other - tool.score > TIE).count();
     }
     tools.sort_by(|a, b| b.score.total_cmp(&a.score));
-    Leaderboard { rules: rules.clone(), missing, blocks: blocks.len(), tools, friedman: friedman(&ranked), warnings }
-}
-
-fn mean_points(runs: &[&Trial], rules: &Rules, missing: Missing) -> Points {
-    let lost = (missing == Missing::Zero).then(Points::default);
-    let each: Vec<Points> =
-        runs.iter().filter_map(|run| run.measures.as_ref().map(|m| points(rules, run.budget, m)).or(lost)).collect();
-    let part = |pick: fn(&Points) -> f64| mean(each.iter().map(pick));
-    Points {
-        coverage: part(|p| p.coverage),
-        time: part(|p| p.time),
-        uncompilable: part(|p| p.uncompilable),
-        broken: part(|p| p.broken),
-        score: part(|p| p.score),
+    let pairs = tools.iter().flat_map(|a| tools.iter().map(move |b| (a, b)));
+    let disagreements = pairs
+        .filter(|(a, b)| a.place < b.place && a.mean_rank - b.mean_rank > TIE)
+        .map(|(a, b)| [a.name.clone(), b.name.clone()])
+        .collect();
+    Leaderboard {
+        rules: rules.clone(),
+        missing,
+        blocks: grid.blocks.len(),
+        friedman: friedman(&ranked),
+        disagreements,
+        warnings: audit::warnings(trials, &grid, missing),
+        tools,
     }
 }
 
 /// A tool's figures, but for those that depend on the other tools.
-fn standing(name: &str, trials: &[&Trial], means: &[(u64, Points)]) -> Standing {
+fn standing(grid: &Grid, tool: usize, trials: &[&Trial]) -> Standing {
     let mut budgets = BTreeMap::new();
-    for (budget, mean) in means {
-        *budgets.entry(*budget).or_insert(0.0) += mean.score;
+    for (block, (_, budget)) in grid.blocks.iter().enumerate() {
+        *budgets.entry(*budget).or_insert(0.0) += grid.mean(tool, block, |run| run.score);
     }
-    let total = |pick: fn(&Points) -> f64| means.iter().map(|(_, mean)| pick(mean)).sum();
+    let total = |part| grid.total(tool, 0..grid.blocks.len(), part);
     let measured: Vec<&Measures> = trials.iter().filter_map(|trial| trial.measures.as_ref()).collect();
     let share = |pick: fn(&Measures) -> f64| mean(measured.iter().map(|m| pick(m) / 100.0));
     Standing {
-        name: name.to_owned(),
+        name: grid.tools[tool].to_owned(),
         place: 0,
         score: total(|p| p.score),
         mean_rank: 0.0,
@@ -171,22 +136,5 @@ fn standing(name: &str, trials: &[&Trial], means: &[(u64, Points)]) -> Standing 
         },
         trials: trials.len(),
         lost_trials: trials.len() - measured.len(),
-    }
-}
-
-fn lost_warning(tool: &Standing, missing: Missing) -> Option<String> {
-    let treatment = match missing {
-        Missing::Zero => "each counts as 0 (--missing drop leaves them out)",
-        Missing::Drop => "they are left out of their means (--missing zero counts them as 0)",
-    };
-    (tool.lost_trials > 0).then(|| {
-        format!("{} has no measurement for {} of its {} trials; {treatment}", tool.name, tool.lost_trials, tool.trials)
-    })
-}
-
-fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    match values.len() {
-        0 => 0.0,
-        count => values.sum::<f64>() / count as f64,
     }
 }

@@ -1,16 +1,23 @@
-//! The competition's arithmetic: the formula, JUGE transcripts, ranks and the Friedman test.
+//! The competition's arithmetic: the formula, JUGE transcripts, ranks, statistics and the audit.
 //!
-//! Nothing here reads a clock or starts a process. `docs/scoring.md` explains the rules.
+//! Nothing here reads a clock or starts a process. `docs/scoring.md` and `docs/statistics.md` explain the rules.
 
+mod audit;
+mod explain;
 mod formula;
+mod grid;
 mod leaderboard;
 mod ranks;
 mod rules;
+mod scalars;
+pub mod statistics;
 pub mod transcript;
 mod trial;
 
+pub use explain::{Step, explain};
 pub use formula::{Points, points};
-pub use leaderboard::{BudgetScore, Leaderboard, Missing, Penalties, Standing, leaderboard};
+pub use grid::{Block, Grid, Missing};
+pub use leaderboard::{BudgetScore, Leaderboard, Penalties, Standing, leaderboard};
 pub use ranks::{Friedman, friedman, ranks};
 pub use rules::{BelowZero, BrokenDenominator, Rules};
 pub use trial::{Measures, Share, Trial};

@@ -1,6 +1,8 @@
 //! The weights and switches of the formula.
 
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Serialize};
+
+use crate::scalars::{switch, weight, word};
 
 /// A rule set. In a file, whatever is left out is as in `sbst2016`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +25,7 @@ pub struct Rules {
     #[serde(deserialize_with = "weight")]
     pub fault: f64,
     /// Whether running over the budget scales the points down.
+    #[serde(deserialize_with = "switch")]
     pub time_penalty: bool,
     /// The weight of the share of test classes that do not compile.
     #[serde(deserialize_with = "weight")]
@@ -34,8 +37,10 @@ pub struct Rules {
     #[serde(deserialize_with = "weight")]
     pub nothing_compiles_penalty: f64,
     /// What broken tests are a share of.
+    #[serde(deserialize_with = "word")]
     pub broken_denominator: BrokenDenominator,
     /// What becomes of a negative score.
+    #[serde(deserialize_with = "word")]
     pub below_zero: BelowZero,
 }
 
@@ -105,26 +110,4 @@ impl Default for Rules {
 
 fn custom() -> String {
     "custom".into()
-}
-
-fn weight<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
-    // Refusing inside a visitor lets the file's parser add the key and the line.
-    struct Weight;
-    impl de::Visitor<'_> for Weight {
-        type Value = f64;
-
-        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            f.write_str("a weight of 0 or more, such as 2 or 0.5")
-        }
-
-        fn visit_f64<E: de::Error>(self, value: f64) -> Result<f64, E> {
-            let valid = value.is_finite() && value >= 0.0;
-            if valid { Ok(value) } else { Err(E::invalid_value(de::Unexpected::Float(value), &self)) }
-        }
-
-        fn visit_u64<E: de::Error>(self, value: u64) -> Result<f64, E> {
-            Ok(value as f64)
-        }
-    }
-    deserializer.deserialize_f64(Weight)
 }

@@ -17,6 +17,12 @@ pub struct Trial {
     pub measures: Option<Measures>,
 }
 
+impl std::fmt::Display for Trial {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} on {} at {} s, run {}", self.tool, self.subject, self.budget, self.run)
+    }
+}
+
 /// What was measured in a trial.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

@@ -52,6 +52,8 @@ fn a_suite_that_does_not_compile_is_negative_only_in_2016() {
 fn a_rules_file_changes_only_what_it_names() {
     let rules: Rules = serde_yaml::from_str("mutants: 8\ntime_penalty: false").unwrap();
     assert_eq!(rules.name, "custom");
+    let typed: Rules = serde_yaml::from_str("mutants: '8'\ntime_penalty: No\nbelow_zero: KEEP").unwrap();
+    assert_eq!(typed, rules);
     assert_eq!(points(&rules, 60, &measures(|m| m.generation_ms = 120_000)).score, 11.0);
     let error = serde_yaml::from_str::<Rules>("lines: 1\nfault: -4").unwrap_err().to_string();
     assert!(error.contains("fault") && error.contains("line 2"), "{error}");
@@ -89,6 +91,78 @@ fn lost_trials_and_empty_blocks_are_counted_as_asked_and_warned_of() {
 }
 
 #[test]
+fn the_audit_names_what_has_spoiled_past_rounds() {
+    let clean = || vec![trial("a", "s", 1, Some(measures(|_| {}))), trial("b", "s", 1, Some(measures(|_| {})))];
+    let warnings = |change: &dyn Fn(&mut Vec<Trial>)| {
+        let mut trials = clean();
+        change(&mut trials);
+        leaderboard(&trials, &Rules::sbst2016(), Missing::Zero).warnings.join("\n")
+    };
+    let added = |change: fn(&mut Trial)| {
+        warnings(&|trials| {
+            trials.push(trials[0].clone());
+            change(&mut trials[2]);
+        })
+    };
+    let measured = |change: fn(&mut Measures)| warnings(&|trials| trials[1].measures = Some(measures(change)));
+    assert_eq!(warnings(&|_| {}), "");
+    for (text, expected) in [
+        (added(|t| t.budget = 120), "b lacks 1 budget(s) that others have, such as 120 s"),
+        (added(|t| t.subject = "t".into()), "b lacks 1 subject(s) that others have, such as t"),
+        (added(|t| t.run = 2), "b has fewer runs than another tool in 1 block(s), such as 1 of 2 for s at 60 s"),
+        (added(|_| {}), "1 duplicate row(s) repeat a trial, such as a on s at 60 s, run 1"),
+        (warnings(&|trials| trials[1].class = "demo.B".into()), "such as s (demo.A for a, demo.B for b)"),
+        (
+            measured(|m| m.lines = Share::of(1, 3)),
+            "the total of lines differs between the trials of 1 subject(s), such as s (2 for a, 3 for b)",
+        ),
+        (measured(|m| m.mutants_killed = Share::of(0, 0)), "1 trial(s) have coverage but no mutants, such as b on s"),
+        (
+            measured(|m| m.branches.percent = 0.25),
+            "the ratio of branches contradicts its counts in 1 trial(s), such as b on s at 60 s, run 1 (0.25% for 1 of 4)",
+        ),
+    ] {
+        assert!(text.contains(expected), "{expected:?} is not in {text:?}");
+    }
+}
+
+#[test]
+fn one_large_lead_sets_score_and_rank_at_odds() {
+    let lines = |tool, subject, covered| trial(tool, subject, 1, Some(measures(|m| m.lines = Share::of(covered, 10))));
+    let trials =
+        [("s", 10, 0), ("t", 1, 2), ("u", 1, 2)].map(|(id, a, b)| [lines("a", id, a), lines("b", id, b)]).concat();
+    assert_eq!(leaderboard(&trials, &Rules::sbst2016(), Missing::Zero).disagreements, [["a", "b"]]);
+    assert!(leaderboard(&trials[..2], &Rules::sbst2016(), Missing::Zero).disagreements.is_empty());
+}
+
+#[test]
+fn a_transcript_without_a_tool_column_takes_a_name() {
+    let trials = [trial("a", "s", 1, Some(measures(|_| {})))];
+    let bare = csv(&trials).replace("tool,", "").replace("\na,", "\n");
+    assert_eq!(transcript::read_as(bare.as_bytes(), Some("a")).unwrap(), trials);
+    assert!(transcript::read(bare.as_bytes()).unwrap_err().to_string().ends_with("with --tool NAME"));
+}
+
+#[test]
+fn a_transcript_from_a_data_frame_reads_as_the_clean_one() {
+    let trials = [trial("a", "s", 1, Some(measures(|m| m.lines = Share::of(1, 8)))), trial("a", "s", 2, None)];
+    let saved = csv(&trials)
+        .replace('?', "NA")
+        .replace("60000", "6e+04")
+        .replace("12.5", "\"12,5 %\"")
+        .replace("\na,", "\n7,a,");
+    assert_eq!(transcript::read(format!(",{saved}").as_bytes()).unwrap(), trials);
+}
+
+#[test]
+fn a_trial_above_the_header_is_not_taken_for_a_title() {
+    let sorted: Vec<String> =
+        csv(&["a", "z"].map(|tool| trial(tool, "s", 1, None))).lines().map(String::from).collect();
+    let error = transcript::read([1, 0, 2].map(|line| sorted[line].as_str()).join("\n").as_bytes()).unwrap_err();
+    assert!(error.to_string().starts_with("line 1: a trial stands above the header"));
+}
+
+#[test]
 fn a_transcript_from_a_spreadsheet_reads_as_the_clean_one() {
     let trials = [trial("a", "s", 1, Some(measures(|m| m.lines = Share::of(1, 8))))];
     let saved = csv(&trials).replace(',', ";").replace("12.5", "12,5").replace('\n', "\r\n").replace("tool", "Tool");
@@ -115,7 +189,9 @@ fn names_that_differ_only_in_case_are_refused() {
 
 #[test]
 fn a_name_is_never_written_as_a_formula() {
-    assert!(csv(&[trial("=1+1", "s", 1, None)]).contains("\n'=1+1,"));
+    let trials = [trial("=1+1", "s", 1, None)];
+    assert!(csv(&trials).contains("\n'=1+1,"));
+    assert_eq!(transcript::read(csv(&trials).as_bytes()).unwrap(), trials);
 }
 
 fn any_measures() -> impl Strategy<Value = Measures> {
@@ -170,6 +246,18 @@ proptest! {
         match transcript::read(&bytes) {
             Ok(trials) => prop_assert_eq!(trials.len(), 1),
             Err(error) => prop_assert!((1..=3).contains(&error.line)),
+        }
+    }
+
+    #[test]
+    fn the_explanation_adds_up_to_the_score(m in any_measures(), weak in any::<bool>()) {
+        let mut m = m;
+        if weak {
+            (m.branches, m.mutants_killed) = Default::default();
+        }
+        for rules in [Rules::sbst2016(), Rules::sbst2017()] {
+            let sum: f64 = scoring::explain(&rules, 60, &m).iter().map(|step| step.points).sum();
+            prop_assert!((sum - points(&rules, 60, &m).score).abs() < 1e-9);
         }
     }
 }

@@ -16,7 +16,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 pub use bench::Bench;
-pub use outcome::{Assessment, Details, Engine, Summary};
+pub use outcome::{Assessment, Details, Engine, Status, Summary};
 pub use stage::{Entry, Submission};
 
 use crate::subject::Prepared;

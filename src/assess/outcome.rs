@@ -63,6 +63,17 @@ pub enum Why {
     NotRun,
 }
 
+impl fmt::Display for Why {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Failed => "fails",
+            Self::EndedJvm => "ends the JVM",
+            Self::TimedOut => "times out",
+            Self::NotRun => "is not run",
+        })
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Broken {
     #[serde(flatten)]
@@ -73,7 +84,7 @@ pub struct Broken {
     pub always: bool,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub line: u32,
     pub covered: bool,

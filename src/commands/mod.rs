@@ -2,9 +2,11 @@
 
 mod init;
 mod measure;
+mod report;
 mod round;
 mod score;
 mod subjects;
+mod verify;
 
 use anyhow::Result;
 use clap::{Args, Parser};
@@ -19,7 +21,7 @@ use crate::site::Site;
 #[command(
     name = "joust",
     version,
-    after_help = "Exit codes: 0 done (also if tools failed), 2 bad input, 3 joust itself failed."
+    after_help = "Exit codes: 0 done (also if tools failed), 1 a check did not pass, 2 bad input, 3 joust itself failed."
 )]
 pub enum Command {
     /// Generate and assess a round, then print its leaderboard. Run it again to resume
@@ -32,6 +34,10 @@ pub enum Command {
     Measure(measure::Measure),
     /// Print the leaderboard of results folders or JUGE transcripts
     Score(score::Score),
+    /// Write a report as HTML, Markdown, LaTeX, CSV or SVG
+    Report(report::Report),
+    /// Check a results folder against its checksums and a new assessment
+    Verify(verify::Verify),
     /// Look at subjects
     #[command(subcommand)]
     Subjects(subjects::Subjects),
@@ -47,6 +53,8 @@ impl Command {
             Self::Assess(command) => command.execute(),
             Self::Measure(command) => command.execute(),
             Self::Score(command) => command.execute(),
+            Self::Report(command) => command.execute(),
+            Self::Verify(command) => command.execute(),
             Self::Subjects(command) => command.execute(),
             Self::Init(command) => command.execute(),
         }

@@ -6,16 +6,17 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::score::Board;
-use super::{EngineChoice, SandboxChoice};
+use super::{EngineChoice, SandboxChoice, score};
+use crate::analysis::Analysis;
 use crate::console;
 use crate::process::Limits;
 use crate::process::cores::{self, Lane};
 use crate::round::{self, Round, Work};
+use crate::site::Site;
 use crate::store::Store;
 
 #[derive(Args)]
-struct Machine {
+pub struct Machine {
     /// How many trials run at once [default: as many as cores and memory allow]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -26,6 +27,11 @@ struct Machine {
 impl Machine {
     fn lanes(&self, limits: &Limits) -> Result<Vec<Lane>> {
         cores::lanes(limits, self.jobs.map(NonZeroUsize::get))
+    }
+
+    pub fn open(&self, limits: &Limits) -> Result<(Site, Vec<Lane>)> {
+        let lanes = self.lanes(limits)?;
+        Ok((self.sandbox.open(limits.clone())?, lanes))
     }
 }
 
@@ -42,8 +48,8 @@ impl Judging {
     fn assess_and_score(&self, work: &Work) -> Result<()> {
         work.assess(self.engine.engine())?;
         work.store.conclude()?;
-        let board = Board::of(work.store)?;
-        board.print(self.json)?;
+        let board = Analysis::of(&work.store.root)?;
+        score::print(&board, self.json, false)?;
         ensure!(
             board.unfinished_trials == 0,
             "{} trial(s) are unfinished; `joust run` with the same --out does what is left",
@@ -136,9 +142,8 @@ pub struct Assess {
 impl Assess {
     pub fn execute(self) -> Result<()> {
         let store = Store::write(&self.results)?;
-        let lanes = self.machine.lanes(&store.plan.limits)?;
-        let site = self.machine.sandbox.open(store.plan.limits.clone())?;
-        let subjects = round::resume(&site, &store)?;
+        let (site, lanes) = self.machine.open(&store.plan.limits)?;
+        let subjects = round::resume(&site, &store, |_| true)?;
         self.judging.assess_and_score(&Work { site: &site, store: &store, subjects: &subjects, lanes: &lanes })
     }
 }

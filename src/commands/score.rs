@@ -1,32 +1,49 @@
-//! `joust score`.
+//! `joust score`, and the options that it shares with `joust report`.
 
-use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
-use scoring::{Leaderboard, Missing, Rules, Trial};
-use serde::Serialize;
+use clap::builder::NonEmptyStringValueParser;
+use clap::{Args, ValueEnum, value_parser};
+use scoring::Missing;
+use scoring::statistics::Settings;
+use serde_json::json;
 
-use crate::exit::{BadInput, refuse};
-use crate::store::Store;
-use crate::{console, round, views};
+use crate::analysis::{Analysis, Pool, Question, Selection};
+use crate::views::{self, tables};
+use crate::{console, round};
 
 #[derive(Args)]
-pub struct Score {
+pub struct Scoring {
     /// Results folders or JUGE transcripts
     #[arg(value_name = "DIR|FILE", required = true)]
     sources: Vec<PathBuf>,
+    /// The tool of a transcript that has no tool column. Give one for all such files, or one for each
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    tool: Vec<String>,
     /// sbst2016, sbst2017 or a YAML file [default: the round's own, or sbst2016 for a transcript]
     #[arg(long, value_name = "RULES")]
     rules: Option<String>,
     /// What a lost trial counts as
     #[arg(long, value_enum, default_value = "zero", ignore_case = true)]
     missing: MissingChoice,
-    /// Print JSON, unrounded
-    #[arg(long)]
-    json: bool,
+    /// Change one weight or switch of the rules, as in mutants=2
+    #[arg(long, value_name = "KEY=VALUE", help_heading = "What if")]
+    set: Vec<String>,
+    /// Show what moves against these rules [default: the round's own, or --rules for a transcript]
+    #[arg(long, value_name = "RULES", help_heading = "What if")]
+    against: Option<String>,
+    #[command(flatten, next_help_heading = "What if")]
+    selection: Selection,
+    /// The level of significance
+    #[arg(long, default_value_t = Settings::default().alpha, value_parser = level, help_heading = "Statistics")]
+    alpha: f64,
+    /// The bootstrap's seed
+    #[arg(long, default_value_t = Settings::default().seed, help_heading = "Statistics")]
+    seed: u64,
+    /// How many rounds the bootstrap draws
+    #[arg(long, value_name = "N", default_value_t = Settings::default().resamples, value_parser = value_parser!(u32).range(100..=1_000_000), help_heading = "Statistics")]
+    resamples: u32,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -37,104 +54,80 @@ enum MissingChoice {
     Drop,
 }
 
+fn level(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|alpha| (1e-6..=0.5).contains(alpha))
+        .ok_or("give a number from 0.000001 to 0.5, such as 0.05")
+}
+
+impl Scoring {
+    pub fn analyse(self) -> Result<Analysis> {
+        let find = |name: Option<String>| name.map(|name| round::find_rules(&name, Path::new(""))).transpose();
+        let mut settings = Settings::default();
+        (settings.alpha, settings.seed, settings.resamples) = (self.alpha, self.seed, self.resamples);
+        let question = Question {
+            rules: find(self.rules)?,
+            changes: self.set,
+            against: find(self.against)?,
+            selection: self.selection,
+            missing: match self.missing {
+                MissingChoice::Zero => Missing::Zero,
+                MissingChoice::Drop => Missing::Drop,
+            },
+            settings,
+        };
+        Analysis::new(Pool::read(&self.sources, &self.tool)?, &question)
+    }
+}
+
+#[derive(Args)]
+pub struct Score {
+    /// Print JSON, unrounded
+    #[arg(long)]
+    json: bool,
+    /// Print one trial's arithmetic. Choose it with --tools, --subjects, --budgets and --runs
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    scoring: Scoring,
+}
+
 impl Score {
     pub fn execute(self) -> Result<()> {
-        let rules = self.rules.map(|name| round::find_rules(&name, Path::new(""))).transpose()?;
-        let mut pool = Pool::default();
-        for source in &self.sources {
-            if source.is_dir() { pool.add_store(&Store::read(source)?)? } else { pool.add_transcript(source)? }
-        }
-        let missing = match self.missing {
-            MissingChoice::Zero => Missing::Zero,
-            MissingChoice::Drop => Missing::Drop,
-        };
-        pool.board(rules, missing)?.print(self.json)
+        let analysis = self.scoring.analyse()?;
+        if self.explain { explain(&analysis, self.json) } else { print(&analysis, self.json, true) }
     }
 }
 
-/// Trials from any number of sources.
-#[derive(Default)]
-struct Pool {
-    trials: Vec<Trial>,
-    rules: Vec<Rules>,
-    unfinished: usize,
-    unsandboxed: usize,
+pub fn warn(analysis: &Analysis) {
+    analysis.leaderboard.warnings.iter().for_each(|warning| console::warn(&console::inline(warning)));
 }
 
-impl Pool {
-    fn add_store(&mut self, store: &Store) -> Result<()> {
-        for (trial, record) in store.rows()? {
-            self.unfinished += usize::from(trial.measures.is_none());
-            self.unsandboxed += usize::from(record.is_some_and(|record| !record.was_sandboxed()));
-            self.trials.push(trial);
-        }
-        self.rules.push(store.plan.rules.clone());
-        Ok(())
-    }
-
-    fn add_transcript(&mut self, file: &Path) -> Result<()> {
-        let bytes = fs::read(file)
-            .map_err(|cause| BadInput(format!("{}: {cause}; name a results folder or a transcript", file.display())))?;
-        self.trials.extend(
-            scoring::transcript::read(&bytes).map_err(|error| BadInput(format!("{}: {error}", file.display())))?,
-        );
-        Ok(())
-    }
-
-    fn board(mut self, rules: Option<Rules>, missing: Missing) -> Result<Board> {
-        self.rules.dedup();
-        if rules.is_none() && self.rules.len() > 1 {
-            refuse!("these rounds have different rules; choose one set with --rules");
-        }
-        let rules = rules.or(self.rules.pop()).unwrap_or_default();
-        let mut leaderboard = scoring::leaderboard(&self.trials, &rules, missing);
-        let mut seen = HashSet::new();
-        let repeats: Vec<&Trial> =
-            self.trials.iter().filter(|t| !seen.insert((&t.tool, &t.subject, t.budget, t.run))).collect();
-        if let Some(Trial { tool, subject, budget, run, .. }) = repeats.first() {
-            leaderboard.warnings.push(format!(
-                "{} row(s) repeat a trial, such as {tool} on {subject} at {budget} s, run {run}; each counts as a further run",
-                repeats.len()
-            ));
-        }
-        Ok(Board {
-            leaderboard,
-            complete: self.unfinished == 0,
-            unfinished_trials: self.unfinished,
-            unsandboxed_trials: self.unsandboxed,
-        })
-    }
+pub fn print(analysis: &Analysis, json: bool, statistics: bool) -> Result<()> {
+    warn(analysis);
+    if json { console::json(analysis) } else { console::result(&views::standings(analysis, statistics)) }
 }
 
-/// A leaderboard, with what the results folders say of its worth.
-#[derive(Serialize)]
-pub struct Board {
-    #[serde(flatten)]
-    leaderboard: Leaderboard,
-    complete: bool,
-    pub unfinished_trials: usize,
-    unsandboxed_trials: usize,
-}
-
-impl Board {
-    pub fn of(store: &Store) -> Result<Self> {
-        let mut pool = Pool::default();
-        pool.add_store(store)?;
-        pool.board(None, Missing::Zero)
+fn explain(analysis: &Analysis, json: bool) -> Result<()> {
+    let (trials, rules) = (&analysis.pool.trials, &analysis.leaderboard.rules);
+    if trials.len() > 1 {
+        let choices = "--tools, --subjects, --budgets and --runs";
+        console::note(&format!("this is the first of {} trials; choose another with {choices}", trials.len()));
+    } else {
+        warn(analysis);
     }
-
-    pub fn print(&self, json: bool) -> Result<()> {
-        self.leaderboard.warnings.iter().for_each(|warning| console::warn(&console::inline(warning)));
-        if json {
-            return console::json(self);
-        }
-        let mut notice = String::new();
-        if !self.complete {
-            notice += &format!("INCOMPLETE: {} trial(s) are unfinished.\n", self.unfinished_trials);
-        }
-        if self.unsandboxed_trials > 0 {
-            notice += &format!("NO SANDBOX: {} trial(s) ran without one.\n", self.unsandboxed_trials);
-        }
-        console::result(&views::leaderboard(&self.leaderboard, &notice))
+    let trial = &trials[0];
+    let steps = trial.measures.as_ref().map(|measures| scoring::explain(rules, trial.budget, measures));
+    let score = trial.measures.as_ref().map(|measures| scoring::points(rules, trial.budget, measures).score);
+    if json {
+        let scoring::Trial { tool, subject, budget, run, .. } = trial;
+        return console::json(&json!({
+            "tool": tool, "subject": subject, "budget": budget, "run": run, "rules": rules, "steps": steps, "score": score,
+        }));
     }
+    let body = steps.zip(score).map_or("This trial is lost: it has no measurement.".to_owned(), |(steps, score)| {
+        format!("{}\n\nScore {score:.4}", tables::arithmetic(&steps).plain())
+    });
+    console::result(&format!("{}\n\n{body}", console::inline(&format!("{trial}, under the rules {}", rules.name))))
 }

@@ -4,6 +4,7 @@ mod classpath;
 mod dialogue;
 mod tool;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -23,6 +24,15 @@ use crate::subject::{Overlay, Prepared};
 use crate::units::millis;
 
 const TESTS: &str = "temp/testcases";
+pub const LOG: &str = "tool.log";
+pub const CHECKSUMS: &str = "checksums.json";
+
+/// Of each file that was taken from a tool.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Checksums {
+    pub suite: BTreeMap<String, String>,
+    pub left: BTreeMap<String, String>,
+}
 
 /// What happened while a tool ran.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,13 +49,14 @@ pub struct Generation {
     pub deleted: Vec<String>,
     pub suite_sha256: String,
     pub left_sha256: String,
+    pub log_sha256: String,
     pub isolation: Isolation,
     pub jdk: String,
     pub host: String,
     pub joust: String,
 }
 
-/// Runs the tool, and fills `out` with `suite/`, `left/` and `tool.log`. The tool's failure is no error.
+/// Runs the tool, and fills `out` with `suite/`, `left/`, their checksums and the log. The tool's failure is no error.
 pub fn generate(site: &Site, tool: &Tool, subject: &Prepared, budget: u64, run: u32, out: &Path) -> Result<Generation> {
     let limits = site.limits();
     let original = site.cache.unpacked(&tool.files)?;
@@ -72,7 +83,7 @@ pub fn generate(site: &Site, tool: &Tool, subject: &Prepared, budget: u64, run: 
     let task = Task { budget, class: subject.frozen.class.clone() };
     let mut talk = dialogue::hold(&mut cell, &benchmark, &task, limits.preparation.duration())?;
     let process = cell.stop()?;
-    files::write(&out.join("tool.log"), cell.log.bytes())?;
+    files::write(&out.join(LOG), cell.log.bytes())?;
 
     let mut left = Listing::of_home(&cell.home())?;
     let mut suite = left.split_off(TESTS);
@@ -84,6 +95,9 @@ pub fn generate(site: &Site, tool: &Tool, subject: &Prepared, budget: u64, run: 
     let deleted = keep_changes(&mut left, &original, &cell.home())?;
     talk.warnings.extend(suite.copy(&out.join("suite"), limits.disk.0)?);
     talk.warnings.extend(left.copy(&out.join("left"), limits.kept.0)?);
+    let checksums =
+        Checksums { suite: files::checksums(&out.join("suite"))?, left: files::checksums(&out.join("left"))? };
+    files::write_json(&out.join(CHECKSUMS), &checksums)?;
     Ok(Generation {
         outcome: talk.outcome,
         problem: talk.problem,
@@ -93,8 +107,9 @@ pub fn generate(site: &Site, tool: &Tool, subject: &Prepared, budget: u64, run: 
         process,
         classpath,
         deleted,
-        suite_sha256: files::tree_checksum(&out.join("suite"))?,
-        left_sha256: files::tree_checksum(&out.join("left"))?,
+        suite_sha256: files::fingerprint(&checksums.suite),
+        left_sha256: files::fingerprint(&checksums.left),
+        log_sha256: files::checksum(&out.join(LOG))?,
         isolation: site.sandbox.isolation(),
         jdk: jdk.version,
         host: rustix::system::uname().nodename().to_string_lossy().into_owned(),

@@ -39,6 +39,13 @@ impl Log {
     }
 }
 
+/// A stored log, cut to a lower limit.
+pub fn shortened(bytes: &[u8], limit: u64) -> Vec<u8> {
+    let mut log = Log::new(limit);
+    log.append(bytes);
+    log.bytes()
+}
+
 #[test]
 fn a_long_log_loses_its_middle() {
     let mut log = Log::new(8);

@@ -21,6 +21,7 @@ use rustix::process::{Signal, set_parent_process_death_signal};
 pub use bubblewrap::is_visible;
 pub use cell::{Cell, Event};
 pub use limits::Limits;
+pub use log::shortened;
 pub use sandbox::{Isolation, Layout, Sandbox};
 pub use usage::thread_cpu;
 pub use wire::{Cause, End, Wiring};

@@ -1,7 +1,6 @@
 //! The round file, and all that can be checked without doing any work.
 
 use std::collections::{BTreeMap, HashSet};
-use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -14,7 +13,7 @@ use crate::exit::{BadInput, refuse};
 use crate::generate::{Builtin, ToolSource, check_folder};
 use crate::process::{Limits, is_visible};
 use crate::subject::check_paths;
-use crate::units::Seconds;
+use crate::units::{Count, Seconds};
 
 const DEFAULT_BUDGETS: [u64; 4] = [60, 120, 240, 480];
 const DEFAULT_RUNS: u32 = 6;
@@ -25,7 +24,7 @@ const MAX_TRIALS: u64 = 1_000_000;
 struct RoundFile {
     rules: Option<String>,
     budgets: Option<Vec<Seconds>>,
-    runs: Option<NonZeroU32>,
+    runs: Option<Count>,
     jdk: Option<JdkChoice>,
     #[serde(default)]
     limits: Limits,
@@ -70,8 +69,11 @@ impl Round {
         let here = document.resolve("");
         let at = |key: &str, error| super::placed(error, |problem| document.error(key, problem));
 
-        let rules =
-            file.rules.map(|rules| find_rules(&rules, &here)).transpose().map_err(|error| at("rules", error))?;
+        let rules = file
+            .rules
+            .map(|rules| find_rules(&rules.replace('\\', "/"), &here))
+            .transpose()
+            .map_err(|error| at("rules", error))?;
         let mut budgets =
             file.budgets.map_or(DEFAULT_BUDGETS.into(), |list| list.iter().map(|time| time.0).collect::<Vec<_>>());
         refuse_repeats(
@@ -97,7 +99,8 @@ impl Round {
 
         let mut subjects = Vec::new();
         for (index, entry) in file.subjects.iter().enumerate() {
-            let found = find_subjects(entry, &here).map_err(|error| at(&format!("subjects[{index}]"), error))?;
+            let found = find_subjects(&entry.replace('\\', "/"), &here)
+                .map_err(|error| at(&format!("subjects[{index}]"), error))?;
             subjects.extend(found.into_iter().map(|subject| (subject, index)));
         }
         let ids = subjects.iter().map(|(subject, index)| (subject.id.to_string(), *index));
@@ -108,7 +111,7 @@ impl Round {
         let round = Self {
             rules: rules.unwrap_or_default(),
             budgets,
-            runs: file.runs.map_or(DEFAULT_RUNS, NonZeroU32::get),
+            runs: file.runs.map_or(DEFAULT_RUNS, |runs| runs.0),
             jdk: file.jdk.map(|jdk| jdk.within(&document)).or(needed.map(JdkChoice::Release)),
             limits: file.limits,
             tools,

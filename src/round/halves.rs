@@ -1,13 +1,11 @@
 //! The two halves of a round. One follows the other, so assessment never shares a core with a timed tool.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
 use anyhow::{Context, Result, ensure};
 
-use super::lanes;
-use crate::assess::{self, Bench, Engine, Submission};
+use super::in_lanes;
+use crate::assess::{self, Assessment, Bench, Engine, Submission};
 use crate::console::{self, Progress};
-use crate::generate::generate;
+use crate::generate::{LOG, generate};
 use crate::process::cores::Lane;
 use crate::site::Site;
 use crate::store::{Assessed, FORMAT, Record, Store, Trial};
@@ -32,12 +30,9 @@ impl Work<'_> {
         self.each("generating", &trials, |trial| trial.budget, || Ok(()), |(), trial| self.generate_one(trial))
     }
 
-    /// Assesses each generated trial that is not assessed yet. Returns how many are left undone.
-    pub fn assess(&self, engine: Engine) -> Result<usize> {
-        for subject in self.subjects {
-            let mutants: Vec<_> = subject.mutants.list.iter().map(|wired| &wired.mutant).collect();
-            self.store.keep_mutants(subject.frozen.id.as_str(), &mutants)?;
-        }
+    /// Assesses each generated trial that is not assessed yet.
+    pub fn assess(&self, engine: Engine) -> Result<()> {
+        self.subjects.iter().try_for_each(|subject| self.store.keep_mutants(subject))?;
         let mut trials = Vec::new();
         for trial in self.store.plan.trials() {
             trials.extend(self.store.record(&trial)?.filter(|record| record.assessment.is_none()).map(|_| trial));
@@ -51,6 +46,7 @@ impl Work<'_> {
             || Bench::new(self.site),
             |bench, trial| self.assess_one(bench, trial, engine),
         )
+        .map(drop)
     }
 
     fn each<S>(
@@ -62,18 +58,17 @@ impl Work<'_> {
         attempt: impl Fn(&mut S, &Trial) -> Result<String> + Sync,
     ) -> Result<usize> {
         let progress = Progress::new(verb, trials.len(), trials.iter().map(weight).sum());
-        let undone = AtomicUsize::new(0);
-        lanes::work(self.lanes, trials, begin, |state, trial| {
+        let done = in_lanes(self.lanes, trials, begin, |state, trial| {
             let outcome = (1..=ATTEMPTS).find_map(|number| {
                 let failure = |error| {
                     console::warn(&format!("{trial}: the harness failed (attempt {number} of {ATTEMPTS}): {error:#}"))
                 };
                 attempt(state, trial).map_err(failure).ok()
             });
-            undone.fetch_add(usize::from(outcome.is_none()), Ordering::Relaxed);
             progress.advance(weight(trial), &format!("{trial}: {}", outcome.as_deref().unwrap_or("unfinished")));
+            outcome.is_some()
         })?;
-        Ok(undone.into_inner())
+        Ok(done.iter().filter(|done| !**done).count())
     }
 
     fn prepared(&self, trial: &Trial) -> Result<&Prepared> {
@@ -86,7 +81,7 @@ impl Work<'_> {
     fn generate_one(&self, trial: &Trial) -> Result<String> {
         let draft = self.store.draft()?;
         let generation = generate(self.site, trial.tool, self.prepared(trial)?, trial.budget, trial.run, draft.path())?;
-        let log = self.store.folder(trial).join("tool.log");
+        let log = self.store.folder(trial).join(LOG);
         if let Some(problem) = &generation.problem {
             console::warn(&format!("{trial}: {problem} (see {})", log.display()));
         }
@@ -101,6 +96,7 @@ impl Work<'_> {
             run: trial.run,
             generation,
             assessment: None,
+            intact: true,
         };
         self.store.publish(trial, draft, &record)?;
         Ok(line)
@@ -108,35 +104,43 @@ impl Work<'_> {
 
     fn assess_one(&self, bench: &mut Bench, trial: &Trial, engine: Engine) -> Result<String> {
         let mut record = self.store.record(trial)?.context("the trial's record has gone")?;
-        let (folder, generation) = (self.store.folder(trial), &record.generation);
-        let (suite, left) = (folder.join("suite"), folder.join("left"));
-        for (tree, expected) in [(&suite, &generation.suite_sha256), (&left, &generation.left_sha256)] {
-            // Archives and version control drop empty folders.
-            std::fs::create_dir_all(tree)?;
-            ensure!(
-                files::tree_checksum(tree)? == *expected,
-                "{} is not as the tool left it; restore it",
-                tree.display()
-            );
-        }
-        let submission = Submission {
-            tool: trial.tool.name.as_str(),
-            suite: &suite,
-            layers: vec![self.site.cache.unpacked(&trial.tool.files)?, left],
-            deleted: &generation.deleted,
-            classpath: &generation.classpath,
-        };
-        let subject = self.prepared(trial)?;
-        let assessment = assess::assess(bench, subject, &submission, engine)?;
+        ensure!(
+            record.intact,
+            "the record in {} is not as joust wrote it; restore it",
+            self.store.folder(trial).display()
+        );
+        let assessment = self.measure(bench, trial, &record, engine)?;
         let line = views::brief(&assessment.summary);
         record.assessment = Some(Assessed {
+            details_sha256: self.store.keep_details(trial, &assessment.details)?,
+            mutants_sha256: files::checksum(&self.store.mutants_file(trial.subject))?,
             summary: assessment.summary,
             engine,
             isolation: self.site.sandbox.isolation(),
-            jdk: subject.frozen.jdk.version.clone(),
+            jdk: self.prepared(trial)?.frozen.jdk.version.clone(),
             joust: env!("CARGO_PKG_VERSION").into(),
         });
-        self.store.finish(trial, &record, &assessment.details)?;
+        self.store.finish(trial, &record)?;
         Ok(line)
+    }
+
+    /// Assesses a stored suite, and stores nothing.
+    pub fn measure(&self, bench: &mut Bench, trial: &Trial, record: &Record, engine: Engine) -> Result<Assessment> {
+        let (folder, generation) = (self.store.folder(trial), &record.generation);
+        let empty = self.site.cache.scratch()?;
+        let tree = |name: &str, expected: &str| {
+            let tree = folder.join(name);
+            let same = files::fingerprint(&files::checksums(&tree)?) == expected;
+            ensure!(same, "{} is not as the tool left it; restore it", tree.display());
+            Ok(if tree.exists() { tree } else { empty.path().to_owned() })
+        };
+        let submission = Submission {
+            tool: trial.tool.name.as_str(),
+            suite: &tree("suite", &generation.suite_sha256)?,
+            layers: vec![self.site.cache.unpacked(&trial.tool.files)?, tree("left", &generation.left_sha256)?],
+            deleted: &generation.deleted,
+            classpath: &generation.classpath,
+        };
+        assess::assess(bench, self.prepared(trial)?, &submission, engine)
     }
 }

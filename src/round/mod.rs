@@ -11,6 +11,7 @@ use subjects::{JdkChoice, Subject};
 
 pub use file::{Round, find_rules, find_subjects};
 pub use halves::Work;
+pub use lanes::in_lanes;
 
 use crate::exit::BadInput;
 use crate::generate::Tool;
@@ -58,12 +59,13 @@ pub fn begin(site: &Site, round: &Round, out: &Path) -> Result<(Store, Vec<Prepa
         tools,
         subjects: subjects.iter().map(|prepared| prepared.frozen.clone()).collect(),
         toolchain: java::toolchain(),
+        intact: true,
     };
     Ok((Store::create(out, plan, &site.cache)?, subjects))
 }
 
 /// Readies the subjects of a results folder, which may have been made on another machine.
-pub fn resume(site: &Site, store: &Store) -> Result<Vec<Prepared>> {
+pub fn resume(site: &Site, store: &Store, wanted: impl Fn(&subject::Frozen) -> bool) -> Result<Vec<Prepared>> {
     anyhow::ensure!(
         store.plan.toolchain == java::toolchain(),
         "this round is measured with other releases of JUnit, JaCoCo or PIT; assess it with joust {}",
@@ -73,7 +75,7 @@ pub fn resume(site: &Site, store: &Store) -> Result<Vec<Prepared>> {
     let ready = |frozen: &subject::Frozen| {
         Prepared::new(site, frozen.clone()).map_err(|error| error.context(format!("subject {}", frozen.id)))
     };
-    store.plan.subjects.iter().map(ready).collect()
+    store.plan.subjects.iter().filter(|subject| wanted(subject)).map(ready).collect()
 }
 
 /// Imports and checks one subject.

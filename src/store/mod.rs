@@ -1,7 +1,9 @@
 //! The results folder. `docs/results.md` gives its layout.
 
+mod contents;
 mod plan;
 mod record;
+mod seal;
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -14,16 +16,17 @@ pub use plan::{FORMAT, Plan, Trial};
 pub use record::{Assessed, Record};
 
 use crate::assess::Details;
-use crate::cache::{Cache, Input};
+use crate::cache::Cache;
 use crate::exit::refuse;
 use crate::files;
-use crate::subject::Mutant;
+use crate::subject::{Mutant, Prepared};
 
-const PLAN: &str = "plan.json";
+pub const PLAN: &str = "plan.json";
 const LOCK: &str = "lock";
 /// Trials are built here, and renamed into place when whole.
 const DRAFTS: &str = "drafts";
-const RECORD: &str = "record.json";
+pub const RECORD: &str = "record.json";
+pub const DETAILS: &str = "details.json";
 
 pub struct Store {
     pub root: PathBuf,
@@ -55,7 +58,7 @@ impl Store {
         fs::create_dir_all(root).with_context(|| files::cannot("create", root))?;
         let lock = lock(root)?;
         match Self::inspect(root)? {
-            None => files::write_json(&root.join(PLAN), &plan)?,
+            None => seal::write(&root.join(PLAN), &plan)?,
             Some(stored) => {
                 if let Some(differences) = stored.differences(&plan) {
                     refuse!(
@@ -95,36 +98,35 @@ impl Store {
         self.plan.inputs().try_for_each(|input| cache.adopt(input, &self.input(input)))
     }
 
-    fn input(&self, input: &Input) -> PathBuf {
-        self.root.join("inputs").join(input.file_name())
-    }
-
     /// Keeps a subject's mutants, and makes sure that every trial has had the same.
-    pub fn keep_mutants(&self, subject: &str, mutants: &[&Mutant]) -> Result<()> {
-        let path = self.root.join("mutants").join(format!("{subject}.json"));
+    pub fn keep_mutants(&self, subject: &Prepared) -> Result<()> {
+        let path = self.mutants_file(&subject.frozen);
+        let mutants: Vec<&Mutant> = subject.mutants.list.iter().map(|wired| &wired.mutant).collect();
         if !path.exists() {
             fs::create_dir_all(self.root.join("mutants"))?;
             return files::write_json(&path, &mutants);
         }
-        let stored: Vec<Mutant> = files::read_json(&path)?;
-        ensure!(
-            stored.iter().eq(mutants.iter().copied()),
-            "this joust makes other mutants than {} lists",
-            path.display()
-        );
+        let same = self.mutants(&subject.frozen)?.iter().eq(mutants);
+        ensure!(same, "this joust makes other mutants than {} lists", path.display());
         Ok(())
     }
 
     pub fn folder(&self, trial: &Trial) -> PathBuf {
-        self.root.join(format!("trials/{}/{}/{}s/{}", trial.tool.name, trial.subject.id, trial.budget, trial.run))
+        self.root.join(trial.path())
     }
 
     /// `None` if the trial has not been generated.
     pub fn record(&self, trial: &Trial) -> Result<Option<Record>> {
         let folder = self.folder(trial);
+        if !folder.exists() {
+            return Ok(None);
+        }
         let remedy =
             || format!("restore the record, or delete {} to give that trial a second chance", folder.display());
-        folder.exists().then(|| files::read_json(&folder.join(RECORD)).with_context(remedy)).transpose()
+        let (record, sealed): (Record, _) = seal::read(&folder.join(RECORD)).with_context(remedy)?;
+        let own = (record.tool.as_str(), record.subject.as_str(), record.budget, record.run)
+            == (trial.tool.name.as_str(), trial.subject.id.as_str(), trial.budget, trial.run);
+        Ok(Some(Record { intact: sealed && own, ..record }))
     }
 
     pub fn draft(&self) -> Result<TempDir> {
@@ -136,42 +138,35 @@ impl Store {
 
     /// Makes a generated trial part of the results, in one step.
     pub fn publish(&self, trial: &Trial, draft: TempDir, record: &Record) -> Result<()> {
-        files::write_json(&draft.path().join(RECORD), record)?;
+        seal::write(&draft.path().join(RECORD), record)?;
         let folder = self.folder(trial);
         fs::create_dir_all(folder.parent().unwrap_or(&self.root))?;
         fs::rename(draft.path(), &folder).with_context(|| files::cannot("create", &folder))
     }
 
-    /// The record is written last: it is what makes the trial finished.
-    pub fn finish(&self, trial: &Trial, record: &Record, details: &Details) -> Result<()> {
-        files::write_json(&self.folder(trial).join("details.json"), details)?;
-        files::write_json(&self.folder(trial).join(RECORD), record)
+    /// Returns their checksum, for the record.
+    pub fn keep_details(&self, trial: &Trial, details: &Details) -> Result<String> {
+        let path = self.folder(trial).join(DETAILS);
+        files::write_json(&path, details).and_then(|()| files::checksum(&path))
     }
 
-    /// Every trial of the plan, as scoring sees it. An unfinished one has no measures.
+    /// The record is written last: it is what makes the trial finished.
+    pub fn finish(&self, trial: &Trial, record: &Record) -> Result<()> {
+        seal::write(&self.folder(trial).join(RECORD), record)
+    }
+
+    /// Every trial of the plan, as scoring sees it, with its record.
     pub fn rows(&self) -> Result<Vec<(scoring::Trial, Option<Record>)>> {
         let mut trials = self.plan.trials();
         trials.sort_by_key(|trial| (&trial.tool.name, &trial.subject.id, trial.budget, trial.run));
-        let row = |trial: Trial| {
-            let record = self.record(&trial)?;
-            let row = scoring::Trial {
-                tool: trial.tool.name.to_string(),
-                subject: trial.subject.id.to_string(),
-                class: trial.subject.class.clone(),
-                budget: trial.budget,
-                run: trial.run,
-                measures: record.as_ref().and_then(Record::measures),
-            };
-            Ok((row, record))
-        };
-        trials.into_iter().map(row).collect()
+        trials.iter().map(|trial| self.record(trial).map(|record| (trial.row(record.as_ref()), record))).collect()
     }
 
     /// Rewrites `transcript.csv` from the records, and clears away drafts.
     pub fn conclude(&self) -> Result<()> {
         files::remove(&self.root.join(DRAFTS))?;
         let trials: Vec<scoring::Trial> = self.rows()?.into_iter().map(|(row, _)| row).collect();
-        files::replace(&self.root.join("transcript.csv"), |file| scoring::transcript::write(&trials, file))
+        files::replace(&self.transcript(), |file| scoring::transcript::write(&trials, file))
     }
 }
 

@@ -9,6 +9,7 @@ use scoring::Rules;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::{Record, seal};
 use crate::cache::Input;
 use crate::exit::refuse;
 use crate::files;
@@ -32,6 +33,9 @@ pub struct Plan {
     pub subjects: Vec<Frozen>,
     /// The SHA-256 of each jar that measures, by its coordinates.
     pub toolchain: BTreeMap<String, String>,
+    /// Whether the file is as joust wrote it.
+    #[serde(skip)]
+    pub intact: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -40,6 +44,25 @@ pub struct Trial<'a> {
     pub subject: &'a Frozen,
     pub budget: u64,
     pub run: u32,
+}
+
+impl Trial<'_> {
+    /// Of its folder, within the results folder.
+    pub fn path(&self) -> String {
+        format!("trials/{}/{}/{}s/{}", self.tool.name, self.subject.id, self.budget, self.run)
+    }
+
+    /// As scoring sees it. An unfinished one has no measures.
+    pub fn row(&self, record: Option<&Record>) -> scoring::Trial {
+        scoring::Trial {
+            tool: self.tool.name.to_string(),
+            subject: self.subject.id.to_string(),
+            class: self.subject.class.clone(),
+            budget: self.budget,
+            run: self.run,
+            measures: record.and_then(Record::measures),
+        }
+    }
 }
 
 impl fmt::Display for Trial<'_> {
@@ -62,14 +85,14 @@ impl Plan {
                 path.display()
             );
         }
-        let plan: Self = files::read_json(path).map_err(damaged)?;
+        let (plan, intact): (Self, _) = seal::read(path).map_err(damaged)?;
         // A plan may come from anyone, and these become paths.
         let safe =
             |input: &Input| input.sha256.chars().all(|c| c.is_ascii_hexdigit()) && !input.name.contains(['/', ':']);
         if !plan.inputs().all(safe) {
             refuse!("{} names an input that joust would not write; restore it from a copy", path.display());
         }
-        Ok(plan)
+        Ok(Self { intact, ..plan })
     }
 
     /// In the order of running: the tools take turns, so that a slow hour or an early stop hits them alike.
@@ -88,7 +111,14 @@ impl Plan {
         trials
     }
 
-    pub(super) fn inputs(&self) -> impl Iterator<Item = &Input> {
+    /// The trial that a row of scoring stands for.
+    pub fn find(&self, row: &scoring::Trial) -> Option<Trial<'_>> {
+        let tool = self.tools.iter().find(|tool| tool.name.as_str() == row.tool)?;
+        let subject = self.subjects.iter().find(|subject| subject.id.as_str() == row.subject)?;
+        Some(Trial { tool, subject, budget: row.budget, run: row.run })
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.tools.iter().map(|tool| &tool.files).chain(self.subjects.iter().flat_map(Frozen::inputs))
     }
 

@@ -17,6 +17,9 @@ pub struct Record {
     pub generation: Generation,
     /// Absent until the trial has been assessed.
     pub assessment: Option<Assessed>,
+    /// Whether the file is as joust wrote it, and where.
+    #[serde(skip)]
+    pub intact: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -27,6 +30,9 @@ pub struct Assessed {
     pub isolation: Isolation,
     pub jdk: String,
     pub joust: String,
+    pub details_sha256: String,
+    /// Of the subject's list of mutants.
+    pub mutants_sha256: String,
 }
 
 impl Record {

@@ -42,7 +42,8 @@ pub struct Prepared {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Checked {
-    UnknownZone,
+    /// With the zone that differs only in letter case, if there is one.
+    UnknownZone(Option<String>),
     Unloadable(String),
     Done,
 }
@@ -74,19 +75,16 @@ impl Prepared {
                 frozen.class
             );
         }
-        let prepared = Self { frozen, classes, types, mutants };
-        site.cache.entry(
-            "checked",
-            &files::fingerprint(&(&prepared.frozen, site.limits(), java::checksum())),
-            |_| {
-                prepared.check_loads(site, Overlay::None, "")?;
-                prepared
-                    .frozen
-                    .buggy
-                    .iter()
-                    .try_for_each(|_| prepared.check_loads(site, Overlay::Buggy, "the buggy version of "))
-            },
-        )?;
+        let mut prepared = Self { frozen, classes, types, mutants };
+        let key = files::fingerprint(&(&prepared.frozen, site.limits(), java::checksum()));
+        let checked = site.cache.entry("checked", &key, |folder| {
+            prepared.check_loads(site, Overlay::None, "")?;
+            if prepared.frozen.buggy.is_some() {
+                prepared.check_loads(site, Overlay::Buggy, "the buggy version of ")?;
+            }
+            files::write(&folder.join("timezone"), &prepared.frozen.timezone)
+        })?;
+        prepared.frozen.timezone = fs::read_to_string(checked.join("timezone"))?;
         Ok(prepared)
     }
 
@@ -139,7 +137,8 @@ impl Prepared {
         pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
     }
 
-    fn check_loads(&self, site: &Site, overlay: Overlay, which: &str) -> Result<()> {
+    /// Also mends the letter case of the time zone.
+    fn check_loads(&mut self, site: &Site, overlay: Overlay, which: &str) -> Result<()> {
         let Frozen { class, timezone, jdk, .. } = &self.frozen;
         let (mut jvm, classpath) = self.jvm(site, Module::Runner, overlay, "check")?;
         jvm.classpath.extend(classpath);
@@ -151,7 +150,11 @@ impl Prepared {
         jvm.send(["run"]);
         let trouble = match jvm.hear(channel::STARTUP)? {
             Heard::Said(Checked::Done) => return Ok(()),
-            Heard::Said(Checked::UnknownZone) => {
+            Heard::Said(Checked::UnknownZone(Some(known))) if known != *timezone => {
+                self.frozen.timezone = known;
+                return self.check_loads(site, overlay, which);
+            }
+            Heard::Said(Checked::UnknownZone(_)) => {
                 refuse!("Java knows no time zone {timezone:?}; write it as in America/Los_Angeles")
             }
             Heard::Said(Checked::Unloadable(reason)) => reason,

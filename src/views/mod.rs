@@ -1,7 +1,10 @@
-//! Results as text for people.
+//! Results as tables and text for people.
 
-mod leaderboard;
 mod measurement;
+mod standings;
+mod table;
+pub mod tables;
 
-pub use leaderboard::leaderboard;
 pub use measurement::{brief, measurement};
+pub use standings::{findings, notices, standings};
+pub use table::{Cell, Table};

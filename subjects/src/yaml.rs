@@ -66,9 +66,9 @@ impl Document {
         &self.text
     }
 
-    /// A path written in this file, which is relative to the file.
+    /// A path written in this file, which is relative to the file. Windows' backslashes count as slashes.
     pub fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
-        self.path.parent().unwrap_or(Path::new("")).join(path)
+        self.path.parent().unwrap_or(Path::new("")).join(path.as_ref().to_string_lossy().replace('\\', "/"))
     }
 
     /// Parses the text as YAML.

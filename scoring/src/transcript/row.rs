@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use csv::StringRecord;
 
-use super::{Error, LOST};
+use super::{Error, FORMULA, LOST};
 use crate::{Measures, Share, Trial};
 
 /// The measurements that the formula reads.
@@ -24,21 +24,25 @@ pub(super) struct Row<'a> {
     pub columns: &'a HashMap<&'static str, usize>,
     pub record: &'a StringRecord,
     pub line: u64,
-    /// Whether a comma in a percentage can only be its decimal mark.
-    pub decimal_comma: bool,
+    /// The tool, if there is no column for it.
+    pub tool: Option<&'a str>,
 }
 
 impl Row<'_> {
     pub fn trial(&self) -> Result<Trial, Error> {
-        let lost = SCORED.iter().all(|column| self.cell(column) == LOST);
+        // R and data frames save a lost trial's cells in their own ways.
+        let lost = SCORED.iter().all(|column| [LOST, "NA", "NaN", ""].contains(&self.cell(column)));
         let budget = self.count("timeBudget")?;
         if budget == 0 {
             return Err(self.error("timeBudget", "a budget of at least 1 second"));
         }
         Ok(Trial {
-            tool: self.name("tool")?,
+            tool: self
+                .tool
+                .filter(|_| !self.columns.contains_key("tool"))
+                .map_or_else(|| self.name("tool"), |name| Ok(name.to_owned()))?,
             subject: self.name("benchmark")?,
-            class: self.cell("class").to_owned(),
+            class: self.text("class").to_owned(),
             budget,
             run: self.count("run")?.try_into().map_err(|_| self.error("run", "the number of a run"))?,
             measures: if lost { None } else { Some(self.measures()?) },
@@ -67,20 +71,32 @@ impl Row<'_> {
     }
 
     fn name(&self, column: &'static str) -> Result<String, Error> {
-        let name = self.cell(column);
+        let name = self.text(column);
         if name.is_empty() || name == LOST { Err(self.error(column, "a name")) } else { Ok(name.to_owned()) }
     }
 
+    /// A cell without the mark that kept it from being a formula.
+    fn text(&self, column: &str) -> &str {
+        let cell = self.cell(column);
+        cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA)).unwrap_or(cell)
+    }
+
     fn count(&self, column: &'static str) -> Result<u64, Error> {
-        // "12.0" is how data frames write 12. "12.000" could be twelve thousand, and is refused.
-        let digits = self.number(column);
-        let digits = digits.strip_suffix(".0").unwrap_or(digits);
-        digits.parse().map_err(|_| self.error(column, "a whole number of 0 or more, without separators"))
+        // Data frames write 12 as "12.0", and R writes "1e+05". "12.000" could be twelve thousand, and is refused.
+        let text = self.number(column);
+        let digits = [".0", ",0", ".00", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros)).unwrap_or(text);
+        let scientific = || {
+            text.parse::<f64>()
+                .ok()
+                .filter(|value| text.contains("e+") && value.fract() == 0.0 && (0.0..1e15).contains(value))
+        };
+        let value = digits.parse().ok().or_else(|| scientific().map(|value| value as u64));
+        value.ok_or_else(|| self.error(column, "a whole number of 0 or more, without separators"))
     }
 
     fn percent(&self, column: &'static str) -> Result<f64, Error> {
-        let text = self.number(column);
-        let value = if self.decimal_comma { text.replace(',', ".").parse() } else { text.parse() };
+        // No percentage has thousands, so a comma can only be the decimal mark.
+        let value = self.number(column).trim_end_matches('%').trim_end().replace(',', ".").parse();
         let valid = value.ok().filter(|value| (0.0..=100.0).contains(value));
         valid.ok_or_else(|| self.error(column, "a percentage from 0 to 100, such as 62.5"))
     }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{COLUMNS, LOST};
+use super::{COLUMNS, FORMULA, LOST};
 use crate::Trial;
 
 /// Writes the header and a row for each trial. Percentages keep every digit, so that the file scores as the trials do.
@@ -15,7 +15,11 @@ pub fn write(trials: &[Trial], output: impl io::Write) -> io::Result<()> {
     csv.flush()
 }
 
-fn cell(trial: &Trial, column: &str) -> String {
+/// What a trial has in one of the [`COLUMNS`].
+///
+/// # Panics
+/// If there is no such column.
+pub fn cell(trial: &Trial, column: &str) -> String {
     match (column, &trial.measures) {
         ("tool", _) => text(&trial.tool),
         ("benchmark", _) => text(&trial.subject),
@@ -47,7 +51,7 @@ fn cell(trial: &Trial, column: &str) -> String {
     }
 }
 
-/// Keeps a spreadsheet from taking a name for a formula.
-fn text(value: &str) -> String {
-    if value.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{value}") } else { value.to_owned() }
+/// Keeps a spreadsheet from taking a cell for a formula.
+pub fn text(value: &str) -> String {
+    if value.starts_with(FORMULA) { format!("'{value}") } else { value.to_owned() }
 }

@@ -2,6 +2,7 @@ package joust.runner;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.TimeZone;
 import joust.wire.Channel;
@@ -45,7 +46,7 @@ public final class Main {
     private static void check(Channel channel, String name, String zone) {
         // Java takes a zone that it does not know for GMT, without a word.
         if (!zone.equals("GMT") && TimeZone.getTimeZone(zone).getID().equals("GMT")) {
-            channel.send("unknown_zone");
+            channel.send("unknown_zone", Arrays.stream(TimeZone.getAvailableIDs()).filter(zone::equalsIgnoreCase).findAny().orElse(null));
         }
         try {
             Class<?> type = Class.forName(name);

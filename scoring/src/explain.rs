@@ -1,0 +1,66 @@
+//! One trial's arithmetic, step by step.
+
+use serde::Serialize;
+
+use crate::formula::{broken_denominator, penalties};
+use crate::{Measures, Rules, Share, points};
+
+/// One line of the sum.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// What it is for.
+    pub name: &'static str,
+    /// How it is worked out.
+    pub working: String,
+    /// What it adds to the score.
+    pub points: f64,
+}
+
+/// Steps that add up to the trial's [`points`].
+pub fn explain(rules: &Rules, budget: u64, measures: &Measures) -> Vec<Step> {
+    let step = |name, working: String, points: f64| Step { name, working, points: points + 0.0 };
+    if measures.tests == 0 {
+        return vec![step("no test", "a trial without a test scores 0".into(), 0.0)];
+    }
+    let result = points(rules, budget, measures);
+    let share = |name, weight: f64, Share { count, total, percent }| {
+        step(name, format!("{weight} × {percent:.4}% ({count} of {total})"), weight * percent / 100.0)
+    };
+    let found = u8::from(measures.revealing_tests > 0);
+    let fault = format!("{} × {found} ({} revealing test(s))", rules.fault, measures.revealing_tests);
+    let seconds = measures.generation_ms as f64 / 1000.0;
+    let time = match rules.time_penalty {
+        false => "these rules have no time penalty".to_owned(),
+        true if seconds <= budget as f64 => format!("{seconds} s is within the budget of {budget} s"),
+        true => format!("{:.4} × (1 − {budget} s / {seconds} s)", result.coverage),
+    };
+    let mut steps = vec![
+        share("lines", rules.lines, measures.lines),
+        share("branches", rules.branches, measures.branches),
+        share("mutants killed", rules.mutants, measures.mutants_killed),
+        step("real fault", fault, rules.fault * f64::from(found)),
+        step("time", time, 0.0 - result.time),
+    ];
+    let (uncompilable, broken) = penalties(rules, measures);
+    if measures.uncompilable_classes >= measures.classes {
+        steps.push(step("uncompilable", "no test class compiles".into(), 0.0 - uncompilable));
+    } else {
+        let classes = format!(
+            "{} × {} / {} classes",
+            rules.uncompilable_penalty, measures.uncompilable_classes, measures.classes
+        );
+        let tests = format!(
+            "{} × {} / {} tests",
+            rules.broken_penalty,
+            measures.broken_tests,
+            broken_denominator(rules, measures)
+        );
+        steps.extend([step("uncompilable", classes, 0.0 - uncompilable), step("broken", tests, 0.0 - broken)]);
+    }
+    let forgiven = uncompilable + broken - result.uncompilable - result.broken;
+    if forgiven > crate::ranks::TIE {
+        steps.push(step("below zero", "a negative score becomes 0".into(), forgiven));
+    }
+    steps
+}

@@ -1,0 +1,67 @@
+//! Reads what a results folder keeps beside its records.
+
+use std::fs;
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{DETAILS, PLAN, RECORD, Store, Trial};
+use crate::assess::Details;
+use crate::cache::Input;
+use crate::files;
+use crate::generate::LOG;
+use crate::subject::{Frozen, Mutant};
+
+const MAX_SOURCE: u64 = 8 << 20;
+
+impl Store {
+    pub fn transcript(&self) -> PathBuf {
+        self.root.join("transcript.csv")
+    }
+
+    pub fn input(&self, input: &Input) -> PathBuf {
+        self.root.join("inputs").join(input.file_name())
+    }
+
+    pub fn mutants_file(&self, subject: &Frozen) -> PathBuf {
+        self.root.join(format!("mutants/{}.json", subject.id))
+    }
+
+    pub fn mutants(&self, subject: &Frozen) -> Result<Vec<Mutant>> {
+        files::read_json(&self.mutants_file(subject))
+    }
+
+    pub fn details(&self, trial: &Trial) -> Result<Details> {
+        files::read_json(&self.folder(trial).join(DETAILS))
+    }
+
+    pub fn log(&self, trial: &Trial) -> Result<Vec<u8>> {
+        let path = self.folder(trial).join(LOG);
+        // A folder may come from anyone, and a link would put a file of the reader's into a report.
+        ensure!(path.symlink_metadata().is_ok_and(|file| file.is_file()), "the log is not stored");
+        fs::read(&path).with_context(|| files::cannot("read", &path))
+    }
+
+    /// The source file of the class under test, if the folder has it.
+    pub fn source(&self, subject: &Frozen) -> Result<Option<String>> {
+        let Some(archive) = subject.sources.as_ref().map(|input| self.input(input)).filter(|file| file.exists()) else {
+            return Ok(None);
+        };
+        let mut archive = files::open_zip(&archive)?;
+        let wanted = format!("/{}.java", subject.class.split('$').next().unwrap_or_default().replace('.', "/"));
+        let found =
+            archive.file_names().filter(|name| format!("/{name}").ends_with(&wanted)).min_by_key(|name| name.len());
+        let Some(name) = found.map(str::to_owned) else { return Ok(None) };
+        let mut bytes = Vec::new();
+        archive.by_name(&name)?.take(MAX_SOURCE).read_to_end(&mut bytes)?;
+        Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    /// One checksum of the plan and all records, which hold the checksums of everything else.
+    pub fn digest(&self) -> Result<String> {
+        let records = self.plan.trials().into_iter().map(|trial| self.folder(&trial).join(RECORD));
+        let present = [self.root.join(PLAN)].into_iter().chain(records).filter(|file| file.exists());
+        Ok(files::fingerprint(&present.map(|file| files::checksum(&file)).collect::<Result<Vec<_>>>()?))
+    }
+}

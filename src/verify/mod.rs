@@ -1,0 +1,38 @@
+//! Checks a results folder against itself, and against a new assessment. It never writes there.
+
+mod again;
+mod scores;
+mod stored;
+
+use serde::Serialize;
+use serde_json::Value;
+
+pub use again::assess_again;
+pub use stored::{Checked, check};
+
+#[derive(Serialize)]
+pub struct Difference {
+    /// A file or a trial's folder, relative to the results folder.
+    pub place: String,
+    pub problem: String,
+}
+
+impl Difference {
+    fn at(place: impl ToString, problem: impl ToString) -> Self {
+        Self { place: place.to_string(), problem: problem.to_string() }
+    }
+}
+
+/// The fields in which two values of one type differ, each as its path and its two values.
+fn unequal(a: &impl Serialize, b: &impl Serialize) -> Vec<(String, Value, Value)> {
+    fn walk(path: String, a: &Value, b: &Value) -> Vec<(String, Value, Value)> {
+        match a {
+            Value::Object(fields) => {
+                fields.iter().flat_map(|(key, value)| walk(format!("{path}.{key}"), value, &b[key])).collect()
+            }
+            _ if a == b => Vec::new(),
+            _ => vec![(path.trim_start_matches('.').to_owned(), a.clone(), b.clone())],
+        }
+    }
+    walk(String::new(), &serde_json::json!(a), &serde_json::json!(b))
+}
