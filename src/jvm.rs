@@ -55,6 +55,15 @@ impl<'a> Jvm<'a> {
         let home = jdk.show(&mut layout);
         let mut options = channel::options(site.limits());
         options.push("-XX:+UnlockDiagnosticVMOptions".into());
+        // A quarter of a short JVM's time goes to compiling: a runner should compile less, and a worker more cheaply.
+        let tuning: &[&str] = match module {
+            Module::Runner => {
+                &["Tier3InvocationThreshold=1500", "Tier3MinInvocationThreshold=700", "Tier3CompileThreshold=10000"]
+            }
+            Module::Worker => &["-Inline"],
+            _ => &[],
+        };
+        options.extend(tuning.iter().map(|flag| format!("-XX:{flag}")));
         let mut classpath = module.build(&site.cache, jdk)?.show(&mut layout);
         if probes {
             options.push(format!(

@@ -57,10 +57,12 @@ function makeSortable(table, sort) {
   });
 }
 
+/** @param {Node | string | undefined} cell */
+const alignment = (cell) => (/^-?[\d.]+%?$/.test(String(cell)) ? "number" : "");
+
 /** @param {(Node | string)[]} cells */
 function tableRow(cells) {
-  const className = (/** @type {Node | string} */ cell) => (/^-?[\d.]+%?$/.test(String(cell)) ? "number" : "");
-  return make("tr", {}, ...cells.map((cell) => make("td", { className: className(cell) }, cell)));
+  return make("tr", {}, ...cells.map((cell) => make("td", { className: alignment(cell) }, cell)));
 }
 
 /**
@@ -68,7 +70,9 @@ function tableRow(cells) {
  * @param {string[][]} rows
  */
 function makeTable(header, rows, className = "") {
-  const headings = make("tr", {}, ...header.map((name) => make("th", { scope: "col" }, name)));
+  const heading = (/** @type {string} */ name, /** @type {number} */ column) =>
+    make("th", { scope: "col", className: alignment(rows[0]?.[column]) }, name);
+  const headings = make("tr", {}, ...header.map(heading));
   return make("table", { className }, make("thead", {}, headings), make("tbody", {}, ...rows.map(tableRow)));
 }
 
@@ -80,7 +84,7 @@ const note = (text) => make("p", { className: "note" }, text);
 /** Returns a function that narrows the list to a tool and a subject. */
 function setUpTrialList() {
   const order = data.rows.map((_, index) => index);
-  const table = makeTable(["", ...data.columns], []);
+  const table = makeTable(["", ...data.columns], [["", ...data.rows[0]]]);
   const count = note("");
   const filters = data.columns.slice(0, 3).map((name, column) => {
     const values = [...new Set(data.rows.map((row) => row[column]))].sort(compare);

@@ -61,12 +61,15 @@ pub fn pairs(analysis: &Analysis) -> Table {
     let row = |pair: &Pair| {
         let mut row = pair.tools.each_ref().map(|name| Cell::text(name)).to_vec();
         row.extend([pair.p_after_friedman, pair.p_after_kruskal_wallis].map(Cell::p));
-        row.push(Cell::text(pair.better.as_deref().unwrap_or("(not shown)")));
+        row.push(Cell::text(pair.better.as_deref().unwrap_or("undecided")));
         row.extend([pair.wins, pair.ties, pair.losses].map(Cell::count));
         row
     };
+    let zero = analysis.statistics.pairs.iter().any(|pair| pair.p_after_friedman == Some(0.0));
+    let caution =
+        if zero { " A p of 0 can merely mean that every block has the same order, however few there are." } else { "" };
     let note = format!(
-        "Conover's tests, with Holm's correction. Wins and losses are the subjects on which Mann-Whitney's p is below {}.",
+        "Conover's tests, with Holm's correction. Wins and losses are the subjects on which Mann-Whitney's p is below {}.{caution}",
         analysis.statistics.settings.alpha
     );
     let header = ["tool", "against", "p after Friedman", "p after Kruskal-Wallis", "better", "wins", "ties", "losses"];

@@ -116,3 +116,25 @@ fn the_short_round_runs_from_an_empty_folder() {
     desk.write("rules.yaml", "name: lines-only\nbranches: 0\nmutants: 0\nfault: 0");
     assert!(score(&desk.json("score out --rules rules.yaml"), "guided") <= 3.0);
 }
+
+#[test]
+fn files_saved_on_windows_and_in_other_letter_case_give_the_same_round() {
+    let desk = Desk::new();
+    let windows = |text: &str| format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"));
+    let zone = r#"@Test public void a() { S.one(); assertEquals("Asia/Tokyo", TimeZone.getDefault().getID()); }"#;
+    desk.subject("public static int one() { return 1; }").class("T", zone).tool(
+        "tools/one",
+        "",
+        "cp T.java temp/testcases",
+    );
+    desk.write("tools/one/T.java", desk.read("tests/T.java"))
+        .write("in/s.yaml", windows("id: S\nclass: shop.S\nfixed: {sources: ..\\src}\ntimezone: ASIA/TOKYO"))
+        .write(
+            "round.yaml",
+            windows(
+                "rules: SBST2017\nbudgets: [20S]\nruns: \"1\"\ntools: [{path: tools\\one}]\nsubjects: [in\\s.yaml]",
+            ),
+        );
+    let board = desk.json("run round.yaml --out out");
+    assert_eq!((&board["rules"]["name"], score(&board, "one")), (&"sbst2017".into(), 0.5));
+}

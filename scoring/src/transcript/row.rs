@@ -88,7 +88,7 @@ impl Row<'_> {
         let scientific = || {
             text.parse::<f64>()
                 .ok()
-                .filter(|value| text.contains("e+") && value.fract() == 0.0 && (0.0..1e15).contains(value))
+                .filter(|value| text.contains(['e', 'E']) && value.fract() == 0.0 && (0.0..1e15).contains(value))
         };
         let value = digits.parse().ok().or_else(|| scientific().map(|value| value as u64));
         value.ok_or_else(|| self.error(column, "a whole number of 0 or more, without separators"))

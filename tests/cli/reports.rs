@@ -1,0 +1,125 @@
+//! `joust report`, in a real browser and as exports.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::browser::Browser;
+use crate::score::{HOSTILE, transcript};
+use crate::support::{ADDS, Desk, assert_has};
+
+/// Sorts the heat map, narrows the trials to its best cell, and opens the first of them.
+fn tour(page: &Path) -> Browser {
+    let mut browser = Browser::open(page);
+    let column = |browser: &mut Browser| -> Vec<f64> {
+        browser.texts("#subjects-table td:nth-child(2)").iter().map(|text| text.parse().unwrap()).collect()
+    };
+    browser.click("#subjects-table th:nth-child(2) button");
+    assert!(column(&mut browser).is_sorted());
+    browser.click("#subjects-table th:nth-child(2) button");
+    assert!(column(&mut browser).iter().rev().is_sorted());
+
+    browser.call(
+        "Emulation.setDeviceMetricsOverride",
+        json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": true}),
+    );
+    assert_eq!(browser.evaluate("document.documentElement.scrollWidth"), 360);
+    let papers = ["light", "dark"].map(|scheme| {
+        browser.call(
+            "Emulation.setEmulatedMedia",
+            json!({"features": [{"name": "prefers-color-scheme", "value": scheme}]}),
+        );
+        browser.evaluate("getComputedStyle(document.body).backgroundColor")
+    });
+    assert_ne!(papers[0], papers[1]);
+
+    let [tool, subject] =
+        ["th:nth-child(2)", "td:first-child"].map(|cell| browser.texts(&format!("#subjects-table {cell}")).remove(0));
+    browser.click("#subjects-table td:nth-child(2) a");
+    browser.click("#trial-list td a");
+    browser.until("document.getElementById('overview').hidden");
+    assert_has(&browser.texts("#trial h2")[0], &format!("{tool} on {subject} at "));
+    assert_eq!(browser.evaluate("document.documentElement.scrollWidth"), 360);
+    assert!(browser.complaints.is_empty(), "{:?}", browser.complaints);
+    browser
+}
+
+#[test]
+fn a_rounds_report_goes_down_to_one_trial() {
+    let desk = Desk::new();
+    desk.class("Some", &format!("{ADDS} @Test public void wrong() {{ fail(\"</script><b>bold\"); }}"))
+        .class("Typo", "@Test public void a() { missing(); }")
+        .tool("mixed", "", r"cp tests/* temp/testcases; printf '<img src=x onerror=alert(1)>\033[2J' >&2")
+        .tool("idle", "", "")
+        .round(20, &["mixed", "idle"], "");
+    std::fs::rename(desk.path("tests"), desk.path("mixed/tests")).unwrap();
+    desk.joust("run round.yaml --out out");
+    desk.joust("report out --out report.html");
+
+    let mut browser = tour(&desk.path("report.html"));
+    let page = browser.texts("#trial").concat();
+    for part in [
+        "Some#wrong",
+        "fails, always",
+        "</script><b>bold",
+        "Typo.java",
+        "cannot find symbol",
+        r"<img src=x onerror=alert(1)>\u{1b}[2J",
+    ] {
+        assert_has(&page, part);
+    }
+    assert!(browser.texts("img, b").is_empty());
+    let figures = &desk.record("mixed")["assessment"];
+    assert_eq!(figures["lines"]["covered"], browser.texts(".source .covered, .source .partly").len());
+    assert_eq!(figures["mutants"]["total"].as_u64().unwrap() - 2, browser.texts(".source .mutant").len() as u64);
+    assert_has(&browser.texts(".source .covered").concat(), "return cents;");
+    assert_has(&browser.texts("#provenance").concat(), desk.json("verify out --sample 0")["digest"].as_str().unwrap());
+}
+
+#[test]
+fn a_contestants_name_stays_text_in_every_format() {
+    let desk = Desk::new();
+    desk.write("t.csv", transcript(&[(HOSTILE, [90, 20, 70]), ("plain", [10, 30, 20])]));
+    desk.joust("report t.csv --out r.html --out r.md --out r.tex --out r.csv --export parts");
+    let mut browser = tour(&desk.path("r.html"));
+    assert!(browser.texts("b").is_empty());
+    assert_eq!(browser.texts("#leaderboard-table td:nth-child(2)")[0], r"=<b>\a|_%&[x]\u{1b}");
+
+    assert_has(&desk.read("r.md"), r"| 1 | =\<b\>\\a\|\_%\&\[x\]\\u\{1b\} | 1.80 |");
+    assert_has(
+        &desk.read("r.tex"),
+        r"1 & =\textless{}b\textgreater{}\textbackslash{}a\textbar{}\_\%\&{[}x{]}\textbackslash{}u\{1b\} & 1.80 &",
+    );
+    assert_has(&desk.read("r.csv"), "\n1,'=<b>");
+    assert_has(&desk.read("parts/subjects.csv"), "subject,'=<b>");
+    assert_has(&desk.read("parts/pairs.tex"), "\\toprule");
+    for plot in ["scores", "budgets", "critical-difference", "penalties", "spread-lines", "heat-map"] {
+        let svg = desk.read(&format!("parts/{plot}.svg"));
+        let document = roxmltree::Document::parse(&svg).unwrap();
+        assert!(document.descendants().any(|node| node.text().is_some_and(|text| text.starts_with("=<b>"))), "{svg}");
+        assert!(!svg.contains("NaN"));
+    }
+}
+
+#[test]
+fn a_report_never_replaces_its_source() {
+    let desk = Desk::new();
+    let text = transcript(&[("only", [1, 2, 3])]);
+    desk.write("t.csv", &text);
+    assert_has(&desk.fails(2, "report t.csv --out ./t.csv"), "would be overwritten");
+    assert_has(&desk.fails(2, "report t.csv --out t.pdf"), "end the name in .html");
+    assert_eq!(desk.read("t.csv"), text);
+}
+
+#[test]
+#[ignore = "needs ../shared/transcripts; .ci/run runs it when that is there"]
+fn shared_transcripts_give_reports_and_the_published_p_values() {
+    let (desk, shared) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/transcripts"));
+    for year in [2016, 2017, 2018, 2020] {
+        desk.write(&format!("{year}.csv"), std::fs::read(shared.join(format!("{year}.csv"))).unwrap());
+        desk.joust(&format!("report {year}.csv --out report.html"));
+        tour(&desk.path("report.html"));
+        assert!(desk.read("report.html").len() < 5_000_000);
+    }
+    assert_has(&desk.joust("score 2017.csv --rules sbst2017"), "jtexpert  randoop    5.209e-3        5.451e-5");
+}
