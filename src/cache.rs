@@ -67,6 +67,10 @@ impl Cache {
         Ok(Self { root, scratch, _alive: alive })
     }
 
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
     /// A folder that is removed when dropped.
     pub fn scratch(&self) -> Result<TempDir> {
         let folder = TempDir::new_in(&self.scratch).with_context(|| files::cannot("write in", self.scratch.path()))?;

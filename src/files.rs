@@ -173,6 +173,20 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     fs::create_dir_all(parent).and_then(|()| fs::write(path, bytes)).with_context(|| cannot("write", path))
 }
 
+pub fn write_program(path: &Path, text: &str) -> Result<()> {
+    write(path, text)?;
+    fs::set_permissions(path, Permissions::from_mode(0o755)).with_context(|| cannot("write", path))
+}
+
+/// An absolute path without links, as far as it exists yet.
+pub fn real(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or(path.to_owned());
+    let resolved = |above: &Path| {
+        Some(above.canonicalize().ok()?.components().chain(path.strip_prefix(above).ok()?.components()).collect())
+    };
+    path.ancestors().find_map(resolved).unwrap_or(path.clone())
+}
+
 /// Replaces a file so that a reader, even after a crash, finds the old one or the new one, whole.
 pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
     let attempt = || -> io::Result<()> {

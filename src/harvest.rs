@@ -83,6 +83,13 @@ impl Listing {
         part
     }
 
+    /// Keeps some files, and the folders that hold them.
+    pub fn retain(&mut self, keep: impl Fn(&Path) -> bool) {
+        self.files.retain(|(path, _)| keep(path));
+        self.passed_over.retain(|path| keep(path));
+        self.folders = self.files.iter().filter_map(|(path, _)| Some(path.parent()?.to_owned())).collect();
+    }
+
     /// Copies the files, smallest first, up to `limit` bytes in all. Returns warnings about what was left behind.
     pub fn copy(mut self, to: &Path, limit: u64) -> Result<Vec<String>> {
         for folder in [PathBuf::new()].iter().chain(&self.folders) {

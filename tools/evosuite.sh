@@ -1,37 +1,24 @@
 #!/bin/bash
 # The `runtool` of `builtin: evosuite`. EVOSUITE_OPTIONS adds to EvoSuite's command line.
-set -eu
-
-read -r greeting
-[ "$greeting" = BENCHMARK ]
-read -r _sources
-read -r classpath
-read -r entries
-for ((i = 0; i < entries; i++)); do
-    read -r entry
-    classpath=$classpath:$entry
-done
-read -r classes
-
-printf 'CLASSPATH\n1\n%s\nREADY\n' lib/evosuite-standalone-runtime-*.jar
+. ./runtool-protocol.sh
 
 # On one core, the optimising compiler takes more from the search than it gives.
 export JAVA_TOOL_OPTIONS="${JAVA_TOOL_OPTIONS:-} -XX:TieredStopAtLevel=1"
 read -r -a options <<<"${EVOSUITE_OPTIONS:-}"
-for ((i = 0; i < classes; i++)); do
-    read -r budget
-    read -r class
+
+generate() {
     # Half of the budget is for the search. Each later phase gets a limit, so that the whole keeps near the budget.
     # EvoSuite skips a phase that is shorter than its own 3 s limit on a test, and would then write no assertions.
-    search=$(((budget + 1) / 2))
-    phase=$((budget / 12 > 5 ? budget / 12 : 5))
-    java -jar lib/evosuite-master-*.jar \
-        -class "$class" -projectCP "$classpath" -seed "$JOUST_RUN" -mem 2500 \
+    local search=$(((budget + 1) / 2))
+    local phase=$((budget / 12 > 5 ? budget / 12 : 5))
+    java -jar lib/evosuite.jar \
+        -class "$class" -projectCP "$classpath" -seed "$seed" -mem 2500 \
         -Dtest_dir=temp/testcases -Dreport_dir=temp/data -Dshow_progress=false \
         -Dstopping_condition=MaxTime -Dsearch_budget=$search -Dglobal_timeout=$search \
         -Dinitialization_timeout=$((budget > 20 ? budget : 20)) -Dminimization_timeout=$phase \
         -Dassertion_timeout=$phase -Djunit_check_timeout=$phase -Dwrite_junit_timeout=$phase -Dextra_timeout=$((3 * phase)) \
         -Dassertion_strategy=ALL -Dcoverage=false \
-        "${options[@]}" >&2 </dev/null || true
-    echo READY
-done
+        "${options[@]}"
+}
+
+serve

@@ -1,5 +1,7 @@
 //! One trial, as scoring sees it.
 
+use serde::{Deserialize, Serialize};
+
 /// One cell of tools × subjects × budgets × runs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trial {
@@ -24,7 +26,7 @@ impl std::fmt::Display for Trial {
 }
 
 /// What was measured in a trial.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Measures {
     /// Milliseconds up to the tool's first `READY`.
@@ -54,7 +56,7 @@ pub struct Measures {
 }
 
 /// A part of a whole. The percentage is what scores: in a transcript it may disagree with the counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Share {
     /// The part.
     pub count: u64,

@@ -110,7 +110,10 @@ impl Pool {
     /// The trials of results folders that have no measurement yet.
     pub fn unfinished(&self) -> usize {
         self.rows()
-            .filter(|(trial, origin)| trial.measures.is_none() && self.sources[origin.source].store().is_some())
+            .filter(|(trial, origin)| {
+                trial.measures.is_none()
+                    && self.sources[origin.source].store().is_some_and(|store| store.plan.can_be_assessed())
+            })
             .count()
     }
 

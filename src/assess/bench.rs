@@ -15,7 +15,7 @@ use super::outcome::Line;
 use super::stage::Stage;
 use crate::files;
 use crate::java::channel::{Channel, Heard};
-use crate::java::{JUNIT, Jdk, Module, maven};
+use crate::java::{JUNIT, JUPITER, Jdk, Module, maven};
 use crate::jvm::{Jvm, Kind};
 use crate::process;
 use crate::site::Site;
@@ -29,6 +29,18 @@ const COMPILE_LIMIT: Duration = Duration::from_secs(3600);
 enum Answer {
     Compiled(Vec<SourceFile>),
     Covered(Vec<Line>),
+    Surveyed(Vec<Surveyed>),
+}
+
+/// A class that might become a subject.
+#[derive(Deserialize)]
+pub struct Surveyed {
+    pub name: String,
+    pub public: bool,
+    pub concrete: bool,
+    pub nested: bool,
+    /// Of its most complex method.
+    pub complexity: u32,
 }
 
 pub struct Bench<'a> {
@@ -64,7 +76,7 @@ impl<'a> Bench<'a> {
         let output = folder.join("compiled");
         fs::create_dir(&output)?;
         fs::set_permissions(&output, Permissions::from_mode(0o777))?;
-        let junit = maven::pinned(cache, JUNIT)?;
+        let junit = maven::pinned(cache, &[JUNIT, if stage.jupiter { JUPITER } else { &[] }].concat())?;
         let controller = self.controller(&subject.frozen.jdk)?;
         let jars = |inputs: &[_]| inputs.iter().map(|input| controller.view(&cache.path(input))).collect::<Vec<_>>();
         let reserved =
@@ -74,7 +86,7 @@ impl<'a> Bench<'a> {
             controller.view(&folder.join("suite")),
             controller.view(&output.join("tests.jar")),
             reserved.join(":"),
-            stage.tool_classpath(&controller.view(&folder.join("tool"))).join(":"),
+            stage.tool_classpath(&controller.view(&folder.join("tool")), Some(&|path| controller.view(path))).join(":"),
         ];
         let Answer::Compiled(sources) = self.ask(command.into())? else { bail!("the controller answered out of turn") };
         files::open_up(&output)?;
@@ -91,6 +103,13 @@ impl<'a> Bench<'a> {
             .extend(subject.types.iter().map(|name| format!("{name}={}", probes.get(name).map_or("", String::as_str))));
         let Answer::Covered(lines) = self.ask(command)? else { bail!("the controller answered out of turn") };
         Ok(lines)
+    }
+
+    /// `classes` is an unpacked input.
+    pub fn survey(&mut self, jdk: &Jdk, classes: &Path) -> Result<Vec<Surveyed>> {
+        let command = vec!["survey".to_owned(), self.controller(jdk)?.view(classes)];
+        let Answer::Surveyed(all) = self.ask(command)? else { bail!("the controller answered out of turn") };
+        Ok(all)
     }
 
     /// A controller that fails is not asked again.

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::outcome::{Test, Uncompilable};
 
-/// For each class that needs no JUnit runner, how the Java side is to run it.
+/// For each class that is not for one of JUnit 4's runners, how the Java side is to run it.
 pub type Styles = BTreeMap<String, String>;
 
 #[derive(Deserialize)]

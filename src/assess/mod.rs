@@ -37,9 +37,9 @@ pub fn assess(bench: &mut Bench, subject: &Prepared, submission: &Submission, en
     };
     let mut stage = Stage::new(bench.site, bench.workspace()?, subject, submission)?;
     let suite = compile::Suite::from(bench.compile(&stage)?);
-    if engine == Engine::Default {
-        stage.styles = suite.styles;
-    }
+    stage.styles = suite.styles;
+    // The definition keeps to JUnit's own runners.
+    stage.styles.retain(|_, style| engine == Engine::Default || !style.starts_with("by_"));
     lap("compile", bench);
     let stable = stability::find(&stage, &suite.tests)?;
     lap("stability", bench);

@@ -25,7 +25,7 @@ use super::outcome::Test;
 pub enum Entry {
     /// In the tool's folder.
     Tool(String),
-    /// Under `/usr`, which every sandbox sees.
+    /// Under `/usr`, which every sandbox sees, or in one of the tool's mounts.
     System(String),
 }
 
@@ -33,12 +33,14 @@ pub enum Entry {
 pub struct Submission<'a> {
     /// Names the tests' user and home folder.
     pub tool: &'a str,
-    pub suite: &'a Path,
+    pub suite: PathBuf,
     /// Trees that, laid over one another, make the tool's folder as it was left.
     pub layers: Vec<PathBuf>,
     /// What the tool removed from its folder.
     pub deleted: &'a [String],
     pub classpath: &'a [Entry],
+    /// On the host, and inside.
+    pub mounts: Vec<(PathBuf, String)>,
 }
 
 pub struct Stage<'a> {
@@ -48,12 +50,14 @@ pub struct Stage<'a> {
     /// Holds `suite/`, `tool/` and `compiled/tests.jar`.
     pub folder: TempDir,
     pub styles: Styles,
+    /// Whether the suite names JUnit 5.
+    pub jupiter: bool,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(site: &'a Site, folder: TempDir, subject: &'a Prepared, submission: &'a Submission) -> Result<Self> {
         let tool = folder.path().join("tool");
-        files::copy_tree(submission.suite, &folder.path().join("suite"))?;
+        files::copy_tree(&submission.suite, &folder.path().join("suite"))?;
         fs::create_dir(&tool)?;
         let deleted: HashSet<&Path> = submission.deleted.iter().map(Path::new).collect();
         for layer in &submission.layers {
@@ -64,8 +68,10 @@ impl<'a> Stage<'a> {
         // Tests may read data files that lie among them. Made through `overlay`, `temp` cannot be a link.
         let data = site.cache.scratch()?;
         fs::create_dir_all(data.path().join("temp/data"))?;
-        files::overlay(submission.suite, &data.path().join("temp/testcases"), |source, target, _| {
+        let mut jupiter = false;
+        files::overlay(&submission.suite, &data.path().join("temp/testcases"), |source, target, _| {
             if source.extension().is_some_and(|end| end == "java") {
+                jupiter = jupiter || memchr::memmem::find(&fs::read(source)?, b"org.junit.jupiter").is_some();
                 Ok(())
             } else {
                 fs::copy(source, target).map(drop)
@@ -73,14 +79,23 @@ impl<'a> Stage<'a> {
         })?;
         files::copy_tree(data.path(), &tool)?;
         files::open_up(folder.path())?;
-        Ok(Self { site, subject, submission, folder, styles: Styles::new() })
+        Ok(Self { site, subject, submission, folder, styles: Styles::new(), jupiter })
     }
 
-    /// The tool's class path, given where its folder is seen.
-    pub fn tool_classpath(&self, tool: &str) -> Vec<String> {
+    /// The tool's class path, given where its folder is seen, and where a folder of the host is if not at its mount.
+    pub fn tool_classpath(&self, tool: &str, view: Option<&dyn Fn(&Path) -> String>) -> Vec<String> {
         let path = |entry: &Entry| match entry {
             Entry::Tool(relative) => format!("{tool}/{relative}"),
-            Entry::System(absolute) => absolute.clone(),
+            Entry::System(absolute) => {
+                let mounted = self
+                    .submission
+                    .mounts
+                    .iter()
+                    .find_map(|(host, at)| Some((host, Path::new(absolute).strip_prefix(at).ok()?)));
+                mounted.zip(view).map_or(absolute.clone(), |((host, rest), view)| {
+                    view(&host.iter().chain(rest).collect::<PathBuf>())
+                })
+            }
         };
         self.submission.classpath.iter().map(path).collect()
     }
@@ -105,7 +120,12 @@ impl<'a> Stage<'a> {
         let (mut jvm, mut classpath) = self.subject.jvm(self.site, module, overlay, self.submission.tool)?;
         classpath.push(jvm.layout.show(&self.folder.path().join("compiled/tests.jar"), "/joust/tests.jar"));
         let tool = jvm.layout.show(&self.folder.path().join("tool"), "/joust/tool");
-        classpath.extend(self.tool_classpath(&tool));
+        classpath.extend(self.tool_classpath(&tool, None));
+        self.submission.mounts.iter().for_each(|(host, inner)| drop(jvm.layout.show(host, inner)));
+        if self.jupiter {
+            jvm.classpath
+                .extend(Module::Jupiter.build(&self.site.cache, &self.subject.frozen.jdk)?.show(&mut jvm.layout));
+        }
         Ok((jvm, classpath, tool))
     }
 

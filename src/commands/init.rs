@@ -1,29 +1,71 @@
 //! `joust init`.
 
-use std::fs::File;
-use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, ValueEnum};
 
-use crate::console;
-use crate::exit::BadInput;
+use crate::exit::{BadInput, refuse};
+use crate::{console, files};
+
+const SMOKE_TEST: &str = include_str!("../../templates/wrappers/SmokeTest.java");
 
 #[derive(Args)]
 pub struct Init {
-    /// The file to write. It must not exist yet
-    #[arg(default_value = "round.yaml")]
-    file: PathBuf,
+    /// The round file [default: round.yaml], or the wrapper's folder [default: mytool]. Nothing is overwritten
+    path: Option<PathBuf>,
+    /// Write a working wrapper in this language, and no round file
+    #[arg(long, value_enum, value_name = "LANGUAGE", ignore_case = true)]
+    wrapper: Option<Language>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Language {
+    #[value(alias = "sh", alias = "bash")]
+    Shell,
+    Python,
+    Java,
+}
+
+impl Language {
+    fn files(self) -> Vec<(&'static str, &'static str)> {
+        let mut files = match self {
+            Self::Shell => vec![("runtool", include_str!("../../templates/wrappers/shell.sh"))],
+            Self::Python => vec![("runtool", include_str!("../../templates/wrappers/python.py"))],
+            Self::Java => vec![
+                ("runtool", include_str!("../../templates/wrappers/java.sh")),
+                ("Wrapper.java", include_str!("../../templates/wrappers/Wrapper.java")),
+            ],
+        };
+        files.push(("SmokeTest.template", SMOKE_TEST));
+        files
+    }
 }
 
 impl Init {
     pub fn execute(self) -> Result<()> {
-        let name = self.file.display();
-        File::create_new(&self.file)
-            .and_then(|mut file| file.write_all(include_bytes!("../../examples/short.yaml")))
-            .map_err(|cause| BadInput(format!("cannot write {name}: {cause}; name a new file")))?;
-        console::note(&format!("wrote {name}; next: joust run {name} --out results"));
+        let path = self.path.unwrap_or(if self.wrapper.is_some() { "mytool" } else { "round.yaml" }.into());
+        let name = path.display();
+        let (contents, next): (Vec<(PathBuf, &str)>, _) = match self.wrapper {
+            None => {
+                (vec![(path.clone(), include_str!("../../examples/short.yaml"))], format!("run {name} --out results"))
+            }
+            Some(language) => (
+                language.files().into_iter().map(|(file, text)| (path.join(file), text)).collect(),
+                format!("check {name}"),
+            ),
+        };
+        if let Some((file, _)) = contents.iter().find(|(file, _)| file.symlink_metadata().is_ok()) {
+            refuse!("cannot write {}: it is there already; choose a new name", file.display());
+        }
+        let write = |file: &Path, text: &str| {
+            if text.starts_with("#!") { files::write_program(file, text) } else { files::write(file, text) }
+        };
+        contents
+            .iter()
+            .try_for_each(|(file, text)| write(file, text))
+            .map_err(|error| BadInput(format!("{error:#}; choose another place")))?;
+        console::note(&format!("wrote {name}; next: joust {next}"));
         Ok(())
     }
 }

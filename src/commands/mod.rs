@@ -1,6 +1,10 @@
 //! The command line.
 
+mod check;
+mod doctor;
+mod import;
 mod init;
+mod manual;
 mod measure;
 mod report;
 mod round;
@@ -8,13 +12,19 @@ mod score;
 mod subjects;
 mod verify;
 
+use std::path::PathBuf;
+
+use ::subjects::JdkChoice;
+use ::subjects::yaml::Document;
 use anyhow::Result;
 use clap::{Args, Parser};
 
 use crate::assess::Engine;
 use crate::console;
+use crate::exit::refuse;
 use crate::process::{Isolation, Limits};
 use crate::site::Site;
+use crate::tool::evosuite_runtime;
 
 /// Runs competitions between Java unit-test generators.
 #[derive(Parser)]
@@ -38,11 +48,21 @@ pub enum Command {
     Report(report::Report),
     /// Check a results folder against its checksums and a new assessment
     Verify(verify::Verify),
-    /// Look at subjects
+    /// Turn JUGE's result folders into a results folder
+    Import(import::Import),
+    /// Try a tool as a contest would, and say what to mend
+    Check(Box<check::Check>),
+    /// List subjects, or write subject files
     #[command(subcommand)]
     Subjects(subjects::Subjects),
-    /// Write a short round file to start from
+    /// Write a round file, or a working wrapper, to start from
     Init(init::Init),
+    /// Check this machine, and say how to mend what it lacks
+    Doctor(doctor::Doctor),
+    /// Print the script that completes joust's arguments in a shell
+    Completions(manual::Completions),
+    /// Print the man page
+    Man(manual::Man),
 }
 
 impl Command {
@@ -56,7 +76,12 @@ impl Command {
             Self::Report(command) => command.execute(),
             Self::Verify(command) => command.execute(),
             Self::Subjects(command) => command.execute(),
+            Self::Import(command) => command.execute(),
+            Self::Check(command) => command.execute(),
             Self::Init(command) => command.execute(),
+            Self::Doctor(command) => command.execute(),
+            Self::Completions(command) => command.execute(),
+            Self::Man(command) => command.execute(),
         }
     }
 }
@@ -87,5 +112,42 @@ struct EngineChoice {
 impl EngineChoice {
     fn engine(&self) -> Engine {
         if self.reference { Engine::Reference } else { Engine::Default }
+    }
+}
+
+#[derive(Args)]
+struct LimitsChoice {
+    /// A YAML file with the keys of a round's `limits`
+    #[arg(long, value_name = "FILE")]
+    limits: Option<PathBuf>,
+}
+
+impl LimitsChoice {
+    fn read(&self) -> Result<Limits> {
+        Ok(self.limits.as_deref().map(|file| Document::read(file)?.parse()).transpose()?.unwrap_or_default())
+    }
+}
+
+#[derive(Args)]
+struct TestLibraries {
+    /// Jars and folders that the tests need, separated by colons
+    #[arg(long, value_name = "PATHS", value_delimiter = ':')]
+    classpath: Vec<PathBuf>,
+    /// The tests are EvoSuite 1.0.6's: add its runtime, and use JDK 8
+    #[arg(long)]
+    evosuite: bool,
+}
+
+impl TestLibraries {
+    fn jdk(&self, chosen: Option<JdkChoice>) -> Option<JdkChoice> {
+        chosen.or(self.evosuite.then_some(JdkChoice::Release(8)))
+    }
+
+    fn entries(&self, site: &Site) -> Result<Vec<PathBuf>> {
+        if let Some(missing) = self.classpath.iter().find(|entry| !entry.exists()) {
+            refuse!("--classpath: {} is not there; name jars or folders that exist", missing.display());
+        }
+        let runtime = self.evosuite.then(|| evosuite_runtime(&site.cache)).transpose()?;
+        Ok(self.classpath.iter().cloned().chain(runtime).collect())
     }
 }

@@ -43,11 +43,12 @@ impl Verify {
         let verify::Checked { mut differences, generated, sound: mut sample } = verify::check(&store);
         fastrand::Rng::with_seed(self.seed).shuffle(&mut sample);
         sample.truncate(if self.all { usize::MAX } else { self.sample });
-        sample.sort_by_key(|(trial, _)| (trial.subject.jdk.release, trial.path()));
+        sample.sort_by_key(|(trial, _)| (trial.subject.release(), trial.path()));
         let again = || {
             let (site, lanes) = self.machine.open(&store.plan.limits)?;
-            let subjects =
-                round::resume(&site, &store, |subject| sample.iter().any(|(trial, _)| trial.subject.id == subject.id))?;
+            let subjects = round::resume(&site, &store, |subject| {
+                sample.iter().any(|(trial, _)| *trial.subject.id() == subject.id)
+            })?;
             verify::assess_again(
                 &Work { site: &site, store: &store, subjects: &subjects, lanes: &lanes },
                 &sample,

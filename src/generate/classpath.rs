@@ -3,43 +3,47 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use runtool_protocol::Benchmark;
-
 use crate::assess::Entry;
 use crate::process::is_visible;
 
-/// `home` is the tool's folder as the tool saw it, and `folder` is where the harness reads it.
-pub fn resolve(
-    reply: &[String],
-    home: &str,
-    benchmark: &Benchmark,
-    folder: &Path,
-    warnings: &mut Vec<String>,
-) -> Vec<Entry> {
-    let mut entries = Vec::new();
-    let mut unusable = Vec::new();
-    for written in reply.iter().flat_map(|line| line.split(':')).map(str::trim).filter(|entry| !entry.is_empty()) {
-        let path = normal(&Path::new(home).join(written));
-        let found = match path.strip_prefix(home) {
-            _ if written.contains(char::is_control) => Vec::new(),
-            Ok(relative) => expand(folder, relative).into_iter().map(Entry::Tool).collect(),
-            // The subject is on the tests' class path anyway.
-            Err(_) if benchmark.classpath.iter().any(|entry| path == Path::new(entry)) => continue,
-            Err(_) if is_visible(&path) => expand(Path::new("/"), &path).into_iter().map(Entry::System).collect(),
-            Err(_) => Vec::new(),
-        };
-        if found.is_empty() {
-            unusable.push(written);
+/// Where a tool's entries can lie.
+pub struct Places<'a> {
+    /// The tool's folder as the tool saw it.
+    pub home: &'a str,
+    /// Where the harness reads it.
+    pub folder: &'a Path,
+    /// The subject's class path.
+    pub subject: &'a [String],
+    /// On the host, and inside.
+    pub mounts: &'a [(PathBuf, String)],
+}
+
+impl Places<'_> {
+    /// Also returns the entries that lie nowhere.
+    pub fn resolve(&self, reply: &[String]) -> (Vec<Entry>, Vec<String>) {
+        let (mut entries, mut unusable) = (Vec::new(), Vec::new());
+        for written in reply.iter().flat_map(|line| line.split(':')).map(str::trim).filter(|entry| !entry.is_empty()) {
+            let path = normal(&Path::new(self.home).join(written));
+            let mounted = self.mounts.iter().find_map(|(host, at)| Some((host, at, path.strip_prefix(at).ok()?)));
+            let found = match (path.strip_prefix(self.home), mounted) {
+                _ if written.contains(char::is_control) => Vec::new(),
+                (Ok(relative), _) => expand(self.folder, relative).into_iter().map(Entry::Tool).collect(),
+                // The subject is on the tests' class path anyway.
+                _ if self.subject.iter().any(|entry| path == Path::new(entry)) => continue,
+                (_, Some((_, at, rest))) if rest == Path::new("") => vec![Entry::System(at.clone())],
+                (_, Some((host, at, rest))) => {
+                    expand(host, rest).iter().map(|rest| Entry::System(format!("{at}/{rest}"))).collect()
+                }
+                _ if is_visible(&path) => expand(Path::new("/"), &path).into_iter().map(Entry::System).collect(),
+                _ => Vec::new(),
+            };
+            if found.is_empty() {
+                unusable.push(written.to_owned());
+            }
+            entries.extend(found);
         }
-        entries.extend(found);
+        (entries, unusable)
     }
-    if let Some(first) = unusable.first() {
-        warnings.push(format!(
-            "{} class path entr(ies) were left out, such as {first:?}; each must exist in the tool's folder or under /usr",
-            unusable.len()
-        ));
-    }
-    entries
 }
 
 /// The path if it is there, or for `folder/*`, the jars in that folder, as the `java` command has it.
@@ -79,10 +83,9 @@ fn entries_become_relative_to_the_tool_and_none_leads_out() {
     ["lib/a.jar", "lib/b.jar", "lib/notes"]
         .iter()
         .for_each(|file| crate::files::write(&folder.path().join(file), "").unwrap());
-    let benchmark = Benchmark { sources: "/s".into(), classes: "/c".into(), classpath: vec!["/c".into()], tasks: 1 };
+    let places = Places { home: "/home/t", folder: folder.path(), subject: &["/c".into()], mounts: &[] };
     let reply = ["./lib/a.jar:/c", "/home/t/lib/*", ".", "../../etc", "gone.jar", "/usr/../etc"].map(String::from);
-    let mut warnings = Vec::new();
-    let entries = resolve(&reply, "/home/t", &benchmark, folder.path(), &mut warnings);
+    let (entries, unusable) = places.resolve(&reply);
     assert_eq!(entries, ["lib/a.jar", "lib/a.jar", "lib/b.jar", ""].map(|path| Entry::Tool(path.into())));
-    assert!(warnings[0].starts_with("3 class path entr(ies) were left out, such as \"../../etc\""));
+    assert_eq!(unusable, ["../../etc", "gone.jar", "/usr/../etc"]);
 }

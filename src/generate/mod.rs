@@ -2,39 +2,32 @@
 
 mod classpath;
 mod dialogue;
-mod tool;
+mod room;
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use runtool_protocol::{Benchmark, Task};
 use serde::{Deserialize, Serialize};
 
-pub use dialogue::Outcome;
-pub use tool::{Builtin, Tool, ToolSource, check_folder, evosuite_runtime};
+pub use dialogue::{Errand, Manner, Observed, Outcome, Traced};
+pub use room::Room;
 
-use crate::assess::Entry;
+use crate::assess::{Entry, Submission};
 use crate::files::{self, Links};
 use crate::harvest::Listing;
 use crate::process::{End, Isolation, Wiring};
 use crate::site::Site;
-use crate::subject::{Overlay, Prepared};
+use crate::subject::Prepared;
+use crate::tool::Tool;
 use crate::units::millis;
 
-const TESTS: &str = "temp/testcases";
+pub const TESTS: &str = "temp/testcases";
 pub const LOG: &str = "tool.log";
 pub const CHECKSUMS: &str = "checksums.json";
 
-/// Of each file that was taken from a tool.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Checksums {
-    pub suite: BTreeMap<String, String>,
-    pub left: BTreeMap<String, String>,
-}
-
-/// What happened while a tool ran.
+/// What happened while a tool ran. What is optional is unknown of an imported trial.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Generation {
     pub outcome: Outcome,
@@ -43,78 +36,128 @@ pub struct Generation {
     pub warnings: Vec<String>,
     pub preparation_ms: u64,
     pub generation_ms: u64,
-    pub process: End,
+    pub process: Option<End>,
     pub classpath: Vec<Entry>,
+    /// The first few entries that were left out, as the tool wrote them.
+    pub unusable_classpath: Vec<String>,
     /// Files of the tool's folder that it removed.
     pub deleted: Vec<String>,
-    pub suite_sha256: String,
-    pub left_sha256: String,
-    pub log_sha256: String,
-    pub isolation: Isolation,
-    pub jdk: String,
-    pub host: String,
+    #[serde(flatten)]
+    pub taken: Taken,
+    pub isolation: Option<Isolation>,
+    pub jdk: Option<String>,
+    pub host: Option<String>,
     pub joust: String,
 }
 
-/// Runs the tool, and fills `out` with `suite/`, `left/`, their checksums and the log. The tool's failure is no error.
-pub fn generate(site: &Site, tool: &Tool, subject: &Prepared, budget: u64, run: u32, out: &Path) -> Result<Generation> {
-    let limits = site.limits();
-    let original = site.cache.unpacked(&tool.files)?;
-    let jdk = tool.jdk.as_ref().map(|jdk| site.jdks.like(jdk)).transpose()?.unwrap_or(subject.frozen.jdk.clone());
-    let no_sources = site.cache.scratch()?;
-    let sources = subject.frozen.sources.as_ref().map(|sources| site.cache.unpacked(sources)).transpose()?;
-
-    let mut layout = site.layout(tool.name.as_str())?;
-    let classpath = subject.show(site, &mut layout, Overlay::None)?;
-    let sources = layout.show(sources.as_deref().unwrap_or(no_sources.path()), "/subject/sources");
-    let benchmark = Benchmark { sources, classes: classpath[0].clone(), classpath, tasks: 1 };
-    let mut environment = subject.environment(&jdk.show(&mut layout));
-    let home = layout.home().to_owned();
-    environment.push(("JOUST_RUN".into(), run.to_string()));
-    environment.push(("JAVA_TOOL_OPTIONS".into(), format!("-XX:MaxRAM={}", limits.memory.0)));
-    environment.extend(tool.env.clone());
-
-    let mut cell = layout.open()?;
-    files::copy_tree(&original, &cell.home())?;
-    for folder in [TESTS, "temp/data"] {
-        fs::create_dir_all(cell.home().join(folder))?;
+impl Generation {
+    /// What is to be assessed, given where the trial's two trees are.
+    pub fn submission<'a>(
+        &'a self,
+        site: &Site,
+        tool: &'a Tool,
+        suite: PathBuf,
+        left: PathBuf,
+    ) -> Result<Submission<'a>> {
+        Ok(Submission {
+            tool: tool.name.as_str(),
+            suite,
+            layers: vec![site.cache.unpacked(&tool.files)?, left],
+            deleted: &self.deleted,
+            classpath: &self.classpath,
+            mounts: tool.unpacked_mounts(&site.cache)?,
+        })
     }
-    cell.launch(vec!["./runtool".into()], environment, Wiring::Standard)?;
-    let task = Task { budget, class: subject.frozen.class.clone() };
-    let mut talk = dialogue::hold(&mut cell, &benchmark, &task, limits.preparation.duration())?;
-    let process = cell.stop()?;
-    files::write(&out.join(LOG), cell.log.bytes())?;
+}
 
-    let mut left = Listing::of_home(&cell.home())?;
+/// Of each file that was taken from a tool.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Checksums {
+    pub suite: BTreeMap<String, String>,
+    pub left: BTreeMap<String, String>,
+}
+
+/// The checksums of those two lists, and of the log.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Taken {
+    pub suite_sha256: String,
+    pub left_sha256: String,
+    pub log_sha256: String,
+}
+
+impl Taken {
+    /// Writes the lists into a trial's folder.
+    pub fn list(folder: &Path) -> Result<Self> {
+        let lists = Checksums {
+            suite: files::checksums(&folder.join("suite"))?,
+            left: files::checksums(&folder.join("left"))?,
+        };
+        files::write_json(&folder.join(CHECKSUMS), &lists)?;
+        let log_sha256 = files::checksum(&folder.join(LOG))?;
+        Ok(Self {
+            suite_sha256: files::fingerprint(&lists.suite),
+            left_sha256: files::fingerprint(&lists.left),
+            log_sha256,
+        })
+    }
+}
+
+/// Runs the tool, and fills `out` with `suite/`, `left/`, their checksums and the log. The tool's failure is no error.
+pub fn generate(
+    site: &Site,
+    tool: &Tool,
+    subject: &Prepared,
+    errand: &Errand,
+    out: &Path,
+) -> Result<(Generation, Observed)> {
+    let limits = site.limits();
+    let mut room = Room::open(site, tool, subject, errand.run)?;
+    if errand.manner == Manner::Parting {
+        room.cell.name_leftovers();
+    }
+    room.cell.launch(vec!["./runtool".into()], room.environment.clone(), Wiring::Standard)?;
+    let mut talk = dialogue::hold(&mut room.cell, &room.benchmark, errand, limits.preparation.duration())?;
+    let process = room.cell.stop()?;
+    files::write(&out.join(LOG), room.cell.log.bytes())?;
+
+    let home = room.cell.home();
+    let mut left = Listing::of_home(&home)?;
     let mut suite = left.split_off(TESTS);
     if talk.outcome == Outcome::Unprepared {
         // It was never told the class, and its time was never taken.
         (suite, left) = (Listing::default(), Listing::default());
     }
-    let classpath = classpath::resolve(&talk.classpath, &home, &benchmark, &cell.home(), &mut talk.warnings);
-    let deleted = keep_changes(&mut left, &original, &cell.home())?;
+    let places =
+        classpath::Places { home: &room.home, folder: &home, subject: &room.benchmark.classpath, mounts: &room.mounts };
+    let (mut classpath, mut unusable) = places.resolve(&talk.classpath);
+    classpath.extend(tool.classpath.iter().cloned().map(Entry::Tool));
+    if let Some(first) = unusable.first() {
+        talk.warnings.push(format!(
+            "{} class path entr(ies) were left out, such as {first:?}; each must exist in the tool's folder, in a mount or under /usr",
+            unusable.len()
+        ));
+    }
+    unusable.truncate(5);
+    let deleted = keep_changes(&mut left, &room.original, &home)?;
     talk.warnings.extend(suite.copy(&out.join("suite"), limits.disk.0)?);
     talk.warnings.extend(left.copy(&out.join("left"), limits.kept.0)?);
-    let checksums =
-        Checksums { suite: files::checksums(&out.join("suite"))?, left: files::checksums(&out.join("left"))? };
-    files::write_json(&out.join(CHECKSUMS), &checksums)?;
-    Ok(Generation {
+    let generation = Generation {
         outcome: talk.outcome,
         problem: talk.problem,
         warnings: talk.warnings,
         preparation_ms: millis(talk.preparation),
         generation_ms: millis(talk.generation),
-        process,
+        process: Some(process),
         classpath,
+        unusable_classpath: unusable,
         deleted,
-        suite_sha256: files::fingerprint(&checksums.suite),
-        left_sha256: files::fingerprint(&checksums.left),
-        log_sha256: files::checksum(&out.join(LOG))?,
-        isolation: site.sandbox.isolation(),
-        jdk: jdk.version,
-        host: rustix::system::uname().nodename().to_string_lossy().into_owned(),
+        taken: Taken::list(out)?,
+        isolation: Some(site.sandbox.isolation()),
+        jdk: Some(room.jdk.version),
+        host: Some(rustix::system::uname().nodename().to_string_lossy().into_owned()),
         joust: env!("CARGO_PKG_VERSION").into(),
-    })
+    };
+    Ok((generation, talk.observed))
 }
 
 /// Drops from `left` what the tool's own folder has already, and returns the files that it no longer has.

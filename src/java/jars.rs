@@ -18,6 +18,35 @@ pub const JUNIT: &[Pinned] = &[
     jar("junit:junit:4.13.2", "8e495b634469d64fb8acfa3495a065cbacc8a0fff55ce1e31007be4c16dc57d3"),
     jar("org.hamcrest:hamcrest-core:1.3", "66fdef91e9739348df7a096aa384a5685f4e875584cce89386a7a47251c4d8e9"),
 ];
+/// JUnit 5. Only the suites that name it get it.
+pub const JUPITER: &[Pinned] = &[
+    jar(
+        "org.junit.jupiter:junit-jupiter-api:5.14.5",
+        "508e560d6f5e624bcc0077982f77cfb849188bfe4ffd866c6737fd97700ba9e3",
+    ),
+    jar(
+        "org.junit.jupiter:junit-jupiter-engine:5.14.5",
+        "5af62c2d7f2667dc5c913dde20b3827941450cad8b37a4308327bc3e238e5195",
+    ),
+    jar(
+        "org.junit.jupiter:junit-jupiter-params:5.14.5",
+        "ae3336641d3dcd118485ef592baf3714131658fcad9411d7028e6334c3b7e79b",
+    ),
+    jar(
+        "org.junit.platform:junit-platform-commons:1.14.5",
+        "30944be7344eb5637789afa7d6a8f19c657c67ce49c305b64d89fb0d4026a274",
+    ),
+    jar(
+        "org.junit.platform:junit-platform-engine:1.14.5",
+        "a5cafbf2ea2ddd52bcd5b0b532db67b939d1fc3338555b6e073c32b46d7645f5",
+    ),
+    jar(
+        "org.junit.platform:junit-platform-launcher:1.14.5",
+        "fe3900474a50d89e5241f3c74faaf913ffd4baffa30beba5666b65f4cef51fb9",
+    ),
+    jar("org.opentest4j:opentest4j:1.3.0", "48e2df636cab6563ced64dcdff8abb2355627cb236ef0bf37598682ddf742f1b"),
+    jar("org.apiguardian:apiguardian-api:1.1.2", "b509448ac506d607319f182537f0b35d71007582ec741832a1f111e5b5b70b38"),
+];
 pub const ASM: &[Pinned] = &[
     jar("org.ow2.asm:asm:9.10.1", "ed825d10ab1399c8c0cb669e688cf0c8c82629b4c8399b58352b68e92ca10fcb"),
     jar("org.ow2.asm:asm-tree:9.10.1", "3dfb0d5b6a106cd40b5b250e39935fbf2f927f4477546a5369a3ac609cf0506b"),
@@ -40,11 +69,11 @@ pub const EVOSUITE_RUNTIME: Pinned = jar(
 );
 
 /// All that measuring needs.
-pub fn all() -> Vec<Pinned<'static>> {
-    [JUNIT, ASM, JACOCO, PIT].concat()
+pub fn measuring_jars() -> Vec<Pinned<'static>> {
+    [JUNIT, JUPITER, ASM, JACOCO, PIT].concat()
 }
 
 /// The same, as checksums by coordinates.
 pub fn toolchain() -> BTreeMap<String, String> {
-    all().iter().map(|jar| (jar.coordinates.to_owned(), jar.sha256.to_owned())).collect()
+    measuring_jars().iter().map(|jar| (jar.coordinates.to_owned(), jar.sha256.to_owned())).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
@@ -174,8 +174,21 @@ fn copy(folder: &Path, elements: impl IntoIterator<Item = String>) -> Result<()>
     run(folder, &build, &[format!("{DEPENDENCY_PLUGIN}:copy")])
 }
 
+fn program() -> Result<PathBuf> {
+    which::which("mvn").ok().context("Maven is not installed; install it (apt install maven)")
+}
+
+pub fn version() -> Result<String> {
+    let said = process::helper(&program()?, ["--batch-mode", "--version"])?;
+    let version = said
+        .output
+        .split_once("Apache Maven ")
+        .and_then(|(_, rest)| rest.split(|c: char| !c.is_ascii_graphic()).next());
+    version.map(str::to_owned).with_context(|| format!("{}\nexport JAVA_HOME=FOLDER_OF_A_JDK", said.output.trim_end()))
+}
+
 fn run(folder: &Path, body: &str, arguments: &[String]) -> Result<()> {
-    let maven = which::which("mvn").ok().context("Maven is not installed; install it (apt install maven)")?;
+    let maven = program()?;
     let pom = folder.join("pom.xml");
     let identity = "<groupId>joust</groupId><artifactId>request</artifactId><version>1</version>";
     files::write(&pom, format!("<project><modelVersion>4.0.0</modelVersion>{identity}{body}</project>"))?;

@@ -6,6 +6,6 @@ mod jdk;
 pub mod maven;
 mod modules;
 
-pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, JUNIT, Pinned, toolchain};
+pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, JUNIT, JUPITER, Pinned, measuring_jars, toolchain};
 pub use jdk::{Jdk, Jdks};
 pub use modules::{Module, checksum, rehearsal};

@@ -8,7 +8,7 @@ use std::{env, fs};
 use anyhow::{Result, ensure};
 use include_dir::{Dir, DirEntry, File, include_dir};
 
-use super::jars::{self, ASM, JACOCO, JUNIT, PIT};
+use super::jars::{self, ASM, JACOCO, JUNIT, JUPITER, PIT};
 use super::{Jdk, Pinned, maven};
 use crate::cache::Cache;
 use crate::files::{self, Links};
@@ -40,6 +40,8 @@ pub enum Module {
     Runner,
     /// Tries many mutants in one JVM.
     Worker,
+    /// Lets those two run JUnit 5. It has no main class.
+    Jupiter,
     /// Compiles suites and counts coverage.
     Controller,
     /// Makes a subject's mutants.
@@ -54,6 +56,7 @@ impl Module {
         match self {
             Self::Probes => &["probes"],
             Self::Runner => &["runner", "wire"],
+            Self::Jupiter => &["jupiter"],
             Self::Worker => &["worker", "runner", "wire"],
             Self::Controller => &["controller", "wire"],
             Self::Mutator => &["mutator", "wire"],
@@ -65,6 +68,7 @@ impl Module {
         match self {
             Self::Probes => Vec::new(),
             Self::Runner => JUNIT.to_vec(),
+            Self::Jupiter => [JUNIT, JUPITER].concat(),
             Self::Worker => [JUNIT, ASM].concat(),
             Self::Controller => [ASM, JACOCO].concat(),
             Self::Mutator => [ASM, JACOCO, PIT].concat(),
@@ -84,7 +88,7 @@ impl Module {
         jars.extend(libraries.iter().map(|library| library.name.clone()));
         let folder = cache.entry("java", &files::fingerprint(&(name, jdk, checksum())), |folder| {
             // One call of Maven for all modules is quicker than one for each.
-            maven::pinned(cache, &jars::all())?;
+            maven::pinned(cache, &jars::measuring_jars())?;
             libraries
                 .iter()
                 .try_for_each(|library| fs::copy(cache.path(library), folder.join(&library.name)).map(drop))?;

@@ -1,5 +1,6 @@
 //! Bubblewrap's command line, and what to do when it fails.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -115,17 +116,46 @@ impl Bubblewrap {
         parents.extend(["/etc/ssl", "/etc/pki"].map(Path::new));
         parents.sort();
         parents.dedup();
-        for parent in &parents[1..] {
-            arguments.extend(["--dir".into(), parent.into()]);
-        }
-        arguments.extend(self.system.iter().cloned());
+        let folders = |visible: bool| {
+            parents[1..]
+                .iter()
+                .filter(move |parent| is_visible(parent) == visible)
+                .flat_map(|parent| ["--dir".into(), parent.into()])
+        };
+        let points: Vec<&Path> =
+            binds.iter().map(|(_, inner, _)| Path::new(inner)).filter(|inner| is_visible(inner)).collect();
+        let (rebuilt, room) = make_room(&points)?;
+        arguments.extend(folders(false).chain(self.system.iter().cloned()).chain(room).chain(folders(true)));
         for (host, inner, writable) in &binds {
             arguments.extend([if *writable { "--bind" } else { "--ro-bind" }.into(), host.into(), inner.into()]);
         }
+        arguments.extend(rebuilt.into_iter().flat_map(|folder| ["--remount-ro".into(), folder.into()]));
         let last = ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", "/", INIT, init::ARGUMENT, layout.home()];
         arguments.extend(last.map(OsString::from));
         Ok(arguments)
     }
+}
+
+/// `/usr` is read-only, so a new mount point there needs the folder above it built again, entry by entry.
+/// Returns those folders, and the arguments that build them.
+fn make_room<'a>(points: &[&'a Path]) -> Result<(BTreeSet<&'a Path>, Vec<OsString>)> {
+    let is_real = |folder: &Path| folder.is_dir() && folder.canonicalize().is_ok_and(|real| real == folder);
+    let holders: BTreeSet<&Path> =
+        points.iter().filter_map(|point| point.ancestors().skip(1).find(|above| is_real(above))).collect();
+    let mut arguments: Vec<OsString> = Vec::new();
+    for holder in &holders {
+        arguments.extend(["--tmpfs".into(), holder.into(), "--chmod".into(), "0755".into(), holder.into()]);
+        for entry in fs::read_dir(holder)? {
+            let path = entry?.path();
+            let replaced = points.iter().any(|point| *point == path || point.starts_with(&path) && !is_real(&path));
+            match fs::read_link(&path) {
+                _ if replaced || path == Path::new(HIDDEN) => {}
+                Ok(target) => arguments.extend(["--symlink".into(), target.into(), path.into()]),
+                Err(_) => arguments.extend(["--ro-bind".into(), path.clone().into(), path.into()]),
+            }
+        }
+    }
+    Ok((holders, arguments))
 }
 
 /// When joust is root: a user id that no other sandbox has, since the process limit counts by user.

@@ -10,6 +10,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -79,6 +80,7 @@ impl Cell {
             processes: limits.processes.get().into(),
             volumes,
             disk: limits.disk.0,
+            name_leftovers: false,
         };
         Ok(Self {
             outer,
@@ -101,6 +103,11 @@ impl Cell {
     /// The home folder as the harness reaches it. Use it only before the launch and after the end.
     pub fn home(&self) -> PathBuf {
         format!("/proc/self/fd/{}/.", self.home.as_raw_fd()).into()
+    }
+
+    /// Has the end name the processes that outlive the program. Call it before the launch.
+    pub fn name_leftovers(&mut self) {
+        self.launch.name_leftovers = true;
     }
 
     pub fn launch(&mut self, command: Vec<String>, environment: Vec<(String, String)>, wiring: Wiring) -> Result<()> {
@@ -129,6 +136,34 @@ impl Cell {
     /// The CPU time of the sandbox's living processes.
     pub fn cpu(&self) -> Duration {
         usage::descendants_of(self.outer.id()).iter().map(usage::Process::cpu).sum()
+    }
+
+    /// Whether the program has read all its input, and waits for more.
+    pub fn awaits_input(&self) -> bool {
+        self.input
+            .metadata()
+            .is_ok_and(|pipe| usage::descendants_of(self.outer.id()).iter().any(|process| process.awaits(&pipe)))
+    }
+
+    /// Joins the program to these streams until it ends.
+    pub fn attach(
+        &mut self,
+        (input, output, errors): (impl Read + Send + 'static, impl Write + Send, impl Write + Send),
+    ) -> Result<End> {
+        let pipe = std::mem::replace(&mut self.input, File::create("/dev/null")?);
+        rustix::io::ioctl_fionbio(&pipe, false)?;
+        // It may wait for a key for ever, so it is never joined.
+        thread::spawn(move || relay(input, pipe));
+        let (from_output, from_log) = (self.output.take(), self.log_pipe.take());
+        thread::scope(|scope| {
+            scope.spawn(|| from_output.map(|pipe| relay(pipe, output)));
+            scope.spawn(|| from_log.map(|pipe| relay(pipe, errors)));
+            loop {
+                if let Event::Ended(end) = self.next(Instant::now() + TEARDOWN)? {
+                    return Ok(end);
+                }
+            }
+        })
     }
 
     fn feed(&mut self) {
@@ -245,6 +280,14 @@ impl Cell {
             }
         }
     }
+}
+
+/// Copies without holding anything back, until either side ends.
+fn relay(mut from: impl Read, mut to: impl Write) {
+    let mut buffer = [0; 4096];
+    while let Ok(count @ 1..) = from.read(&mut buffer)
+        && to.write_all(&buffer[..count]).and_then(|()| to.flush()).is_ok()
+    {}
 }
 
 /// Reads once. At the pipe's end, closes it and gives no bytes.

@@ -40,7 +40,10 @@ pub fn run(home: &Path) -> io::Result<()> {
 
     let mut line = String::new();
     if BufReader::new(&control).read_line(&mut line)? == 0 {
-        return report(&control, &Report::Ended(End { cause: Cause::Stopped, cpu_ms: 0, peak_memory: 0 }));
+        return report(
+            &control,
+            &Report::Ended(End { cause: Cause::Stopped, cpu_ms: 0, peak_memory: 0, leftovers: Vec::new() }),
+        );
     }
     let launch: Launch = serde_json::from_str(&line)?;
     let mut peak_memory = 0;
@@ -48,9 +51,13 @@ pub fn run(home: &Path) -> io::Result<()> {
         Ok(child) => supervise(&control, &launch, &child, &mut peak_memory),
         Err(error) => Ok(Cause::NotStarted(error.to_string())),
     };
+    let leftovers = if launch.name_leftovers { leftovers() } else { Vec::new() };
     kill_all();
     let (cpu, largest) = children_usage();
-    report(&control, &Report::Ended(End { cause: cause?, cpu_ms: millis(cpu), peak_memory: peak_memory.max(largest) }))
+    report(
+        &control,
+        &Report::Ended(End { cause: cause?, cpu_ms: millis(cpu), peak_memory: peak_memory.max(largest), leftovers }),
+    )
 }
 
 fn supervise(control: &UnixStream, launch: &Launch, child: &Child, peak_memory: &mut u64) -> io::Result<Cause> {
@@ -93,6 +100,19 @@ fn supervise(control: &UnixStream, launch: &Launch, child: &Child, peak_memory: 
             }
             last = now;
         }
+    }
+}
+
+/// The names of the processes that do not end within half a second.
+fn leftovers() -> Vec<String> {
+    let deadline = Instant::now() + 5 * TICK;
+    loop {
+        while let Ok(Some(_)) = os::wait(WaitOptions::NOHANG) {}
+        let left = usage::descendants();
+        if left.is_empty() || Instant::now() > deadline {
+            return left.iter().take(20).map(usage::Process::name).collect();
+        }
+        std::thread::sleep(TICK / 4);
     }
 }
 

@@ -14,8 +14,9 @@ mod wire;
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
+use std::process::Output;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rustix::process::{Signal, set_parent_process_death_signal};
 
 pub use bubblewrap::is_visible;
@@ -23,7 +24,7 @@ pub use cell::{Cell, Event};
 pub use limits::Limits;
 pub use log::shortened;
 pub use sandbox::{Isolation, Layout, Sandbox};
-pub use usage::thread_cpu;
+pub use usage::{installed_memory, thread_cpu};
 pub use wire::{Cause, End, Wiring};
 
 /// What a helper printed, on both streams.
@@ -34,9 +35,22 @@ pub struct Finished {
 
 /// Runs a program that is no contestant's, such as Maven, to its end.
 pub fn helper(program: &Path, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Finished> {
-    let output = duct::cmd(program, arguments)
+    let output = run(program, duct::cmd(program, arguments).stderr_to_stdout())?;
+    Ok(Finished { success: output.status.success(), output: String::from_utf8_lossy(&output.stdout).into_owned() })
+}
+
+/// What such a program prints on stdout. If it fails, the error has the end of its stderr.
+pub fn answer(program: &Path, arguments: &[&str], environment: &[(&str, OsString)]) -> Result<String> {
+    let command =
+        environment.iter().fold(duct::cmd(program, arguments), |command, (name, value)| command.env(name, value));
+    let output = run(program, command.stderr_capture())?;
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&shortened(&output.stderr, 4000)).trim());
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn run(program: &Path, command: duct::Expression) -> Result<Output> {
+    command
         .stdin_null()
-        .stderr_to_stdout()
         .stdout_capture()
         .unchecked()
         .before_spawn(|command| {
@@ -45,6 +59,5 @@ pub fn helper(program: &Path, arguments: impl IntoIterator<Item = impl Into<OsSt
             Ok(())
         })
         .run()
-        .with_context(|| format!("cannot start {}", program.display()))?;
-    Ok(Finished { success: output.status.success(), output: String::from_utf8_lossy(&output.stdout).into_owned() })
+        .with_context(|| format!("cannot start {}", program.display()))
 }

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::HashMap;
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
@@ -14,6 +15,21 @@ pub struct Process {
 }
 
 impl Process {
+    pub fn name(&self) -> String {
+        read(&format!("/proc/{}/comm", self.pid)).trim_end().to_owned()
+    }
+
+    /// Whether a thread of it is blocked in reading this pipe as its standard input.
+    pub fn awaits(&self, pipe: &fs::Metadata) -> bool {
+        let reading = format!("{} 0x0 ", libc::SYS_read);
+        let mut threads = fs::read_dir(format!("/proc/{}/task", self.pid)).into_iter().flatten().flatten();
+        fs::metadata(format!("/proc/{}/fd/0", self.pid))
+            .is_ok_and(|input| (input.dev(), input.ino()) == (pipe.dev(), pipe.ino()))
+            && threads.any(|thread| {
+                fs::read_to_string(thread.path().join("syscall")).is_ok_and(|call| call.starts_with(&reading))
+            })
+    }
+
     /// Its CPU time so far, that of ended threads included.
     pub fn cpu(&self) -> Duration {
         let stat = read(&format!("/proc/{}/stat", self.pid));

@@ -34,6 +34,8 @@ pub struct Launch {
     /// Folders whose file systems may each hold `disk` bytes.
     pub volumes: Vec<String>,
     pub disk: u64,
+    /// Whether what outlives the program gets a moment to end, and is then named.
+    pub name_leftovers: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,6 +51,8 @@ pub struct End {
     pub cause: Cause,
     pub cpu_ms: u64,
     pub peak_memory: u64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub leftovers: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::analysis::{Analysis, Source};
-use crate::store::{Record, Store};
+use crate::store::{Planned, Record, Store};
 use crate::views::{Cell, Table};
 
 pub fn table(analysis: &Analysis) -> Result<Table> {
@@ -35,8 +35,17 @@ pub fn table(analysis: &Analysis) -> Result<Table> {
         facts.extend((!values.is_empty()).then(|| (label.to_owned(), Vec::from_iter(values).join("; "))));
     };
     seen("generated on", &|Record { generation: it, .. }| {
-        Some(format!("{} (joust {}, JDK {}, isolation {})", it.host, it.joust, it.jdk, words(&it.isolation).ok()?))
+        Some(format!(
+            "{} (joust {}, JDK {}, isolation {})",
+            it.host.as_ref()?,
+            it.joust,
+            it.jdk.as_ref()?,
+            words(&it.isolation).ok()?
+        ))
     });
+    let by_juge =
+        |record: &Record| if record.assessment.is_some() { "the suites and their times" } else { "the figures" };
+    seen("imported from JUGE", &|record| record.imported.as_ref().map(|_| by_juge(record).to_owned()));
     seen("assessed with", &|record| {
         let it = record.assessment.as_ref()?;
         Some(format!(
@@ -61,7 +70,7 @@ fn of_plan(store: &Store) -> Result<Vec<(String, String)>> {
     facts.extend(
         plan.tools.iter().map(|tool| (format!("tool {}", tool.name), format!("SHA-256 {}", tool.files.sha256))),
     );
-    for subject in &plan.subjects {
+    for subject in plan.subjects.iter().filter_map(Planned::frozen) {
         let release = subject.fixed.maven.as_ref().map(|release| format!(" of {release}")).unwrap_or_default();
         let checksum = &subject.fixed.classes.sha256;
         facts.push((format!("subject {}", subject.id), format!("{}{release}, SHA-256 {checksum}", subject.class)));

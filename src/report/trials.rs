@@ -50,14 +50,15 @@ pub fn gather(analysis: &Analysis) -> Result<Trials> {
     let rows = pool.trials.iter().map(|trial| row(trial, rules)).collect();
     let mut data = Trials { columns: &COLUMNS, rows, details: Vec::new(), classes: BTreeMap::new() };
     for (trial, Origin { source, record }) in pool.rows() {
-        let stored =
-            pool.sources[*source].store().and_then(|store| Some((store, store.plan.find(trial)?, record.as_ref()?)));
+        let stored = pool.sources[*source].store().and_then(|store| {
+            Some((store, store.plan.find(&trial.tool, &trial.subject, trial.budget, trial.run)?, record.as_ref()?))
+        });
         let Some((store, planned, record)) = stored else {
             data.details.push(Value::Null);
             continue;
         };
         let mut detail = generation(store, &planned, record, room);
-        if let Some(measures) = &trial.measures {
+        if let Some(measures) = trial.measures.as_ref().filter(|_| record.assessment.is_some()) {
             let steps = tables::arithmetic(&scoring::explain(rules, trial.budget, measures));
             detail["arithmetic"] =
                 steps.rows.iter().map(|row| row.iter().map(|cell| cell.text.as_str()).collect::<Value>()).collect();
@@ -137,10 +138,10 @@ fn list(rows: impl Iterator<Item = Vec<String>>, room: usize) -> Value {
 }
 
 fn class(store: &Store, trial: &store::Trial, details: &Details) -> Result<Value> {
-    let mutants = store.mutants(trial.subject)?;
+    let mutants = store.mutants(trial.subject.id())?;
     Ok(json!({
-        "name": trial.subject.class,
-        "source": store.source(trial.subject)?.map(|text| inert(&text.replace("\r\n", "\n").replace('\r', "\n"))),
+        "name": trial.subject.class(),
+        "source": trial.subject.frozen().map(|frozen| store.source(frozen)).transpose()?.flatten().map(|text| inert(&text.replace("\r\n", "\n").replace('\r', "\n"))),
         "lines": details.lines.iter().map(|line| json!([line.line, line.branches])).collect::<Value>(),
         "mutants": mutants.iter().map(|mutant| json!([mutant.line, inline(&mutant.description)])).collect::<Value>(),
     }))

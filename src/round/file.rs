@@ -1,22 +1,26 @@
 //! The round file, and all that can be checked without doing any work.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use scoring::Rules;
 use serde::Deserialize;
 use subjects::yaml::Document;
-use subjects::{JdkChoice, Name, Subject, Version, catalogue};
+use subjects::{JdkChoice, Subject, Version};
 
-use crate::exit::{BadInput, refuse};
-use crate::generate::{Builtin, ToolSource, check_folder};
+use super::tools::ToolLine;
+use crate::exit::refuse;
+use crate::files::real;
 use crate::process::{Limits, is_visible};
-use crate::subject::check_paths;
+use crate::subject::{Finder, check_paths};
+use crate::tool::{Builtin, Description};
 use crate::units::{Count, Seconds};
 
 const DEFAULT_BUDGETS: [u64; 4] = [60, 120, 240, 480];
 const DEFAULT_RUNS: u32 = 6;
+/// The only release on which EvoSuite 1.0.6 runs, and one on which all later ones do.
+const EVOSUITE_JDK: u32 = 8;
 const MAX_TRIALS: u64 = 1_000_000;
 
 #[derive(Deserialize)]
@@ -28,26 +32,9 @@ struct RoundFile {
     jdk: Option<JdkChoice>,
     #[serde(default)]
     limits: Limits,
+    benchmarks: Option<PathBuf>,
     tools: Vec<ToolLine>,
     subjects: Vec<String>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "{name: NAME, path: FOLDER} or {builtin: NAME}")]
-struct ToolLine {
-    name: Option<Name>,
-    path: Option<PathBuf>,
-    builtin: Option<Builtin>,
-    #[serde(default)]
-    env: BTreeMap<String, String>,
-    jdk: Option<JdkChoice>,
-}
-
-pub struct ToolEntry {
-    pub name: Name,
-    pub source: ToolSource,
-    pub env: BTreeMap<String, String>,
-    pub jdk: Option<JdkChoice>,
 }
 
 pub struct Round {
@@ -58,7 +45,7 @@ pub struct Round {
     pub runs: u32,
     pub jdk: Option<JdkChoice>,
     pub limits: Limits,
-    pub tools: Vec<ToolEntry>,
+    pub tools: Vec<Description>,
     pub subjects: Vec<Subject>,
 }
 
@@ -84,12 +71,20 @@ impl Round {
         )?;
         budgets.sort_unstable();
 
-        let tools: Vec<ToolEntry> = file
-            .tools
-            .into_iter()
-            .enumerate()
-            .map(|(index, line)| tool(&document, index, line))
-            .collect::<Result<_>>()?;
+        let finder = Finder { base: here.clone(), benchmarks: file.benchmarks.map(|folder| document.resolve(folder)) };
+        let mut subjects = Vec::new();
+        for (index, entry) in file.subjects.iter().enumerate() {
+            let found = finder.all(entry).map_err(|error| at(&format!("subjects[{index}]"), error))?;
+            subjects.extend(found.into_iter().map(|subject| (subject, index)));
+        }
+        let ids = subjects.iter().map(|(subject, index)| (subject.id.to_string(), *index));
+        refuse_repeats(&document, "subjects", ids, "give each its own `id`")?;
+        subjects.iter().try_for_each(|(subject, _)| check_paths(subject))?;
+
+        let subjects: Vec<Subject> = subjects.into_iter().map(|(subject, _)| subject).collect();
+
+        let tools = file.tools.into_iter().enumerate().map(|(index, line)| line.describe(&document, index, &subjects));
+        let tools: Vec<Description> = tools.collect::<Result<_>>()?;
         refuse_repeats(
             &document,
             "tools",
@@ -97,17 +92,7 @@ impl Round {
             "give each its own `name`",
         )?;
 
-        let mut subjects = Vec::new();
-        for (index, entry) in file.subjects.iter().enumerate() {
-            let found = find_subjects(&entry.replace('\\', "/"), &here)
-                .map_err(|error| at(&format!("subjects[{index}]"), error))?;
-            subjects.extend(found.into_iter().map(|subject| (subject, index)));
-        }
-        let ids = subjects.iter().map(|(subject, index)| (subject.id.to_string(), *index));
-        refuse_repeats(&document, "subjects", ids, "give each its own `id`")?;
-        subjects.iter().try_for_each(|(subject, _)| check_paths(subject))?;
-
-        let needed = tools.iter().find_map(|tool| tool.source.builtin()?.only_jdk());
+        let needed = tools.iter().any(|tool| tool.builtin() == Some(Builtin::EvoSuite)).then_some(EVOSUITE_JDK);
         let round = Self {
             rules: rules.unwrap_or_default(),
             budgets,
@@ -115,7 +100,7 @@ impl Round {
             jdk: file.jdk.map(|jdk| jdk.within(&document)).or(needed.map(JdkChoice::Release)),
             limits: file.limits,
             tools,
-            subjects: subjects.into_iter().map(|(subject, _)| subject).collect(),
+            subjects,
             document,
         };
         if round.trial_count() > MAX_TRIALS {
@@ -138,9 +123,11 @@ impl Round {
     /// Refuses a JDK on which some tool's tests could only fail.
     pub fn check_jdk(&self, subject: &Subject, release: u32) -> Result<()> {
         for tool in &self.tools {
-            if let Some(only) = tool.source.builtin().and_then(Builtin::only_jdk).filter(|&only| only != release) {
-                let problem =
-                    format!("{} and its tests run only on JDK {only}, not {release}; write `jdk: {only}`", tool.name);
+            if tool.builtin() == Some(Builtin::EvoSuite) && tool.jar.is_none() && release != EVOSUITE_JDK {
+                let problem = format!(
+                    "{} and its tests run only on JDK {EVOSUITE_JDK}, not {release}; write `jdk: {EVOSUITE_JDK}`",
+                    tool.name
+                );
                 let error = if subject.jdk.is_some() {
                     subject.error("jdk", problem)
                 } else {
@@ -157,7 +144,11 @@ impl Round {
         let mut secrets: Vec<(&Path, String)> =
             out.into_iter().map(|out| (out, "the results folder".to_owned())).collect();
         for subject in &self.subjects {
-            if let Some(Version::Sources { sources: path, .. } | Version::Built { classes: path, .. }) = &subject.buggy
+            if let Some(
+                Version::Sources { sources: path, .. }
+                | Version::Built { classes: path, .. }
+                | Version::Patch { patch: path, .. },
+            ) = &subject.buggy
             {
                 secrets.push((path, format!("the buggy version of {}", subject.id)));
             }
@@ -165,53 +156,29 @@ impl Round {
         if let Some((path, what)) = secrets.iter().find(|(path, _)| is_visible(&real(path))) {
             refuse!("{what}, {}, lies under /usr, which every tool can read; move it", path.display());
         }
-        let folders = self.tools.iter().enumerate().filter_map(|(index, tool)| match &tool.source {
-            ToolSource::Folder(folder) => Some((index, tool, folder.as_path())),
-            ToolSource::Builtin(_) => None,
-        });
-        secrets.extend(folders.clone().map(|(_, tool, folder)| (folder, format!("the tool {}", tool.name))));
-        for (index, _, folder) in folders {
-            let folder = real(folder);
+        let own =
+            self.tools.iter().filter_map(|tool| Some((tool.folder.as_deref()?, format!("the tool {}", tool.name))));
+        secrets.extend(own);
+        let shown = |(index, tool): (usize, &Description)| {
+            let mounts = tool.mounts.values().map(move |host| (format!("tools[{index}].mounts"), host.clone()));
+            tool.folder
+                .iter()
+                .map(|folder| (format!("tools[{index}].path"), folder.clone()))
+                .chain(mounts)
+                .collect::<Vec<_>>()
+        };
+        for (key, folder) in self.tools.iter().enumerate().flat_map(shown) {
+            let folder = real(&folder);
             if let Some((_, what)) =
                 secrets.iter().find(|(path, _)| real(path).parent().is_some_and(|above| above.starts_with(&folder)))
             {
                 let problem =
                     format!("{what} lies inside this tool's folder, where the tool would see it; move one of them");
-                return Err(self.document.error(&format!("tools[{index}].path"), problem).into());
+                return Err(self.document.error(&key, problem).into());
             }
         }
         Ok(())
     }
-}
-
-/// A path without links, as far as it exists yet.
-fn real(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or(path.to_owned());
-    let existing =
-        path.ancestors().find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
-    existing.unwrap_or(path)
-}
-
-fn tool(document: &Document, index: usize, line: ToolLine) -> Result<ToolEntry> {
-    let error = |key: &str, problem: &str| document.error(&format!("tools[{index}]{key}"), problem);
-    let (source, usual_name) = match (line.path, line.builtin) {
-        (Some(path), None) => {
-            let folder = document.resolve(path);
-            check_folder(&folder).map_err(|problem| error(".path", &problem))?;
-            let name = real(&folder).file_name().unwrap_or_default().to_string_lossy().into_owned();
-            (ToolSource::Folder(folder), name)
-        }
-        (None, Some(builtin)) => (ToolSource::Builtin(builtin), builtin.name().to_owned()),
-        _ => return Err(error("", "give either `path` or `builtin`").into()),
-    };
-    if line.env.iter().any(|(name, value)| name.is_empty() || name.contains(['=', '\0']) || value.contains('\0')) {
-        return Err(error(".env", "write each variable as NAME: value").into());
-    }
-    let name = line
-        .name
-        .map_or_else(|| usual_name.parse(), Ok)
-        .map_err(|problem: String| error("", &format!("{problem}; set `name`")))?;
-    Ok(ToolEntry { name, source, env: line.env, jdk: line.jdk.map(|jdk| jdk.within(document)) })
 }
 
 /// Also refuses an empty list. Letter case makes no difference: results may be copied to a disk where it makes none.
@@ -237,15 +204,4 @@ pub fn find_rules(name: &str, base: &Path) -> Result<Rules> {
         None if base.join(name).is_file() => Ok(Document::read(&base.join(name))?.parse()?),
         None => refuse!("there are no rules {name:?}; choose {}, or name a YAML file", Rules::NAMES.join(" or ")),
     }
-}
-
-/// A subject file or JUGE list relative to `base`, or a bundled id.
-pub fn find_subjects(name: &str, base: &Path) -> Result<Vec<Subject>> {
-    let path = base.join(name);
-    if path.is_file() {
-        return Ok(subjects::read(&path)?);
-    }
-    let bundled = catalogue::find(name.trim()).map(|subject| vec![subject]);
-    let problem = format!("{} is no file, and {name:?} is no bundled id (see `joust subjects list`)", path.display());
-    Ok(bundled.ok_or(BadInput(problem))?)
 }

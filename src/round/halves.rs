@@ -3,12 +3,12 @@
 use anyhow::{Context, Result, ensure};
 
 use super::in_lanes;
-use crate::assess::{self, Assessment, Bench, Engine, Submission};
+use crate::assess::{self, Assessment, Bench, Engine};
 use crate::console::{self, Progress};
-use crate::generate::{LOG, generate};
+use crate::generate::{Errand, LOG, Manner, generate};
 use crate::process::cores::Lane;
 use crate::site::Site;
-use crate::store::{Assessed, FORMAT, Record, Store, Trial};
+use crate::store::{Assessed, Record, Store, Trial};
 use crate::subject::Prepared;
 use crate::{files, views};
 
@@ -38,7 +38,7 @@ impl Work<'_> {
             trials.extend(self.store.record(&trial)?.filter(|record| record.assessment.is_none()).map(|_| trial));
         }
         // A lane's compiler stays warm while the JDK stays the same.
-        trials.sort_by_key(|trial| trial.subject.jdk.release);
+        trials.sort_by_key(|trial| trial.subject.release());
         self.each(
             "assessing",
             &trials,
@@ -74,31 +74,22 @@ impl Work<'_> {
     fn prepared(&self, trial: &Trial) -> Result<&Prepared> {
         self.subjects
             .iter()
-            .find(|subject| subject.frozen.id == trial.subject.id)
+            .find(|subject| subject.frozen.id == *trial.subject.id())
             .context("the subject is not prepared")
     }
 
     fn generate_one(&self, trial: &Trial) -> Result<String> {
         let draft = self.store.draft()?;
-        let generation = generate(self.site, trial.tool, self.prepared(trial)?, trial.budget, trial.run, draft.path())?;
+        let errand =
+            Errand { classes: &[trial.subject.class()], budget: trial.budget, run: trial.run, manner: Manner::Contest };
+        let (generation, _) = generate(self.site, trial.tool, self.prepared(trial)?, &errand, draft.path())?;
         let log = self.store.folder(trial).join(LOG);
         if let Some(problem) = &generation.problem {
             console::warn(&format!("{trial}: {problem} (see {})", log.display()));
         }
         generation.warnings.iter().for_each(|warning| console::warn(&format!("{trial}: {warning}")));
         let line = format!("{:.1} s", generation.generation_ms as f64 / 1000.0);
-        let (tool, subject) = (trial.tool.name.to_string(), trial.subject.id.to_string());
-        let record = Record {
-            format: FORMAT,
-            tool,
-            subject,
-            budget: trial.budget,
-            run: trial.run,
-            generation,
-            assessment: None,
-            intact: true,
-        };
-        self.store.publish(trial, draft, &record)?;
+        self.store.publish(trial, draft, &Record::new(trial, generation))?;
         Ok(line)
     }
 
@@ -113,7 +104,7 @@ impl Work<'_> {
         let line = views::brief(&assessment.summary);
         record.assessment = Some(Assessed {
             details_sha256: self.store.keep_details(trial, &assessment.details)?,
-            mutants_sha256: files::checksum(&self.store.mutants_file(trial.subject))?,
+            mutants_sha256: files::checksum(&self.store.mutants_file(trial.subject.id()))?,
             summary: assessment.summary,
             engine,
             isolation: self.site.sandbox.isolation(),
@@ -134,13 +125,9 @@ impl Work<'_> {
             ensure!(same, "{} is not as the tool left it; restore it", tree.display());
             Ok(if tree.exists() { tree } else { empty.path().to_owned() })
         };
-        let submission = Submission {
-            tool: trial.tool.name.as_str(),
-            suite: &tree("suite", &generation.suite_sha256)?,
-            layers: vec![self.site.cache.unpacked(&trial.tool.files)?, tree("left", &generation.left_sha256)?],
-            deleted: &generation.deleted,
-            classpath: &generation.classpath,
-        };
+        let (suite, left) =
+            (tree("suite", &generation.taken.suite_sha256)?, tree("left", &generation.taken.left_sha256)?);
+        let submission = generation.submission(self.site, trial.tool, suite, left)?;
         assess::assess(bench, self.prepared(trial)?, &submission, engine)
     }
 }

@@ -3,38 +3,34 @@
 mod file;
 mod halves;
 mod lanes;
+mod tools;
 
 use std::path::Path;
 
 use anyhow::Result;
 use subjects::{JdkChoice, Subject};
 
-pub use file::{Round, find_rules, find_subjects};
+pub use file::{Round, find_rules};
 pub use halves::Work;
 pub use lanes::in_lanes;
+pub use tools::check as check_tool;
 
-use crate::exit::BadInput;
-use crate::generate::Tool;
+use crate::exit::{BadInput, refuse};
 use crate::site::Site;
-use crate::store::{FORMAT, Plan, Store};
+use crate::store::{FORMAT, Plan, Planned, Store};
 use crate::subject::{self, Prepared};
+use crate::tool::{Tool, missing_jdk_homes};
 use crate::{console, java};
 
 /// Fetches, freezes and checks all of a round, and only then opens its results folder.
 pub fn begin(site: &Site, round: &Round, out: &Path) -> Result<(Store, Vec<Prepared>)> {
     let mut tools = Vec::new();
     for (index, entry) in round.tools.iter().enumerate() {
-        let jdk = entry.jdk.as_ref().map(|jdk| site.jdks.choose(Some(jdk))).transpose();
-        let jdk = jdk
-            .map_err(|error| placed(error, |problem| round.document.error(&format!("tools[{index}].jdk"), problem)))?;
-        let files = entry.source.freeze(site)?;
-        tools.push(Tool {
-            name: entry.name.clone(),
-            builtin: entry.source.builtin(),
-            files,
-            env: entry.env.clone(),
-            jdk,
-        });
+        let tool = entry
+            .freeze(site)
+            .map_err(|error| placed(error, |problem| round.document.error(&format!("tools[{index}]"), problem)))?;
+        announce_jdk_homes(site, &tool)?;
+        tools.push(tool);
     }
     if let Some(jdk) = &round.jdk {
         site.jdks.choose(Some(jdk)).map_err(|error| placed(error, |problem| round.document.error("jdk", problem)))?;
@@ -57,15 +53,29 @@ pub fn begin(site: &Site, round: &Round, out: &Path) -> Result<(Store, Vec<Prepa
         runs: round.runs,
         limits: round.limits.clone(),
         tools,
-        subjects: subjects.iter().map(|prepared| prepared.frozen.clone()).collect(),
+        subjects: subjects.iter().map(|prepared| Planned::Whole(Box::new(prepared.frozen.clone()))).collect(),
+        only: None,
         toolchain: java::toolchain(),
         intact: true,
     };
     Ok((Store::create(out, plan, &site.cache)?, subjects))
 }
 
+/// The folder's name may promise another release than the tool gets there.
+pub fn announce_jdk_homes(site: &Site, tool: &Tool) -> Result<()> {
+    for home in missing_jdk_homes(&site.cache.unpacked(&tool.files)?).iter().filter(|home| !tool.jdk_at.contains(home))
+    {
+        let jdk = tool.jdk.as_ref().map_or("the subject's JDK".to_owned(), |jdk| format!("JDK {}", jdk.release));
+        console::note(&format!("{} names {}, which this machine lacks; it gets {jdk} there", tool.name, home.as_str()));
+    }
+    Ok(())
+}
+
 /// Readies the subjects of a results folder, which may have been made on another machine.
 pub fn resume(site: &Site, store: &Store, wanted: impl Fn(&subject::Frozen) -> bool) -> Result<Vec<Prepared>> {
+    if !store.plan.can_be_assessed() {
+        refuse!("{} was imported without its subjects; import it again with --subjects", store.root.display());
+    }
     anyhow::ensure!(
         store.plan.toolchain == java::toolchain(),
         "this round is measured with other releases of JUnit, JaCoCo or PIT; assess it with joust {}",
@@ -75,7 +85,7 @@ pub fn resume(site: &Site, store: &Store, wanted: impl Fn(&subject::Frozen) -> b
     let ready = |frozen: &subject::Frozen| {
         Prepared::new(site, frozen.clone()).map_err(|error| error.context(format!("subject {}", frozen.id)))
     };
-    store.plan.subjects.iter().filter(|subject| wanted(subject)).map(ready).collect()
+    store.plan.subjects.iter().filter_map(Planned::frozen).filter(|subject| wanted(subject)).map(ready).collect()
 }
 
 /// Imports and checks one subject.

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use subjects::Name;
 
 use super::{DETAILS, PLAN, RECORD, Store, Trial};
 use crate::assess::Details;
@@ -24,11 +25,11 @@ impl Store {
         self.root.join("inputs").join(input.file_name())
     }
 
-    pub fn mutants_file(&self, subject: &Frozen) -> PathBuf {
-        self.root.join(format!("mutants/{}.json", subject.id))
+    pub fn mutants_file(&self, subject: &Name) -> PathBuf {
+        self.root.join(format!("mutants/{subject}.json"))
     }
 
-    pub fn mutants(&self, subject: &Frozen) -> Result<Vec<Mutant>> {
+    pub fn mutants(&self, subject: &Name) -> Result<Vec<Mutant>> {
         files::read_json(&self.mutants_file(subject))
     }
 

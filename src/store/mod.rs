@@ -12,8 +12,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
 
-pub use plan::{FORMAT, Plan, Trial};
-pub use record::{Assessed, Record};
+pub use plan::{FORMAT, Plan, Planned, Trial};
+pub use record::{Assessed, Imported, Record, measures};
 
 use crate::assess::Details;
 use crate::cache::Cache;
@@ -100,13 +100,13 @@ impl Store {
 
     /// Keeps a subject's mutants, and makes sure that every trial has had the same.
     pub fn keep_mutants(&self, subject: &Prepared) -> Result<()> {
-        let path = self.mutants_file(&subject.frozen);
+        let path = self.mutants_file(&subject.frozen.id);
         let mutants: Vec<&Mutant> = subject.mutants.list.iter().map(|wired| &wired.mutant).collect();
         if !path.exists() {
             fs::create_dir_all(self.root.join("mutants"))?;
             return files::write_json(&path, &mutants);
         }
-        let same = self.mutants(&subject.frozen)?.iter().eq(mutants);
+        let same = self.mutants(&subject.frozen.id)?.iter().eq(mutants);
         ensure!(same, "this joust makes other mutants than {} lists", path.display());
         Ok(())
     }
@@ -125,7 +125,7 @@ impl Store {
             || format!("restore the record, or delete {} to give that trial a second chance", folder.display());
         let (record, sealed): (Record, _) = seal::read(&folder.join(RECORD)).with_context(remedy)?;
         let own = (record.tool.as_str(), record.subject.as_str(), record.budget, record.run)
-            == (trial.tool.name.as_str(), trial.subject.id.as_str(), trial.budget, trial.run);
+            == (trial.tool.name.as_str(), trial.subject.id().as_str(), trial.budget, trial.run);
         Ok(Some(Record { intact: sealed && own, ..record }))
     }
 
@@ -158,7 +158,7 @@ impl Store {
     /// Every trial of the plan, as scoring sees it, with its record.
     pub fn rows(&self) -> Result<Vec<(scoring::Trial, Option<Record>)>> {
         let mut trials = self.plan.trials();
-        trials.sort_by_key(|trial| (&trial.tool.name, &trial.subject.id, trial.budget, trial.run));
+        trials.sort_by_key(|trial| (&trial.tool.name, trial.subject.id(), trial.budget, trial.run));
         trials.iter().map(|trial| self.record(trial).map(|record| (trial.row(record.as_ref()), record))).collect()
     }
 

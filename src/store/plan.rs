@@ -1,6 +1,6 @@
 //! The plan of a round: all that decides its results.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
@@ -8,14 +8,15 @@ use anyhow::Result;
 use scoring::Rules;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use subjects::Name;
 
-use super::{Record, seal};
+use super::{Record, measures, seal};
 use crate::cache::Input;
 use crate::exit::refuse;
 use crate::files;
-use crate::generate::Tool;
 use crate::process::Limits;
 use crate::subject::Frozen;
+use crate::tool::Tool;
 
 /// The version of the results folder's layout and files.
 pub const FORMAT: u32 = 1;
@@ -30,7 +31,10 @@ pub struct Plan {
     pub runs: u32,
     pub limits: Limits,
     pub tools: Vec<Tool>,
-    pub subjects: Vec<Frozen>,
+    pub subjects: Vec<Planned>,
+    /// The folders of the trials, if the round is not the whole product.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub only: Option<BTreeSet<String>>,
     /// The SHA-256 of each jar that measures, by its coordinates.
     pub toolchain: BTreeMap<String, String>,
     /// Whether the file is as joust wrote it.
@@ -38,10 +42,46 @@ pub struct Plan {
     pub intact: bool,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, deny_unknown_fields, expecting = "a subject of a plan")]
+pub enum Planned {
+    Whole(Box<Frozen>),
+    /// Imported without its files, so that it can be scored but not assessed.
+    Named {
+        id: Name,
+        class: String,
+    },
+}
+
+impl Planned {
+    pub fn id(&self) -> &Name {
+        match self {
+            Self::Whole(frozen) => &frozen.id,
+            Self::Named { id, .. } => id,
+        }
+    }
+
+    pub fn class(&self) -> &str {
+        match self {
+            Self::Whole(frozen) => &frozen.class,
+            Self::Named { class, .. } => class,
+        }
+    }
+
+    pub fn frozen(&self) -> Option<&Frozen> {
+        if let Self::Whole(frozen) = self { Some(frozen) } else { None }
+    }
+
+    /// Of the JDK of its tests.
+    pub fn release(&self) -> Option<u32> {
+        self.frozen().map(|frozen| frozen.jdk.release)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Trial<'a> {
     pub tool: &'a Tool,
-    pub subject: &'a Frozen,
+    pub subject: &'a Planned,
     pub budget: u64,
     pub run: u32,
 }
@@ -49,25 +89,28 @@ pub struct Trial<'a> {
 impl Trial<'_> {
     /// Of its folder, within the results folder.
     pub fn path(&self) -> String {
-        format!("trials/{}/{}/{}s/{}", self.tool.name, self.subject.id, self.budget, self.run)
+        format!("trials/{}/{}/{}s/{}", self.tool.name, self.subject.id(), self.budget, self.run)
     }
 
     /// As scoring sees it. An unfinished one has no measures.
     pub fn row(&self, record: Option<&Record>) -> scoring::Trial {
         scoring::Trial {
             tool: self.tool.name.to_string(),
-            subject: self.subject.id.to_string(),
-            class: self.subject.class.clone(),
+            subject: self.subject.id().to_string(),
+            class: self.subject.class().to_owned(),
             budget: self.budget,
             run: self.run,
-            measures: record.and_then(Record::measures),
+            measures: record.and_then(|record| match self.subject {
+                Planned::Whole(_) => Some(measures(&record.generation, &record.assessment.as_ref()?.summary)),
+                Planned::Named { .. } => record.imported.as_ref()?.measures.clone(),
+            }),
         }
     }
 }
 
 impl fmt::Display for Trial<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} on {} at {} s, run {}", self.tool.name, self.subject.id, self.budget, self.run)
+        write!(f, "{} on {} at {} s, run {}", self.tool.name, self.subject.id(), self.budget, self.run)
     }
 }
 
@@ -108,18 +151,26 @@ impl Plan {
                 }
             }
         }
+        trials.retain(|trial| self.only.as_ref().is_none_or(|only| only.contains(&trial.path())));
         trials
     }
 
-    /// The trial that a row of scoring stands for.
-    pub fn find(&self, row: &scoring::Trial) -> Option<Trial<'_>> {
-        let tool = self.tools.iter().find(|tool| tool.name.as_str() == row.tool)?;
-        let subject = self.subjects.iter().find(|subject| subject.id.as_str() == row.subject)?;
-        Some(Trial { tool, subject, budget: row.budget, run: row.run })
+    pub fn find(&self, tool: &str, subject: &str, budget: u64, run: u32) -> Option<Trial<'_>> {
+        let tool = self.tools.iter().find(|each| each.name.as_str() == tool)?;
+        let subject = self.subjects.iter().find(|each| each.id().as_str() == subject)?;
+        Some(Trial { tool, subject, budget, run })
+    }
+
+    /// False for an import that has only JUGE's figures.
+    pub fn can_be_assessed(&self) -> bool {
+        self.subjects.iter().all(|subject| subject.frozen().is_some())
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
-        self.tools.iter().map(|tool| &tool.files).chain(self.subjects.iter().flat_map(Frozen::inputs))
+        self.tools
+            .iter()
+            .flat_map(Tool::inputs)
+            .chain(self.subjects.iter().filter_map(Planned::frozen).flat_map(Frozen::inputs))
     }
 
     /// What makes `new` another round, in words. Order, and where a JDK is or which update, do not.
@@ -153,10 +204,11 @@ impl Plan {
             ("budgets", value(&self.budgets)),
             ("runs", value(&self.runs)),
             ("limits", value(&self.limits)),
+            ("trials", self.only.as_ref().map(files::fingerprint).into()),
             ("toolchain", value(&self.toolchain)),
         ];
         let tools = self.tools.iter().map(|tool| (format!("tool {}", tool.name), value(tool)));
-        let subjects = self.subjects.iter().map(|subject| (format!("subject {}", subject.id), value(subject)));
+        let subjects = self.subjects.iter().map(|subject| (format!("subject {}", subject.id()), value(subject)));
         settings.into_iter().map(|(name, value)| (format!("`{name}`"), value)).chain(tools).chain(subjects).collect()
     }
 }

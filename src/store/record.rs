@@ -3,6 +3,7 @@
 use scoring::{Measures, Share};
 use serde::{Deserialize, Serialize};
 
+use super::{FORMAT, Trial};
 use crate::assess::{Engine, Summary};
 use crate::generate::Generation;
 use crate::process::Isolation;
@@ -17,6 +18,8 @@ pub struct Record {
     pub generation: Generation,
     /// Absent until the trial has been assessed.
     pub assessment: Option<Assessed>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub imported: Option<Imported>,
     /// Whether the file is as joust wrote it, and where.
     #[serde(skip)]
     pub intact: bool,
@@ -35,28 +38,50 @@ pub struct Assessed {
     pub mutants_sha256: String,
 }
 
+/// What JUGE knew of a trial.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Imported {
+    /// They score only where the plan lacks the subject's files.
+    pub measures: Option<Measures>,
+}
+
 impl Record {
-    pub fn measures(&self) -> Option<Measures> {
-        let Summary { tests, lines, branches, mutants, revealing_tests, execution_ms, .. } =
-            &self.assessment.as_ref()?.summary;
-        let mut measures = Measures::default();
-        measures.preparation_ms = self.generation.preparation_ms;
-        measures.generation_ms = self.generation.generation_ms;
-        measures.execution_ms = *execution_ms;
-        measures.classes = tests.classes;
-        measures.uncompilable_classes = tests.uncompilable_classes;
-        measures.tests = tests.total;
-        measures.broken_tests = tests.broken;
-        measures.revealing_tests = *revealing_tests;
-        measures.lines = Share::of(lines.covered, lines.total);
-        measures.branches = Share::of(branches.covered, branches.total);
-        measures.mutants_covered = Share::of(mutants.covered, mutants.total);
-        measures.mutants_killed = Share::of(mutants.killed, mutants.total);
-        Some(measures)
+    pub fn new(trial: &Trial, generation: Generation) -> Self {
+        let (tool, subject) = (trial.tool.name.to_string(), trial.subject.id().to_string());
+        Self {
+            format: FORMAT,
+            tool,
+            subject,
+            budget: trial.budget,
+            run: trial.run,
+            generation,
+            assessment: None,
+            imported: None,
+            intact: true,
+        }
     }
 
     pub fn was_sandboxed(&self) -> bool {
-        let isolations = [Some(self.generation.isolation), self.assessment.as_ref().map(|assessed| assessed.isolation)];
+        let isolations = [self.generation.isolation, self.assessment.as_ref().map(|assessed| assessed.isolation)];
         !isolations.contains(&Some(Isolation::None))
     }
+}
+
+/// The figures that score.
+pub fn measures(generation: &Generation, summary: &Summary) -> Measures {
+    let Summary { tests, lines, branches, mutants, revealing_tests, execution_ms, .. } = summary;
+    let mut measures = Measures::default();
+    measures.preparation_ms = generation.preparation_ms;
+    measures.generation_ms = generation.generation_ms;
+    measures.execution_ms = *execution_ms;
+    measures.classes = tests.classes;
+    measures.uncompilable_classes = tests.uncompilable_classes;
+    measures.tests = tests.total;
+    measures.broken_tests = tests.broken;
+    measures.revealing_tests = *revealing_tests;
+    measures.lines = Share::of(lines.covered, lines.total);
+    measures.branches = Share::of(branches.covered, branches.total);
+    measures.mutants_covered = Share::of(mutants.covered, mutants.total);
+    measures.mutants_killed = Share::of(mutants.killed, mutants.total);
+    measures
 }

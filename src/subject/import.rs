@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use subjects::{JdkChoice, Subject, Version};
 
-use super::{Build, Frozen, is_under_test};
+use super::find::JUGE_ROOT;
+use super::{Build, Frozen, is_under_test, patch};
 use crate::cache::{Cache, Input};
 use crate::exit::BadInput;
 use crate::files::{self, Links};
@@ -29,6 +30,10 @@ pub fn check_paths(subject: &Subject) -> Result<()> {
         let listed = classpath.iter().enumerate().map(|(index, path)| (format!("classpath[{index}]"), Some(path)));
         for (place, path) in named.into_iter().chain(listed).filter_map(|(place, path)| Some((place, path?))) {
             let problem = match path.metadata() {
+                Err(cause) if subject.from_juge => format!(
+                    "{}: {cause}; say where {JUGE_ROOT} really is, with `benchmarks` in a round file or --benchmarks",
+                    path.display()
+                ),
                 Err(cause) => format!("{}: {cause}; paths are relative to this file", path.display()),
                 Ok(found) if !found.is_dir() && files::open_zip(path).is_err() => {
                     format!("{} is neither a folder nor a jar; name the root of the packages", path.display())
@@ -51,7 +56,12 @@ pub fn import(site: &Site, subject: &Subject, jdk: Option<&JdkChoice>) -> Result
     let jdk = site.jdks.choose(subject.jdk.as_ref().or(jdk)).map_err(at("jdk"))?;
     let importer = Importer { cache: &site.cache, subject, jdk: &jdk };
     let (fixed, sources) = importer.build(&subject.fixed, None).map_err(at("fixed"))?;
-    let buggy = subject.buggy.as_ref().map(|buggy| importer.buggy(buggy, &fixed)).transpose().map_err(at("buggy"))?;
+    let buggy = subject
+        .buggy
+        .as_ref()
+        .map(|buggy| importer.buggy(buggy, &fixed, sources.as_ref()))
+        .transpose()
+        .map_err(at("buggy"))?;
     Ok(Frozen {
         id: subject.id.clone(),
         class: subject.class.clone(),
@@ -102,7 +112,10 @@ impl Importer<'_> {
     }
 
     /// Of an older release, only the class under test is taken.
-    fn buggy(&self, version: &Version, fixed: &Build) -> Result<Build> {
+    fn buggy(&self, version: &Version, fixed: &Build, sources: Option<&Input>) -> Result<Build> {
+        if let Version::Patch { patch, reverse, .. } = version {
+            return self.patched(patch, *reverse, fixed, sources);
+        }
         let Version::Maven { artifact, classpath, .. } = version else {
             return Ok(self.build(version, Some(fixed))?.0);
         };
@@ -110,6 +123,20 @@ impl Importer<'_> {
         let keep = |file: &Path| is_under_test(&self.subject.class, &file.to_string_lossy());
         let classes = self.cache.add_folder("buggy.jar", &release, Links::Keep, keep)?;
         Ok(Build { maven: Some(artifact.to_string()), classes, classpath: self.add_all(classpath)? })
+    }
+
+    fn patched(&self, file: &Path, reverse: bool, fixed: &Build, sources: Option<&Input>) -> Result<Build> {
+        let sources =
+            sources.ok_or(BadInput("a patch needs the fixed version's sources; add `sources` to `fixed`".into()))?;
+        let scratch = self.cache.scratch()?;
+        let changed = patch::apply(self.cache, &self.cache.unpacked(sources)?, file, reverse, scratch.path())?;
+        // The rest of a release may not compile here, and its classes are there already.
+        if !matches!(self.subject.fixed, Version::Sources { .. }) {
+            patch::keep_only(scratch.path(), &changed)?;
+        }
+        let patched = self.cache.add_folder("patched.jar", scratch.path(), Links::Keep, |_| true)?;
+        let classes = self.compile(&patched, file, [&fixed.classes].into_iter().chain(&fixed.classpath).collect())?;
+        Ok(Build { maven: None, classes, classpath: Vec::new() })
     }
 
     fn add_all(&self, paths: &[PathBuf]) -> Result<Vec<Input>> {

@@ -1,15 +1,21 @@
 //! Takes a subject from its description to a checked, ready one.
 
+pub mod defects4j;
+mod find;
 mod import;
 mod mutants;
+mod patch;
 mod prepared;
+mod written;
 
 use serde::{Deserialize, Serialize};
 use subjects::Name;
 
+pub use find::Finder;
 pub use import::{check_paths, import};
-pub use mutants::Mutant;
+pub use mutants::{Mutant, PIT_RELEASE};
 pub use prepared::{Overlay, Prepared};
+pub use written::{SubjectFile, VersionEntry};
 
 use crate::cache::Input;
 use crate::java::Jdk;

@@ -15,7 +15,7 @@ use crate::site::Site;
 use crate::{files, process};
 
 /// PIT's library needs this JDK, whichever the tests run on.
-const PIT_RELEASE: u32 = 11;
+pub const PIT_RELEASE: u32 = 11;
 
 /// One of PIT's mutants. The first five fields identify it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

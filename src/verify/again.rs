@@ -33,7 +33,9 @@ fn figures(stored: &Summary, again: &Summary) -> impl Iterator<Item = String> + 
 
 /// Each test, line and mutant that fares otherwise. Files that cannot be read have been reported already.
 fn facts(store: &Store, trial: &Trial, Assessment { details: again, .. }: &Assessment) -> Vec<String> {
-    let (Ok(stored), Ok(mutants)) = (store.details(trial), store.mutants(trial.subject)) else { return Vec::new() };
+    let (Ok(stored), Ok(mutants)) = (store.details(trial), store.mutants(trial.subject.id())) else {
+        return Vec::new();
+    };
     let broken = |details: &Details| details.broken.iter().map(|it| it.test.to_string()).collect::<BTreeSet<_>>();
     let (before, now) = (broken(&stored), broken(again));
     let mut problems: Vec<String> =

@@ -44,14 +44,14 @@ pub fn check(store: &Store) -> Checked<'_> {
         let fit = inputs_sound && found.is_empty();
         found.extend((!record.intact).then(|| Difference::at(RECORD, "is not as joust wrote it")));
         found.extend(
-            changed(&folder.join(LOG), &record.generation.log_sha256).map(|problem| Difference::at(LOG, problem)),
+            changed(&folder.join(LOG), &record.generation.taken.log_sha256).map(|problem| Difference::at(LOG, problem)),
         );
         if let Some(assessed) = &record.assessment {
             found.extend(assessment(store, &trial, assessed));
-            if lists.insert((&trial.subject.id, assessed.mutants_sha256.clone())) {
-                let problem = changed(&store.mutants_file(trial.subject), &assessed.mutants_sha256);
+            if lists.insert((trial.subject.id(), assessed.mutants_sha256.clone())) {
+                let problem = changed(&store.mutants_file(trial.subject.id()), &assessed.mutants_sha256);
                 differences.extend(
-                    problem.map(|problem| Difference::at(format!("mutants/{}.json", trial.subject.id), problem)),
+                    problem.map(|problem| Difference::at(format!("mutants/{}.json", trial.subject.id()), problem)),
                 );
             }
             sound.extend(fit.then_some((trial, record)));
@@ -76,7 +76,7 @@ fn trees(folder: &Path, record: &Record) -> Vec<Difference> {
     let generation = &record.generation;
     let mut differences = Vec::new();
     for (tree, listed, expected) in
-        [("suite", listed.suite, &generation.suite_sha256), ("left", listed.left, &generation.left_sha256)]
+        [("suite", listed.suite, &generation.taken.suite_sha256), ("left", listed.left, &generation.taken.left_sha256)]
     {
         let problem = match files::checksums(&folder.join(tree)) {
             Err(error) => format!("{error:#}"),

@@ -1,5 +1,6 @@
 //! Results as tables and text for people.
 
+pub mod checklist;
 mod measurement;
 mod standings;
 mod table;

@@ -31,6 +31,9 @@ struct VersionEntry {
     #[serde(default)]
     classpath: Vec<PathBuf>,
     maven: Option<Coordinates>,
+    patch: Option<PathBuf>,
+    #[serde(default)]
+    reverse: bool,
 }
 
 pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
@@ -52,6 +55,19 @@ pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
 
 fn version(document: &Document, key: &str, entry: VersionEntry) -> Result<Version, Error> {
     let resolve = |path: PathBuf| document.resolve(path);
+    if entry.patch.is_some() || entry.reverse {
+        return match entry {
+            VersionEntry { patch: Some(patch), reverse, sources: None, classes: None, maven: None, .. }
+                if key == "buggy" && entry.classpath.is_empty() =>
+            {
+                Ok(Version::Patch { patch: resolve(patch), reverse })
+            }
+            _ => {
+                Err(document
+                    .error(key, "a patch makes the buggy version from the fixed one; write `buggy: {patch: FILE}`"))
+            }
+        };
+    }
     let classpath = entry.classpath.into_iter().map(resolve).collect();
     match (entry.maven, entry.sources.map(resolve), entry.classes.map(resolve)) {
         (Some(artifact), None, None) => Ok(Version::Maven { artifact, classpath }),

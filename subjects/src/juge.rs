@@ -53,5 +53,5 @@ fn subject(document: &Arc<Document>, id: &str, entry: &Value) -> Result<Subject,
     check_class_name(class)?;
     let classpath = texts("classpath")?.into_iter().map(|entry| document.resolve(entry)).collect();
     let fixed = Version::Built { sources: Some(path("src")?), classes: path("bin")?, classpath };
-    Ok(Subject::new(id.parse()?, class.to_owned(), fixed, Arc::clone(document)))
+    Ok(Subject { from_juge: true, ..Subject::new(id.parse()?, class.to_owned(), fixed, Arc::clone(document)) })
 }

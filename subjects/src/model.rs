@@ -26,6 +26,8 @@ pub struct Subject {
     pub timezone: Option<String>,
     /// The encoding of its sources, if not UTF-8.
     pub encoding: Option<String>,
+    /// Whether a JUGE list describes it.
+    pub from_juge: bool,
     pub(crate) document: Arc<Document>,
 }
 
@@ -59,6 +61,14 @@ pub enum Version {
         /// Jars and folders to add to its dependencies.
         classpath: Vec<PathBuf>,
     },
+    /// The fixed version's sources with a patch. Only for the buggy version.
+    #[non_exhaustive]
+    Patch {
+        /// A diff.
+        patch: PathBuf,
+        /// Whether it leads from the buggy version to the fixed one.
+        reverse: bool,
+    },
 }
 
 impl Subject {
@@ -72,6 +82,7 @@ impl Subject {
             jvm_args: Vec::new(),
             timezone: None,
             encoding: None,
+            from_juge: false,
             document,
         }
     }

@@ -23,6 +23,9 @@ public final class Main {
                 case "cover":
                     channel.send("covered", Coverage.count(new File(command.get(1)), command.subList(2, command.size())));
                     break;
+                case "survey":
+                    channel.send("surveyed", Survey.of(new File(command.get(1)).toPath()));
+                    break;
                 default:
                     throw new IllegalArgumentException(command.get(0));
             }

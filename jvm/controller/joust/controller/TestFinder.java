@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import javax.lang.model.element.AnnotationMirror;
 import javax.lang.model.element.AnnotationValue;
 import javax.lang.model.element.Element;
@@ -36,18 +37,21 @@ import javax.lang.model.util.Elements;
 final class TestFinder {
     private static final List<String> TEST_ANNOTATIONS = Arrays.asList(
             "org.junit.Test", "org.junit.experimental.theories.Theory", "org.evosuite.runtime.annotation.EvoSuiteTest");
+    private static final List<String> TEST_NAMES = Arrays.asList("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate");
     private static final List<String> IGNORE = Collections.singletonList("org.junit.Ignore");
     private static final List<String> RUN_WITH = Collections.singletonList("org.junit.runner.RunWith");
 
-    /** How each class that was listed can be run, where that is not with JUnit's runner. */
+    /** How each class that was listed can be run, where that is not with one of JUnit 4's runners. */
     final Map<String, String> styles = new TreeMap<>();
 
     private final Trees trees;
     private final Elements elements;
+    private final JupiterTests jupiter;
 
     TestFinder(JavacTask task) {
         trees = Trees.instance(task);
         elements = task.getElements();
+        jupiter = new JupiterTests(elements);
     }
 
     /** The tests of a file whose names javac has resolved, inherited ones included. */
@@ -56,7 +60,7 @@ final class TestFinder {
         for (Tree tree : unit.getTypeDecls()) {
             Element type = trees.getElement(new TreePath(new TreePath(unit), tree));
             if (type instanceof TypeElement) {
-                collect((TypeElement) type, tests);
+                collect((TypeElement) type, true, tests);
             }
         }
         // An annotation that javac cannot resolve is missing from its model, but the file meant to hold tests.
@@ -81,21 +85,21 @@ final class TestFinder {
         return found[0];
     }
 
-    private void collect(TypeElement type, Map<String, List<String>> tests) {
-        if (annotation(type, IGNORE) != null) {
-            return;
-        }
+    /** @param reachable whether JUnit 4 would get to this class */
+    private void collect(TypeElement type, boolean reachable, Map<String, List<String>> tests) {
+        boolean runs = reachable && annotation(type, IGNORE) == null;
         boolean concrete = type.getKind() == ElementKind.CLASS && !type.getModifiers().contains(Modifier.ABSTRACT);
-        List<String> methods = concrete && !isDriver(type) ? methods(type) : Collections.emptyList();
+        List<String> older = runs && concrete && !isDriver(type) ? methods(type) : Collections.emptyList();
+        List<String> newer = concrete ? jupiter.methods(type) : Collections.emptyList();
+        Set<String> methods = new TreeSet<>(older);
+        methods.addAll(newer);
         if (!methods.isEmpty()) {
             String name = elements.getBinaryName(type).toString();
-            tests.put(name, methods);
-            styles.compute(name, (key, before) -> PlainClasses.style(type));
+            tests.put(name, new ArrayList<>(methods));
+            styles.compute(name, (key, before) -> newer.isEmpty() ? PlainClasses.style(type) : older.isEmpty() ? "jupiter" : "both");
         }
         for (TypeElement nested : ElementFilter.typesIn(type.getEnclosedElements())) {
-            if (nested.getModifiers().containsAll(Arrays.asList(Modifier.PUBLIC, Modifier.STATIC))) {
-                collect(nested, tests);
-            }
+            collect(nested, runs && nested.getModifiers().containsAll(Arrays.asList(Modifier.PUBLIC, Modifier.STATIC)), tests);
         }
     }
 
@@ -176,7 +180,7 @@ final class TestFinder {
     }
 
     private static void declared(String name, ClassTree type, Map<String, List<String>> tests) {
-        if (marked(type.getModifiers(), "Ignore")) {
+        if (isIgnored(type.getModifiers())) {
             return;
         }
         boolean concrete = !type.getModifiers().getFlags().contains(Modifier.ABSTRACT);
@@ -186,12 +190,17 @@ final class TestFinder {
                 declared(name + "$" + ((ClassTree) member).getSimpleName(), (ClassTree) member, tests);
             } else if (member instanceof MethodTree && concrete) {
                 MethodTree method = (MethodTree) member;
-                boolean test = marked(method.getModifiers(), "Test") || junit3 && method.getName().toString().startsWith("test");
-                if (test && !marked(method.getModifiers(), "Ignore")) {
+                boolean test = TEST_NAMES.stream().anyMatch(each -> marked(method.getModifiers(), each))
+                        || junit3 && method.getName().toString().startsWith("test");
+                if (test && !isIgnored(method.getModifiers())) {
                     tests.computeIfAbsent(name, key -> new ArrayList<>()).add(method.getName().toString());
                 }
             }
         }
+    }
+
+    private static boolean isIgnored(ModifiersTree modifiers) {
+        return marked(modifiers, "Ignore") || marked(modifiers, "Disabled");
     }
 
     private static boolean marked(ModifiersTree modifiers, String simpleName) {

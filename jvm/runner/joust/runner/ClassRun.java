@@ -29,7 +29,7 @@ final class ClassRun extends RunListener {
                 run(plain);
                 return;
             }
-            Runner runner = PlannedClass.runner(type);
+            Runner runner = planned.runner(type);
             planned.apply(runner);
             RunNotifier notifier = new RunNotifier();
             notifier.addListener(this);

@@ -16,7 +16,7 @@ public final class PlannedClass extends Filter {
     public static final int NO_TEST = -1;
 
     public final String name;
-    /** {@code junit}, or the order of a {@link PlainClass}. */
+    /** {@code junit} for JUnit 3 and 4, {@code jupiter} for JUnit 5, {@code both}, or the order of a {@link PlainClass}. */
     public final String style;
     public final int firstTest;
     public final int endTest;
@@ -37,8 +37,21 @@ public final class PlannedClass extends Filter {
         this.endTest = firstTest + numbers.size();
     }
 
-    /** JUnit's runner for the class. A {@code suite()} method is a driver, and is passed over. */
-    public static Runner runner(Class<?> type) {
+    public boolean hasJupiterTests() {
+        return style.equals("jupiter") || style.equals("both");
+    }
+
+    public Runner runner(Class<?> type) throws ReflectiveOperationException {
+        if (!hasJupiterTests()) {
+            return olderRunner(type);
+        }
+        // By name, since other suites go without JUnit 5.
+        return Class.forName("joust.jupiter.JupiterRunner").asSubclass(Runner.class).getConstructor(Class.class, Runner.class)
+                .newInstance(type, style.equals("both") ? olderRunner(type) : null);
+    }
+
+    /** A {@code suite()} method is a driver, and is passed over. */
+    private static Runner olderRunner(Class<?> type) {
         return new AllDefaultPossibilitiesBuilder() {
             @Override
             protected RunnerBuilder suiteMethodBuilder() {

@@ -82,7 +82,7 @@ final class Driver {
         plain = PlainClass.of(planned, type);
         if (plain != null) {
             numbers.addAll(Arrays.asList(plain.order));
-        } else if (isDefault(type)) {
+        } else if (!planned.hasJupiterTests() && isDefault(type)) {
             opened = new Opened(type);
             for (FrameworkMethod method : opened.methods()) {
                 if (planned.number(method.getName()) != PlannedClass.NO_TEST) {
@@ -130,7 +130,7 @@ final class Driver {
             filtered.setAccessible(true);
             filtered.set(runner, null);
         } else {
-            runner = PlannedClass.runner(type);
+            runner = planned.runner(type);
             context = Thread.currentThread().getContextClassLoader();
         }
         new Filter() {

@@ -103,9 +103,12 @@ final class JdkRules {
                 || home.equals("java/util/concurrent") && CONCURRENT.contains(type.substring(slash + 1));
     }
 
-    /** Whether a call on a class of the subject's may be one of the above, inherited from the JDK. */
+    /**
+     * Whether a call on a class of the subject's may be one of the above, inherited from the JDK, or one of
+     * JUnit 5's that set a clock against the test.
+     */
     static boolean mayInheritHarm(String method, String descriptor) {
-        return method.equals("parallelStream") || method.equals("clearCache")
+        return method.equals("parallelStream") || method.equals("clearCache") || method.startsWith("assertTimeout")
                 || method.equals("setDefault") && descriptor.equals("(Ljava/util/TimeZone;)V");
     }
 

@@ -15,7 +15,8 @@ final class Loader extends URLClassLoader {
         }
 
         private static boolean isJUnit(String name) {
-            return name.startsWith("org.junit.") || name.startsWith("junit.") || name.startsWith("org.hamcrest.");
+            return name.startsWith("org.junit.") || name.startsWith("junit.") || name.startsWith("org.hamcrest.")
+                    || name.startsWith("org.opentest4j.") || name.startsWith("org.apiguardian.");
         }
 
         @Override

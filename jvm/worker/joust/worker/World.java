@@ -3,6 +3,7 @@ package joust.worker;
 import java.joust.Probes;
 import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.TimeoutException;
 import joust.runner.Failures;
 import joust.runner.PlannedClass;
 import org.junit.runners.model.TestTimedOutException;
@@ -116,7 +117,8 @@ final class World {
         public boolean after(int test, Throwable failure) {
             Footprint footprint = watch.end();
             footprint.failure = failure;
-            strayThread |= failure != null && Failures.find(failure, TestTimedOutException.class) != null;
+            strayThread |= Failures.find(failure, TestTimedOutException.class) != null
+                    || Failures.find(failure, TimeoutException.class) != null;
             tell(test, footprint);
             begin(PlannedClass.NO_TEST);
             return going;

@@ -1,26 +1,39 @@
 //! `joust subjects`.
 
-use std::path::PathBuf;
+mod defects4j;
+mod pick;
 
 use anyhow::Result;
 use clap::Subcommand;
 use subjects::{Subject, Version, catalogue};
 
 use crate::console;
+use crate::subject::Finder;
 
 #[derive(Subcommand)]
 pub enum Subjects {
     /// Print one line for each subject: its id, its class and where it comes from
     List {
-        /// A subject file or a JUGE benchmarks.list [default: the bundled catalogue]
-        file: Option<PathBuf>,
+        /// A subject file, a folder of them or a JUGE benchmarks.list [default: the bundled catalogue]
+        file: Option<String>,
     },
+    /// Write subject files for a seeded sample of a project's classes
+    Pick(pick::Pick),
+    /// Write subject files for bugs of a Defects4J installation
+    Defects4j(defects4j::Defects4j),
 }
 
 impl Subjects {
     pub fn execute(self) -> Result<()> {
-        let Self::List { file } = self;
-        let all = file.map_or_else(|| Ok(catalogue::all()), |file| subjects::read(&file))?;
+        match self {
+            Self::List { file } => Self::list(file),
+            Self::Pick(command) => command.execute(),
+            Self::Defects4j(command) => command.execute(),
+        }
+    }
+
+    fn list(file: Option<String>) -> Result<()> {
+        let all = file.map_or_else(|| Ok(catalogue::all()), |file| Finder::default().all(&file))?;
         let widest =
             |part: fn(&Subject) -> &str| all.iter().map(|subject| part(subject).chars().count()).max().unwrap_or(0);
         let (id, class) = (widest(|subject| subject.id.as_str()), widest(|subject| &subject.class));

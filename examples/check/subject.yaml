@@ -1,0 +1,4 @@
+# The subject on which `joust check` tries a tool.
+id: Check
+class: demo.Tank
+fixed: {sources: .}

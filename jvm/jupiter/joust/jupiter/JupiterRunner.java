@@ -1,0 +1,162 @@
+package joust.jupiter;
+
+import java.util.HashSet;
+import java.util.Set;
+import org.junit.jupiter.engine.JupiterTestEngine;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.TestSource;
+import org.junit.platform.engine.discovery.DiscoverySelectors;
+import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.Launcher;
+import org.junit.platform.launcher.PostDiscoveryFilter;
+import org.junit.platform.launcher.TestExecutionListener;
+import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.core.LauncherConfig;
+import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
+import org.junit.platform.launcher.core.LauncherFactory;
+import org.junit.runner.Description;
+import org.junit.runner.Runner;
+import org.junit.runner.manipulation.Filter;
+import org.junit.runner.manipulation.Filterable;
+import org.junit.runner.manipulation.NoTestsRemainException;
+import org.junit.runner.notification.Failure;
+import org.junit.runner.notification.RunNotifier;
+import org.junit.runner.notification.StoppedByUserException;
+
+/** Runs one class on JUnit 5's engine, and reports as a JUnit 4 runner. The classes nested in it run on their own. */
+public final class JupiterRunner extends Runner implements Filterable {
+    /** Nothing on a tool's class path can add an engine, a filter or a listener. */
+    private static final Launcher LAUNCHER = LauncherFactory.create(LauncherConfig.builder()
+            .enableTestEngineAutoRegistration(false)
+            .enableLauncherSessionListenerAutoRegistration(false)
+            .enableLauncherDiscoveryListenerAutoRegistration(false)
+            .enablePostDiscoveryFilterAutoRegistration(false)
+            .enableTestExecutionListenerAutoRegistration(false)
+            .addTestEngines(new JupiterTestEngine())
+            .build());
+
+    private final Class<?> type;
+    private Runner older;
+    private Filter filter = Filter.ALL;
+
+    /** @param older runs the class's JUnit 4 tests, or is null if it has none */
+    public JupiterRunner(Class<?> type, Runner older) {
+        this.type = type;
+        this.older = older;
+    }
+
+    @Override
+    public Description getDescription() {
+        return Description.createSuiteDescription(type.getName());
+    }
+
+    @Override
+    public void filter(Filter chosen) {
+        filter = chosen;
+        try {
+            chosen.apply(older);
+        } catch (NoTestsRemainException none) {
+            older = null;
+        }
+    }
+
+    @Override
+    public void run(RunNotifier notifier) {
+        Relay relay = new Relay(notifier);
+        while (!relay.execute()) {
+            // The engine gives up at a test that runs out of memory. The tests after it still get their turn.
+        }
+        if (older != null) {
+            older.run(notifier);
+        }
+    }
+
+    private final class Relay implements TestExecutionListener {
+        private final RunNotifier notifier;
+        private final Set<Description> begun = new HashSet<>();
+        /** The method in hand. Its rows and dynamic tests are all reported as it. */
+        private Description method;
+        private String methodId;
+        private boolean inTest;
+
+        Relay(RunNotifier notifier) {
+            this.notifier = notifier;
+        }
+
+        /** Runs the chosen methods that have not begun, and returns whether it got to their end. */
+        boolean execute() {
+            PostDiscoveryFilter chosen = found -> FilterResult.includedIf(found.getSource().map(this::describe)
+                    .map(test -> test.getClassName().equals(type.getName()) && filter.shouldRun(test) && !begun.contains(test))
+                    .orElse(true));
+            try {
+                LAUNCHER.execute(LauncherDiscoveryRequestBuilder.request()
+                        .selectors(DiscoverySelectors.selectClass(type))
+                        .filters(chosen)
+                        .enableImplicitConfigurationParameters(false)
+                        .build(), this);
+                return true;
+            } catch (OutOfMemoryError exhausted) {
+                if (method == null) {
+                    throw exhausted;
+                }
+                finish(TestExecutionResult.failed(exhausted));
+                method = null;
+                return false;
+            }
+        }
+
+        private Description describe(TestSource source) {
+            return source instanceof MethodSource
+                    ? Description.createTestDescription(((MethodSource) source).getClassName(), ((MethodSource) source).getMethodName())
+                    : null;
+        }
+
+        @Override
+        public void executionStarted(TestIdentifier node) {
+            if (method == null) {
+                method = node.getSource().map(this::describe).orElse(null);
+                methodId = node.getUniqueId();
+                begun.add(method);
+            }
+            if (method != null && node.isTest()) {
+                try {
+                    notifier.fireTestStarted(method);
+                    inTest = true;
+                } catch (StoppedByUserException stopped) {
+                    // The engine cannot be stopped from here. The rest of the class runs unheard.
+                }
+            }
+        }
+
+        @Override
+        public void executionSkipped(TestIdentifier node, String reason) {
+            if (method == null) {
+                notifier.fireTestIgnored(node.getSource().map(this::describe).orElse(getDescription()));
+            }
+        }
+
+        @Override
+        public void executionFinished(TestIdentifier node, TestExecutionResult result) {
+            finish(result);
+            if (method != null && node.getUniqueId().equals(methodId)) {
+                // A method that came to no row has still had its turn.
+                notifier.fireTestIgnored(method);
+                method = null;
+            }
+        }
+
+        private void finish(TestExecutionResult result) {
+            Failure failure = new Failure(method == null ? getDescription() : method, result.getThrowable().orElse(null));
+            if (result.getStatus() == TestExecutionResult.Status.FAILED) {
+                notifier.fireTestFailure(failure);
+            } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
+                notifier.fireTestAssumptionFailed(failure);
+            }
+            if (inTest) {
+                inTest = false;
+                notifier.fireTestFinished(method);
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The checks of how a tool behaves.
+
+use std::fs;
+
+use super::{Run, causes};
+use crate::generate::{Generation, Outcome};
+use crate::process::Cause;
+use crate::views::checklist::Verdict;
+
+const READ_THE_LOG: &str = "read its log below; --trace shows the dialogue, and --shell opens its sandbox";
+
+fn cause(generation: &Generation) -> Option<&Cause> {
+    generation.process.as_ref().map(|end| &end.cause)
+}
+
+fn problem<'a>(run: &'a Run) -> &'a str {
+    run.generation.problem.as_deref().unwrap_or_default()
+}
+
+pub fn starts(run: &Run) -> Verdict {
+    match cause(&run.generation) {
+        Some(Cause::NotStarted(reason)) => {
+            let script = super::text(&run.origin.join("runtool"));
+            match script.strip_prefix("#!").and_then(|rest| rest.split_whitespace().next()) {
+                Some(interpreter) => Verdict::failed(
+                    &format!("runtool needs {interpreter}, a hard-coded path that the sandbox lacks: {reason}"),
+                    "name an interpreter under /usr, or mount this one (--mount, and `mounts` in a round)",
+                ),
+                None => {
+                    Verdict::failed(&format!("runtool could not be started: {reason}"), "build it for this machine")
+                }
+            }
+        }
+        // These are how a shell says that it could not run something.
+        Some(Cause::Exited(code @ (126 | 127))) if run.generation.outcome == Outcome::Unprepared => {
+            run.fails(&format!("runtool exited with code {code}."), READ_THE_LOG)
+        }
+        _ => Verdict::passed(""),
+    }
+}
+
+/// Why `READY` did not come.
+fn silent(run: &Run) -> Verdict {
+    if run.observed.unflushed {
+        let problem = "READY came only when the tool ended: it was unflushed, or had no line end.";
+        Verdict::failed(
+            problem,
+            "end each line and flush it, as with print(\"READY\", flush=True) or System.out.flush()",
+        )
+    } else if run.observed.stalled {
+        let problem = format!(
+            "The tool waits for input when it is its turn, {}.",
+            problem(run).split(':').next().unwrap_or_default()
+        );
+        Verdict::failed(
+            &problem,
+            "read just the lines that were sent (see --trace), then write READY on stdout and flush",
+        )
+    } else {
+        run.fails(problem(run), READ_THE_LOG)
+    }
+}
+
+pub fn handshake(run: &Run) -> Verdict {
+    match run.generation.outcome {
+        Outcome::Unprepared => silent(run),
+        _ => Verdict::passed(&format!("READY after {:.1} s", run.generation.preparation_ms as f64 / 1000.0)),
+    }
+}
+
+pub fn classpath(run: &Run) -> Verdict {
+    match &run.generation.unusable_classpath[..] {
+        [] => Verdict::passed(&format!("{} entr(ies)", run.generation.classpath.len())),
+        all @ [first, ..] => {
+            let remedy = if first.starts_with('/') {
+                causes::path_remedy(first, run.origin)
+            } else {
+                "name a jar or folder within the tool's folder".into()
+            };
+            Verdict::failed(&format!("The sandbox lacks {}.", all.join(", ")), &remedy)
+        }
+    }
+}
+
+pub fn budget(run: &Run, budget: u64) -> Verdict {
+    let seconds = run.generation.generation_ms as f64 / 1000.0;
+    let remedy = "stop searching early enough to write the tests and say READY within the budget";
+    match run.generation.outcome {
+        Outcome::Ready if seconds <= budget as f64 => Verdict::passed(&format!("{seconds:.1} s of {budget} s")),
+        Outcome::Ready => {
+            let lost = 100.0 * (1.0 - budget as f64 / seconds);
+            Verdict::failed(
+                &format!("It took {seconds:.1} s of {budget} s, which costs {lost:.0}% of its points."),
+                remedy,
+            )
+        }
+        Outcome::Killed if !run.observed.stalled => Verdict::failed(
+            &format!("It was killed at {} s, twice the budget, which costs half of its points.", 2 * budget),
+            remedy,
+        ),
+        _ => silent(run),
+    }
+}
+
+pub fn several_classes(run: &Run, classes: [&str; 2]) -> Verdict {
+    let remedy =
+        "repeat for as many classes as the greeting's last line says: read a budget and a class, then say READY";
+    let [first, second] = classes.map(|class| {
+        let name = class.rsplit('.').next().unwrap_or(class);
+        let names_it = |file: &std::path::PathBuf| {
+            fs::read(run.folder.join("suite").join(file))
+                .is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(name))
+        };
+        run.sources("suite").iter().any(names_it)
+    });
+    match run.generation.outcome {
+        Outcome::Ready if first && !second => {
+            Verdict::failed(&format!("It said READY, but wrote no test for {}.", classes[1]), remedy)
+        }
+        Outcome::Ready => Verdict::passed(""),
+        _ if run.observed.stalled => silent(run),
+        _ => run.fails(problem(run), remedy),
+    }
+}
+
+pub fn processes(run: &Run) -> Verdict {
+    let Some(end) = &run.generation.process else { return Verdict::Skipped };
+    if end.cause == Cause::Stopped {
+        Verdict::failed("runtool was still running 5 s after its input had ended.", "exit after the last READY")
+    } else if end.leftovers.is_empty() {
+        Verdict::passed("")
+    } else {
+        let remedy =
+            "end them, or wait for them, before READY: a contest kills them then, and takes the files as they are";
+        Verdict::failed(&format!("These outlived runtool: {}.", end.leftovers.join(", ")), remedy)
+    }
+}

@@ -1,0 +1,154 @@
+//! Turns JUGE's results into a results folder. `docs/juge.md` explains it.
+
+mod scan;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use scoring::Rules;
+use subjects::Name;
+
+pub use scan::{Found, trials};
+
+use crate::assess::Entry;
+use crate::generate::{self, Generation, LOG, Outcome, TESTS};
+use crate::harvest::Listing;
+use crate::process::shortened;
+use crate::site::Site;
+use crate::store::{FORMAT, Imported, Plan, Planned, Record, Store, Trial};
+use crate::subject::Frozen;
+use crate::tool::{Description, Kind};
+use crate::{console, files, java};
+
+/// What JUGE itself puts among a tool's tests, beside their class files.
+const PLANTED: [&str; 3] = ["timing.txt", "mutation_results.txt", "SBSTDummyForCoverageAndMutationCalculation.java"];
+
+pub struct Import<'a> {
+    pub site: &'a Site,
+    pub rules: Rules,
+    /// Of the trials' subjects. Without them, JUGE's figures stand.
+    pub subjects: Option<Vec<Frozen>>,
+    /// What the tests need.
+    pub classpath: Vec<PathBuf>,
+}
+
+impl Import<'_> {
+    pub fn run(&self, found: &[Found], out: &Path) -> Result<Store> {
+        let rows: Vec<Option<scoring::Trial>> = found.iter().map(Found::row).collect::<Result<_>>()?;
+        let store = Store::create(out, self.plan(found, &rows)?, &self.site.cache)?;
+        let mut untimed = Vec::new();
+        for (found, row) in found.iter().zip(rows) {
+            let trial = store
+                .plan
+                .find(found.tool.as_str(), found.subject.as_str(), found.budget, found.run)
+                .context("the plan lacks a trial")?;
+            if !store.folder(&trial).exists() {
+                let draft = store.draft()?;
+                let record = self.record(&trial, found, row, draft.path())?;
+                untimed.extend(record.generation.problem.as_ref().map(|_| found.folder.display()));
+                store.publish(&trial, draft, &record)?;
+            }
+        }
+        if let Some(first) = untimed.first() {
+            console::warn(&format!(
+                "JUGE took no time for {} trial(s), such as {first}; they get no time penalty",
+                untimed.len()
+            ));
+        }
+        store.conclude()?;
+        Ok(store)
+    }
+
+    fn plan(&self, found: &[Found], rows: &[Option<scoring::Trial>]) -> Result<Plan> {
+        let mut classes: BTreeMap<&Name, String> = found.iter().map(|trial| (&trial.subject, String::new())).collect();
+        classes.extend(
+            found.iter().zip(rows).filter_map(|(trial, row)| Some((&trial.subject, row.as_ref()?.class.clone()))),
+        );
+        let subjects = match &self.subjects {
+            Some(frozen) => frozen.iter().map(|subject| Planned::Whole(Box::new(subject.clone()))).collect(),
+            None => classes
+                .iter()
+                .map(|(id, class)| Planned::Named { id: (*id).clone(), class: class.clone() })
+                .collect::<Vec<_>>(),
+        };
+        if let Some(subject) =
+            subjects.iter().find(|subject| !["", subject.class()].contains(&classes[subject.id()].as_str()))
+        {
+            crate::exit::refuse!(
+                "JUGE's {} is {}, not {}; name the list of that round",
+                subject.id(),
+                classes[subject.id()],
+                subject.class()
+            );
+        }
+        let tool = |name: &Name| {
+            Description { classpath: self.classpath.clone(), ..Description::new(name.clone(), Kind::Absent) }
+                .freeze(self.site)
+        };
+        let mut plan = Plan {
+            format: FORMAT,
+            joust: env!("CARGO_PKG_VERSION").into(),
+            rules: self.rules.clone(),
+            budgets: BTreeSet::from_iter(found.iter().map(|trial| trial.budget)).into_iter().collect(),
+            runs: found.iter().map(|trial| trial.run).max().unwrap_or(1),
+            limits: self.site.limits().clone(),
+            tools: BTreeSet::from_iter(found.iter().map(|trial| &trial.tool))
+                .into_iter()
+                .map(tool)
+                .collect::<Result<_>>()?,
+            subjects,
+            only: None,
+            toolchain: java::toolchain(),
+            intact: true,
+        };
+        let path = |it: &Found| Some(plan.find(it.tool.as_str(), it.subject.as_str(), it.budget, it.run)?.path());
+        plan.only = Some(found.iter().filter_map(path).collect());
+        Ok(plan)
+    }
+
+    /// Fills `draft` as a tool's run would have.
+    fn record(&self, trial: &Trial, found: &Found, row: Option<scoring::Trial>, draft: &Path) -> Result<Record> {
+        let limits = self.site.limits();
+        let mut left = Listing::of(&found.folder)?;
+        let mut suite = left.split_off(TESTS);
+        suite.retain(|file| {
+            !PLANTED.iter().any(|name| file == Path::new(name)) && file.extension().is_none_or(|end| end != "class")
+        });
+        left.retain(|file| file.starts_with("temp"));
+        let warnings =
+            [suite.copy(&draft.join("suite"), limits.disk.0)?, left.copy(&draft.join("left"), limits.kept.0)?].concat();
+        let logs = ["log.txt", "log_detailed.txt"]
+            .map(|name| found.folder.join(name))
+            .into_iter()
+            .filter(|log| !log.is_symlink());
+        let log: Vec<u8> = logs.flat_map(|log| fs::read(log).unwrap_or_default()).collect();
+        files::write(&draft.join(LOG), shortened(&log, limits.log.0))?;
+
+        let measures = row.and_then(|row| row.measures);
+        let times = measures.as_ref().map(|it| [it.preparation_ms, it.generation_ms]).or_else(|| found.timing());
+        let [preparation_ms, generation_ms] = times.unwrap_or_default();
+        let generation = Generation {
+            outcome: match times {
+                None => Outcome::Ended,
+                Some(_) if generation_ms >= 2000 * trial.budget => Outcome::Killed,
+                Some(_) => Outcome::Ready,
+            },
+            problem: times.is_none().then(|| "JUGE took no time for this trial".into()),
+            warnings,
+            preparation_ms,
+            generation_ms,
+            process: None,
+            classpath: trial.tool.classpath.iter().cloned().map(Entry::Tool).collect(),
+            unusable_classpath: Vec::new(),
+            deleted: Vec::new(),
+            taken: generate::Taken::list(draft)?,
+            isolation: None,
+            jdk: None,
+            host: None,
+            joust: env!("CARGO_PKG_VERSION").into(),
+        };
+        Ok(Record { imported: Some(Imported { measures }), ..Record::new(trial, generation) })
+    }
+}

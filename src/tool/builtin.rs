@@ -1,0 +1,106 @@
+//! The tools whose `runtool` joust brings along.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::{Description, write_runtool};
+use crate::cache::Cache;
+use crate::files;
+use crate::java::{EVOSUITE, EVOSUITE_RUNTIME, Module, maven};
+use crate::site::Site;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Builtin {
+    Random,
+    Guided,
+    EvoSuite,
+    Randoop,
+    Replay,
+}
+
+subjects::deserialize_by_parsing!(Builtin);
+
+impl Builtin {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Random => "random",
+            Self::Guided => "guided",
+            Self::EvoSuite => "evosuite",
+            Self::Randoop => "randoop",
+            Self::Replay => "replay",
+        }
+    }
+
+    /// For a tool that takes a jar: a file that the right jar holds, and where users get it.
+    pub fn jar(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            Self::EvoSuite => Some((
+                "org/evosuite/EvoSuite.class",
+                "evosuite-VERSION.jar from https://github.com/EvoSuite/evosuite/releases",
+            )),
+            Self::Randoop => Some((
+                "randoop/main/Main.class",
+                "randoop-all-VERSION.jar from https://github.com/randoop/randoop/releases",
+            )),
+            _ => None,
+        }
+    }
+
+    /// Writes it as any contestant's folder. Returns the jar there that its tests need, if they need one more.
+    pub(super) fn lay_out(self, site: &Site, tool: &Description, root: &Path) -> Result<Option<String>> {
+        let mut jars: Vec<(PathBuf, String)> =
+            tool.jar.iter().map(|jar| (jar.clone(), format!("{}.jar", self.name()))).collect();
+        let script = match self {
+            Self::Random | Self::Guided => {
+                let built = Module::Generator.build(&site.cache, &site.jdks.choose(None)?)?.on_host();
+                jars.extend(
+                    built.iter().map(|jar| (jar.clone(), jar.file_name().unwrap_or_default().display().to_string())),
+                );
+                &include_str!("../../tools/baseline.sh").replace("SETTING", self.name())
+            }
+            Self::EvoSuite => {
+                if jars.is_empty() {
+                    let fetched = maven::pinned(&site.cache, &[EVOSUITE, EVOSUITE_RUNTIME])?;
+                    jars.extend(
+                        fetched
+                            .iter()
+                            .map(|jar| site.cache.path(jar))
+                            .zip(["evosuite.jar", "runtime.jar"].map(String::from)),
+                    );
+                }
+                include_str!("../../tools/evosuite.sh")
+            }
+            Self::Randoop => include_str!("../../tools/randoop.sh"),
+            Self::Replay => include_str!("../../tools/replay.sh"),
+        };
+        write_runtool(root, script)?;
+        fs::create_dir(root.join("lib"))?;
+        for (jar, name) in &jars {
+            fs::copy(jar, root.join("lib").join(name)).with_context(|| files::cannot("copy", jar))?;
+        }
+        // EvoSuite's own jar holds its runtime too.
+        Ok(jars.last().filter(|_| self == Self::EvoSuite).map(|(_, name)| format!("lib/{name}")))
+    }
+}
+
+impl FromStr for Builtin {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let known = [Self::Random, Self::Guided, Self::EvoSuite, Self::Randoop, Self::Replay];
+        let found = known.into_iter().find(|builtin| builtin.name().eq_ignore_ascii_case(text));
+        found.ok_or_else(|| {
+            format!("there is no built-in tool {text:?}; choose from {}", known.map(Self::name).join(", "))
+        })
+    }
+}
+
+/// The jar that EvoSuite's tests need.
+pub fn evosuite_runtime(cache: &Cache) -> Result<PathBuf> {
+    Ok(cache.path(&maven::pinned(cache, &[EVOSUITE_RUNTIME])?[0]))
+}

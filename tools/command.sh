@@ -1,0 +1,9 @@
+#!/bin/bash
+# The `runtool` of a tool that is given as a command line.
+. ./runtool-protocol.sh
+
+generate() {
+    COMMAND
+}
+
+serve
