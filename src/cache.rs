@@ -3,14 +3,15 @@
 use std::env;
 use std::fs::{self, File, Permissions};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use crate::files::{self, Links};
+use crate::files::{self, Existing, Links};
+use crate::process::{Identity, interrupt};
 
 /// A jar, or a folder as a zip file, known by its contents.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,9 +30,10 @@ impl Input {
 
 pub struct Cache {
     root: PathBuf,
-    /// This process's scratch space. It is locked, which tells it from what a killed joust left behind.
+    /// This process's scratch space. Its name tells it from what a killed joust left behind.
     scratch: TempDir,
-    _alive: File,
+    /// Holds entries that were made elsewhere.
+    seed: Option<PathBuf>,
 }
 
 impl Cache {
@@ -46,25 +48,49 @@ impl Cache {
         })
     }
 
+    /// For a node of a cluster: on its own disk, and filled from `seed` in place of the network.
+    pub fn on_node(seed: PathBuf) -> Result<Self> {
+        let user = rustix::process::geteuid().as_raw();
+        let root = env::var_os("JOUST_NODE_CACHE").map_or(env::temp_dir().join(format!("joust-{user}")), PathBuf::from);
+        let own = || {
+            fs::DirBuilder::new().recursive(true).mode(0o700).create(&root)?;
+            ensure!(root.symlink_metadata()?.uid() == user, "it is another user's");
+            Self::at(&root)
+        };
+        let cache = own().with_context(|| {
+            format!("cannot use {}; set JOUST_NODE_CACHE to a folder on the node's disk", root.display())
+        })?;
+        for entry in fs::read_dir(seed.join("inputs"))? {
+            let jar = entry?.path();
+            if !cache.root.join("inputs").join(jar.file_name().unwrap_or_default()).exists() {
+                cache.add_file("", &jar)?;
+            }
+        }
+        Ok(Self { seed: Some(seed), ..cache })
+    }
+
     fn at(root: &Path) -> Result<Self> {
         for folder in ["inputs", "unpacked", "scratch", "locks"] {
             fs::create_dir_all(root.join(folder))?;
             fs::set_permissions(root.join(folder), Permissions::from_mode(0o755))?;
         }
         let root = root.canonicalize()?;
-        let _sweeping = lock(&root.join("locks/scratch"))?;
-        for entry in fs::read_dir(root.join("scratch"))? {
-            let folder = entry?.path();
-            if File::open(&folder).is_ok_and(|handle| handle.try_lock().is_ok()) {
+        for entry in fs::read_dir(root.join("scratch"))?.flatten() {
+            let owner = entry.file_name().to_str().and_then(|name| name.parse::<Identity>().ok());
+            if owner.is_some_and(|owner| owner.is_running() == Some(false)) {
                 // Another user's leftovers are theirs to remove.
-                let _ = files::remove(&folder);
+                let _ = files::remove(&entry.path());
             }
         }
-        let scratch =
-            tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempdir_in(root.join("scratch"))?;
-        let alive = File::open(scratch.path())?;
-        alive.lock()?;
-        Ok(Self { root, scratch, _alive: alive })
+        let mut builder = tempfile::Builder::new();
+        let name = Identity::own().to_string();
+        let scratch = builder
+            .permissions(Permissions::from_mode(0o700))
+            .prefix(&name)
+            .rand_bytes(0)
+            .tempdir_in(root.join("scratch"))?;
+        interrupt::remove_then(scratch.path());
+        Ok(Self { root, scratch, seed: None })
     }
 
     pub fn root(&self) -> &Path {
@@ -85,7 +111,10 @@ impl Cache {
             let _making = lock(&self.root.join(format!("locks/{kind}-{key}")))?;
             if !path.exists() {
                 let draft = self.scratch()?;
-                make(draft.path())?;
+                match self.seed.as_ref().map(|seed| seed.join(kind).join(key)).filter(|made| made.exists()) {
+                    Some(made) => files::copy_tree(&made, draft.path())?,
+                    None => make(draft.path())?,
+                }
                 files::open_up(draft.path())?;
                 fs::create_dir_all(self.root.join(kind))?;
                 fs::rename(draft.path(), &path)?;
@@ -112,7 +141,7 @@ impl Cache {
     pub fn add_file(&self, name: &str, file: &Path) -> Result<Input> {
         let input = Input { name: name.to_owned(), sha256: files::checksum(file)? };
         if !self.path(&input).exists() {
-            files::replace(&self.path(&input), |copy| {
+            files::place(self.scratch.path(), &self.path(&input), Existing::Keep, |copy| {
                 io::copy(&mut File::open(file)?, copy)?;
                 copy.set_permissions(Permissions::from_mode(0o644))
             })?;

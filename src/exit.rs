@@ -10,6 +10,8 @@ pub enum Exit {
     BadInput = 2,
     /// joust could not do its work: the machine lacks something, or trials are unfinished.
     HarnessFailure = 3,
+    /// By Ctrl-C, or a request to terminate.
+    Interrupted = 130,
 }
 
 /// A mistake in what the user gave. The text names the place and the remedy.

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, Permissions};
-use std::io::{self, BufReader, BufWriter, Write};
+use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+const MAX_READ: u64 = 512 << 20;
+const MAX_UNPACKED: u64 = 32 << 30;
 
 /// What a walk does at a symbolic link.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +36,7 @@ pub fn walk(root: &Path, links: Links) -> impl Iterator<Item = Result<(PathBuf, 
 
 pub fn checksum(file: &Path) -> Result<String> {
     let mut hasher = Sha256::new();
+    ensure!(!file.metadata().is_ok_and(|found| !found.is_file()), "{} is not a regular file", file.display());
     File::open(file).and_then(|mut file| io::copy(&mut file, &mut hasher)).with_context(|| cannot("read", file))?;
     Ok(hex::encode(hasher.finalize()))
 }
@@ -144,16 +148,19 @@ pub fn pack(root: &Path, archive: &Path, links: Links, keep: impl Fn(&Path) -> b
 /// Extracts an archive. Links are made last, so that nothing is written through one.
 pub fn unpack(archive: &Path, to: &Path) -> Result<()> {
     let mut zip = open_zip(archive)?;
-    let mut links = Vec::new();
+    let (mut links, mut total) = (Vec::new(), 0_u64);
     for index in 0..zip.len() {
         let mut entry = zip.by_index(index)?;
+        let size = entry.size();
+        total = total.saturating_add(size);
+        ensure!(total <= MAX_UNPACKED, "it holds over {} GiB", MAX_UNPACKED >> 30);
         let Some(target) = entry.enclosed_name().map(|name| to.join(name)) else { continue };
         fs::create_dir_all(if entry.is_dir() { &target } else { target.parent().unwrap_or(to) })?;
         // Old releases of Maven set every bit of the mode, which `is_symlink` takes for a link.
         if entry.unix_mode().is_some_and(|mode| mode & libc::S_IFMT == libc::S_IFLNK) {
             links.push((io::read_to_string(&mut entry)?, target));
         } else if !entry.is_dir() {
-            io::copy(&mut entry, &mut File::create(&target)?)?;
+            io::copy(&mut entry.by_ref().take(size), &mut File::create(&target)?)?;
             if entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0) {
                 fs::set_permissions(&target, Permissions::from_mode(0o755))?;
             }
@@ -187,27 +194,64 @@ pub fn real(path: &Path) -> PathBuf {
     path.ancestors().find_map(resolved).unwrap_or(path.clone())
 }
 
-/// Replaces a file so that a reader, even after a crash, finds the old one or the new one, whole.
-pub fn replace(path: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+/// What becomes of a file that is there already.
+#[derive(Clone, Copy)]
+pub enum Existing {
+    Replace,
+    Keep,
+}
+
+/// Writes a file so that a reader, even after a crash, finds it whole or not at all. `drafts` is on the same disk.
+pub fn place(
+    drafts: &Path,
+    path: &Path,
+    existing: Existing,
+    fill: impl FnOnce(&mut File) -> io::Result<()>,
+) -> Result<()> {
+    if matches!(existing, Existing::Keep) && path.exists() {
+        return Ok(());
+    }
     let attempt = || -> io::Result<()> {
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(drafts)?;
         fill(file.as_file_mut())?;
         file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
+        fs::create_dir_all(path.parent().unwrap_or(Path::new("")))?;
+        match existing {
+            Existing::Replace => file.persist(path).map(drop).map_err(|failure| failure.error),
+            Existing::Keep => file
+                .persist_noclobber(path)
+                .map(drop)
+                .or_else(|failure| if path.exists() { Ok(()) } else { Err(failure.error) }),
+        }
     };
     attempt().with_context(|| cannot("write", path))
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    let mut json = serde_json::to_vec_pretty(value)?;
-    json.push(b'\n');
-    replace(path, |file| file.write_all(&json))
+    write(path, serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// Reads a file of joust's own, which may have come from anywhere.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let found = path.metadata().with_context(|| cannot("read", path))?;
+    ensure!(
+        found.is_file() && found.len() <= MAX_READ,
+        "{} is not a file of up to {} MiB",
+        path.display(),
+        MAX_READ >> 20
+    );
+    fs::read(path).with_context(|| cannot("read", path))
 }
 
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let bytes = fs::read(path).with_context(|| cannot("read", path))?;
-    serde_json::from_slice(&bytes).with_context(|| format!("{} is damaged", path.display()))
+    serde_json::from_slice(&read(path)?).with_context(|| format!("{} is damaged", path.display()))
+}
+
+/// The bytes in a tree's files.
+pub fn size(root: &Path) -> Result<u64> {
+    walk(root, Links::Keep)
+        .map(|item| Ok(item?.1.metadata().map(|file| if file.is_file() { file.len() } else { 0 })?))
+        .sum()
 }
 
 pub fn cannot(verb: &str, path: &Path) -> String {

@@ -8,14 +8,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::files;
+use crate::process::Limits;
 
-const MAX_ENTRIES: usize = 200_000;
 const MAX_PATH: usize = 1000;
 
 /// The regular files and the folders under a root. Links are never followed.
 #[derive(Default)]
 pub struct Listing {
     root: PathBuf,
+    /// How many files and folders it holds at most.
+    most: usize,
     /// With their sizes.
     pub files: Vec<(PathBuf, u64)>,
     pub folders: Vec<PathBuf>,
@@ -25,22 +27,23 @@ pub struct Listing {
 
 impl Listing {
     /// A folder of the user's, which is left as it is.
-    pub fn of(root: &Path) -> Result<Self> {
-        Self::read(root, |_| Ok(()))
+    pub fn of(root: &Path, limits: &Limits) -> Result<Self> {
+        Self::read(root, limits, |_| Ok(()))
     }
 
     /// The home of a sandbox that has ended. A tool may have taken away its own right to read there.
-    pub fn of_home(root: &Path) -> Result<Self> {
+    pub fn of_home(root: &Path, limits: &Limits) -> Result<Self> {
         // By its bare name: looking up "." inside it would already need the right.
         fs::set_permissions(root.components().collect::<PathBuf>(), Permissions::from_mode(0o755))?;
-        Self::read(root, |path| {
+        Self::read(root, limits, |path| {
             let mode = files::plain_mode(&fs::symlink_metadata(path)?);
             fs::set_permissions(path, Permissions::from_mode(mode))
         })
     }
 
-    fn read(root: &Path, unlock: impl Fn(&Path) -> io::Result<()>) -> Result<Self> {
-        let mut listing = Self { root: root.to_owned(), ..Self::default() };
+    fn read(root: &Path, limits: &Limits, unlock: impl Fn(&Path) -> io::Result<()>) -> Result<Self> {
+        let most = limits.files.get() as usize;
+        let mut listing = Self { root: root.to_owned(), most, ..Self::default() };
         let mut pending = vec![PathBuf::new()];
         while let Some(folder) = pending.pop() {
             let path = root.join(&folder);
@@ -48,7 +51,7 @@ impl Listing {
                 let entry = entry?;
                 let (relative, kind) = (folder.join(entry.file_name()), entry.file_type()?);
                 let storable = relative.to_str().is_some_and(|text| text.len() <= MAX_PATH)
-                    && listing.files.len() + listing.folders.len() < MAX_ENTRIES;
+                    && listing.files.len() + listing.folders.len() < most;
                 if storable && kind.is_dir() {
                     unlock(&entry.path())?;
                     listing.folders.push(relative.clone());
@@ -56,7 +59,7 @@ impl Listing {
                 } else if storable && kind.is_file() {
                     unlock(&entry.path())?;
                     listing.files.push((relative, entry.metadata()?.len()));
-                } else if listing.passed_over.len() < MAX_ENTRIES {
+                } else if listing.passed_over.len() < most {
                     listing.passed_over.push(relative);
                 }
             }
@@ -73,6 +76,7 @@ impl Listing {
         };
         let part = Self {
             root: self.root.join(folder),
+            most: self.most,
             files: self.files.iter().filter_map(|(path, size)| Some((inside(path)?, *size))).collect(),
             folders: self.folders.iter().filter_map(inside).collect(),
             passed_over: self.passed_over.iter().filter_map(inside).collect(),
@@ -119,7 +123,7 @@ impl Listing {
                 .map(|first| format!("{} file(s) were not taken, such as {}: {why}", paths.len(), first.display()))
         };
         let irregular =
-            format!("only regular files are, up to {MAX_ENTRIES} of them, with UTF-8 paths of up to {MAX_PATH} bytes");
+            format!("only regular files are, up to {} of them, with UTF-8 paths of up to {MAX_PATH} bytes", self.most);
         let oversized = format!("together they pass the limit of {limit} bytes");
         Ok([warning(&self.passed_over, &irregular), warning(&too_large, &oversized)].into_iter().flatten().collect())
     }

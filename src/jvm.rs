@@ -80,7 +80,8 @@ impl<'a> Jvm<'a> {
     /// `furnish` fills the home folder first.
     pub fn start(self, furnish: impl FnOnce(&Path) -> Result<()>) -> Result<Channel> {
         let cell = self.layout.open()?;
-        furnish(&cell.home())?;
+        // As text: a full home is not a full disk of the host's, which would stop the round.
+        furnish(&cell.home()).map_err(|error| anyhow::anyhow!("{error:#}"))?;
         let last = ["-cp".to_owned(), self.classpath.join(":"), self.module.main_class()];
         let command = [format!("{}/bin/java", self.home)].into_iter().chain(self.options).chain(last);
         Channel::open(cell, command.collect(), self.environment)

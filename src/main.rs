@@ -18,6 +18,8 @@ mod process;
 mod report;
 mod round;
 mod site;
+mod slurm;
+mod status;
 mod store;
 mod subject;
 mod tool;
@@ -30,12 +32,18 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use exit::Exit;
+use process::interrupt;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     let outcome = match &arguments[..] {
         [_, first, home] if first == process::init::ARGUMENT => process::init::run(home.as_ref()).map_err(Into::into),
-        _ => commands::Command::parse_from(arguments).execute(),
+        [_, first, folders @ ..] if first == interrupt::ARGUMENT => {
+            console::note("interrupted; the same command goes on from here");
+            interrupt::clear_up(folders);
+            return ExitCode::from(Exit::Interrupted as u8);
+        }
+        _ => interrupt::watch().map_err(Into::into).and_then(|()| commands::Command::parse_from(arguments).execute()),
     };
     let exit = outcome.inspect_err(console::error).map_or_else(|error| Exit::of(&error), |()| Exit::Success);
     ExitCode::from(exit as u8)

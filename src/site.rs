@@ -14,7 +14,10 @@ pub struct Site {
 
 impl Site {
     pub fn open(isolation: Isolation, limits: Limits) -> Result<Self> {
-        let cache = Cache::open()?;
+        Self::with(Cache::open()?, isolation, limits)
+    }
+
+    pub fn with(cache: Cache, isolation: Isolation, limits: Limits) -> Result<Self> {
         let sandbox = Sandbox::new(&cache, isolation, limits)?;
         Ok(Self { cache, jdks: Jdks::default(), sandbox })
     }

@@ -92,6 +92,11 @@ impl Serialize for Bytes {
     }
 }
 
+/// In UTC, as text that sorts.
+pub fn now() -> String {
+    humantime::format_rfc3339_millis(std::time::SystemTime::now()).to_string()
+}
+
 pub fn millis(time: Duration) -> u64 {
     time.as_millis() as u64
 }

@@ -16,7 +16,10 @@ pub(crate) fn warnings(trials: &[Trial], grid: &Grid, missing: Missing) -> Vec<S
         trials.iter().filter_map(|trial| Some((trial, trial.measures.as_ref()?))).collect();
     let mut warnings = gaps(trials, grid, missing);
     warnings.extend(duplicates(trials));
-    warnings.extend(differing("class", trials.iter().filter(|t| !t.class.is_empty()).map(|t| (t, t.class.as_str()))));
+    warnings.extend(differing(
+        "class",
+        trials.iter().filter(|t| !["", "?"].contains(&t.class.as_str())).map(|t| (t, t.class.as_str())),
+    ));
     for (name, share) in METRICS {
         // JUGE writes a total of 0 where it has measured nothing.
         let totals = measured.iter().map(|(trial, m)| (*trial, share(m).total)).filter(|(_, total)| *total > 0);
@@ -27,6 +30,7 @@ pub(crate) fn warnings(trials: &[Trial], grid: &Grid, missing: Missing) -> Vec<S
         }
     }
     warnings.extend(without_mutants(&measured));
+    warnings.extend(impossible(&measured));
     warnings
 }
 
@@ -121,6 +125,15 @@ fn without_mutants(measured: &[(&Trial, &Measures)]) -> Option<String> {
     let (count, (trial, _)) = first_of(measured.iter().filter(|(_, measures)| none(measures)))?;
     Some(format!(
         "{count} trial(s) have coverage but no mutants, such as {trial}; their mutation analysis probably failed, and earns nothing"
+    ))
+}
+
+/// JUGE does count broken tests where it has found none, but such a trial scores 0 anyway.
+fn impossible(measured: &[(&Trial, &Measures)]) -> Option<String> {
+    let wrong = |m: &Measures| m.tests > 0 && (m.broken_tests > m.tests || m.uncompilable_classes > m.classes);
+    let (count, (trial, _)) = first_of(measured.iter().filter(|(_, measures)| wrong(measures)))?;
+    Some(format!(
+        "{count} trial(s) have more broken tests than tests, or more uncompilable classes than classes, such as {trial}"
     ))
 }
 

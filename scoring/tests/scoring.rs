@@ -105,11 +105,12 @@ fn the_audit_names_what_has_spoiled_past_rounds() {
         })
     };
     let measured = |change: fn(&mut Measures)| warnings(&|trials| trials[1].measures = Some(measures(change)));
-    assert_eq!(warnings(&|_| {}), "");
+    assert_eq!(warnings(&|trials| trials[1].class = "?".into()), "");
     for (text, expected) in [
         (added(|t| t.budget = 120), "b lacks 1 budget(s) that others have, such as 120 s"),
         (added(|t| t.subject = "t".into()), "b lacks 1 subject(s) that others have, such as t"),
         (added(|t| t.run = 2), "b has fewer runs than another tool in 1 block(s), such as 1 of 2 for s at 60 s"),
+        (measured(|m| m.broken_tests = 11), "1 trial(s) have more broken tests than tests"),
         (added(|_| {}), "1 duplicate row(s) repeat a trial, such as a on s at 60 s, run 1"),
         (warnings(&|trials| trials[1].class = "demo.B".into()), "such as s (demo.A for a, demo.B for b)"),
         (

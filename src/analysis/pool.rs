@@ -1,6 +1,6 @@
 //! Trials from any number of results folders and transcripts.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -43,7 +43,7 @@ impl Pool {
         for path in paths {
             if path.is_dir() {
                 let store = Store::read(path)?;
-                let rows = store.rows()?;
+                let rows = store.rows();
                 pool.add(Source::Folder(Box::new(store)), rows);
                 continue;
             }
@@ -122,6 +122,30 @@ impl Pool {
         let mut warnings = Vec::new();
         for store in self.stores().filter(|store| !store.plan.intact) {
             warnings.push(format!("the plan of {} is not as joust wrote it; see `joust verify`", store.root.display()));
+        }
+        for store in self.stores() {
+            let repeated = store.repeated();
+            if let Some(first) = repeated.first() {
+                let attempts = store.root.join("attempts");
+                warnings.push(format!(
+                    "{} trial(s) are not first attempts, such as {first}; {} has the earlier ones and the reasons",
+                    repeated.len(),
+                    attempts.display()
+                ));
+            }
+        }
+        let hosts: BTreeSet<_> = self
+            .records()
+            .filter_map(|it| Some((it.generation.host.as_deref()?, it.generation.processor.as_deref())))
+            .collect();
+        if hosts.len() > 1 {
+            let names: Vec<&str> = hosts.iter().take(3).map(|(name, _)| *name).collect();
+            let models = hosts.iter().map(|(_, model)| model).collect::<BTreeSet<_>>().len();
+            warnings.push(format!(
+                "the tools ran on {} different hosts, such as {}, with {models} model(s) of processor; a budget buys less on a slower one",
+                hosts.len(),
+                names.join(", ")
+            ));
         }
         let mut altered = self.rows().filter(|(_, origin)| origin.record.as_ref().is_some_and(|record| !record.intact));
         if let Some((first, _)) = altered.next() {

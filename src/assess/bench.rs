@@ -21,8 +21,8 @@ use crate::process;
 use crate::site::Site;
 use crate::subject::Prepared;
 
-/// Far more than the largest suites need.
-const COMPILE_LIMIT: Duration = Duration::from_secs(3600);
+/// For work that no contestant can draw out.
+const PATIENCE: Duration = Duration::from_secs(1800);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -88,9 +88,15 @@ impl<'a> Bench<'a> {
             reserved.join(":"),
             stage.tool_classpath(&controller.view(&folder.join("tool")), Some(&|path| controller.view(path))).join(":"),
         ];
-        let Answer::Compiled(sources) = self.ask(command.into())? else { bail!("the controller answered out of turn") };
-        files::open_up(&output)?;
-        Ok(sources)
+        let limit = self.site.limits().suite_time;
+        match self.ask(command.into(), limit.duration())? {
+            Some(Answer::Compiled(sources)) => files::open_up(&output).map(|()| sources),
+            Some(_) => bail!("the controller answered out of turn"),
+            None => Ok(SourceFile::all_failing(
+                &folder.join("suite"),
+                &format!("javac did not end within limits.suite_time, {limit}"),
+            )),
+        }
     }
 
     pub(super) fn count_coverage(
@@ -101,27 +107,31 @@ impl<'a> Bench<'a> {
         let mut command = vec!["cover".to_owned(), self.controller(&subject.frozen.jdk)?.view(&subject.classes)];
         command
             .extend(subject.types.iter().map(|name| format!("{name}={}", probes.get(name).map_or("", String::as_str))));
-        let Answer::Covered(lines) = self.ask(command)? else { bail!("the controller answered out of turn") };
+        let Some(Answer::Covered(lines)) = self.ask(command, PATIENCE)? else {
+            bail!("the controller did not count the coverage")
+        };
         Ok(lines)
     }
 
     /// `classes` is an unpacked input.
     pub fn survey(&mut self, jdk: &Jdk, classes: &Path) -> Result<Vec<Surveyed>> {
         let command = vec!["survey".to_owned(), self.controller(jdk)?.view(classes)];
-        let Answer::Surveyed(all) = self.ask(command)? else { bail!("the controller answered out of turn") };
+        let Some(Answer::Surveyed(all)) = self.ask(command, PATIENCE)? else {
+            bail!("the controller did not survey the classes")
+        };
         Ok(all)
     }
 
-    /// A controller that fails is not asked again.
-    fn ask(&mut self, command: Vec<String>) -> Result<Answer> {
+    /// `None` if no answer comes in time. A controller that fails is not asked again.
+    fn ask(&mut self, command: Vec<String>, limit: Duration) -> Result<Option<Answer>> {
         let Some(mut controller) = self.controller.take() else { bail!("no controller is running") };
         controller.channel.send(command);
-        match controller.channel.hear(COMPILE_LIMIT)? {
+        match controller.channel.hear(limit)? {
             Heard::Said(answer) => {
                 self.controller = Some(controller);
-                Ok(answer)
+                Ok(Some(answer))
             }
-            Heard::Silence => Err(controller.channel.failure("the compiler", None)),
+            Heard::Silence => Ok(None),
             Heard::Ended(end) => Err(controller.channel.failure("the compiler", Some(&end))),
         }
     }

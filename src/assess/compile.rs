@@ -1,10 +1,12 @@
 //! Counts a suite's tests and classes from what the compiler saw.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::Deserialize;
 
 use super::outcome::{Test, Uncompilable};
+use crate::files::{self, Links};
 
 /// For each class that is not for one of JUnit 4's runners, how the Java side is to run it.
 pub type Styles = BTreeMap<String, String>;
@@ -17,6 +19,21 @@ pub struct SourceFile {
     styles: Styles,
     parses: bool,
     errors: Vec<String>,
+}
+
+impl SourceFile {
+    /// Every source of a suite on which the compiler gave no answer.
+    pub fn all_failing(suite: &Path, error: &str) -> Vec<Self> {
+        let paths = files::walk(suite, Links::Keep).flatten().map(|(path, _)| path.display().to_string());
+        let failing = |path| Self {
+            path,
+            tests: BTreeMap::new(),
+            styles: Styles::new(),
+            parses: false,
+            errors: vec![error.into()],
+        };
+        paths.filter(|path| path.ends_with(".java")).map(failing).collect()
+    }
 }
 
 #[derive(Default)]

@@ -19,11 +19,21 @@ pub use bench::Bench;
 pub use outcome::{Assessment, Details, Engine, Status, Summary};
 pub use stage::{Entry, Submission};
 
+use crate::process::interrupt;
 use crate::subject::Prepared;
-use crate::units::millis;
+use crate::units::{Seconds, millis};
 use stage::Stage;
 
+/// An assessment has passed its limit. It would again.
+#[derive(Debug, thiserror::Error)]
+#[error("the assessment has passed its limit of {0}; raise limits.assessment")]
+pub struct TooLong(Seconds);
+
 pub fn assess(bench: &mut Bench, subject: &Prepared, submission: &Submission, engine: Engine) -> Result<Assessment> {
+    interrupt::unpaused(|| phases(bench, subject, submission, engine))
+}
+
+fn phases(bench: &mut Bench, subject: &Prepared, submission: &Submission, engine: Engine) -> Result<Assessment> {
     let mut phases = Vec::new();
     let mut last = (Instant::now(), bench.cpu());
     let mut lap = |name: &str, bench: &Bench| {

@@ -63,6 +63,7 @@ fn with_worker(stage: &Stage, tests: &[Test], first: Worker) -> Result<Vec<Verdi
             verdicts.push(unreached());
             continue;
         }
+        stage.check_time()?;
         if worker.as_ref().is_ok_and(|worker| worker.spent) {
             drop(worker);
             worker = Worker::start(stage, tests)?;

@@ -61,6 +61,8 @@ pub enum Why {
     TimedOut,
     /// Its runner never ran it.
     NotRun,
+    /// The suite as a whole passed its limit.
+    SuiteTooSlow,
 }
 
 impl fmt::Display for Why {
@@ -70,6 +72,7 @@ impl fmt::Display for Why {
             Self::EndedJvm => "ends the JVM",
             Self::TimedOut => "times out",
             Self::NotRun => "is not run",
+            Self::SuiteTooSlow => "is in a suite that is too slow",
         })
     }
 }

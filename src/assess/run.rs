@@ -1,6 +1,6 @@
 //! Runs a suite once, whole and in order, in a new JVM.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::outcome::{Test, Why};
 use super::stage::{Stage, by_class};
 use crate::java::channel::{self, Channel, Heard};
-use crate::process::Cause;
+use crate::process::Limits;
 use crate::subject::Overlay;
 
 #[derive(Deserialize)]
@@ -54,7 +54,7 @@ pub struct Run {
     /// Tests that their runner passed over without a word.
     pub missed: Vec<usize>,
     /// Tests that ran to their end, whether or not they passed.
-    pub finished: Vec<usize>,
+    pub finished: BTreeSet<usize>,
     /// False if a test ended or stalled the JVM: that is then the last failure.
     pub complete: bool,
     pub probes: Probes,
@@ -89,20 +89,24 @@ fn attempt(stage: &Stage, overlay: Overlay, tests: &[Test], until: Until) -> Res
         jvm.send(["probes", &stage.subject.mutants.sites.to_string()]);
     }
     jvm.send(["run"]);
-    follow(&mut jvm, tests, stage.site.limits().test.duration(), until)
+    follow(&mut jvm, tests, stage.site.limits(), until)
 }
 
-fn follow(jvm: &mut Channel, tests: &[Test], limit: Duration, until: Until) -> Result<Run> {
+fn follow(jvm: &mut Channel, tests: &[Test], limits: &Limits, until: Until) -> Result<Run> {
     let mut classes: Vec<Range<usize>> = Vec::new();
     for class in by_class(tests) {
         let first = classes.last().map_or(0, |previous| previous.end);
         classes.push(first..first + class.len());
     }
-    let mut run = Run::default();
+    let (mut run, limit) = (Run::default(), limits.test.duration());
     let mut began = Instant::now();
     // The class in hand, how many of its tests have started, the last of them, and whether that is still running.
     let (mut class, mut started, mut last, mut running) = (None, 0, None, false);
     let (why, message) = loop {
+        // Each row of a parameterised test has the test's limit, and rows need not come to an end.
+        if class.is_some() && began.elapsed() > limits.suite_time.duration() {
+            break (Why::TimedOut, format!("the suite did not end within {}", limits.suite_time));
+        }
         jvm.linger();
         let event = match (jvm.hear(if class.is_some() { limit } else { channel::STARTUP })?, &class) {
             (Heard::Said(event), _) => event,
@@ -110,7 +114,7 @@ fn follow(jvm: &mut Channel, tests: &[Test], limit: Duration, until: Until) -> R
             (Heard::Ended(end), None) => return Err(jvm.failure("the tests' JVM", Some(&end))),
             (Heard::Silence, Some(_)) => break (Why::TimedOut, format!("did not end within {} s", limit.as_secs())),
             (Heard::Ended(end), Some(_)) => {
-                run.killed_from_outside = matches!(end.cause, Cause::Signalled(libc::SIGKILL) | Cause::Exited(143));
+                run.killed_from_outside = end.was_signalled();
                 break (Why::EndedJvm, format!("the JVM {}", end.cause));
             }
         };
@@ -133,7 +137,9 @@ fn follow(jvm: &mut Channel, tests: &[Test], limit: Duration, until: Until) -> R
             }
             Event::Failed { test, message, linkage } => {
                 let tests = test.map(|test| test..test + 1).or(class.clone()).unwrap_or(0..tests.len());
-                run.failures.push(Failure { tests, why: Why::Failed, message, linkage });
+                if run.failures.last().is_none_or(|last| (&last.tests, last.linkage) != (&tests, linkage)) {
+                    run.failures.push(Failure { tests, why: Why::Failed, message, linkage });
+                }
                 if until == Until::FirstFailure {
                     return Ok(run);
                 }

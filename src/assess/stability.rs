@@ -1,7 +1,7 @@
 //! Removes broken tests.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -23,8 +23,18 @@ pub struct Stable {
 pub fn find(stage: &Stage, all: &[Test]) -> Result<Stable> {
     let mut stable = Stable { tests: all.to_vec(), broken: Vec::new(), time: Duration::ZERO };
     let mut seen_passing = BTreeSet::new();
-    let mut clean_runs = 0;
+    let (mut clean_runs, start, limit) = (0, Instant::now(), stage.site.limits().suite_time);
     while clean_runs < RUNS {
+        if start.elapsed() > limit.duration() {
+            let message = format!("five runs in a row did not pass within limits.suite_time, {limit}");
+            let too_slow = |test| Broken {
+                always: !seen_passing.contains(&test),
+                test,
+                why: Why::SuiteTooSlow,
+                message: message.clone(),
+            };
+            stable.broken.extend(stable.tests.drain(..).map(too_slow));
+        }
         let run = run(stage, Overlay::None, &stable.tests, Until::End)?;
         let mut gone: Vec<_> =
             run.failed().into_iter().map(|(test, failure)| (test, failure.why, failure.message.clone())).collect();

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,7 @@ use crate::jvm::Jvm;
 use crate::site::Site;
 use crate::subject::{Overlay, Prepared};
 
+use super::TooLong;
 use super::compile::Styles;
 use super::outcome::Test;
 
@@ -52,6 +54,7 @@ pub struct Stage<'a> {
     pub styles: Styles,
     /// Whether the suite names JUnit 5.
     pub jupiter: bool,
+    began: Instant,
 }
 
 impl<'a> Stage<'a> {
@@ -79,7 +82,7 @@ impl<'a> Stage<'a> {
         })?;
         files::copy_tree(data.path(), &tool)?;
         files::open_up(folder.path())?;
-        Ok(Self { site, subject, submission, folder, styles: Styles::new(), jupiter })
+        Ok(Self { site, subject, submission, folder, styles: Styles::new(), jupiter, began: Instant::now() })
     }
 
     /// The tool's class path, given where its folder is seen, and where a folder of the host is if not at its mount.
@@ -100,6 +103,11 @@ impl<'a> Stage<'a> {
         self.submission.classpath.iter().map(path).collect()
     }
 
+    pub fn check_time(&self) -> Result<()> {
+        let limit = self.site.limits().assessment;
+        if self.began.elapsed() > limit.duration() { Err(TooLong(limit).into()) } else { Ok(()) }
+    }
+
     /// Starts a runner, and tells it of the tests.
     pub fn runner(&self, overlay: Overlay, tests: &[Test]) -> Result<Channel> {
         let (mut jvm, classpath, tool) = self.begin(Module::Runner, overlay)?;
@@ -116,6 +124,7 @@ impl<'a> Stage<'a> {
 
     /// Also returns the class path of the subject, the tests and the tool, and where the tool's folder is seen.
     fn begin(&self, module: Module, overlay: Overlay) -> Result<(Jvm<'a>, Vec<String>, String)> {
+        self.check_time()?;
         // The order is what keeps the tool from replacing a class of the subject's.
         let (mut jvm, mut classpath) = self.subject.jvm(self.site, module, overlay, self.submission.tool)?;
         classpath.push(jvm.layout.show(&self.folder.path().join("compiled/tests.jar"), "/joust/tests.jar"));

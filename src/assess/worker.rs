@@ -1,7 +1,7 @@
 //! The default engine's worker JVM, from the harness's side. `docs/engine.md` explains it.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -59,6 +59,8 @@ pub struct Worker {
     pub spent: bool,
     /// How long it may be silent. This only decides when to give it up, never a verdict.
     patience: Duration,
+    /// How long one answer may take in all.
+    limit: Duration,
 }
 
 impl Worker {
@@ -75,7 +77,13 @@ impl Worker {
         let (mut jvm, classpath) = stage.worker(options, tests)?;
         jvm.send(["baseline", &stage.subject.mutants.sites.to_string(), &classpath]);
         let patience = 2 * stage.site.limits().test.duration();
-        let mut worker = Self { jvm, sites: BTreeSet::new(), spent: false, patience };
+        let mut worker = Self {
+            jvm,
+            sites: BTreeSet::new(),
+            spent: false,
+            patience,
+            limit: stage.site.limits().suite_time.duration(),
+        };
         Ok(match worker.hear()? {
             Ok(Event::Baseline(Baseline::Profiled { sites, slowest_ms })) => {
                 Ok(Self { sites, patience: Duration::from_millis(2000 + 10 * slowest_ms).min(patience), ..worker })
@@ -102,9 +110,11 @@ impl Worker {
     }
 
     fn hear(&mut self) -> Result<Result<Event, String>> {
+        let start = Instant::now();
         loop {
             return Ok(match self.jvm.hear(self.patience)? {
-                Heard::Said(Event::Alive) => continue,
+                Heard::Said(Event::Alive) if start.elapsed() < self.limit => continue,
+                Heard::Said(Event::Alive) => Err("the tests do not come to an end in the worker".into()),
                 Heard::Said(event) => Ok(event),
                 Heard::Silence => Err("a test stalled the worker".into()),
                 Heard::Ended(end) => Err(self.jvm.failure("the worker", Some(&end)).to_string().trim_end().to_owned()),

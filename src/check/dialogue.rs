@@ -32,7 +32,7 @@ pub fn starts(run: &Run) -> Verdict {
             }
         }
         // These are how a shell says that it could not run something.
-        Some(Cause::Exited(code @ (126 | 127))) if run.generation.outcome == Outcome::Unprepared => {
+        Some(Cause::Exited(code @ (126 | 127))) if !run.observed.prepared => {
             run.fails(&format!("runtool exited with code {code}."), READ_THE_LOG)
         }
         _ => Verdict::passed(""),
@@ -62,9 +62,9 @@ fn silent(run: &Run) -> Verdict {
 }
 
 pub fn handshake(run: &Run) -> Verdict {
-    match run.generation.outcome {
-        Outcome::Unprepared => silent(run),
-        _ => Verdict::passed(&format!("READY after {:.1} s", run.generation.preparation_ms as f64 / 1000.0)),
+    match run.observed.prepared {
+        false => silent(run),
+        true => Verdict::passed(&format!("READY after {:.1} s", run.generation.preparation_ms as f64 / 1000.0)),
     }
 }
 

@@ -96,7 +96,7 @@ impl Check<'_> {
             verdicts.push(dialogue::handshake(&first));
         }
         let (mut steps, mut trace) = (None, std::mem::take(&mut first.observed.trace));
-        if first.generation.outcome != Outcome::Unprepared {
+        if first.observed.prepared {
             let scratch = self.site.cache.scratch()?;
             let mut second = None;
             if first.generation.outcome == Outcome::Ready {

@@ -61,7 +61,10 @@ impl Measure {
         let scratch = site.cache.scratch()?;
         let (suite, tool) = (scratch.path().join("suite"), scratch.path().join("tool"));
         let take = |from: &Path, to: &Path| -> Result<()> {
-            Listing::of(from)?.copy(to, site.limits().disk.0)?.iter().for_each(|warning| console::warn(warning));
+            Listing::of(from, site.limits())?
+                .copy(to, site.limits().suite_size.0)?
+                .iter()
+                .for_each(|warning| console::warn(warning));
             Ok(())
         };
         take(&self.tests, &suite)?;

@@ -1,14 +1,17 @@
 //! The command line.
 
 mod check;
+mod cluster;
 mod doctor;
 mod import;
 mod init;
 mod manual;
 mod measure;
+mod redo;
 mod report;
 mod round;
 mod score;
+mod status;
 mod subjects;
 mod verify;
 
@@ -31,7 +34,7 @@ use crate::tool::evosuite_runtime;
 #[command(
     name = "joust",
     version,
-    after_help = "Exit codes: 0 done (also if tools failed), 1 a check did not pass, 2 bad input, 3 joust itself failed."
+    after_help = "Exit codes: 0 done (also if tools failed), 1 a check did not pass, 2 bad input, 3 joust itself failed, 130 interrupted."
 )]
 pub enum Command {
     /// Generate and assess a round, then print its leaderboard. Run it again to resume
@@ -40,6 +43,17 @@ pub enum Command {
     Generate(round::Generate),
     /// Only measure what a round's tools have generated, here or on another machine
     Assess(round::Assess),
+    /// Show how far a round has come, also while it runs
+    Status(status::Status),
+    /// Give chosen trials another attempt, and record that
+    Redo(redo::Redo),
+    /// Cancel a round's Slurm jobs
+    Cancel(cluster::Cancel),
+    /// Join the results folders of a round's shards
+    Merge(cluster::Merge),
+    /// Do one task of a job array
+    #[command(hide = true)]
+    Task(cluster::Task),
     /// Measure one folder of tests against one subject
     Measure(measure::Measure),
     /// Print the leaderboard of results folders or JUGE transcripts
@@ -71,6 +85,11 @@ impl Command {
             Self::Run(command) => command.execute(),
             Self::Generate(command) => command.execute(),
             Self::Assess(command) => command.execute(),
+            Self::Status(command) => command.execute(),
+            Self::Redo(command) => command.execute(),
+            Self::Cancel(command) => command.execute(),
+            Self::Merge(command) => command.execute(),
+            Self::Task(command) => command.execute(),
             Self::Measure(command) => command.execute(),
             Self::Score(command) => command.execute(),
             Self::Report(command) => command.execute(),

@@ -9,11 +9,14 @@ use clap::Args;
 use super::{EngineChoice, SandboxChoice, score};
 use crate::analysis::Analysis;
 use crate::console;
+use crate::exit::Exit;
 use crate::process::Limits;
 use crate::process::cores::{self, Lane};
-use crate::round::{self, Round, Work};
+use crate::round::{self, Halves, Round, Work};
 use crate::site::Site;
-use crate::store::Store;
+use crate::slurm::{Follower, Request};
+use crate::store::{Role, Shard, Store, Trial};
+use crate::subject::Prepared;
 
 #[derive(Args)]
 pub struct Machine {
@@ -35,6 +38,83 @@ impl Machine {
     }
 }
 
+/// Where the trials run.
+#[derive(Args)]
+struct Place {
+    #[command(flatten)]
+    machine: Machine,
+    /// Do only this part of the round, as in 2/5
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    #[command(flatten, next_help_heading = "Slurm")]
+    request: Request,
+}
+
+impl Place {
+    fn role(&self) -> Role {
+        self.shard.map_or(if self.request.slurm { Role::Follower } else { Role::Alone }, Role::Shard)
+    }
+
+    fn open(&self, limits: &Limits) -> Result<(Site, Vec<Lane>)> {
+        if self.request.slurm {
+            Ok((self.machine.sandbox.open(limits.clone())?, Vec::new()))
+        } else {
+            self.machine.open(limits)
+        }
+    }
+
+    fn trials<'a>(&self, store: &'a Store) -> Vec<Trial<'a>> {
+        self.shard.iter().fold(store.plan.trials(), |trials, shard| shard.of(trials))
+    }
+
+    /// Does the work, and with `json` given, prints the leaderboard.
+    fn work(
+        &self,
+        (site, lanes): (&Site, &[Lane]),
+        store: &Store,
+        subjects: &[Prepared],
+        halves: Halves,
+        json: Option<bool>,
+    ) -> Result<()> {
+        if !store.transcript().exists() {
+            store.conclude()?;
+        }
+        let outcome = if self.request.slurm {
+            Follower { site, store, subjects, request: &self.request, halves }.run()
+        } else {
+            Work { site, store, subjects, lanes }.run(&self.trials(store), halves).map(Some)
+        };
+        let folder = store.root.display();
+        if outcome.as_ref().is_err_and(|error| Exit::of(error) == Exit::BadInput) {
+            return outcome.map(drop);
+        }
+        if matches!(outcome, Ok(None)) {
+            console::note(&format!(
+                "the jobs go on; see `joust status {folder}`, and run this without --detach to finish"
+            ));
+            return Ok(());
+        }
+        // Also when the work was cut short, the transcript and the leaderboard say how it stands.
+        let written = match json {
+            Some(json) => {
+                let analysis = Analysis::of(&store.root)?;
+                store.write_transcript(&analysis.pool.trials).and(score::print(&analysis, json, false))
+            }
+            None => store.conclude(),
+        };
+        let unfinished = outcome?.unwrap_or(0);
+        written?;
+        ensure!(
+            unfinished == 0,
+            "{unfinished} trial(s) are unfinished; `joust status {folder}` says why, and `joust run` with the same --out does what is left"
+        );
+        if json.is_none() {
+            console::note(&format!("the trials are generated; next: joust assess {folder}"));
+        }
+        Ok(())
+    }
+}
+
 #[derive(Args)]
 struct Judging {
     #[command(flatten)]
@@ -42,21 +122,6 @@ struct Judging {
     /// Print the leaderboard as JSON
     #[arg(long)]
     json: bool,
-}
-
-impl Judging {
-    fn assess_and_score(&self, work: &Work) -> Result<()> {
-        work.assess(self.engine.engine())?;
-        work.store.conclude()?;
-        let board = Analysis::of(&work.store.root)?;
-        score::print(&board, self.json, false)?;
-        ensure!(
-            board.unfinished_trials == 0,
-            "{} trial(s) are unfinished; `joust run` with the same --out does what is left",
-            board.unfinished_trials
-        );
-        Ok(())
-    }
 }
 
 #[derive(Args)]
@@ -69,35 +134,30 @@ pub struct Generate {
     /// Check the files, print the number of trials and the hours, and stop
     #[arg(long)]
     dry_run: bool,
+    /// If a tool, a subject or a setting has changed or gone, set its trials aside and go on
+    #[arg(long)]
+    update: bool,
     #[command(flatten)]
-    machine: Machine,
+    place: Place,
 }
 
 impl Generate {
     pub fn execute(self) -> Result<()> {
-        self.then(|work, undone| {
-            ensure!(undone == 0, "{undone} trial(s) could not be generated; run the same command again");
-            console::note(&format!("all trials are generated; next: joust assess {}", work.store.root.display()));
-            Ok(())
-        })
+        self.and(None)
     }
 
-    /// Generates, and goes on with `next`, which also gets the number of trials left undone.
-    fn then(self, next: impl FnOnce(&Work, usize) -> Result<()>) -> Result<()> {
+    fn and(self, judging: Option<Judging>) -> Result<()> {
         let round = Round::read(&self.round)?;
         round.check_secrets(self.out.as_deref())?;
         self.out.as_deref().map(Store::inspect).transpose()?;
-        let lanes = self.machine.lanes(&round.limits)?;
         let Some(out) = self.out.filter(|_| !self.dry_run) else {
-            return console::result(&estimate(&round, lanes.len()));
+            return console::result(&estimate(&round, self.place.machine.lanes(&round.limits)?.len()));
         };
-        let site = self.machine.sandbox.open(round.limits.clone())?;
-        let (store, subjects) = round::begin(&site, &round, &out)?;
-        let work = Work { site: &site, store: &store, subjects: &subjects, lanes: &lanes };
-        store.conclude()?;
-        let undone = work.generate()?;
-        store.conclude()?;
-        next(&work, undone)
+        let (site, lanes) = self.place.open(&round.limits)?;
+        let (plan, subjects) = round::begin(&site, &round)?;
+        let store = Store::create(&out, plan, self.place.role(), self.update, |input| site.cache.path(input))?;
+        let halves = Halves { generate: true, assess: judging.as_ref().map(|judging| judging.engine.engine()) };
+        self.place.work((&site, &lanes), &store, &subjects, halves, judging.map(|judging| judging.json))
     }
 }
 
@@ -117,14 +177,14 @@ fn estimate(round: &Round, lanes: usize) -> String {
 #[derive(Args)]
 pub struct Run {
     #[command(flatten)]
-    generate: Generate,
-    #[command(flatten)]
     judging: Judging,
+    #[command(flatten)]
+    generate: Generate,
 }
 
 impl Run {
     pub fn execute(self) -> Result<()> {
-        self.generate.then(|work, _| self.judging.assess_and_score(work))
+        self.generate.and(Some(self.judging))
     }
 }
 
@@ -134,16 +194,17 @@ pub struct Assess {
     #[arg(value_name = "DIR")]
     results: PathBuf,
     #[command(flatten)]
-    machine: Machine,
-    #[command(flatten)]
     judging: Judging,
+    #[command(flatten)]
+    place: Place,
 }
 
 impl Assess {
     pub fn execute(self) -> Result<()> {
-        let store = Store::write(&self.results)?;
-        let (site, lanes) = self.machine.open(&store.plan.limits)?;
-        let subjects = round::resume(&site, &store, |_| true)?;
-        self.judging.assess_and_score(&Work { site: &site, store: &store, subjects: &subjects, lanes: &lanes })
+        let store = Store::write(&self.results, self.place.role())?;
+        let (site, lanes) = self.place.open(&store.plan.limits)?;
+        let subjects = round::resume(&site, &store, &self.place.trials(&store))?;
+        let halves = Halves { generate: false, assess: Some(self.judging.engine.engine()) };
+        self.place.work((&site, &lanes), &store, &subjects, halves, Some(self.judging.json))
     }
 }

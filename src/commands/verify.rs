@@ -46,9 +46,7 @@ impl Verify {
         sample.sort_by_key(|(trial, _)| (trial.subject.release(), trial.path()));
         let again = || {
             let (site, lanes) = self.machine.open(&store.plan.limits)?;
-            let subjects = round::resume(&site, &store, |subject| {
-                sample.iter().any(|(trial, _)| *trial.subject.id() == subject.id)
-            })?;
+            let subjects = round::resume(&site, &store, &sample.iter().map(|(trial, _)| *trial).collect::<Vec<_>>())?;
             verify::assess_again(
                 &Work { site: &site, store: &store, subjects: &subjects, lanes: &lanes },
                 &sample,
@@ -64,19 +62,16 @@ impl Verify {
             Err(error) => (Vec::new(), Some(error)),
         };
 
-        // A record that cannot be read is among the differences.
-        let analysis = Analysis::of(&self.results).ok();
+        let analysis = Analysis::of(&self.results)?;
         let digest = store.digest()?;
         if self.json {
-            let tools = analysis.as_ref().map(|analysis| &analysis.leaderboard.tools);
             console::json(&json!({
                 "verified": differences.is_empty() && failure.is_none(), "differences": differences, "checked": generated,
-                "assessed_again": assessed, "digest": digest, "tools": tools,
-                "complete": analysis.as_ref().is_some_and(|analysis| analysis.complete),
+                "assessed_again": assessed, "digest": digest, "tools": analysis.leaderboard.tools,
+                "complete": analysis.complete,
             }))?;
         } else {
-            let mut lines: Vec<String> =
-                analysis.iter().map(|analysis| views::standings(analysis, false) + "\n").collect();
+            let mut lines = vec![views::standings(&analysis, false) + "\n"];
             lines
                 .extend(differences.iter().map(|it| console::inline(&format!("DIFFERS: {} {}", it.place, it.problem))));
             let (anew, count) = (assessed.len(), differences.len());

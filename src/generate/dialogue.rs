@@ -15,7 +15,7 @@ const STALL: Duration = Duration::from_secs(3);
 const PARTING: Duration = Duration::from_secs(5);
 const MAX_TRACED: usize = 500;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// It said `READY`, in time or late.
@@ -26,6 +26,23 @@ pub enum Outcome {
     Killed,
     /// It never gave its first `READY`.
     Unprepared,
+    /// It passed the memory limit, in either phase.
+    OutOfMemory,
+    /// It was ended for the files that it wrote.
+    OutOfDisk,
+}
+
+impl std::fmt::Display for Outcome {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Ready => "ready",
+            Self::Ended => "ended while generating",
+            Self::Killed => "killed at twice the budget",
+            Self::Unprepared => "without a first READY",
+            Self::OutOfMemory => "out of memory",
+            Self::OutOfDisk => "out of disk",
+        })
+    }
 }
 
 /// What is asked of a tool.
@@ -49,6 +66,8 @@ pub enum Manner {
 #[derive(Default)]
 pub struct Observed {
     pub trace: Vec<Traced>,
+    /// It gave its first `READY`.
+    pub prepared: bool,
     /// It waited for input when `READY` was due.
     pub stalled: bool,
     /// `READY` came only when its input was closed.
@@ -81,6 +100,7 @@ pub fn hold(cell: &mut Cell, benchmark: &Benchmark, errand: &Errand, preparation
     let mut dialogue =
         Dialogue { cell, harness, noise: 0, watched, began: Instant::now(), observed: Observed::default() };
     let (preparation, prepared) = dialogue.exchange(&greeting, preparation_limit)?;
+    dialogue.observed.prepared = prepared.is_ok();
     let (mut generation, mut reply) = (Duration::ZERO, prepared.map_err(|(_, problem)| (Outcome::Unprepared, problem)));
     for class in errand.classes {
         if reply.is_ok() {

@@ -17,11 +17,11 @@ pub use room::Room;
 use crate::assess::{Entry, Submission};
 use crate::files::{self, Links};
 use crate::harvest::Listing;
-use crate::process::{End, Isolation, Wiring};
+use crate::process::{self, Cause, End, Enforcement, Isolation, Wiring, interrupt};
 use crate::site::Site;
 use crate::subject::Prepared;
 use crate::tool::Tool;
-use crate::units::millis;
+use crate::units::{millis, now};
 
 pub const TESTS: &str = "temp/testcases";
 pub const LOG: &str = "tool.log";
@@ -45,8 +45,12 @@ pub struct Generation {
     #[serde(flatten)]
     pub taken: Taken,
     pub isolation: Option<Isolation>,
+    pub enforcement: Option<Enforcement>,
     pub jdk: Option<String>,
     pub host: Option<String>,
+    pub processor: Option<String>,
+    pub cores: Vec<usize>,
+    pub started: Option<String>,
     pub joust: String,
 }
 
@@ -110,20 +114,21 @@ pub fn generate(
     errand: &Errand,
     out: &Path,
 ) -> Result<(Generation, Observed)> {
-    let limits = site.limits();
+    let (limits, started) = (site.limits(), Some(now()));
     let mut room = Room::open(site, tool, subject, errand.run)?;
     if errand.manner == Manner::Parting {
         room.cell.name_leftovers();
     }
     room.cell.launch(vec!["./runtool".into()], room.environment.clone(), Wiring::Standard)?;
-    let mut talk = dialogue::hold(&mut room.cell, &room.benchmark, errand, limits.preparation.duration())?;
-    let process = room.cell.stop()?;
+    let (mut talk, process) = interrupt::unpaused(|| {
+        Ok((dialogue::hold(&mut room.cell, &room.benchmark, errand, limits.preparation.duration())?, room.cell.stop()?))
+    })?;
     files::write(&out.join(LOG), room.cell.log.bytes())?;
 
     let home = room.cell.home();
-    let mut left = Listing::of_home(&home)?;
+    let mut left = Listing::of_home(&home, limits)?;
     let mut suite = left.split_off(TESTS);
-    if talk.outcome == Outcome::Unprepared {
+    if !talk.observed.prepared {
         // It was never told the class, and its time was never taken.
         (suite, left) = (Listing::default(), Listing::default());
     }
@@ -139,10 +144,17 @@ pub fn generate(
     }
     unusable.truncate(5);
     let deleted = keep_changes(&mut left, &room.original, &home)?;
-    talk.warnings.extend(suite.copy(&out.join("suite"), limits.disk.0)?);
-    talk.warnings.extend(left.copy(&out.join("left"), limits.kept.0)?);
+    // Sparse files and hard links grow when copied, and all of this must fit a sandbox again for the tests.
+    let room_left = limits.disk.0.saturating_sub(files::size(&room.original)?);
+    talk.warnings.extend(suite.copy(&out.join("suite"), limits.suite_size.0.min(room_left))?);
+    talk.warnings
+        .extend(left.copy(&out.join("left"), limits.kept.0.min(room_left - files::size(&out.join("suite"))?))?);
     let generation = Generation {
-        outcome: talk.outcome,
+        outcome: match process.cause {
+            Cause::OutOfMemory if talk.outcome != Outcome::Ready => Outcome::OutOfMemory,
+            Cause::OutOfDisk if talk.outcome != Outcome::Ready => Outcome::OutOfDisk,
+            _ => talk.outcome,
+        },
         problem: talk.problem,
         warnings: talk.warnings,
         preparation_ms: millis(talk.preparation),
@@ -154,7 +166,11 @@ pub fn generate(
         taken: Taken::list(out)?,
         isolation: Some(site.sandbox.isolation()),
         jdk: Some(room.jdk.version),
-        host: Some(rustix::system::uname().nodename().to_string_lossy().into_owned()),
+        host: Some(process::host()),
+        enforcement: Some(site.sandbox.enforcement()),
+        processor: process::processor(),
+        cores: process::cores::allowed()?,
+        started,
         joust: env!("CARGO_PKG_VERSION").into(),
     };
     Ok((generation, talk.observed))

@@ -13,11 +13,12 @@ use subjects::Name;
 pub use scan::{Found, trials};
 
 use crate::assess::Entry;
+use crate::exit::refuse;
 use crate::generate::{self, Generation, LOG, Outcome, TESTS};
 use crate::harvest::Listing;
 use crate::process::shortened;
 use crate::site::Site;
-use crate::store::{FORMAT, Imported, Plan, Planned, Record, Store, Trial};
+use crate::store::{FORMAT, Imported, Plan, Planned, Record, Role, Store, Trial};
 use crate::subject::Frozen;
 use crate::tool::{Description, Kind};
 use crate::{console, files, java};
@@ -37,18 +38,27 @@ pub struct Import<'a> {
 impl Import<'_> {
     pub fn run(&self, found: &[Found], out: &Path) -> Result<Store> {
         let rows: Vec<Option<scoring::Trial>> = found.iter().map(Found::row).collect::<Result<_>>()?;
-        let store = Store::create(out, self.plan(found, &rows)?, &self.site.cache)?;
+        let store =
+            Store::create(out, self.plan(found, &rows)?, Role::Alone, false, |input| self.site.cache.path(input))?;
         let mut untimed = Vec::new();
         for (found, row) in found.iter().zip(rows) {
             let trial = store
                 .plan
                 .find(found.tool.as_str(), found.subject.as_str(), found.budget, found.run)
                 .context("the plan lacks a trial")?;
-            if !store.folder(&trial).exists() {
-                let draft = store.draft()?;
-                let record = self.record(&trial, found, row, draft.path())?;
-                untimed.extend(record.generation.problem.as_ref().map(|_| found.folder.display()));
-                store.publish(&trial, draft, &record)?;
+            let draft = store.draft()?;
+            let record = self.record(&trial, found, row, draft.path())?;
+            untimed.extend(record.generation.problem.as_ref().map(|_| found.folder.display()));
+            match store.record(&trial)? {
+                None => store.publish(&trial, draft, &record)?,
+                Some(stored)
+                    if (&stored.generation.taken, stored.generation.generation_ms, &stored.imported)
+                        == (&record.generation.taken, record.generation.generation_ms, &record.imported) => {}
+                Some(_) => refuse!(
+                    "{} has changed since it was imported into {}; give --out a new folder",
+                    found.folder.display(),
+                    out.display()
+                ),
             }
         }
         if let Some(first) = untimed.first() {
@@ -76,7 +86,7 @@ impl Import<'_> {
         if let Some(subject) =
             subjects.iter().find(|subject| !["", subject.class()].contains(&classes[subject.id()].as_str()))
         {
-            crate::exit::refuse!(
+            refuse!(
                 "JUGE's {} is {}, not {}; name the list of that round",
                 subject.id(),
                 classes[subject.id()],
@@ -100,6 +110,7 @@ impl Import<'_> {
                 .collect::<Result<_>>()?,
             subjects,
             only: None,
+            changes: Vec::new(),
             toolchain: java::toolchain(),
             intact: true,
         };
@@ -111,14 +122,15 @@ impl Import<'_> {
     /// Fills `draft` as a tool's run would have.
     fn record(&self, trial: &Trial, found: &Found, row: Option<scoring::Trial>, draft: &Path) -> Result<Record> {
         let limits = self.site.limits();
-        let mut left = Listing::of(&found.folder)?;
+        let mut left = Listing::of(&found.folder, limits)?;
         let mut suite = left.split_off(TESTS);
         suite.retain(|file| {
             !PLANTED.iter().any(|name| file == Path::new(name)) && file.extension().is_none_or(|end| end != "class")
         });
         left.retain(|file| file.starts_with("temp"));
         let warnings =
-            [suite.copy(&draft.join("suite"), limits.disk.0)?, left.copy(&draft.join("left"), limits.kept.0)?].concat();
+            [suite.copy(&draft.join("suite"), limits.suite_size.0)?, left.copy(&draft.join("left"), limits.kept.0)?]
+                .concat();
         let logs = ["log.txt", "log_detailed.txt"]
             .map(|name| found.folder.join(name))
             .into_iter()
@@ -145,6 +157,10 @@ impl Import<'_> {
             deleted: Vec::new(),
             taken: generate::Taken::list(draft)?,
             isolation: None,
+            enforcement: None,
+            cores: Vec::new(),
+            processor: None,
+            started: None,
             jdk: None,
             host: None,
             joust: env!("CARGO_PKG_VERSION").into(),

@@ -44,7 +44,7 @@ pub fn is_visible(path: &Path) -> bool {
 pub struct Bubblewrap {
     pub program: PathBuf,
     /// Older releases cannot size a tmpfs. The init then ends a sandbox that passes the disk limit.
-    sizes: bool,
+    pub sizes: bool,
     system: Vec<OsString>,
 }
 

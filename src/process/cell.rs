@@ -80,6 +80,8 @@ impl Cell {
             processes: limits.processes.get().into(),
             volumes,
             disk: limits.disk.0,
+            // Twice what is ever taken.
+            files: 2 * u64::from(limits.files.get()),
             name_leftovers: false,
         };
         Ok(Self {

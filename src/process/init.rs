@@ -87,7 +87,7 @@ fn supervise(control: &UnixStream, launch: &Launch, child: &Child, peak_memory: 
             return Ok(Cause::OutOfMemory);
         }
         was_over = memory > launch.memory;
-        if launch.volumes.iter().any(|volume| used_bytes(volume) > launch.disk) {
+        if launch.volumes.iter().any(|volume| is_over(volume, launch)) {
             return Ok(Cause::OutOfDisk);
         }
         if launch.wiring == Wiring::Private {
@@ -116,8 +116,12 @@ fn leftovers() -> Vec<String> {
     }
 }
 
-fn used_bytes(volume: &str) -> u64 {
-    rustix::fs::statvfs(volume).map_or(0, |fs| fs.f_blocks.saturating_sub(fs.f_bfree) * fs.f_frsize)
+/// Empty files take no bytes, but the kernel's memory.
+fn is_over(volume: &str, launch: &Launch) -> bool {
+    rustix::fs::statvfs(volume).is_ok_and(|fs| {
+        fs.f_blocks.saturating_sub(fs.f_bfree) * fs.f_frsize > launch.disk
+            || fs.f_files.saturating_sub(fs.f_ffree) > launch.files
+    })
 }
 
 fn kill_all() {

@@ -20,10 +20,18 @@ pub struct Limits {
     pub log: Bytes,
     /// What is kept of the files that a tool leaves beside its tests.
     pub kept: Bytes,
+    /// What is taken of its tests.
+    pub suite_size: Bytes,
+    /// How many files and folders are taken from a tool.
+    pub files: NonZeroU32,
     /// Up to a tool's first `READY`.
     pub preparation: Seconds,
     /// For one test.
     pub test: Seconds,
+    /// For compiling one suite, for finding its stable tests, and for any one further run of them.
+    pub suite_time: Seconds,
+    /// For all of one assessment.
+    pub assessment: Seconds,
 }
 
 impl Default for Limits {
@@ -35,8 +43,12 @@ impl Default for Limits {
             disk: Bytes(2 << 30),
             log: Bytes(1 << 20),
             kept: Bytes(256 << 20),
+            suite_size: Bytes(1536 << 20),
+            files: NonZeroU32::new(200_000).expect("not zero"),
             preparation: Seconds(120),
             test: Seconds(10),
+            suite_time: Seconds(3600),
+            assessment: Seconds(24 * 3600),
         }
     }
 }

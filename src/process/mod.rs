@@ -4,7 +4,9 @@ mod bubblewrap;
 mod cell;
 mod confine;
 pub mod cores;
+mod identity;
 pub mod init;
+pub mod interrupt;
 mod limits;
 mod log;
 mod sandbox;
@@ -21,10 +23,11 @@ use rustix::process::{Signal, set_parent_process_death_signal};
 
 pub use bubblewrap::is_visible;
 pub use cell::{Cell, Event};
+pub use identity::{Identity, host};
 pub use limits::Limits;
 pub use log::shortened;
-pub use sandbox::{Isolation, Layout, Sandbox};
-pub use usage::{installed_memory, thread_cpu};
+pub use sandbox::{Enforcement, Isolation, Layout, Sandbox};
+pub use usage::{installed_memory, processor, thread_cpu};
 pub use wire::{Cause, End, Wiring};
 
 /// What a helper printed, on both streams.

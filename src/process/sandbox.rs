@@ -18,6 +18,15 @@ pub enum Isolation {
     None,
 }
 
+/// How each limit is kept.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Enforcement {
+    pub cores: String,
+    pub memory: String,
+    pub processes: String,
+    pub disk: String,
+}
+
 pub struct Sandbox {
     pub limits: Limits,
     bubblewrap: Option<Bubblewrap>,
@@ -50,6 +59,19 @@ impl Sandbox {
 
     pub fn isolation(&self) -> Isolation {
         if self.bubblewrap.is_some() { Isolation::Bubblewrap } else { Isolation::None }
+    }
+
+    pub fn enforcement(&self) -> Enforcement {
+        let (processes, disk) = match &self.bubblewrap {
+            Some(bubblewrap) => ("rlimit", if bubblewrap.sizes { "tmpfs" } else { "polling" }),
+            None => ("none", "none"),
+        };
+        Enforcement {
+            cores: "affinity and seccomp".into(),
+            memory: "polling".into(),
+            processes: processes.into(),
+            disk: disk.into(),
+        }
     }
 
     /// Begins a sandbox whose home is `/home/<user>`.

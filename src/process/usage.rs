@@ -102,9 +102,18 @@ pub fn running_and_waiting(processes: &[Process]) -> [Duration; 2] {
     totals
 }
 
-/// The machine's memory in bytes.
+/// The machine's memory in bytes, or the container's if that is less.
 pub fn installed_memory() -> Option<u64> {
-    bytes(&read("/proc/meminfo"), &["MemTotal:"])
+    let limits = ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
+    let limits = limits.into_iter().filter_map(|file| read(file).trim().parse().ok());
+    bytes(&read("/proc/meminfo"), &["MemTotal:"]).into_iter().chain(limits).min()
+}
+
+/// The model's name, where the kernel gives one.
+pub fn processor() -> Option<String> {
+    read("/proc/cpuinfo")
+        .lines()
+        .find_map(|line| Some(line.strip_prefix("model name")?.split_once(':')?.1.trim().to_owned()))
 }
 
 /// Empty if the process has gone. Its name, which is in the file, can be any bytes.

@@ -31,9 +31,10 @@ pub struct Launch {
     pub user: Option<u32>,
     pub memory: u64,
     pub processes: u64,
-    /// Folders whose file systems may each hold `disk` bytes.
+    /// Folders whose file systems may each hold `disk` bytes, in `files` files.
     pub volumes: Vec<String>,
     pub disk: u64,
+    pub files: u64,
     /// Whether what outlives the program gets a moment to end, and is then named.
     pub name_leftovers: bool,
 }
@@ -53,6 +54,14 @@ pub struct End {
     pub peak_memory: u64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub leftovers: Vec<String>,
+}
+
+impl End {
+    /// Whether the program was told to end, or killed, by a signal that did not come from joust.
+    pub fn was_signalled(&self) -> bool {
+        let signals = [libc::SIGINT, libc::SIGKILL, libc::SIGTERM];
+        signals.into_iter().any(|signal| [Cause::Signalled(signal), Cause::Exited(128 + signal)].contains(&self.cause))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -70,6 +70,7 @@ fn of_plan(store: &Store) -> Result<Vec<(String, String)>> {
     facts.extend(
         plan.tools.iter().map(|tool| (format!("tool {}", tool.name), format!("SHA-256 {}", tool.files.sha256))),
     );
+    facts.extend(plan.changes.iter().map(|change| (format!("changed {}", change.time), change.what.clone())));
     for subject in plan.subjects.iter().filter_map(Planned::frozen) {
         let release = subject.fixed.maven.as_ref().map(|release| format!(" of {release}")).unwrap_or_default();
         let checksum = &subject.fixed.classes.sha256;

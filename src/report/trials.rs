@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::analysis::{Analysis, Origin};
 use crate::assess::{Details, Status};
 use crate::console::{inert, inline};
+use crate::exit::BadInput;
 use crate::store::{self, Record, Store};
 use crate::views::{Cell, tables};
 
@@ -62,10 +63,11 @@ pub fn gather(analysis: &Analysis) -> Result<Trials> {
             let steps = tables::arithmetic(&scoring::explain(rules, trial.budget, measures));
             detail["arithmetic"] =
                 steps.rows.iter().map(|row| row.iter().map(|cell| cell.text.as_str()).collect::<Value>()).collect();
-            let details = store.details(&planned)?;
+            let damaged = |error: anyhow::Error| BadInput(format!("{error:#}; `joust verify` lists what to restore"));
+            let details = store.details(&planned).map_err(damaged)?;
             let key = format!("{source}/{}", trial.subject);
             if !data.classes.contains_key(&key) {
-                data.classes.insert(key.clone(), class(store, &planned, &details)?);
+                data.classes.insert(key.clone(), class(store, &planned, &details).map_err(damaged)?);
             }
             detail["class"] = key.into();
             detail["found"] = found(&details, room);

@@ -13,6 +13,7 @@ use super::tools::ToolLine;
 use crate::exit::refuse;
 use crate::files::real;
 use crate::process::{Limits, is_visible};
+use crate::store::MAX_TRIALS;
 use crate::subject::{Finder, check_paths};
 use crate::tool::{Builtin, Description};
 use crate::units::{Count, Seconds};
@@ -21,7 +22,6 @@ const DEFAULT_BUDGETS: [u64; 4] = [60, 120, 240, 480];
 const DEFAULT_RUNS: u32 = 6;
 /// The only release on which EvoSuite 1.0.6 runs, and one on which all later ones do.
 const EVOSUITE_JDK: u32 = 8;
-const MAX_TRIALS: u64 = 1_000_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a round, with the keys tools and subjects")]

@@ -5,25 +5,25 @@ mod halves;
 mod lanes;
 mod tools;
 
-use std::path::Path;
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 use subjects::{JdkChoice, Subject};
 
 pub use file::{Round, find_rules};
-pub use halves::Work;
+pub use halves::{ATTEMPTS, Halves, Work};
 pub use lanes::in_lanes;
 pub use tools::check as check_tool;
 
 use crate::exit::{BadInput, refuse};
 use crate::site::Site;
-use crate::store::{FORMAT, Plan, Planned, Store};
+use crate::store::{FORMAT, Plan, Planned, Store, Trial};
 use crate::subject::{self, Prepared};
 use crate::tool::{Tool, missing_jdk_homes};
 use crate::{console, java};
 
-/// Fetches, freezes and checks all of a round, and only then opens its results folder.
-pub fn begin(site: &Site, round: &Round, out: &Path) -> Result<(Store, Vec<Prepared>)> {
+/// Fetches, freezes and checks all of a round.
+pub fn begin(site: &Site, round: &Round) -> Result<(Plan, Vec<Prepared>)> {
     let mut tools = Vec::new();
     for (index, entry) in round.tools.iter().enumerate() {
         let tool = entry
@@ -55,10 +55,11 @@ pub fn begin(site: &Site, round: &Round, out: &Path) -> Result<(Store, Vec<Prepa
         tools,
         subjects: subjects.iter().map(|prepared| Planned::Whole(Box::new(prepared.frozen.clone()))).collect(),
         only: None,
+        changes: Vec::new(),
         toolchain: java::toolchain(),
         intact: true,
     };
-    Ok((Store::create(out, plan, &site.cache)?, subjects))
+    Ok((plan, subjects))
 }
 
 /// The folder's name may promise another release than the tool gets there.
@@ -71,8 +72,8 @@ pub fn announce_jdk_homes(site: &Site, tool: &Tool) -> Result<()> {
     Ok(())
 }
 
-/// Readies the subjects of a results folder, which may have been made on another machine.
-pub fn resume(site: &Site, store: &Store, wanted: impl Fn(&subject::Frozen) -> bool) -> Result<Vec<Prepared>> {
+/// Readies the tools and subjects of some trials of a results folder, which may have been made on another machine.
+pub fn resume(site: &Site, store: &Store, trials: &[Trial]) -> Result<Vec<Prepared>> {
     if !store.plan.can_be_assessed() {
         refuse!("{} was imported without its subjects; import it again with --subjects", store.root.display());
     }
@@ -81,11 +82,15 @@ pub fn resume(site: &Site, store: &Store, wanted: impl Fn(&subject::Frozen) -> b
         "this round is measured with other releases of JUnit, JaCoCo or PIT; assess it with joust {}",
         store.plan.joust
     );
-    store.restore_inputs(&site.cache)?;
+    let tools: BTreeMap<_, _> = trials.iter().map(|trial| (&trial.tool.name, trial.tool)).collect();
+    let subjects: BTreeMap<_, _> =
+        trials.iter().filter_map(|trial| Some((trial.subject.id(), trial.subject.frozen()?))).collect();
+    store.restore_inputs(&site.cache, tools.into_values().flat_map(Tool::inputs))?;
+    store.restore_inputs(&site.cache, subjects.values().flat_map(|subject| subject.inputs()))?;
     let ready = |frozen: &subject::Frozen| {
         Prepared::new(site, frozen.clone()).map_err(|error| error.context(format!("subject {}", frozen.id)))
     };
-    store.plan.subjects.iter().filter_map(Planned::frozen).filter(|subject| wanted(subject)).map(ready).collect()
+    subjects.into_values().map(ready).collect()
 }
 
 /// Imports and checks one subject.

@@ -1,11 +1,13 @@
 //! Reads what a results folder keeps beside its records.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use subjects::Name;
+use walkdir::WalkDir;
 
 use super::{DETAILS, PLAN, RECORD, Store, Trial};
 use crate::assess::Details;
@@ -57,6 +59,17 @@ impl Store {
         let mut bytes = Vec::new();
         archive.by_name(&name)?.take(MAX_SOURCE).read_to_end(&mut bytes)?;
         Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    /// The folders that stand where trials do, but are none of the plan's.
+    pub fn strays(&self) -> Vec<String> {
+        let planned: HashSet<String> = self.plan.trials().iter().map(Trial::path).collect();
+        let found =
+            WalkDir::new(self.root.join("trials")).min_depth(4).max_depth(4).sort_by_file_name().into_iter().flatten();
+        let paths = found
+            .filter(|entry| entry.file_type().is_dir())
+            .filter_map(|entry| Some(entry.path().strip_prefix(&self.root).ok()?.display().to_string()));
+        paths.filter(|path| !planned.contains(path)).collect()
     }
 
     /// One checksum of the plan and all records, which hold the checksums of everything else.

@@ -1,78 +1,82 @@
 //! The results folder. `docs/results.md` gives its layout.
+//!
+//! Everything in it appears by a rename or a link, whole or not at all, so that any number of jousts can be killed
+//! at any moment.
 
+mod change;
 mod contents;
+mod merge;
 mod plan;
+mod presence;
 mod record;
 mod seal;
+mod shard;
+mod trials;
 
-use std::fs::{self, File, TryLockError};
-use std::io;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use tempfile::TempDir;
+use anyhow::{Context, Result};
 
-pub use plan::{FORMAT, Plan, Planned, Trial};
+pub use merge::merge;
+pub use plan::{FORMAT, MAX_TRIALS, Plan, Planned, Trial, path};
+pub use presence::{Activity, Role};
 pub use record::{Assessed, Imported, Record, measures};
+pub use shard::Shard;
+pub use trials::{Failure, State};
 
-use crate::assess::Details;
-use crate::cache::Cache;
+use crate::cache::{Cache, Input};
 use crate::exit::refuse;
-use crate::files;
-use crate::subject::{Mutant, Prepared};
+use crate::files::{self, Existing};
+use presence::Presence;
 
 pub const PLAN: &str = "plan.json";
-const LOCK: &str = "lock";
-/// Trials are built here, and renamed into place when whole.
-const DRAFTS: &str = "drafts";
 pub const RECORD: &str = "record.json";
+/// The record as it was before assessment. It is never rewritten, so a damaged record costs no second chance.
+pub const GENERATION: &str = "generation.json";
 pub const DETAILS: &str = "details.json";
 
 pub struct Store {
     pub root: PathBuf,
     pub plan: Plan,
     /// Held by a store that may write.
-    _lock: Option<File>,
+    presence: Option<Presence>,
 }
 
 impl Store {
     /// Refuses a place where results must not go. Returns the plan that is there already, if any.
     pub fn inspect(root: &Path) -> Result<Option<Plan>> {
-        if root.join(PLAN).exists() {
-            return Plan::read(&root.join(PLAN)).map(Some);
-        }
-        let ours =
-            |entry: &fs::DirEntry| entry.file_name() == LOCK || entry.file_name().to_string_lossy().starts_with(".tmp");
-        match fs::read_dir(root).map(|entries| entries.flatten().all(|entry| ours(&entry))) {
-            Ok(true) => Ok(None),
-            Ok(false) => {
-                refuse!("{} holds other files and no {PLAN}; give --out a new or empty folder", root.display())
-            }
+        let listing =
+            fs::read_dir(root).map(|entries| entries.flatten().map(|entry| entry.file_name()).collect::<Vec<_>>());
+        match listing {
+            Ok(names) if names.iter().any(|name| name == PLAN) => Plan::read(&root.join(PLAN)).map(Some),
+            Ok(names) if names.iter().all(|name| name == presence::WORK || name == "lost+found") => Ok(None),
+            Ok(_) => refuse!("{} holds other files and no {PLAN}; give --out a new or empty folder", root.display()),
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(cause) => refuse!("{} cannot hold results: {cause}; give --out a new or empty folder", root.display()),
         }
     }
 
-    /// Begins a results folder, or resumes the one for this same round.
-    pub fn create(root: &Path, plan: Plan, cache: &Cache) -> Result<Self> {
-        fs::create_dir_all(root).with_context(|| files::cannot("create", root))?;
-        let lock = lock(root)?;
-        match Self::inspect(root)? {
-            None => seal::write(&root.join(PLAN), &plan)?,
-            Some(stored) => {
-                if let Some(differences) = stored.differences(&plan) {
-                    refuse!(
-                        "{} holds the results of another round, and is untouched. {differences}. Give --out a new folder, \
-                         or undo the change to resume",
-                        root.display()
-                    );
-                }
+    /// Begins a results folder, or goes on with the one for this round. `input` says where each of its files is.
+    ///
+    /// The plan may add to the stored one. With `update`, it may also change or drop parts of it.
+    pub fn create(
+        root: &Path,
+        plan: Plan,
+        role: Role,
+        update: bool,
+        input: impl Fn(&Input) -> PathBuf,
+    ) -> Result<Self> {
+        Self::inspect(root)?;
+        let mut store = Self { root: root.to_owned(), plan, presence: Some(Presence::enter(root, role)?) };
+        store.put(&root.join(PLAN), &seal::bytes(&store.plan)?, Existing::Keep)?;
+        store.follow(Plan::read(&root.join(PLAN))?, update)?;
+        for each in store.plan.inputs() {
+            let [ours, theirs] = [store.input(each), input(each)];
+            if ours.metadata().map(|file| file.len()).ok() != theirs.metadata().map(|file| file.len()).ok() {
+                store.place(&ours, Existing::Replace, |copy| io::copy(&mut File::open(&theirs)?, copy).map(drop))?;
             }
-        }
-        let store = Self { root: root.to_owned(), plan, _lock: Some(lock) };
-        fs::create_dir_all(root.join("inputs"))?;
-        for input in store.plan.inputs().filter(|input| !store.input(input).exists()) {
-            files::replace(&store.input(input), |copy| io::copy(&mut File::open(cache.path(input))?, copy).map(drop))?;
         }
         Ok(store)
     }
@@ -85,98 +89,50 @@ impl Store {
                 root.display()
             );
         }
-        Ok(Self { root: root.to_owned(), plan: Plan::read(&root.join(PLAN))?, _lock: None })
+        Ok(Self { root: root.to_owned(), plan: Plan::read(&root.join(PLAN))?, presence: None })
     }
 
-    pub fn write(root: &Path) -> Result<Self> {
-        let store = Self::read(root)?;
-        Ok(Self { _lock: Some(lock(root)?), ..store })
+    pub fn write(root: &Path, role: Role) -> Result<Self> {
+        Self::read(root)?;
+        let presence = Some(Presence::enter(root, role)?);
+        Ok(Self { presence, ..Self::read(root)? })
     }
 
-    /// Puts the round's tools and subjects into this machine's cache.
-    pub fn restore_inputs(&self, cache: &Cache) -> Result<()> {
-        self.plan.inputs().try_for_each(|input| cache.adopt(input, &self.input(input)))
+    fn presence(&self) -> Result<&Presence> {
+        self.presence.as_ref().context("the results folder is open only for reading")
     }
 
-    /// Keeps a subject's mutants, and makes sure that every trial has had the same.
-    pub fn keep_mutants(&self, subject: &Prepared) -> Result<()> {
-        let path = self.mutants_file(&subject.frozen.id);
-        let mutants: Vec<&Mutant> = subject.mutants.list.iter().map(|wired| &wired.mutant).collect();
-        if !path.exists() {
-            fs::create_dir_all(self.root.join("mutants"))?;
-            return files::write_json(&path, &mutants);
-        }
-        let same = self.mutants(&subject.frozen.id)?.iter().eq(mutants);
-        ensure!(same, "this joust makes other mutants than {} lists", path.display());
-        Ok(())
+    /// Writes a file of the results folder, whole or not at all.
+    pub fn put(&self, path: &Path, bytes: &[u8], existing: Existing) -> Result<()> {
+        self.place(path, existing, |file| file.write_all(bytes))
     }
 
-    pub fn folder(&self, trial: &Trial) -> PathBuf {
-        self.root.join(trial.path())
+    fn place(&self, path: &Path, existing: Existing, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
+        files::place(self.presence()?.folder()?, path, existing, fill)
     }
 
-    /// `None` if the trial has not been generated.
-    pub fn record(&self, trial: &Trial) -> Result<Option<Record>> {
-        let folder = self.folder(trial);
-        if !folder.exists() {
-            return Ok(None);
-        }
-        let remedy =
-            || format!("restore the record, or delete {} to give that trial a second chance", folder.display());
-        let (record, sealed): (Record, _) = seal::read(&folder.join(RECORD)).with_context(remedy)?;
-        let own = (record.tool.as_str(), record.subject.as_str(), record.budget, record.run)
-            == (trial.tool.name.as_str(), trial.subject.id().as_str(), trial.budget, trial.run);
-        Ok(Some(Record { intact: sealed && own, ..record }))
+    /// Puts the files of some tools and subjects into this machine's cache.
+    pub fn restore_inputs<'a>(&self, cache: &Cache, mut inputs: impl Iterator<Item = &'a Input>) -> Result<()> {
+        inputs.try_for_each(|input| cache.adopt(input, &self.input(input)))
     }
 
-    pub fn draft(&self) -> Result<TempDir> {
-        let drafts = self.root.join(DRAFTS);
-        fs::create_dir_all(&drafts)
-            .and_then(|()| TempDir::new_in(&drafts))
-            .with_context(|| files::cannot("write in", &drafts))
+    /// Says, for `joust status`, what this thread is doing.
+    pub fn tell(&self, activity: Option<&Activity>) {
+        self.presence.iter().for_each(|presence| presence.tell(activity));
     }
 
-    /// Makes a generated trial part of the results, in one step.
-    pub fn publish(&self, trial: &Trial, draft: TempDir, record: &Record) -> Result<()> {
-        seal::write(&draft.path().join(RECORD), record)?;
-        let folder = self.folder(trial);
-        fs::create_dir_all(folder.parent().unwrap_or(&self.root))?;
-        fs::rename(draft.path(), &folder).with_context(|| files::cannot("create", &folder))
+    /// What the living jousts are doing here.
+    pub fn activities(&self) -> Vec<Activity> {
+        presence::activities(&self.root)
     }
 
-    /// Returns their checksum, for the record.
-    pub fn keep_details(&self, trial: &Trial, details: &Details) -> Result<String> {
-        let path = self.folder(trial).join(DETAILS);
-        files::write_json(&path, details).and_then(|()| files::checksum(&path))
-    }
-
-    /// The record is written last: it is what makes the trial finished.
-    pub fn finish(&self, trial: &Trial, record: &Record) -> Result<()> {
-        seal::write(&self.folder(trial).join(RECORD), record)
-    }
-
-    /// Every trial of the plan, as scoring sees it, with its record.
-    pub fn rows(&self) -> Result<Vec<(scoring::Trial, Option<Record>)>> {
-        let mut trials = self.plan.trials();
-        trials.sort_by_key(|trial| (&trial.tool.name, trial.subject.id(), trial.budget, trial.run));
-        trials.iter().map(|trial| self.record(trial).map(|record| (trial.row(record.as_ref()), record))).collect()
-    }
-
-    /// Rewrites `transcript.csv` from the records, and clears away drafts.
+    /// Rewrites `transcript.csv` from the records.
     pub fn conclude(&self) -> Result<()> {
-        files::remove(&self.root.join(DRAFTS))?;
-        let trials: Vec<scoring::Trial> = self.rows()?.into_iter().map(|(row, _)| row).collect();
-        files::replace(&self.transcript(), |file| scoring::transcript::write(&trials, file))
+        self.write_transcript(&self.rows().into_iter().map(|(row, _)| row).collect::<Vec<_>>())
     }
-}
 
-fn lock(root: &Path) -> Result<File> {
-    let file = File::create(root.join(LOCK)).with_context(|| files::cannot("write in", root))?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::WouldBlock) => {
-            bail!("another joust is working in {}; wait for it, or stop it", root.display())
-        }
-        Err(TryLockError::Error(cause)) => Err(cause).with_context(|| files::cannot("lock", root)),
+    /// `rows` are those of all trials.
+    pub fn write_transcript(&self, rows: &[scoring::Trial]) -> Result<()> {
+        self.place(&self.transcript(), Existing::Replace, |file| scoring::transcript::write(rows, file))
     }
 }

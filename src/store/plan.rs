@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::Result;
 use scoring::Rules;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use subjects::Name;
 
+use super::change::Change;
 use super::{Record, measures, seal};
 use crate::cache::Input;
 use crate::exit::refuse;
@@ -20,6 +20,7 @@ use crate::tool::Tool;
 
 /// The version of the results folder's layout and files.
 pub const FORMAT: u32 = 1;
+pub const MAX_TRIALS: u64 = 1_000_000;
 
 #[derive(Serialize, Deserialize)]
 pub struct Plan {
@@ -37,6 +38,8 @@ pub struct Plan {
     pub only: Option<BTreeSet<String>>,
     /// The SHA-256 of each jar that measures, by its coordinates.
     pub toolchain: BTreeMap<String, String>,
+    /// What has been done to the round since it began.
+    pub changes: Vec<Change>,
     /// Whether the file is as joust wrote it.
     #[serde(skip)]
     pub intact: bool,
@@ -86,10 +89,19 @@ pub struct Trial<'a> {
     pub run: u32,
 }
 
-impl Trial<'_> {
-    /// Of its folder, within the results folder.
+/// Of a trial's folder, within the results folder.
+pub fn path(tool: &str, subject: &str, budget: u64, run: u32) -> String {
+    format!("trials/{tool}/{subject}/{budget}s/{run}")
+}
+
+impl<'a> Trial<'a> {
+    /// What it shares with one trial of each other tool.
+    pub fn heat(&self) -> (u64, &'a Name, u32) {
+        (self.budget, self.subject.id(), self.run)
+    }
+
     pub fn path(&self) -> String {
-        format!("trials/{}/{}/{}s/{}", self.tool.name, self.subject.id(), self.budget, self.run)
+        path(self.tool.name.as_str(), self.subject.id().as_str(), self.budget, self.run)
     }
 
     /// As scoring sees it. An unfinished one has no measures.
@@ -132,6 +144,12 @@ impl Plan {
         // A plan may come from anyone, and these become paths.
         let safe =
             |input: &Input| input.sha256.chars().all(|c| c.is_ascii_hexdigit()) && !input.name.contains(['/', ':']);
+        let count = [plan.tools.len(), plan.subjects.len(), plan.budgets.len()]
+            .iter()
+            .fold(u64::from(plan.runs), |count, &factor| count.saturating_mul(factor as u64));
+        if !(1..=MAX_TRIALS).contains(&count) {
+            refuse!("{} has {count} trials, not from 1 to {MAX_TRIALS}; restore it from a copy", path.display());
+        }
         if !plan.inputs().all(safe) {
             refuse!("{} names an input that joust would not write; restore it from a copy", path.display());
         }
@@ -141,13 +159,12 @@ impl Plan {
     /// In the order of running: the tools take turns, so that a slow hour or an early stop hits them alike.
     pub fn trials(&self) -> Vec<Trial<'_>> {
         let mut trials = Vec::new();
-        let mut turn = 0;
         for run in 1..=self.runs {
-            for &budget in &self.budgets {
-                for subject in &self.subjects {
+            for (step, &budget) in self.budgets.iter().enumerate() {
+                for (index, subject) in self.subjects.iter().enumerate() {
+                    let turn = run as usize - 1 + step + index;
                     let tools = self.tools.iter().cycle().skip(turn % self.tools.len().max(1)).take(self.tools.len());
                     trials.extend(tools.map(|tool| Trial { tool, subject, budget, run }));
-                    turn += 1;
                 }
             }
         }
@@ -171,44 +188,5 @@ impl Plan {
             .iter()
             .flat_map(Tool::inputs)
             .chain(self.subjects.iter().filter_map(Planned::frozen).flat_map(Frozen::inputs))
-    }
-
-    /// What makes `new` another round, in words. Order, and where a JDK is or which update, do not.
-    pub(super) fn differences(&self, new: &Self) -> Option<String> {
-        let (old, new) = (self.parts(), new.parts());
-        let gone = old.keys().filter(|name| !new.contains_key(*name)).map(|name| format!("{name} is gone"));
-        let changed = new.iter().filter_map(|(name, value)| match (old.get(name), value) {
-            (None, _) => Some(format!("{name} is new")),
-            (Some(before), _) if before == value => None,
-            (Some(Value::Object(before)), Value::Object(now)) => {
-                let keys: Vec<&str> =
-                    now.keys().filter(|key| before.get(*key) != now.get(*key)).map(String::as_str).collect();
-                Some(format!("{name} has changed ({})", keys.join(", ")))
-            }
-            (Some(before), now) => Some(format!("{name} changed from {before} to {now}")),
-        });
-        let all: Vec<String> = changed.chain(gone).collect();
-        (!all.is_empty()).then(|| format!("Since then: {}", all.join("; ")))
-    }
-
-    fn parts(&self) -> BTreeMap<String, Value> {
-        fn value(part: &impl Serialize) -> Value {
-            let mut value = serde_json::to_value(part).expect("a plan has a JSON form");
-            if let Some(jdk) = value.get_mut("jdk").filter(|jdk| jdk.is_object()) {
-                *jdk = jdk["release"].take();
-            }
-            value
-        }
-        let settings = [
-            ("rules", value(&self.rules)),
-            ("budgets", value(&self.budgets)),
-            ("runs", value(&self.runs)),
-            ("limits", value(&self.limits)),
-            ("trials", self.only.as_ref().map(files::fingerprint).into()),
-            ("toolchain", value(&self.toolchain)),
-        ];
-        let tools = self.tools.iter().map(|tool| (format!("tool {}", tool.name), value(tool)));
-        let subjects = self.subjects.iter().map(|subject| (format!("subject {}", subject.id()), value(subject)));
-        settings.into_iter().map(|(name, value)| (format!("`{name}`"), value)).chain(tools).chain(subjects).collect()
     }
 }

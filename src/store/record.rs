@@ -18,6 +18,7 @@ pub struct Record {
     pub generation: Generation,
     /// Absent until the trial has been assessed.
     pub assessment: Option<Assessed>,
+    pub details_sha256: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub imported: Option<Imported>,
     /// Whether the file is as joust wrote it, and where.
@@ -32,14 +33,16 @@ pub struct Assessed {
     pub engine: Engine,
     pub isolation: Isolation,
     pub jdk: String,
+    pub host: String,
     pub joust: String,
-    pub details_sha256: String,
+    /// The time that it took.
+    pub ms: u64,
     /// Of the subject's list of mutants.
     pub mutants_sha256: String,
 }
 
 /// What JUGE knew of a trial.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Imported {
     /// They score only where the plan lacks the subject's files.
     pub measures: Option<Measures>,
@@ -56,6 +59,7 @@ impl Record {
             run: trial.run,
             generation,
             assessment: None,
+            details_sha256: None,
             imported: None,
             intact: true,
         }

@@ -49,7 +49,7 @@ pub struct Mutants {
     #[serde(rename = "mutants")]
     pub list: Vec<Wired>,
     #[serde(skip)]
-    pub(super) folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl Mutants {

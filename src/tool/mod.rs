@@ -98,10 +98,15 @@ impl Description {
             (Kind::Wrapper, Some(folder)) if self.classpath.is_empty() => (folder.as_path(), Vec::new()),
             _ => (scratch.path(), self.lay_out(site, scratch.path())?),
         };
+        let files = site.cache.add_folder("tool.zip", root, Links::Keep, folder::is_part_of_tool)?;
+        let (size, disk) = (site.cache.path(&files).metadata()?.len(), site.limits().disk);
+        if size > disk.0 {
+            refuse!("{} has {} MiB of files, and its home holds {disk}; raise limits.disk", self.name, size >> 20);
+        }
         Ok(Tool {
             name: self.name.clone(),
             builtin: self.builtin(),
-            files: site.cache.add_folder("tool.zip", root, Links::Keep, folder::is_part_of_tool)?,
+            files,
             classpath,
             env: self.env.clone(),
             jdk: self.jdk.as_ref().map(|jdk| site.jdks.choose(Some(jdk))).transpose()?,

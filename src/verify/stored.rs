@@ -7,7 +7,7 @@ use super::{Difference, scores, unequal};
 use crate::assess::Summary;
 use crate::files;
 use crate::generate::{CHECKSUMS, Checksums, LOG};
-use crate::store::{Assessed, DETAILS, PLAN, RECORD, Record, Store, Trial};
+use crate::store::{DETAILS, GENERATION, PLAN, RECORD, Record, Store, Trial};
 
 pub struct Checked<'a> {
     pub differences: Vec<Difference>,
@@ -42,12 +42,25 @@ pub fn check(store: &Store) -> Checked<'_> {
         let folder = store.folder(&trial);
         let mut found = trees(&folder, &record);
         let fit = inputs_sound && found.is_empty();
-        found.extend((!record.intact).then(|| Difference::at(RECORD, "is not as joust wrote it")));
+        let misplaced = (!record.intact).then_some("is another trial's");
+        found.extend(store.flaw(&trial, RECORD).or(misplaced).map(|problem| Difference::at(RECORD, problem)));
+        found.extend(store.flaw(&trial, GENERATION).map(|problem| Difference::at(GENERATION, problem)));
+        if let Ok(first) = files::read_json::<Record>(&folder.join(GENERATION)) {
+            let fields = unequal(&record.generation, &first.generation).into_iter();
+            found.extend(fields.map(|(field, now, first)| {
+                Difference::at(RECORD, format!("has {field} {now}, but {GENERATION} has {first}"))
+            }));
+        }
         found.extend(
             changed(&folder.join(LOG), &record.generation.taken.log_sha256).map(|problem| Difference::at(LOG, problem)),
         );
         if let Some(assessed) = &record.assessment {
-            found.extend(assessment(store, &trial, assessed));
+            found.extend(assessment(
+                store,
+                &trial,
+                &assessed.summary,
+                record.details_sha256.as_deref().unwrap_or_default(),
+            ));
             if lists.insert((trial.subject.id(), assessed.mutants_sha256.clone())) {
                 let problem = changed(&store.mutants_file(trial.subject.id()), &assessed.mutants_sha256);
                 differences.extend(
@@ -59,6 +72,9 @@ pub fn check(store: &Store) -> Checked<'_> {
         differences
             .extend(found.into_iter().map(|it| Difference::at(format!("{}/{}", trial.path(), it.place), it.problem)));
     }
+    differences.extend(
+        store.strays().iter().map(|folder| Difference::at(folder, "is no trial of the plan, and does not count")),
+    );
     differences.extend(scores::check(store, &rows));
     Checked { differences, generated, sound }
 }
@@ -102,7 +118,7 @@ fn trees(folder: &Path, record: &Record) -> Vec<Difference> {
 }
 
 /// The record's figures must follow from the details.
-fn assessment(store: &Store, trial: &Trial, Assessed { summary, details_sha256, .. }: &Assessed) -> Vec<Difference> {
+fn assessment(store: &Store, trial: &Trial, summary: &Summary, details_sha256: &str) -> Vec<Difference> {
     let file =
         changed(&store.folder(trial).join(DETAILS), details_sha256).map(|problem| Difference::at(DETAILS, problem));
     let derived = store

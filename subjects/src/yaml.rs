@@ -12,6 +12,8 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, 
 
 /// The largest input file, in bytes.
 const MAX_BYTES: u64 = 16 << 20;
+/// The deepest nesting of brackets. Past it, the parsers would be slow or run out of stack.
+const MAX_DEPTH: usize = 100;
 
 /// Something wrong in an input file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,6 +50,18 @@ impl Document {
         if malformed {
             let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
             return Err(error(line.map(|index| index + 1), "the text is not UTF-8; save the file as UTF-8".into()));
+        }
+        let mut depth = 0_usize;
+        let deepens = |c| {
+            depth = if "[{(".contains(c) { depth + 1 } else { depth.saturating_sub(usize::from("]})".contains(c))) };
+            depth > MAX_DEPTH
+        };
+        if let Some(position) = text.find(deepens) {
+            let line = text[..=position].lines().count();
+            return Err(error(
+                Some(line),
+                format!("brackets are nested over {MAX_DEPTH} deep; check that they pair up"),
+            ));
         }
         Ok(Self::new(path, text))
     }

@@ -60,6 +60,32 @@ fn every_kind_of_test_counts_once_and_kills_on_each_jdk() {
 }
 
 #[test]
+fn nested_classes_are_inherited_and_share_their_outer_fixture() {
+    let desk = Desk::new();
+    let base = "abstract class Base { static int ups; @BeforeAll static void up() { ups++; }
+        @Nested class Inner { @ParameterizedTest @EmptySource void once(String... all) { assertEquals(S.n1(), ups); } } }";
+    let heir = "class Heir extends Base { @Test void own() {} @Nested @Disabled class Off { @Test void a() {} } }";
+    desk.subject(&numbers(1)).write("tests/Heir.java", format!("{JUPITER} {base} {heir}"));
+    let measured = desk.json("measure --subject s.yaml --tests tests");
+    assert_eq!(counts(&measured), [1, 0, 2, 0, 1, 1], "{}", measured["details"]["broken"]);
+}
+
+#[test]
+fn a_linkage_error_within_assert_all_reveals_nothing() {
+    let desk = Desk::new();
+    desk.subject(&numbers(2))
+        .write("old/shop/S.java", "package shop; public class S { public static int n1() { return 0; } }")
+        .write("s.yaml", desk.read("s.yaml") + "buggy: {sources: old}");
+    for (first, found) in [("S.n1()", false), ("assertEquals(1, S.n1())", true)] {
+        desk.write(
+            "tests/T.java",
+            format!("{JUPITER} class T {{ @Test void a() {{ assertAll(() -> {first}, () -> S.n2()); }} }}"),
+        );
+        assert_eq!(desk.json("measure --subject s.yaml --tests tests")["fault_found"], found);
+    }
+}
+
+#[test]
 fn the_engines_agree_on_junit_5() {
     let desk = Desk::new();
     let tests = "static int kept;
@@ -95,11 +121,13 @@ fn a_broken_junit_5_test_costs_only_itself() {
                 @Test void good() {{ assertEquals(1, S.n1()); }}
                 @ParameterizedTest @ValueSource(ints = {{0, 1}}) void oneRow(int row) {{ assertEquals(0, row); }}
                 @ParameterizedTest @MethodSource(\"absent\") void noRows(int row) {{}}
+                @ParameterizedTest @ValueSource(ints = 0) void good(int row) {{ fail(); }}
+                @Nested class Unready {{ @BeforeEach void up() {{ fail(); }} @Test void a() {{}} }}
                 @Test void skips() {{ Assumptions.assumeTrue(false); }} }}"
             ),
         );
     let measured = desk.json("measure --subject s.yaml --tests tests");
     let broken: Vec<&Value> = items(&measured["details"]["broken"]).iter().map(|test| &test["method"]).collect();
-    assert_eq!(broken, ["a", "eats", "noRows", "oneRow"]);
-    assert_eq!(counts(&measured), [3, 1, 7, 4, 1, 1]);
+    assert_eq!(broken, ["a", "Unready.a", "eats", "good(int)", "noRows(int)", "oneRow(int)"]);
+    assert_eq!(counts(&measured), [3, 1, 9, 6, 1, 1]);
 }

@@ -75,6 +75,8 @@ fn old_results_are_scored_as_they_stand() {
     desk.joust("verify out");
     desk.joust("report out --out report.html");
     assert_has(&desk.read("report.html"), "what JUGE said");
+    trial(&desk, "TILL-1", 1, Some(81));
+    assert_has(&desk.fails(2, "import old --out out"), "TILL-1_1 has changed since it was imported");
     assert_has(&desk.fails(2, "assess out"), "import it again with --subjects");
     assert_has(&desk.fails(2, "import out --out other"), "holds no results_<tool>_<budget>/<ID>_<run> folder");
 }

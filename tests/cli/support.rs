@@ -3,7 +3,7 @@
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use assert_cmd::assert::OutputAssertExt;
@@ -115,6 +115,24 @@ impl Desk {
     pub fn trial(&self, tool: &str) -> String {
         let budget = fs::read_dir(self.path(&format!("out/trials/{tool}/Till"))).unwrap().next().unwrap().unwrap();
         format!("out/trials/{tool}/Till/{}/1", budget.file_name().display())
+    }
+
+    /// The transcript of a results folder, without the times.
+    pub fn measurements(&self, out: &str) -> Vec<String> {
+        let untimed = |line: &str| {
+            line.split(',')
+                .enumerate()
+                .filter(|(column, _)| !(4..7).contains(column))
+                .map(|(_, cell)| cell)
+                .collect::<Vec<_>>()
+                .join(",")
+        };
+        self.read(&format!("{out}/transcript.csv")).lines().map(untimed).collect()
+    }
+
+    /// Starts joust in the background.
+    pub fn start(&self, arguments: &str) -> Child {
+        self.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
     }
 
     pub fn record(&self, tool: &str) -> Value {

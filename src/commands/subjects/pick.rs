@@ -61,6 +61,9 @@ impl Pick {
         let site = self.sandbox.open(Limits::default())?;
         let (fixed, classes) = self.version(&site.cache)?;
         let all = Bench::new(&site)?.survey(&site.jdks.choose(self.jdk.as_ref())?, &site.cache.unpacked(&classes)?)?;
+        if all.is_empty() {
+            refuse!("{} holds no class file; build it first, or name the root of its packages", self.from);
+        }
         let mut candidates: Vec<_> = all
             .iter()
             .filter(|it| it.public && it.concrete && !it.nested && it.complexity >= self.min_complexity)

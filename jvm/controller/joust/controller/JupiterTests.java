@@ -3,6 +3,7 @@ package joust.controller;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
 import javax.lang.model.element.AnnotationMirror;
@@ -10,32 +11,66 @@ import javax.lang.model.element.Element;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.element.TypeElement;
+import javax.lang.model.type.ArrayType;
 import javax.lang.model.type.TypeKind;
+import javax.lang.model.type.TypeMirror;
 import javax.lang.model.util.ElementFilter;
 import javax.lang.model.util.Elements;
+import javax.lang.model.util.Types;
 
 /** Lists what JUnit 5 would run. */
 final class JupiterTests {
     private static final String API = "org.junit.jupiter.api.";
 
     private final Elements elements;
+    private final Types types;
     private final boolean available;
 
-    JupiterTests(Elements elements) {
+    JupiterTests(Elements elements, Types types) {
         this.elements = elements;
+        this.types = types;
         available = elements.getTypeElement(API + "Test") != null;
     }
 
-    /** Those of a concrete class: its own, and those of its base classes and interfaces that it does not override. */
+    /**
+     * The tests of a class and of its {@code @Nested} classes, inherited ones included. They are named as in
+     * {@code Inner.method(int, String)}, as the runner names them too.
+     */
     List<String> methods(TypeElement type) {
-        if (!available || !isRunnable(type)) {
-            return new ArrayList<>();
+        List<String> tests = new ArrayList<>();
+        if (available && !isInner(type)) {
+            collect(type, "", new HashSet<>(), tests);
         }
-        return ElementFilter.methodsIn(elements.getAllMembers(type)).stream()
-                .filter(JupiterTests::isTest)
-                .map(method -> method.getSimpleName().toString())
-                .distinct()
-                .collect(Collectors.toList());
+        return tests;
+    }
+
+    private void collect(TypeElement type, String prefix, Set<TypeElement> around, List<String> tests) {
+        Set<Modifier> modifiers = type.getModifiers();
+        if (modifiers.contains(Modifier.PRIVATE) || modifiers.contains(Modifier.ABSTRACT) || marked(type, "Disabled") || !around.add(type)) {
+            return;
+        }
+        List<? extends Element> members = elements.getAllMembers(type);
+        ElementFilter.methodsIn(members).stream().filter(JupiterTests::isTest).forEach(method -> tests.add(prefix + name(method)));
+        for (TypeElement nested : ElementFilter.typesIn(members)) {
+            if (isInner(nested) && marked(nested, "Nested")) {
+                collect(nested, prefix + nested.getSimpleName() + ".", around, tests);
+            }
+        }
+        around.remove(type);
+    }
+
+    private String name(ExecutableElement method) {
+        return method.getSimpleName() + method.getParameters().stream()
+                .map(parameter -> simpleName(types.erasure(parameter.asType())))
+                .collect(Collectors.collectingAndThen(Collectors.joining(", "), all -> all.isEmpty() ? "" : "(" + all + ")"));
+    }
+
+    private String simpleName(TypeMirror type) {
+        if (type.getKind() == TypeKind.ARRAY) {
+            return simpleName(((ArrayType) type).getComponentType()) + "[]";
+        }
+        Element named = types.asElement(type);
+        return named == null ? type.getKind().name().toLowerCase(Locale.ROOT) : named.getSimpleName().toString();
     }
 
     private static boolean isTest(ExecutableElement method) {
@@ -49,12 +84,8 @@ final class JupiterTests {
                 : marked(method, "TestFactory");
     }
 
-    /** An inner class must be marked as nested, within a class that can run. */
-    private static boolean isRunnable(Element type) {
-        Element outer = type.getEnclosingElement();
-        boolean inner = outer instanceof TypeElement && !type.getModifiers().contains(Modifier.STATIC);
-        return !type.getModifiers().contains(Modifier.PRIVATE) && !type.getModifiers().contains(Modifier.ABSTRACT)
-                && !marked(type, "Disabled") && (!inner || marked(type, "Nested") && isRunnable(outer));
+    private static boolean isInner(TypeElement type) {
+        return type.getNestingKind().isNested() && !type.getModifiers().contains(Modifier.STATIC);
     }
 
     private static boolean marked(Element element, String name) {

@@ -51,7 +51,7 @@ final class TestFinder {
     TestFinder(JavacTask task) {
         trees = Trees.instance(task);
         elements = task.getElements();
-        jupiter = new JupiterTests(elements);
+        jupiter = new JupiterTests(elements, task.getTypes());
     }
 
     /** The tests of a file whose names javac has resolved, inherited ones included. */
@@ -88,7 +88,8 @@ final class TestFinder {
     /** @param reachable whether JUnit 4 would get to this class */
     private void collect(TypeElement type, boolean reachable, Map<String, List<String>> tests) {
         boolean runs = reachable && annotation(type, IGNORE) == null;
-        boolean concrete = type.getKind() == ElementKind.CLASS && !type.getModifiers().contains(Modifier.ABSTRACT);
+        boolean concrete = type.getKind().isClass() && type.getKind() != ElementKind.ENUM
+                && !type.getModifiers().contains(Modifier.ABSTRACT);
         List<String> older = runs && concrete && !isDriver(type) ? methods(type) : Collections.emptyList();
         List<String> newer = concrete ? jupiter.methods(type) : Collections.emptyList();
         Set<String> methods = new TreeSet<>(older);

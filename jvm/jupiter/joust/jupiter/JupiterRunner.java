@@ -1,17 +1,23 @@
 package joust.jupiter;
 
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.jupiter.engine.JupiterTestEngine;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
+import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
+import org.junit.platform.launcher.TestPlan;
 import org.junit.platform.launcher.core.LauncherConfig;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
@@ -24,7 +30,7 @@ import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunNotifier;
 import org.junit.runner.notification.StoppedByUserException;
 
-/** Runs one class on JUnit 5's engine, and reports as a JUnit 4 runner. The classes nested in it run on their own. */
+/** Runs one class and its nested classes on JUnit 5's engine, and reports as a JUnit 4 runner. */
 public final class JupiterRunner extends Runner implements Filterable {
     /** Nothing on a tool's class path can add an engine, a filter or a listener. */
     private static final Launcher LAUNCHER = LauncherFactory.create(LauncherConfig.builder()
@@ -79,6 +85,7 @@ public final class JupiterRunner extends Runner implements Filterable {
         private Description method;
         private String methodId;
         private boolean inTest;
+        private TestPlan plan;
 
         Relay(RunNotifier notifier) {
             this.notifier = notifier;
@@ -86,8 +93,8 @@ public final class JupiterRunner extends Runner implements Filterable {
 
         /** Runs the chosen methods that have not begun, and returns whether it got to their end. */
         boolean execute() {
-            PostDiscoveryFilter chosen = found -> FilterResult.includedIf(found.getSource().map(this::describe)
-                    .map(test -> test.getClassName().equals(type.getName()) && filter.shouldRun(test) && !begun.contains(test))
+            PostDiscoveryFilter chosen = found -> FilterResult.includedIf(describe(found.getUniqueId(), found.getSource())
+                    .map(test -> filter.shouldRun(test) && !begun.contains(test))
                     .orElse(true));
             try {
                 LAUNCHER.execute(LauncherDiscoveryRequestBuilder.request()
@@ -100,22 +107,44 @@ public final class JupiterRunner extends Runner implements Filterable {
                 if (method == null) {
                     throw exhausted;
                 }
-                finish(TestExecutionResult.failed(exhausted));
+                finish(method, TestExecutionResult.failed(exhausted));
                 method = null;
                 return false;
             }
         }
 
-        private Description describe(TestSource source) {
-            return source instanceof MethodSource
-                    ? Description.createTestDescription(((MethodSource) source).getClassName(), ((MethodSource) source).getMethodName())
-                    : null;
+        /** Names a method as the compiler's list does. */
+        private Optional<Description> describe(UniqueId id, Optional<TestSource> source) {
+            return source.filter(MethodSource.class::isInstance).map(found -> ((MethodSource) found).getJavaMethod()).map(found -> {
+                String classes = id.getSegments().stream().filter(segment -> segment.getType().startsWith("nested-class"))
+                        .map(segment -> segment.getValue() + ".").collect(Collectors.joining());
+                String parameters = Arrays.stream(found.getParameterTypes()).map(Class::getSimpleName).collect(Collectors.joining(", "));
+                String name = classes + found.getName() + (parameters.isEmpty() ? "" : "(" + parameters + ")");
+                return Description.createTestDescription(type.getName(), name);
+            });
+        }
+
+        private Optional<Description> describe(TestIdentifier node) {
+            return describe(node.getUniqueIdObject(), node.getSource());
+        }
+
+        /** The methods that what befalls a node befalls too. If it has none to show, that is the whole class. */
+        private Set<Description> within(TestIdentifier node) {
+            Set<Description> methods = new HashSet<>();
+            describe(node).ifPresent(methods::add);
+            plan.getDescendants(node).forEach(below -> describe(below).ifPresent(methods::add));
+            return methods.isEmpty() ? Collections.singleton(getDescription()) : methods;
+        }
+
+        @Override
+        public void testPlanExecutionStarted(TestPlan started) {
+            plan = started;
         }
 
         @Override
         public void executionStarted(TestIdentifier node) {
             if (method == null) {
-                method = node.getSource().map(this::describe).orElse(null);
+                method = describe(node).orElse(null);
                 methodId = node.getUniqueId();
                 begun.add(method);
             }
@@ -132,13 +161,13 @@ public final class JupiterRunner extends Runner implements Filterable {
         @Override
         public void executionSkipped(TestIdentifier node, String reason) {
             if (method == null) {
-                notifier.fireTestIgnored(node.getSource().map(this::describe).orElse(getDescription()));
+                within(node).forEach(notifier::fireTestIgnored);
             }
         }
 
         @Override
         public void executionFinished(TestIdentifier node, TestExecutionResult result) {
-            finish(result);
+            (method == null ? within(node) : Collections.singleton(method)).forEach(test -> finish(test, result));
             if (method != null && node.getUniqueId().equals(methodId)) {
                 // A method that came to no row has still had its turn.
                 notifier.fireTestIgnored(method);
@@ -146,8 +175,8 @@ public final class JupiterRunner extends Runner implements Filterable {
             }
         }
 
-        private void finish(TestExecutionResult result) {
-            Failure failure = new Failure(method == null ? getDescription() : method, result.getThrowable().orElse(null));
+        private void finish(Description test, TestExecutionResult result) {
+            Failure failure = new Failure(test, result.getThrowable().orElse(null));
             if (result.getStatus() == TestExecutionResult.Status.FAILED) {
                 notifier.fireTestFailure(failure);
             } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {

@@ -1,5 +1,7 @@
 package joust.runner;
 
+import java.util.Arrays;
+
 /** Reads throwables that tests made, whose own methods cannot be trusted to return. */
 public final class Failures {
     private static final int MAX_CAUSES = 20;
@@ -18,6 +20,10 @@ public final class Failures {
      * Java files its error under linkage.
      */
     public static boolean isLinkage(Throwable failure) {
+        if (failure != null && failure.getClass().getName().equals("org.opentest4j.MultipleFailuresError")) {
+            // JUnit 5's assertAll. One of its assertions that plainly fails is enough.
+            return failure.getSuppressed().length > 0 && Arrays.stream(failure.getSuppressed()).allMatch(Failures::isLinkage);
+        }
         Throwable error = find(failure, LinkageError.class);
         return error instanceof ExceptionInInitializerError ? find(cause(error), LinkageError.class) != null : error != null;
     }

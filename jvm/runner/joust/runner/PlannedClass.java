@@ -62,6 +62,10 @@ public final class PlannedClass extends Filter {
 
     /** The test that JUnit is speaking of. All rows of a parameterised method are one test. */
     public int number(Description description) {
+        // JUnit 5's tests come with their exact names, and without annotations.
+        if (hasJupiterTests() && description.getAnnotations().isEmpty()) {
+            return number(description.getMethodName());
+        }
         String shown = description.getDisplayName();
         int end = 0;
         while (end < shown.length() && Character.isJavaIdentifierPart(shown.codePointAt(end))) {

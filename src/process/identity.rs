@@ -1,0 +1,77 @@
+//! Names a process so that, on its own machine, one can tell whether it still runs.
+
+use std::str::FromStr;
+use std::{fmt, fs};
+
+use crate::files;
+
+#[derive(Clone, PartialEq)]
+pub struct Identity {
+    /// Of the kernel's present run.
+    boot: String,
+    /// Of the namespace in which `pid` holds.
+    space: String,
+    pub pid: u32,
+    /// In ticks since the boot. It tells a process from a later one with its id.
+    started: String,
+    pub host: String,
+}
+
+pub fn host() -> String {
+    rustix::system::uname().nodename().to_string_lossy().replace('/', "_")
+}
+
+/// `None` unless it runs.
+fn start_time(pid: u32) -> Option<String> {
+    let stat = fs::read(format!("/proc/{pid}/stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let mut fields = stat.rsplit(')').next()?.split_whitespace();
+    fields.next().filter(|&state| state != "Z").and(fields.nth(18)).map(str::to_owned)
+}
+
+impl Identity {
+    pub fn own() -> Self {
+        let short = |bytes: &[u8]| files::digest(bytes)[..8].to_owned();
+        let pid = std::process::id();
+        Self {
+            boot: short(&fs::read("/proc/sys/kernel/random/boot_id").unwrap_or_default()),
+            space: short(fs::read_link("/proc/self/ns/pid").unwrap_or_default().as_os_str().as_encoded_bytes()),
+            pid,
+            started: start_time(pid).unwrap_or_default(),
+            host: host(),
+        }
+    }
+
+    /// `None` if that cannot be seen from here.
+    pub fn is_running(&self) -> Option<bool> {
+        let own = Self::own();
+        match (self.boot == own.boot, self.space == own.space) {
+            (true, true) => Some(start_time(self.pid).is_some_and(|started| started == self.started)),
+            // The machine has been started again since.
+            (false, _) if self.host == own.host => Some(false),
+            _ => None,
+        }
+    }
+}
+
+/// It can be a file's name.
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}.{}.{}.{}", self.pid, self.started, self.boot, self.space, self.host)
+    }
+}
+
+impl FromStr for Identity {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let [pid, started, boot, space, host] = text.splitn(5, '.').collect::<Vec<_>>()[..] else { return Err(()) };
+        Ok(Self {
+            boot: boot.into(),
+            space: space.into(),
+            pid: pid.parse().map_err(drop)?,
+            started: started.into(),
+            host: host.into(),
+        })
+    }
+}

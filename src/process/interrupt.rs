@@ -1,0 +1,61 @@
+//! Ends joust at Ctrl-C or a request to terminate, and leaves no scratch folder. Notices a pause.
+//!
+//! joust replaces itself with a janitor. That stops all its threads at once and closes every sandbox's socket, so
+//! nothing can take the vanishing files for a contestant's failure.
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+use std::{io, thread};
+
+use anyhow::{Result, ensure};
+use signal_hook::consts::{SIGCONT, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+use crate::files;
+
+/// The first argument that makes joust a janitor. The others are the folders to remove.
+pub const ARGUMENT: &str = "--be-janitor";
+
+static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static PAUSES: AtomicUsize = AtomicUsize::new(0);
+
+pub fn remove_then(folder: &Path) {
+    FOLDERS.lock().into_iter().for_each(|mut folders| folders.push(folder.to_owned()));
+}
+
+/// Does work that is timed. While joust is stopped, as by Ctrl-Z, its clocks and sandboxes run on, so the times are void.
+pub fn unpaused<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let before = PAUSES.load(Ordering::SeqCst);
+    let outcome = work()?;
+    ensure!(PAUSES.load(Ordering::SeqCst) == before, "joust was paused meanwhile, so the times that it took are void");
+    Ok(outcome)
+}
+
+pub fn watch() -> io::Result<()> {
+    // SAFETY: the handler only adds to an atomic number.
+    unsafe { signal_hook::low_level::register(SIGCONT, || _ = PAUSES.fetch_add(1, Ordering::SeqCst))? };
+    let mut signals = Signals::new([SIGINT, SIGTERM])?;
+    thread::spawn(move || {
+        signals.forever().next();
+        let folders = FOLDERS.lock().map(|folders| folders.clone()).unwrap_or_default();
+        let _ = Command::new("/proc/self/exe").arg(ARGUMENT).args(folders).exec();
+        // The next joust clears up.
+        std::process::exit(crate::exit::Exit::Interrupted as i32);
+    });
+    Ok(())
+}
+
+/// A second Ctrl-C ends this at once.
+pub fn clear_up(folders: &[OsString]) {
+    for folder in folders {
+        // A dying compiler may still be writing there.
+        (0..20).find(|_| {
+            files::remove(Path::new(folder)).inspect_err(|_| thread::sleep(Duration::from_millis(50))).is_ok()
+        });
+    }
+}

@@ -1,0 +1,72 @@
+//! Rounds on a real Slurm. It needs root, or sudo without a password.
+
+use std::process::Command;
+
+use assert_cmd::assert::OutputAssertExt;
+
+use crate::support::{ADDS, Desk, FIXTURES, JOUST, assert_has};
+
+/// Returns what the script prints.
+fn on_cluster(desk: &Desk, script: &str) -> String {
+    let mut command = Command::new(format!("{FIXTURES}/cluster"));
+    // The nodes start with an empty cache, and have no network.
+    command.arg(script).env("JOUST", JOUST).env("JOUST_NODE_CACHE", desk.path("node")).current_dir(desk.path(""));
+    String::from_utf8(command.assert().success().get_output().stdout.clone()).unwrap()
+}
+
+#[test]
+fn a_round_loses_a_node_is_cancelled_and_re_attached_and_measures_as_the_local_one() {
+    let desk = Desk::new();
+    desk.class("T", ADDS).tool("some", "", "sleep 1; cp T.java temp/testcases").tool("idle", "", "sleep 1");
+    desk.write("some/T.java", desk.read("tests/T.java")).round(20, &["some", "idle"], "");
+    desk.write("round.yaml", desk.read("round.yaml").replace("runs: 1", "runs: 4"));
+    // Its cache is the one that the cluster's root will have.
+    let mut local = desk.command("run round.yaml --out local");
+    local.envs((!rustix::process::geteuid().is_root()).then(|| ("JOUST_CACHE", desk.path("cache")))).assert().success();
+
+    let said = on_cluster(
+        &desk,
+        r#"run() { "$JOUST" run round.yaml --out out --slurm --mem 1GiB --partition p "$@" 2>&1; }
+        run --time 1:2:3:4:5 || echo "refused with $?"
+        run --sbatch=--hold &
+        await '[ "$(squeue --noheader --array | wc -l)" = 4 ]'
+        "$JOUST" cancel out 2>&1
+        wait $! || echo "cancelled with $?"
+
+        run --detach
+        # The node's daemon dies. Its task hangs, and wakes when a second attempt is under way.
+        generating_on_n2() {
+            for note in $(grep -ls generating out/work/task.*/lane-*); do
+                task=$(cut -d. -f2 <<<"$note")
+                grep -aqs SLURMD_NODENAME=n2 "/proc/$task/environ" && return
+            done
+            false
+        }
+        await generating_on_n2
+        kill -STOP $task
+        kill -9 "$N2"
+        "$JOUST" status out
+        await 'sinfo --noheader --nodes=n2 --format=%T | grep -q down'
+        run >followed &
+        await 'grep -q submitted followed'
+        kill -CONT $task
+        wait $!
+        cat followed"#,
+    );
+    for part in [
+        "refused with 2",
+        "6 trial(s) in 3 task(s)",
+        "cancelled 4 task(s)",
+        "cancelled with 3",
+        "the jobs go on",
+        "Slurm has ",
+        "Friedman statistic",
+    ] {
+        assert_has(&said, part);
+    }
+    let after_detaching = said.split_once("the jobs go on").unwrap().1;
+    let submissions: Vec<&str> = after_detaching.lines().filter(|line| line.starts_with("submitted")).collect();
+    assert!(submissions.len() == 1 && submissions[0].ends_with("in 1 task(s)"), "{said}");
+    assert_eq!(desk.measurements("out"), desk.measurements("local"));
+    desk.joust("verify out --sample 0");
+}
