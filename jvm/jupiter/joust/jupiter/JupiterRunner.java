@@ -116,8 +116,9 @@ public final class JupiterRunner extends Runner implements Filterable {
         /** Names a method as the compiler's list does. */
         private Optional<Description> describe(UniqueId id, Optional<TestSource> source) {
             return source.filter(MethodSource.class::isInstance).map(found -> ((MethodSource) found).getJavaMethod()).map(found -> {
+                // The segment of an inherited class has its full name.
                 String classes = id.getSegments().stream().filter(segment -> segment.getType().startsWith("nested-class"))
-                        .map(segment -> segment.getValue() + ".").collect(Collectors.joining());
+                        .map(segment -> segment.getValue().replaceFirst(".*[$]", "") + ".").collect(Collectors.joining());
                 String parameters = Arrays.stream(found.getParameterTypes()).map(Class::getSimpleName).collect(Collectors.joining(", "));
                 String name = classes + found.getName() + (parameters.isEmpty() ? "" : "(" + parameters + ")");
                 return Description.createTestDescription(type.getName(), name);
