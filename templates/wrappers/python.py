@@ -18,7 +18,8 @@ def generate(name: str, classpath: list[str], sources: str, budget: int) -> None
 
 
 def main() -> None:
-    _greeting, sources, classes = input(), input(), input()
+    input()  # The word BENCHMARK.
+    sources, classes = input(), input()
     classpath = [classes] + [input() for _ in range(int(input()))]
     count = int(input())
 
