@@ -27,7 +27,7 @@ fn mistakes_in_the_round_file() {
         ("[5]", "[5, soon]", "round.yaml:1: budgets[1]: \"soon\" is not a time"),
         ("[5]", "[60, 1m]", "round.yaml:1: budgets[1]: 60 s is there twice"),
         ("[5]", "[]", "round.yaml:1: budgets: the list is empty"),
-        ("[5]", "[5]\nruns: 0", "round.yaml:2: runs: invalid value"),
+        ("[5]", "[5]\nruns: 0", "round.yaml:2: runs: \"0\" is not a count"),
         ("[5]", "[5]\nruns: 4000000000", "round.yaml:2: runs: that makes 4000000000 trials"),
         (
             "[5]",

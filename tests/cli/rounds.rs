@@ -79,7 +79,7 @@ fn the_results_of_another_round_are_refused_and_kept() {
     desk.tool("a", "", "true").round(30, &["a"], "");
     assert_has(
         &desk.fails(2, "run round.yaml --out out"),
-        "`budgets` changed from [60] to [30]; tool a has changed (files)",
+        "tool a has changed (files); budget 60 s is gone; budget 30 s is new",
     );
     assert_eq!((desk.read("out/plan.json"), desk.record("a")), (plan.clone(), record));
     desk.write("out/plan.json", plan.replace("\"format\": 1", "\"format\": 99"));

@@ -117,7 +117,7 @@ public final class JupiterRunner extends Runner implements Filterable {
         private Optional<Description> describe(UniqueId id, Optional<TestSource> source) {
             return source.filter(MethodSource.class::isInstance).map(found -> ((MethodSource) found).getJavaMethod()).map(found -> {
                 // The segment of an inherited class has its full name.
-                String classes = id.getSegments().stream().filter(segment -> segment.getType().startsWith("nested-class"))
+                String classes = id.getSegments().stream().filter(segment -> segment.getType().contains("nested-class"))
                         .map(segment -> segment.getValue().replaceFirst(".*[$]", "") + ".").collect(Collectors.joining());
                 String parameters = Arrays.stream(found.getParameterTypes()).map(Class::getSimpleName).collect(Collectors.joining(", "));
                 String name = classes + found.getName() + (parameters.isEmpty() ? "" : "(" + parameters + ")");
