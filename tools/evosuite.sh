@@ -5,6 +5,7 @@
 # On one core, the optimising compiler takes more from the search than it gives.
 export JAVA_TOOL_OPTIONS="${JAVA_TOOL_OPTIONS:-} -XX:TieredStopAtLevel=1"
 read -r -a options <<<"${EVOSUITE_OPTIONS:-}"
+add_parameters -D
 
 generate() {
     # Half of the budget is for the search. Each later phase gets a limit, so that the whole keeps near the budget.

@@ -5,6 +5,7 @@
 generate() {
     local options package=()
     read -r -a options <<<"${RANDOOP_OPTIONS:-}"
+    add_parameters --
     [[ $class != *.* ]] || package=("--junit-package-name=${class%.*}")
     # Its time limit covers only the search. Starting comes on top, and so does running the tests once more.
     java -XX:TieredStopAtLevel=1 -cp "$classpath:lib/randoop.jar" randoop.main.Main gentests \

@@ -2,6 +2,16 @@
 # The tool's side of the dialogue, for the built-in wrappers. Each defines `generate`, and then calls `serve`.
 # shellcheck disable=SC2034 # The variables are for those functions.
 
+# Adds each parameter of a sweep to the array `options`, as PREFIXname=value.
+add_parameters() {
+    local name variable
+    for name in ${JOUST_PARAMS:-}; do
+        variable=JOUST_PARAM_${name//[-.]/_}
+        variable=${variable^^}
+        options+=("$1$name=${!variable}")
+    done
+}
+
 serve() {
     local greeting entries entry classes
     out=$PWD/temp/testcases

@@ -13,6 +13,7 @@ mod scalars;
 pub mod statistics;
 pub mod transcript;
 mod trial;
+pub mod tuning;
 
 pub use explain::{Step, explain};
 pub use formula::{Points, points};

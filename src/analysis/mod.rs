@@ -1,8 +1,10 @@
 //! From stored trials to all that is said of them: the leaderboard, its statistics, and what a what-if moves.
 
+mod combined;
 mod moves;
 mod pool;
 mod selection;
+mod sweeps;
 
 use std::path::Path;
 
@@ -11,9 +13,11 @@ use scoring::statistics::{MAX_PAIRED_TOOLS, Settings, Statistics};
 use scoring::{Grid, Leaderboard, Missing, Rules};
 use serde::Serialize;
 
+pub use combined::{Combined, Counts, Union};
 pub use moves::Move;
 pub use pool::{Origin, Pool, Source};
 pub use selection::Selection;
+pub use sweeps::{Sweep, Sweeps};
 
 use crate::exit::refuse;
 

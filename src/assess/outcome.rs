@@ -93,6 +93,9 @@ pub struct Line {
     pub covered: bool,
     pub branches: u64,
     pub branches_covered: u64,
+    /// Names those, alike in all trials of the subject.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub branches_taken: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

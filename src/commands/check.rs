@@ -118,7 +118,7 @@ impl Check {
         }
         let origin = files::real(&self.folder);
         let description = self.entry.describe(&origin)?;
-        match round::check_tool(&description) {
+        match round::check_tool(&description).and_then(|()| round::check_placeholders(&description)) {
             Err((".path", problem)) => return print(Checked::unstartable(&problem), self.json, false),
             Err((_, problem)) => refuse!("{problem}"),
             Ok(()) => {}

@@ -12,6 +12,7 @@ mod report;
 mod round;
 mod score;
 mod status;
+mod studies;
 mod subjects;
 mod verify;
 
@@ -60,6 +61,10 @@ pub enum Command {
     Score(score::Score),
     /// Write a report as HTML, Markdown, LaTeX, CSV or SVG
     Report(report::Report),
+    /// Show what the parameters of a swept tool change
+    Sweep(studies::Sweep),
+    /// Show what tools cover and kill together, and what none does
+    Combine(studies::Combine),
     /// Check a results folder against its checksums and a new assessment
     Verify(verify::Verify),
     /// Turn JUGE's result folders into a results folder
@@ -93,6 +98,8 @@ impl Command {
             Self::Measure(command) => command.execute(),
             Self::Score(command) => command.execute(),
             Self::Report(command) => command.execute(),
+            Self::Sweep(command) => command.execute(),
+            Self::Combine(command) => command.execute(),
             Self::Verify(command) => command.execute(),
             Self::Subjects(command) => command.execute(),
             Self::Import(command) => command.execute(),

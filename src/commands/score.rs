@@ -54,7 +54,7 @@ enum MissingChoice {
     Drop,
 }
 
-fn level(text: &str) -> Result<f64, &'static str> {
+pub fn level(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
         .filter(|alpha| (1e-6..=0.5).contains(alpha))

@@ -64,7 +64,7 @@ impl Generation {
         left: PathBuf,
     ) -> Result<Submission<'a>> {
         Ok(Submission {
-            tool: tool.name.as_str(),
+            tool: tool.user(),
             suite,
             layers: vec![site.cache.unpacked(&tool.files)?, left],
             deleted: &self.deleted,

@@ -13,7 +13,7 @@ use crate::java::Jdk;
 use crate::process::Cell;
 use crate::site::Site;
 use crate::subject::{Overlay, Prepared};
-use crate::tool::{Tool, missing_jdk_homes};
+use crate::tool::{Tool, Variant, missing_jdk_homes};
 
 /// Furnished, and with no program yet.
 pub struct Room {
@@ -38,7 +38,7 @@ impl Room {
         let no_sources = site.cache.scratch()?;
         let sources = subject.frozen.sources.as_ref().map(|sources| site.cache.unpacked(sources)).transpose()?;
 
-        let mut layout = site.layout(tool.name.as_str())?;
+        let mut layout = site.layout(tool.user())?;
         let classpath = subject.show(site, &mut layout, Overlay::None)?;
         let sources = layout.show(sources.as_deref().unwrap_or(no_sources.path()), "/subject/sources");
         let mut jdk_at = missing_jdk_homes(&original);
@@ -55,6 +55,7 @@ impl Room {
             ("JAVA_TOOL_OPTIONS".into(), format!("-XX:MaxRAM={}", site.limits().memory.0)),
         ]);
         environment.extend(tool.env.clone());
+        environment.extend(tool.variant.iter().flat_map(Variant::environment));
         let home = layout.home().to_owned();
         let cell = layout.open()?;
         files::copy_tree(&original, &cell.home())?;

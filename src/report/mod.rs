@@ -11,7 +11,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, Combined, Sweeps};
 use crate::console::inline;
 use crate::views::{self, Table, tables};
 use plots::Plot;
@@ -47,6 +47,8 @@ struct Section {
 pub struct Report<'a> {
     analysis: &'a Analysis,
     sections: Vec<Section>,
+    /// Of the sweeps and the combination.
+    study_warnings: Vec<String>,
 }
 
 impl<'a> Report<'a> {
@@ -58,6 +60,9 @@ impl<'a> Report<'a> {
         };
         let moves = analysis.what_if.iter().map(tables::moves).collect();
         let ranks = plots::critical_difference(analysis).into_iter().collect();
+        let sweeps = Sweeps::of(&analysis.pool, analysis.statistics.settings.alpha);
+        let combined = Combined::of(&analysis.pool)?;
+        let unions = vec![views::combined::together(&combined.subjects), views::combined::gaps(&combined.subjects)];
         let mut sections = vec![
             section(
                 "leaderboard",
@@ -70,10 +75,17 @@ impl<'a> Report<'a> {
             section("penalties", "Penalties", Vec::new(), vec![plots::penalties(analysis)]),
             section("spread", "Spread", vec![spread::table(&spreads)], spreads.iter().map(plots::spread).collect()),
             section("subjects", "Subjects", vec![tables::subjects(analysis)], Vec::new()),
+            section(
+                "sweeps",
+                "Sweeps",
+                views::sweeps::tables(&sweeps.sweeps),
+                sweeps.sweeps.iter().flat_map(plots::sweep).collect(),
+            ),
+            section("combined", "Combined tools", unions, Vec::new()),
             section("provenance", "Provenance", vec![provenance::table(analysis)?], Vec::new()),
         ];
         sections.retain(|section| !section.tables.is_empty() || !section.plots.is_empty());
-        Ok(Self { analysis, sections })
+        Ok(Self { analysis, sections, study_warnings: [sweeps.warnings, combined.warnings].concat() })
     }
 
     fn tables(&self) -> impl Iterator<Item = &Table> {
@@ -82,7 +94,8 @@ impl<'a> Report<'a> {
 
     /// What a reader must know before trusting the figures.
     fn warnings(&self) -> Vec<String> {
-        let warnings = self.analysis.leaderboard.warnings.iter().map(|warning| inline(warning));
+        let warnings =
+            self.analysis.leaderboard.warnings.iter().chain(&self.study_warnings).map(|warning| inline(warning));
         views::notices(self.analysis).into_iter().chain(warnings).collect()
     }
 

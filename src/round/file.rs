@@ -45,7 +45,8 @@ pub struct Round {
     pub runs: u32,
     pub jdk: Option<JdkChoice>,
     pub limits: Limits,
-    pub tools: Vec<Description>,
+    /// Each with the index of its entry, which the variants of a sweep share.
+    pub tools: Vec<(usize, Description)>,
     pub subjects: Vec<Subject>,
 }
 
@@ -83,16 +84,22 @@ impl Round {
 
         let subjects: Vec<Subject> = subjects.into_iter().map(|(subject, _)| subject).collect();
 
-        let tools = file.tools.into_iter().enumerate().map(|(index, line)| line.describe(&document, index, &subjects));
-        let tools: Vec<Description> = tools.collect::<Result<_>>()?;
+        let mut tools = Vec::new();
+        for (index, line) in file.tools.into_iter().enumerate() {
+            tools.extend(line.describe(&document, index, &subjects)?.into_iter().map(|tool| (index, tool)));
+        }
+        // A sweep goes by its tool's own name.
+        let sweeps = tools
+            .iter()
+            .filter_map(|(index, tool)| Some((tool.variant.as_ref().filter(|it| it.default)?.of.to_string(), *index)));
         refuse_repeats(
             &document,
             "tools",
-            tools.iter().map(|tool| tool.name.to_string()).zip(0..),
+            tools.iter().map(|(index, tool)| (tool.name.to_string(), *index)).chain(sweeps),
             "give each its own `name`",
         )?;
 
-        let needed = tools.iter().any(|tool| tool.builtin() == Some(Builtin::EvoSuite)).then_some(EVOSUITE_JDK);
+        let needed = tools.iter().any(|(_, tool)| tool.builtin() == Some(Builtin::EvoSuite)).then_some(EVOSUITE_JDK);
         let round = Self {
             rules: rules.unwrap_or_default(),
             budgets,
@@ -120,9 +127,14 @@ impl Round {
         (self.tools.len() * self.subjects.len() * self.budgets.len()) as u64 * u64::from(self.runs)
     }
 
+    /// The first tool of each entry, which has the files of all its variants.
+    pub fn entries(&self) -> impl Iterator<Item = (usize, &Description)> {
+        self.tools.chunk_by(|a, b| a.0 == b.0).map(|variants| (variants[0].0, &variants[0].1))
+    }
+
     /// Refuses a JDK on which some tool's tests could only fail.
     pub fn check_jdk(&self, subject: &Subject, release: u32) -> Result<()> {
-        for tool in &self.tools {
+        for (_, tool) in &self.tools {
             if tool.builtin() == Some(Builtin::EvoSuite) && tool.jar.is_none() && release != EVOSUITE_JDK {
                 let problem = format!(
                     "{} and its tests run only on JDK {EVOSUITE_JDK}, not {release}; write `jdk: {EVOSUITE_JDK}`",
@@ -157,7 +169,7 @@ impl Round {
             refuse!("{what}, {}, lies under /usr, which every tool can read; move it", path.display());
         }
         let own =
-            self.tools.iter().filter_map(|tool| Some((tool.folder.as_deref()?, format!("the tool {}", tool.name))));
+            self.entries().filter_map(|(_, tool)| Some((tool.folder.as_deref()?, format!("the tool {}", tool.name))));
         secrets.extend(own);
         let shown = |(index, tool): (usize, &Description)| {
             let mounts = tool.mounts.values().map(move |host| (format!("tools[{index}].mounts"), host.clone()));
@@ -167,7 +179,7 @@ impl Round {
                 .chain(mounts)
                 .collect::<Vec<_>>()
         };
-        for (key, folder) in self.tools.iter().enumerate().flat_map(shown) {
+        for (key, folder) in self.entries().flat_map(shown) {
             let folder = real(&folder);
             if let Some((_, what)) =
                 secrets.iter().find(|(path, _)| real(path).parent().is_some_and(|above| above.starts_with(&folder)))

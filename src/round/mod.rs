@@ -3,6 +3,7 @@
 mod file;
 mod halves;
 mod lanes;
+mod sweep;
 mod tools;
 
 use std::collections::BTreeMap;
@@ -13,7 +14,7 @@ use subjects::{JdkChoice, Subject};
 pub use file::{Round, find_rules};
 pub use halves::{ATTEMPTS, Halves, Work};
 pub use lanes::in_lanes;
-pub use tools::check as check_tool;
+pub use tools::{check as check_tool, check_placeholders};
 
 use crate::exit::{BadInput, refuse};
 use crate::site::Site;
@@ -25,12 +26,17 @@ use crate::{console, java};
 /// Fetches, freezes and checks all of a round.
 pub fn begin(site: &Site, round: &Round) -> Result<(Plan, Vec<Prepared>)> {
     let mut tools = Vec::new();
-    for (index, entry) in round.tools.iter().enumerate() {
+    for (index, entry) in round.entries() {
         let tool = entry
             .freeze(site)
             .map_err(|error| placed(error, |problem| round.document.error(&format!("tools[{index}]"), problem)))?;
         announce_jdk_homes(site, &tool)?;
-        tools.push(tool);
+        let variants = round.tools.iter().filter(|(entry, _)| *entry == index);
+        tools.extend(variants.map(|(_, it)| Tool {
+            name: it.name.clone(),
+            variant: it.variant.clone(),
+            ..tool.clone()
+        }));
     }
     if let Some(jdk) = &round.jdk {
         site.jdks.choose(Some(jdk)).map_err(|error| placed(error, |problem| round.document.error("jdk", problem)))?;

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use subjects::yaml::Document;
 use subjects::{JdkChoice, Name, Subject};
 
+use super::sweep::Sweep;
 use crate::tool::{Builtin, CommandLine, Description, Kind, MountPoint, check_folder, check_links};
 use crate::{console, files};
 
@@ -29,10 +30,12 @@ pub struct ToolLine {
     jdk_at: Vec<MountPoint>,
     #[serde(default)]
     mounts: BTreeMap<MountPoint, PathBuf>,
+    sweep: Option<Sweep>,
 }
 
 impl ToolLine {
-    pub fn describe(self, document: &Document, index: usize, subjects: &[Subject]) -> Result<Description> {
+    /// One tool, or the variants of its sweep.
+    pub fn describe(self, document: &Document, index: usize, subjects: &[Subject]) -> Result<Vec<Description>> {
         let error = |(key, problem): Problem| document.error(&format!("tools[{index}]{key}"), problem);
         let folder = self.path.map(|path| document.resolve(path));
         let own_name =
@@ -65,12 +68,25 @@ impl ToolLine {
                 });
             }
         }
-        Ok(tool)
+        let tools = self.sweep.map_or(Ok(vec![tool.clone()]), |sweep| sweep.expand(&tool)).map_err(error)?;
+        check_placeholders(&tools[0]).map_err(error)?;
+        Ok(tools)
     }
 }
 
 /// The key to blame, and what is wrong there.
-type Problem = (&'static str, String);
+pub type Problem = (&'static str, String);
+
+pub fn check_placeholders(tool: &Description) -> Result<(), Problem> {
+    let Kind::Command(line) = &tool.kind else { return Ok(()) };
+    let is_given = |name| tool.variant.as_ref().is_some_and(|variant| variant.parameters.contains_key(name));
+    match line.parameters.iter().find(|name| !is_given(name)) {
+        Some(name) => {
+            Err((".command", format!("{{param.{name}}} has no values; list them under `sweep.grid` in a round file")))
+        }
+        None => Ok(()),
+    }
+}
 
 pub fn check(tool: &Description) -> Result<(), Problem> {
     match (&tool.kind, &tool.folder) {

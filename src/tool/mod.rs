@@ -4,6 +4,7 @@ mod builtin;
 mod command;
 mod folder;
 mod mount;
+mod variant;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -17,6 +18,7 @@ pub use builtin::{Builtin, evosuite_runtime};
 pub use command::CommandLine;
 pub use folder::{check_folder, check_links};
 pub use mount::{Mount, MountPoint, missing_jdk_homes};
+pub use variant::{Parameter, Variant};
 
 use crate::cache::{Cache, Input};
 use crate::exit::refuse;
@@ -39,9 +41,16 @@ pub struct Tool {
     /// Where it also finds that JDK.
     pub jdk_at: Vec<MountPoint>,
     pub mounts: Vec<Mount>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variant: Option<Variant>,
 }
 
 impl Tool {
+    /// Names its home, which is the same for all variants.
+    pub fn user(&self) -> &str {
+        self.variant.as_ref().map_or(&self.name, |variant| &variant.of).as_str()
+    }
+
     /// Where each lies on this machine, and where in the sandbox.
     pub fn unpacked_mounts(&self, cache: &Cache) -> Result<Vec<(PathBuf, String)>> {
         self.mounts.iter().map(|mount| mount.unpacked(cache)).collect()
@@ -77,12 +86,13 @@ pub struct Description {
     pub jdk: Option<JdkChoice>,
     pub jdk_at: Vec<MountPoint>,
     pub mounts: BTreeMap<MountPoint, PathBuf>,
+    pub variant: Option<Variant>,
 }
 
 impl Description {
     pub fn new(name: Name, kind: Kind) -> Self {
         let (classpath, env, jdk_at, mounts) = Default::default();
-        Self { name, kind, folder: None, jar: None, classpath, env, jdk: None, jdk_at, mounts }
+        Self { name, kind, folder: None, jar: None, classpath, env, jdk: None, jdk_at, mounts, variant: None }
     }
 
     pub fn builtin(&self) -> Option<Builtin> {
@@ -111,6 +121,7 @@ impl Description {
             env: self.env.clone(),
             jdk: self.jdk.as_ref().map(|jdk| site.jdks.choose(Some(jdk))).transpose()?,
             jdk_at: self.jdk_at.clone(),
+            variant: self.variant.clone(),
             mounts: self.mounts.iter().map(|(at, host)| Mount::freeze(&site.cache, at, host)).collect::<Result<_>>()?,
         })
     }

@@ -1,8 +1,10 @@
 //! Results as tables and text for people.
 
 pub mod checklist;
+pub mod combined;
 mod measurement;
 mod standings;
+pub mod sweeps;
 mod table;
 pub mod tables;
 

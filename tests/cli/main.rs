@@ -18,6 +18,7 @@ mod rounds;
 mod sandbox;
 mod score;
 mod slurm;
+mod studies;
 mod subjects;
 mod support;
 mod tools;

@@ -62,10 +62,13 @@ fn randoop_and_evosuite_come_from_a_jar_that_the_user_names() {
         &desk.fails(2, "run round.yaml --dry-run"),
         "lacks org/evosuite/EvoSuite.class; get evosuite-VERSION.jar",
     );
-    round(&desk, "- {builtin: randoop, jar: stand-in.jar, env: {RANDOOP_OPTIONS: --a --b}}");
+    round(
+        &desk,
+        "- {builtin: randoop, jar: stand-in.jar, env: {RANDOOP_OPTIONS: --a --b}, sweep: {grid: {c-d: [1, 2]}}}",
+    );
     desk.joust("generate round.yaml --out out");
-    let log = desk.read(&format!("{}/tool.log", desk.trial("randoop")));
-    for part in ["gentests --testclass=shop.Till --junit-package-name=shop", "--randomseed=1", "--a --b"] {
+    let log = desk.read(&format!("{}/tool.log", desk.trial("randoop+2")));
+    for part in ["gentests --testclass=shop.Till --junit-package-name=shop", "--randomseed=1", "--a --b --c-d=2"] {
         assert_has(&log, part);
     }
 }

@@ -1,5 +1,6 @@
 //! Whether the differences on a leaderboard are more than chance. `docs/statistics.md` gives the methods.
 
+mod anova;
 mod bootstrap;
 mod nemenyi;
 mod posthoc;
@@ -7,6 +8,7 @@ mod samples;
 
 use serde::Serialize;
 
+pub use anova::{Anova, anova};
 pub use bootstrap::Interval;
 pub use nemenyi::critical_difference;
 pub use posthoc::{KruskalWallis, conover_after_friedman, conover_after_kruskal_wallis, holm, kruskal_wallis};

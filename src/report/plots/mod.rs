@@ -3,10 +3,12 @@
 mod canvas;
 mod heat;
 mod ranks;
+mod sweeps;
 
 pub use canvas::Plot;
 pub use heat::{Heat, heat_map};
 pub use ranks::critical_difference;
+pub use sweeps::sweep;
 
 use super::spread::Spread;
 use crate::analysis::Analysis;

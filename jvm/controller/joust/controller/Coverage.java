@@ -15,6 +15,7 @@ import org.jacoco.core.analysis.ISourceFileCoverage;
 import org.jacoco.core.analysis.IClassCoverage;
 import org.jacoco.core.data.ExecutionData;
 import org.jacoco.core.data.ExecutionDataStore;
+import org.jacoco.core.internal.analysis.BranchNames;
 import org.jacoco.core.internal.analysis.SourceFileCoverageImpl;
 import org.jacoco.core.internal.data.CRC64;
 
@@ -31,28 +32,34 @@ final class Coverage {
         ExecutionDataStore store = new ExecutionDataStore();
         CoverageBuilder builder = new CoverageBuilder();
         Analyzer analyzer = new Analyzer(store, builder);
+        BranchNames branches = new BranchNames();
         for (String entry : probes) {
             String name = entry.substring(0, entry.lastIndexOf('='));
             String bits = entry.substring(name.length() + 1);
             byte[] bytes = Files.readAllBytes(new File(classes, name + ".class").toPath());
-            if (!bits.isEmpty()) {
-                boolean[] hit = new boolean[bits.length()];
+            boolean[] hit = bits.isEmpty() ? null : new boolean[bits.length()];
+            if (hit != null) {
                 for (int i = 0; i < hit.length; i++) {
                     hit[i] = bits.charAt(i) == '1';
                 }
                 store.put(new ExecutionData(CRC64.classId(bytes), name, hit));
             }
+            int known = builder.getClasses().size();
             analyzer.analyzeClass(bytes, name);
+            // JaCoCo passes over synthetic classes.
+            if (builder.getClasses().size() > known) {
+                branches.add(name, bytes, hit);
+            }
         }
         // One file holds them all, so a line that a class shares with a nested one counts once.
         SourceFileCoverageImpl file = new SourceFileCoverageImpl("", "");
         for (IClassCoverage type : builder.getClasses()) {
             file.increment(type);
         }
-        return lines(file);
+        return lines(file, branches);
     }
 
-    private static List<Map<String, Object>> lines(ISourceFileCoverage file) {
+    private static List<Map<String, Object>> lines(ISourceFileCoverage file, BranchNames branches) {
         List<Map<String, Object>> lines = new ArrayList<>();
         for (int number = file.getFirstLine(); number <= file.getLastLine(); number++) {
             ILine line = file.getLine(number);
@@ -61,7 +68,8 @@ final class Coverage {
                         "line", number,
                         "covered", line.getInstructionCounter().getCoveredCount() > 0,
                         "branches", line.getBranchCounter().getTotalCount(),
-                        "branches_covered", line.getBranchCounter().getCoveredCount()));
+                        "branches_covered", line.getBranchCounter().getCoveredCount(),
+                        "branches_taken", branches.takenOn(number)));
             }
         }
         return lines;

@@ -1,0 +1,78 @@
+package org.jacoco.core.internal.analysis;
+
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jacoco.core.internal.analysis.filter.Filters;
+import org.jacoco.core.internal.analysis.filter.IFilterContext;
+import org.jacoco.core.internal.flow.ClassProbesAdapter;
+import org.jacoco.core.internal.flow.MethodProbesVisitor;
+import org.jacoco.core.internal.instr.InstrSupport;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/**
+ * Tells which branches were taken, where JaCoCo's interface only counts them. It stands in JaCoCo's package to reach
+ * the calculator, and so belongs to the pinned release.
+ */
+public final class BranchNames {
+    private final Map<Integer, Integer> decisions = new HashMap<>();
+    private final Map<Integer, List<String>> taken = new HashMap<>();
+
+    /** Each as {@code DECISION.WAY}, where the decisions of a line are numbered in the order of {@link #add}. */
+    public List<String> takenOn(int line) {
+        return taken.getOrDefault(line, new ArrayList<>());
+    }
+
+    /** Adds a class, whose probes are null if it never ran. */
+    public void add(String type, byte[] bytes, boolean[] probes) {
+        ClassAnalyzer analyzer = new ClassAnalyzer(new ClassCoverageImpl(type, 0, false), probes, new StringPool()) {
+            @Override
+            public MethodProbesVisitor visitMethod(int access, String name, String type, String generic, String[] thrown) {
+                return listen(this, new InstructionsBuilder(probes));
+            }
+        };
+        InstrSupport.classReaderFor(bytes).accept(new ClassProbesAdapter(analyzer, false), 0);
+    }
+
+    private MethodProbesVisitor listen(IFilterContext context, InstructionsBuilder builder) {
+        return new MethodAnalyzer(builder) {
+            @Override
+            public void accept(MethodNode method, MethodVisitor visitor) {
+                super.accept(method, visitor);
+                note(method, context, builder.getInstructions());
+            }
+        };
+    }
+
+    private void note(MethodNode method, IFilterContext context, Map<AbstractInsnNode, Instruction> instructions) {
+        MethodCoverageCalculator calculator = new MethodCoverageCalculator(instructions);
+        Filters.all().filter(method, context, calculator);
+        // This applies the filters' merges and replacements to the map.
+        calculator.calculate(new MethodCoverageImpl(method.name, method.desc, null));
+        Set<?> ignored = (Set<?>) field(calculator, "ignored");
+        for (AbstractInsnNode node : method.instructions) {
+            Instruction instruction = instructions.get(node);
+            if (instruction != null && !ignored.contains(node) && instruction.getBranchCounter().getTotalCount() > 0) {
+                int decision = decisions.merge(instruction.getLine(), 1, Integer::sum);
+                List<String> names = taken.computeIfAbsent(instruction.getLine(), line -> new ArrayList<>());
+                ((BitSet) field(instruction, "coveredBranches")).stream().forEach(way -> names.add(decision + "." + way));
+            }
+        }
+    }
+
+    private static Object field(Object owner, String name) {
+        try {
+            Field field = owner.getClass().getDeclaredField(name);
+            field.setAccessible(true);
+            return field.get(owner);
+        } catch (ReflectiveOperationException cause) {
+            throw new IllegalStateException("this is not the pinned JaCoCo", cause);
+        }
+    }
+}
