@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Pool;
-use crate::assess::{Details, Status};
+use crate::assess::{Counts, Details, Goal, Status};
 use crate::exit::{BadInput, refuse};
 use crate::store::{Record, Store, Trial};
 use crate::subject::Mutant;
@@ -32,14 +32,6 @@ pub struct Union {
     pub surviving_mutants: Vec<Mutant>,
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
-pub struct Counts {
-    pub lines: usize,
-    pub branches: usize,
-    pub mutants: usize,
-    pub faults: usize,
-}
-
 #[derive(Serialize)]
 pub struct Contribution {
     pub name: String,
@@ -55,30 +47,6 @@ pub struct MissedBranches {
     pub line: u32,
     pub missed: usize,
     pub total: usize,
-}
-
-/// A line covered, a branch taken, a mutant killed, or the fault found.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-enum Goal {
-    Line(u32),
-    Branch(u32, String),
-    Mutant(usize),
-    Fault,
-}
-
-impl<'a> FromIterator<&'a Goal> for Counts {
-    fn from_iter<I: IntoIterator<Item = &'a Goal>>(goals: I) -> Self {
-        let mut counts = Self::default();
-        for goal in goals {
-            match goal {
-                Goal::Line(_) => counts.lines += 1,
-                Goal::Branch(..) => counts.branches += 1,
-                Goal::Mutant(_) => counts.mutants += 1,
-                Goal::Fault => counts.faults += 1,
-            }
-        }
-        counts
-    }
 }
 
 struct Suite<'a> {
@@ -126,7 +94,7 @@ impl Suite<'_> {
     /// Refuses details that would give other figures than the record, which is what scores.
     fn details(&self) -> Result<(Details, BTreeSet<Goal>)> {
         let details = self.store.details(&self.trial).map_err(damaged)?;
-        let goals = goals(&details);
+        let goals = details.goals();
         let found: Counts = goals.iter().collect();
         let measures = self.trial.row(Some(self.record)).measures.unwrap_or_default();
         let scored = [measures.lines, measures.branches, measures.mutants_killed].map(|share| share.count as usize);
@@ -139,19 +107,6 @@ impl Suite<'_> {
 
 fn damaged(error: anyhow::Error) -> BadInput {
     BadInput(format!("{error:#}; `joust verify` lists what to restore"))
-}
-
-fn goals(details: &Details) -> BTreeSet<Goal> {
-    let mut goals = BTreeSet::new();
-    for line in &details.lines {
-        goals.extend(line.covered.then_some(Goal::Line(line.line)));
-        goals.extend(line.branches_taken.iter().map(|name| Goal::Branch(line.line, name.clone())));
-    }
-    let verdicts = details.mutants.iter().enumerate();
-    let killed = verdicts.filter(|(_, verdict)| matches!(verdict.status, Status::Killed | Status::TimedOut));
-    goals.extend(killed.map(|(index, _)| Goal::Mutant(index)));
-    goals.extend(details.revealing.iter().flatten().next().map(|_| Goal::Fault));
-    goals
 }
 
 fn unite(subject: &str, suites: &[Suite]) -> Result<Union> {

@@ -13,7 +13,7 @@ use scoring::statistics::{MAX_PAIRED_TOOLS, Settings, Statistics};
 use scoring::{Grid, Leaderboard, Missing, Rules};
 use serde::Serialize;
 
-pub use combined::{Combined, Counts, Union};
+pub use combined::{Combined, Union};
 pub use moves::Move;
 pub use pool::{Origin, Pool, Source};
 pub use selection::Selection;

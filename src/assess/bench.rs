@@ -1,6 +1,6 @@
 //! What one lane keeps from one assessment to the next: a controller JVM whose compiler stays warm.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -12,6 +12,7 @@ use tempfile::TempDir;
 
 use super::compile::SourceFile;
 use super::outcome::Line;
+use super::outline::Outline;
 use super::stage::Stage;
 use crate::files;
 use crate::java::channel::{Channel, Heard};
@@ -30,6 +31,30 @@ enum Answer {
     Compiled(Vec<SourceFile>),
     Covered(Vec<Line>),
     Surveyed(Vec<Surveyed>),
+    Explained(BTreeMap<String, Vec<Vec<Reached>>>),
+    Outlined(Vec<Outline>),
+    Fingerprinted(BTreeMap<String, Fingerprint>),
+}
+
+/// A line that a probe stands for, with the branches there.
+#[derive(Deserialize)]
+pub(super) struct Reached {
+    pub line: u32,
+    pub taken: Vec<String>,
+}
+
+/// A class without its debugging information.
+#[derive(Deserialize)]
+pub struct Fingerprint {
+    pub digest: String,
+    /// The digest of each, by name and descriptor.
+    pub methods: BTreeMap<String, String>,
+    pub has_code: bool,
+    /// The classes that it names.
+    pub uses: BTreeSet<String>,
+    /// Its public and protected members, if it is public.
+    pub declares: Option<BTreeSet<String>>,
+    pub inherits: BTreeSet<String>,
 }
 
 /// A class that might become a subject.
@@ -118,6 +143,35 @@ impl<'a> Bench<'a> {
         let command = vec!["survey".to_owned(), self.controller(jdk)?.view(classes)];
         let Some(Answer::Surveyed(all)) = self.ask(command, PATIENCE)? else {
             bail!("the controller did not survey the classes")
+        };
+        Ok(all)
+    }
+
+    /// By name. `classes` is an unpacked input.
+    pub fn fingerprints(&mut self, jdk: &Jdk, classes: &Path) -> Result<BTreeMap<String, Fingerprint>> {
+        let command = vec!["fingerprint".to_owned(), self.controller(jdk)?.view(classes)];
+        let Some(Answer::Fingerprinted(all)) = self.ask(command, PATIENCE)? else {
+            bail!("the controller did not read the classes")
+        };
+        Ok(all)
+    }
+
+    /// For each class under test, what each of its probes stands for.
+    pub(super) fn explain_probes(&mut self, subject: &Prepared) -> Result<BTreeMap<String, Vec<Vec<Reached>>>> {
+        let head = vec!["explain".to_owned(), self.controller(&subject.frozen.jdk)?.view(&subject.classes)];
+        let Some(Answer::Explained(all)) = self.ask([head, subject.types.clone()].concat(), PATIENCE)? else {
+            bail!("the controller did not explain the probes")
+        };
+        Ok(all)
+    }
+
+    pub fn outline(&mut self, subject: &Prepared, suite: &Path) -> Result<Vec<Outline>> {
+        let copy = self.workspace()?;
+        files::copy_tree(suite, copy.path())?;
+        files::open_up(copy.path())?;
+        let command = vec!["outline".to_owned(), self.controller(&subject.frozen.jdk)?.view(copy.path())];
+        let Some(Answer::Outlined(all)) = self.ask(command, PATIENCE)? else {
+            bail!("the controller did not parse the suite")
         };
         Ok(all)
     }

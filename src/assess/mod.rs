@@ -4,8 +4,11 @@ mod bench;
 mod compile;
 mod coverage;
 mod fault;
+mod goal;
+mod matrix;
 mod mutation;
 mod outcome;
+mod outline;
 mod run;
 mod stability;
 mod stage;
@@ -15,8 +18,11 @@ use std::time::Instant;
 
 use anyhow::Result;
 
-pub use bench::Bench;
-pub use outcome::{Assessment, Details, Engine, Status, Summary};
+pub use bench::{Bench, Fingerprint};
+pub use goal::{Counts, Goal};
+pub use matrix::{Matrix, Tests};
+pub use outcome::{Assessment, Details, Engine, Status, Summary, Test};
+pub use outline::{Method, Outline};
 pub use stage::{Entry, Submission};
 
 use crate::process::interrupt;
@@ -29,11 +35,34 @@ use stage::Stage;
 #[error("the assessment has passed its limit of {0}; raise limits.assessment")]
 pub struct TooLong(Seconds);
 
+/// An assessed suite, which can still be run.
+pub struct Examined<'a> {
+    stage: Stage<'a>,
+    pub assessment: Assessment,
+    /// Sorted, as are the stable ones.
+    pub compiled: Vec<Test>,
+    pub stable: Vec<Test>,
+}
+
 pub fn assess(bench: &mut Bench, subject: &Prepared, submission: &Submission, engine: Engine) -> Result<Assessment> {
+    Ok(examine(bench, subject, submission, engine)?.assessment)
+}
+
+pub fn examine<'a, 'b: 'a>(
+    bench: &mut Bench<'b>,
+    subject: &'a Prepared,
+    submission: &'a Submission,
+    engine: Engine,
+) -> Result<Examined<'a>> {
     interrupt::unpaused(|| phases(bench, subject, submission, engine))
 }
 
-fn phases(bench: &mut Bench, subject: &Prepared, submission: &Submission, engine: Engine) -> Result<Assessment> {
+fn phases<'a, 'b: 'a>(
+    bench: &mut Bench<'b>,
+    subject: &'a Prepared,
+    submission: &'a Submission,
+    engine: Engine,
+) -> Result<Examined<'a>> {
     let mut phases = Vec::new();
     let mut last = (Instant::now(), bench.cpu());
     let mut lap = |name: &str, bench: &Bench| {
@@ -58,11 +87,21 @@ fn phases(bench: &mut Bench, subject: &Prepared, submission: &Submission, engine
     lap("coverage", bench);
     let mutants = mutation::judge(&stage, &stable.tests, engine)?;
     lap("mutation", bench);
-    let revealing = subject.frozen.buggy.as_ref().map(|_| fault::revealing(&stage, &stable.tests)).transpose()?;
+    let failing = subject.frozen.buggy.as_ref().map(|_| fault::search(&stage, &stable.tests)).transpose()?;
+    let (revealing, unlinked) = failing.map_or((None, Vec::new()), |it| (Some(it.revealing), it.unlinked));
     lap("fault", bench);
 
-    let details =
-        Details { uncompilable: suite.uncompilable, broken: stable.broken, lines, probes, mutants, revealing, phases };
+    let details = Details {
+        uncompilable: suite.uncompilable,
+        broken: stable.broken,
+        stable: stable.tests.len() as u64,
+        lines,
+        probes,
+        mutants,
+        revealing,
+        unlinked,
+        phases,
+    };
     let summary = Summary::of(&details, suite.classes, suite.total, millis(stable.time));
-    Ok(Assessment { summary, details })
+    Ok(Examined { stage, assessment: Assessment { summary, details }, compiled: suite.tests, stable: stable.tests })
 }

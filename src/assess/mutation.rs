@@ -1,13 +1,12 @@
 //! Decides each mutant's verdict.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::coverage;
 use super::outcome::{Engine, Status, Test, Verdict, Way, Why};
-use super::run::{Until, run};
+use super::run::{Until, run_mutant};
 use super::stage::Stage;
 use super::worker::{Answer, Worker};
-use crate::subject::Overlay;
 
 pub fn judge(stage: &Stage, tests: &[Test], engine: Engine) -> Result<Vec<Verdict>> {
     let mutants = &stage.subject.mutants.list;
@@ -25,9 +24,7 @@ pub fn judge(stage: &Stage, tests: &[Test], engine: Engine) -> Result<Vec<Verdic
 
 /// The definition: the whole suite, in order, in a new JVM, with PIT's own class file.
 fn in_a_new_jvm(stage: &Stage, tests: &[Test], number: usize, reached: bool, because: Option<&str>) -> Result<Verdict> {
-    let folder = stage.site.cache.scratch()?;
-    stage.subject.mutants.extract(number, folder.path())?;
-    let run = run(stage, Overlay::Mutant(folder.path()), tests, Until::FirstFailure)?;
+    let run = run_mutant(stage, number, tests, Until::FirstFailure)?;
     let failure = run.failures.first();
     let status = match failure.map(|failure| failure.why) {
         Some(Why::TimedOut) => Status::TimedOut,
@@ -86,6 +83,7 @@ fn with_worker(stage: &Stage, tests: &[Test], first: Worker) -> Result<Vec<Verdi
                 way: if in_order { Way::InOrder } else { Way::Selected },
                 because: None,
             },
+            Answer::Killers(_) => bail!("the worker answered out of turn"),
             Answer::Unsure { reason, .. } => in_a_new_jvm(stage, tests, number, true, Some(&reason))?,
         });
     }

@@ -34,6 +34,8 @@ impl fmt::Display for Test {
 pub struct Details {
     pub uncompilable: Vec<Uncompilable>,
     pub broken: Vec<Broken>,
+    /// How many tests compile and are not broken.
+    pub stable: u64,
     pub lines: Vec<Line>,
     /// JaCoCo's probes for each class, as `0`s and `1`s.
     pub probes: BTreeMap<String, String>,
@@ -41,6 +43,8 @@ pub struct Details {
     pub mutants: Vec<Verdict>,
     /// The stable tests that fail on the buggy version, if there is one.
     pub revealing: Option<Vec<Revealing>>,
+    /// Those that fail there with a linkage error, and so reveal nothing.
+    pub unlinked: Vec<Revealing>,
     pub phases: Vec<Phase>,
 }
 

@@ -22,6 +22,7 @@ enum Event {
     Failed { test: Option<usize>, message: String, linkage: bool },
     Missed(usize),
     Probes(Probes),
+    Flushed(Probes),
     Done,
 }
 
@@ -58,6 +59,8 @@ pub struct Run {
     /// False if a test ended or stalled the JVM: that is then the last failure.
     pub complete: bool,
     pub probes: Probes,
+    /// After [`run_apart`], the probes of each test. Those of a class's set-up belong to all its tests.
+    pub each: Vec<(Range<usize>, Probes)>,
     pub time: Duration,
     killed_from_outside: bool,
 }
@@ -81,6 +84,25 @@ pub fn run(stage: &Stage, overlay: Overlay, tests: &[Test], until: Until) -> Res
     let first = attempt(stage, overlay, tests, until)?;
     // A person or the kernel may have sent the signal. If a test did, it will again.
     if first.killed_from_outside { attempt(stage, overlay, tests, until) } else { Ok(first) }
+}
+
+/// With PIT's own class file for a mutant.
+pub fn run_mutant(stage: &Stage, number: usize, tests: &[Test], until: Until) -> Result<Run> {
+    let folder = stage.site.cache.scratch()?;
+    stage.subject.mutants.extract(number, folder.path())?;
+    run(stage, Overlay::Mutant(folder.path()), tests, until)
+}
+
+/// With the coverage of each test reported by itself.
+pub fn run_apart(stage: &Stage, tests: &[Test]) -> Result<Run> {
+    if tests.is_empty() {
+        return Ok(Run::default());
+    }
+    let mut jvm = stage.runner(Overlay::Coverage, tests)?;
+    jvm.send(["probes", "0"]);
+    jvm.send(["apart"]);
+    jvm.send(["run"]);
+    follow(&mut jvm, tests, stage.site.limits(), Until::End)
 }
 
 fn attempt(stage: &Stage, overlay: Overlay, tests: &[Test], until: Until) -> Result<Run> {
@@ -146,6 +168,9 @@ fn follow(jvm: &mut Channel, tests: &[Test], limits: &Limits, until: Until) -> R
             }
             Event::Missed(test) => run.missed.push(test),
             Event::Probes(probes) => run.probes = probes,
+            Event::Flushed(probes) => {
+                run.each.extend(last.map(|test| test..test + 1).or(class.clone()).zip(Some(probes)))
+            }
             Event::Done => return Ok(Run { complete: true, time: began.elapsed(), ..run }),
         }
     };

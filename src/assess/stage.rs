@@ -32,6 +32,7 @@ pub enum Entry {
 }
 
 /// What a tool handed in.
+#[derive(Clone)]
 pub struct Submission<'a> {
     /// Names the tests' user and home folder.
     pub tool: &'a str,

@@ -47,8 +47,19 @@ pub enum Answer {
         endless: bool,
         test: Option<usize>,
     },
+    Killers(Killers),
     /// Only a new JVM can tell.
-    Unsure { reason: String, spent: bool },
+    Unsure {
+        reason: String,
+        spent: bool,
+    },
+}
+
+#[derive(Deserialize)]
+pub struct Killers {
+    pub tests: Vec<usize>,
+    /// False if there may be more.
+    pub complete: bool,
 }
 
 pub struct Worker {
@@ -95,7 +106,16 @@ impl Worker {
 
     /// With `whole`, no test is left out.
     pub fn try_mutant(&mut self, number: usize, sites: &[usize], whole: bool) -> Result<Answer> {
-        let head = ["mutant".to_owned(), number.to_string(), whole.to_string()];
+        self.ask("mutant", number, sites, whole)
+    }
+
+    /// All tests that fail with a mutant, or `None` if only a new JVM can tell.
+    pub fn killers(&mut self, number: usize, sites: &[usize], whole: bool) -> Result<Option<Killers>> {
+        Ok(if let Answer::Killers(all) = self.ask("killers", number, sites, whole)? { Some(all) } else { None })
+    }
+
+    fn ask(&mut self, what: &str, number: usize, sites: &[usize], whole: bool) -> Result<Answer> {
+        let head = [what.to_owned(), number.to_string(), whole.to_string()];
         self.jvm.send(head.into_iter().chain(sites.iter().map(usize::to_string)));
         let answer = match self.hear()? {
             Ok(Event::Mutant(answer)) => answer,

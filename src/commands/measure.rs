@@ -21,6 +21,16 @@ use crate::{console, round, views};
 
 #[derive(Args)]
 pub struct Measure {
+    #[command(flatten)]
+    suite: SuiteChoice,
+    /// Print JSON, with every test, line and mutant
+    #[arg(long)]
+    json: bool,
+}
+
+/// A folder of tests, and how to measure it.
+#[derive(Args)]
+pub struct SuiteChoice {
     /// A subject file, a bundled id, or a JUGE list with #ID
     #[arg(long, short, value_name = "SUBJECT")]
     subject: String,
@@ -40,17 +50,15 @@ pub struct Measure {
     jdk: Option<JdkChoice>,
     #[command(flatten)]
     limits: LimitsChoice,
-    /// Print JSON, with every test, line and mutant
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
-    engine: EngineChoice,
+    pub(super) engine: EngineChoice,
     #[command(flatten)]
     sandbox: SandboxChoice,
 }
 
-impl Measure {
-    pub fn execute(self) -> Result<()> {
+impl SuiteChoice {
+    /// Readies the subject and the tests, and does the work on one core.
+    pub fn with(&self, work: impl FnOnce(&Site, &Prepared, &Submission) -> Result<()>) -> Result<()> {
         let subject = self.check()?;
         let limits = self.limits.read()?;
         let lanes = cores::lanes(&limits, Some(1))?;
@@ -81,12 +89,7 @@ impl Measure {
         };
 
         lanes[0].enter()?;
-        let assessment = assess::assess(&mut Bench::new(&site)?, &subject, &submission, self.engine.engine())?;
-        if self.json {
-            console::json(&self.document(&site, &subject, &assessment)?)
-        } else {
-            console::result(&views::measurement(&assessment))
-        }
+        work(&site, &subject, &submission)
     }
 
     fn check(&self) -> Result<Subject> {
@@ -98,11 +101,24 @@ impl Measure {
         }
         Ok(subject)
     }
+}
+
+impl Measure {
+    pub fn execute(self) -> Result<()> {
+        self.suite.with(|site, subject, submission| {
+            let assessment = assess::assess(&mut Bench::new(site)?, subject, submission, self.suite.engine.engine())?;
+            if self.json {
+                console::json(&self.document(site, subject, &assessment)?)
+            } else {
+                console::result(&views::measurement(&assessment))
+            }
+        })
+    }
 
     fn document(&self, site: &Site, subject: &Prepared, assessment: &Assessment) -> Result<impl Serialize> {
         let mut document = serde_json::to_value(&assessment.summary)?;
         document["subject"] = json!(subject.frozen.id);
-        document["engine"] = json!(self.engine.engine());
+        document["engine"] = json!(self.suite.engine.engine());
         document["isolation"] = json!(site.sandbox.isolation());
         document["jdk"] = json!(subject.frozen.jdk.version);
         document["details"] = json!(assessment.details);

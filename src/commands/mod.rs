@@ -7,7 +7,9 @@ mod import;
 mod init;
 mod manual;
 mod measure;
+mod minimize;
 mod redo;
+mod regress;
 mod report;
 mod round;
 mod score;
@@ -57,6 +59,10 @@ pub enum Command {
     Task(cluster::Task),
     /// Measure one folder of tests against one subject
     Measure(measure::Measure),
+    /// Write the smallest part of a suite that covers and kills as much
+    Minimize(minimize::Minimize),
+    /// Generate tests on an old version, and show which fail on a new one
+    Regress(regress::Regress),
     /// Print the leaderboard of results folders or JUGE transcripts
     Score(score::Score),
     /// Write a report as HTML, Markdown, LaTeX, CSV or SVG
@@ -96,6 +102,8 @@ impl Command {
             Self::Merge(command) => command.execute(),
             Self::Task(command) => command.execute(),
             Self::Measure(command) => command.execute(),
+            Self::Minimize(command) => command.execute(),
+            Self::Regress(command) => command.execute(),
             Self::Score(command) => command.execute(),
             Self::Report(command) => command.execute(),
             Self::Sweep(command) => command.execute(),

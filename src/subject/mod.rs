@@ -6,6 +6,7 @@ mod import;
 mod mutants;
 mod patch;
 mod prepared;
+mod project;
 mod written;
 
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,7 @@ pub use find::Finder;
 pub use import::{check_paths, import};
 pub use mutants::{Mutant, PIT_RELEASE};
 pub use prepared::{Overlay, Prepared};
+pub use project::locate;
 pub use written::{SubjectFile, VersionEntry};
 
 use crate::cache::Input;

@@ -1,7 +1,8 @@
 //! The tables of combined tools.
 
 use super::{Cell, Table};
-use crate::analysis::{Counts, Union};
+use crate::analysis::Union;
+use crate::assess::Counts;
 use crate::subject::Mutant;
 
 pub fn together(subjects: &[Union]) -> Table {

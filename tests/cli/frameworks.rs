@@ -13,7 +13,7 @@ fn numbers(count: u32) -> String {
 }
 
 /// Each of its ten tests kills one mutant of its own.
-fn mixed_suite() -> Desk {
+pub fn mixed_suite() -> Desk {
     let desk = Desk::new();
     desk.subject(&numbers(11))
         .source("Three", "public class Three extends junit.framework.TestCase { public void testIt() { assertEquals(1, S.n1()); } }")

@@ -1,20 +1,17 @@
 //! `joust subjects pick`.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use subjects::{Coordinates, JdkChoice};
+use subjects::JdkChoice;
 
 use crate::assess::Bench;
-use crate::cache::{Cache, Input};
 use crate::commands::SandboxChoice;
 use crate::exit::{Exit, refuse};
-use crate::files::{self, Links};
-use crate::java::maven;
 use crate::process::Limits;
-use crate::subject::{Finder, SubjectFile, VersionEntry};
+use crate::subject::{Finder, SubjectFile, locate};
 use crate::{console, round};
 
 #[derive(Args)]
@@ -59,7 +56,7 @@ impl Pick {
             refuse!("{} is not there; name a jar or folder that exists", missing.display());
         }
         let site = self.sandbox.open(Limits::default())?;
-        let (fixed, classes) = self.version(&site.cache)?;
+        let (fixed, classes) = locate(&site.cache, &self.from, self.sources.as_deref(), &self.classpath)?;
         let all = Bench::new(&site)?.survey(&site.jdks.choose(self.jdk.as_ref())?, &site.cache.unpacked(&classes)?)?;
         if all.is_empty() {
             refuse!("{} holds no class file; build it first, or name the root of its packages", self.from);
@@ -112,42 +109,5 @@ impl Pick {
             _ => {}
         }
         Ok(())
-    }
-
-    /// How a subject file names the project, and its classes.
-    fn version(&self, cache: &Cache) -> Result<(VersionEntry, Input)> {
-        let mut entry = VersionEntry {
-            classpath: self.classpath.iter().map(|path| files::real(path)).collect(),
-            ..VersionEntry::default()
-        };
-        if !Path::new(&self.from).exists() {
-            let artifact: Coordinates = match self.from.parse() {
-                Ok(artifact) => artifact,
-                Err(problem) => refuse!("{} is no file or folder, and {problem}", self.from),
-            };
-            return Ok((VersionEntry { maven: Some(artifact.to_string()), ..entry }, maven::jar(cache, &artifact)?));
-        }
-        let root = files::real(Path::new(&self.from));
-        let present = |relative: &str| Some(root.join(relative)).filter(|path| path.is_dir());
-        let classes = present("target/classes").unwrap_or(root.clone());
-        entry.sources = self.sources.as_deref().map(files::real).or_else(|| present("src/main/java"));
-        for jars in present("target/dependency").iter() {
-            entry.classpath.extend(
-                files::walk(jars, Links::Keep)
-                    .flatten()
-                    .map(|(_, jar)| jar.into_path())
-                    .filter(|jar| jar.extension().is_some_and(|end| end == "jar")),
-            );
-        }
-        if !classes.is_dir() && files::open_zip(&classes).is_err() {
-            refuse!("{} is neither a folder nor a jar; name the built classes", self.from);
-        }
-        let is_class = |file: &Path| file.extension().is_some_and(|end| end == "class");
-        let input = if classes.is_dir() {
-            cache.add_folder("classes.jar", &classes, Links::Follow, is_class)?
-        } else {
-            cache.add_file("classes.jar", &classes)?
-        };
-        Ok((VersionEntry { classes: Some(classes), ..entry }, input))
     }
 }

@@ -18,6 +18,7 @@ import org.jacoco.core.data.ExecutionDataStore;
 import org.jacoco.core.internal.analysis.BranchNames;
 import org.jacoco.core.internal.analysis.SourceFileCoverageImpl;
 import org.jacoco.core.internal.data.CRC64;
+import org.jacoco.core.internal.instr.InstrSupport;
 
 /** Has JaCoCo turn probes into lines and branches. */
 final class Coverage {
@@ -48,7 +49,7 @@ final class Coverage {
             analyzer.analyzeClass(bytes, name);
             // JaCoCo passes over synthetic classes.
             if (builder.getClasses().size() > known) {
-                branches.add(name, bytes, hit);
+                branches.add(name, visitor -> InstrSupport.classReaderFor(bytes).accept(visitor, 0), hit);
             }
         }
         // One file holds them all, so a line that a class shares with a nested one counts once.

@@ -23,6 +23,15 @@ public final class Main {
                 case "cover":
                     channel.send("covered", Coverage.count(new File(command.get(1)), command.subList(2, command.size())));
                     break;
+                case "explain":
+                    channel.send("explained", ProbeGoals.of(new File(command.get(1)), command.subList(2, command.size())));
+                    break;
+                case "outline":
+                    channel.send("outlined", Outline.of(new File(command.get(1)).toPath()));
+                    break;
+                case "fingerprint":
+                    channel.send("fingerprinted", Fingerprints.of(new File(command.get(1)).toPath()));
+                    break;
                 case "survey":
                     channel.send("surveyed", Survey.of(new File(command.get(1)).toPath()));
                     break;

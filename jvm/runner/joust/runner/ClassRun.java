@@ -15,10 +15,13 @@ final class ClassRun extends RunListener {
     private final Channel channel;
     private final PlannedClass planned;
     private final BitSet accounted = new BitSet();
+    /** Null unless each test's probes are reported apart. */
+    private final ProbeReport probes;
 
-    ClassRun(Channel channel, PlannedClass planned) {
+    ClassRun(Channel channel, PlannedClass planned, ProbeReport probes) {
         this.channel = channel;
         this.planned = planned;
+        this.probes = probes;
     }
 
     void run() {
@@ -47,7 +50,7 @@ final class ClassRun extends RunListener {
 
     private void run(PlainClass plain) {
         for (int test : plain.order) {
-            channel.send("started", test);
+            start(test);
             Throwable failure = plain.attempt(test);
             if (failure != null) {
                 failed(test, failure);
@@ -61,7 +64,7 @@ final class ClassRun extends RunListener {
         int test = planned.number(description);
         if (test != PlannedClass.NO_TEST) {
             account(test);
-            channel.send("started", test);
+            start(test);
         }
     }
 
@@ -83,6 +86,13 @@ final class ClassRun extends RunListener {
     @Override
     public void testIgnored(Description description) {
         account(planned.number(description));
+    }
+
+    private void start(int test) {
+        if (probes != null) {
+            probes.flush();
+        }
+        channel.send("started", test);
     }
 
     private void failed(int test, Throwable failure) {

@@ -14,7 +14,8 @@ public final class Main {
     public static void main(String[] args) throws IOException {
         Channel channel = new Channel();
         List<PlannedClass> plan = new ArrayList<>();
-        Thread probes = null;
+        ProbeReport probes = null;
+        boolean apart = false;
         for (List<String> command = channel.receive(); !command.get(0).equals("run"); command = channel.receive()) {
             switch (command.get(0)) {
                 case "class":
@@ -23,6 +24,9 @@ public final class Main {
                 case "probes":
                     probes = new ProbeReport(channel, Integer.parseInt(command.get(1)));
                     Runtime.getRuntime().addShutdownHook(probes);
+                    break;
+                case "apart":
+                    apart = true;
                     break;
                 case "check":
                     check(channel, command.get(1), command.get(2));
@@ -33,7 +37,10 @@ public final class Main {
         }
         for (int index = 0; index < plan.size(); index++) {
             channel.send("class", index);
-            new ClassRun(channel, plan.get(index)).run();
+            new ClassRun(channel, plan.get(index), apart ? probes : null).run();
+            if (apart) {
+                probes.flush();
+            }
         }
         if (probes != null) {
             probes.run();

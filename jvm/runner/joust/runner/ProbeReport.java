@@ -1,6 +1,7 @@
 package joust.runner;
 
 import java.joust.Probes;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
 import joust.wire.Channel;
@@ -17,11 +18,23 @@ final class ProbeReport extends Thread {
 
     @Override
     public void run() {
+        send("probes");
+    }
+
+    private void send(String event) {
         Map<String, Object> coverage = new TreeMap<>();
         for (Map.Entry<String, boolean[]> type : Probes.coverage().entrySet()) {
             coverage.put(type.getKey(), bits(type.getValue()));
         }
-        channel.send("probes", Json.object("coverage", coverage, "sites", bits(Probes.reached)));
+        channel.send(event, Json.object("coverage", coverage, "sites", bits(Probes.reached)));
+    }
+
+    /** Reports, and begins afresh. */
+    void flush() {
+        send("flushed");
+        for (boolean[] probes : Probes.coverage().values()) {
+            Arrays.fill(probes, false);
+        }
     }
 
     private static String bits(boolean[] probes) {

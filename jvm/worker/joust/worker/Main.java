@@ -32,8 +32,10 @@ public final class Main {
                     channel.send("baseline", trials.baseline());
                     break;
                 case "mutant":
+                case "killers":
                     List<Integer> sites = command.stream().skip(3).map(Integer::valueOf).collect(Collectors.toList());
-                    channel.send("mutant", trials.mutant(Integer.parseInt(command.get(1)), sites, Boolean.parseBoolean(command.get(2))));
+                    boolean all = command.get(0).equals("killers");
+                    channel.send("mutant", trials.mutant(Integer.parseInt(command.get(1)), sites, Boolean.parseBoolean(command.get(2)), all));
                     break;
                 default:
                     throw new IllegalArgumentException(command.get(0));

@@ -49,12 +49,21 @@ final class Trials {
         }
     }
 
-    Map<String, Object> mutant(int number, List<Integer> siteList, boolean whole) {
+    /** With {@code all}, it lists every test that fails. */
+    Map<String, Object> mutant(int number, List<Integer> siteList, boolean whole, boolean all) {
         BitSet sites = new BitSet();
         siteList.forEach(sites::set);
         try {
             Search search = new Search(number, sites);
             boolean skipping = !whole && !alwaysWhole && !sites.intersects(setUpSites);
+            if (all) {
+                search.killers = new BitSet();
+                if (!(skipping && search.inOrder(false))) {
+                    search.inOrder(true);
+                }
+                List<Integer> tests = search.killers.stream().boxed().collect(Collectors.toList());
+                return Json.object("killers", Json.object("tests", tests, "complete", search.doubt == null));
+            }
             boolean alone = skipping && search.alone();
             if (!alone && !(skipping && !search.spoilt && search.inOrder(false))) {
                 search.inOrder(true);
@@ -113,6 +122,8 @@ final class Trials {
         final BitSet cleared = new BitSet();
         long overrunNanos;
         String doubt;
+        /** Null unless every failing test is wanted. */
+        BitSet killers;
 
         Search(int mutant, BitSet sites) {
             this.mutant = mutant;
@@ -170,21 +181,38 @@ final class Trials {
             }
             failed = false;
             endless = false;
+            if (killers != null) {
+                killers.clear();
+            }
             World world = whole ? newWorld() : pristine();
-            world.run(mutant, chosen, profile, (test, footprint) -> (whole || !spoils(world, footprint)) && note(test, footprint));
+            world.run(mutant, chosen, profile, (test, footprint) -> (whole || !spoils(world, footprint)) && goesOn(test, footprint));
             // A change can be made through a root that varies anyway, to an object that another root holds too.
-            if (!whole && (spoilt || !failed && strays(world.watch.statics.changed()))) {
+            if (!whole && (spoilt || (!failed || killers != null) && strays(world.watch.statics.changed()))) {
                 shared = world == shared ? null : shared;
                 return false;
             }
             requireNoDoubt();
             if (failed && world == shared) {
-                confirm(pristine(), upTo(killer, profile.dependent));
+                confirm(pristine(), killers == null ? upTo(killer, profile.dependent) : chosen);
             } else if (failed && !confirmedInNewWorld) {
                 confirm(newWorld(), profile.all);
                 confirmedInNewWorld = true;
             }
             return true;
+        }
+
+        private boolean goesOn(int test, Footprint footprint) {
+            killer = killers == null ? killer : PlannedClass.NO_TEST;
+            boolean passed = note(test, footprint);
+            if (passed || killers == null) {
+                return passed;
+            }
+            if (killer != PlannedClass.NO_TEST) {
+                killers.set(killer);
+            } else {
+                doubt = "a test or a fixture has no verdict of its own";
+            }
+            return overrunNanos < MAX_OVERRUN_NANOS;
         }
 
         private boolean spoils(World world, Footprint footprint) {

@@ -7,11 +7,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.jacoco.core.internal.analysis.filter.Filters;
 import org.jacoco.core.internal.analysis.filter.IFilterContext;
 import org.jacoco.core.internal.flow.ClassProbesAdapter;
 import org.jacoco.core.internal.flow.MethodProbesVisitor;
-import org.jacoco.core.internal.instr.InstrSupport;
+import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -23,21 +25,41 @@ import org.objectweb.asm.tree.MethodNode;
 public final class BranchNames {
     private final Map<Integer, Integer> decisions = new HashMap<>();
     private final Map<Integer, List<String>> taken = new HashMap<>();
+    private final Set<Integer> lines = new TreeSet<>();
+
+    /** One that has seen nothing covered, and goes on with this one's numbering. */
+    public BranchNames next() {
+        BranchNames next = new BranchNames();
+        next.decisions.putAll(decisions);
+        return next;
+    }
+
+    /** The covered lines. */
+    public Set<Integer> lines() {
+        return lines;
+    }
 
     /** Each as {@code DECISION.WAY}, where the decisions of a line are numbered in the order of {@link #add}. */
     public List<String> takenOn(int line) {
         return taken.getOrDefault(line, new ArrayList<>());
     }
 
-    /** Adds a class, whose probes are null if it never ran. */
-    public void add(String type, byte[] bytes, boolean[] probes) {
+    /** Adds a class, whose probes are null if it never ran. Returns how many it has. */
+    public int add(String type, Consumer<ClassVisitor> code, boolean[] probes) {
+        int[] total = {0};
         ClassAnalyzer analyzer = new ClassAnalyzer(new ClassCoverageImpl(type, 0, false), probes, new StringPool()) {
             @Override
             public MethodProbesVisitor visitMethod(int access, String name, String type, String generic, String[] thrown) {
                 return listen(this, new InstructionsBuilder(probes));
             }
+
+            @Override
+            public void visitTotalProbeCount(int count) {
+                total[0] = count;
+            }
         };
-        InstrSupport.classReaderFor(bytes).accept(new ClassProbesAdapter(analyzer, false), 0);
+        code.accept(new ClassProbesAdapter(analyzer, false));
+        return total[0];
     }
 
     private MethodProbesVisitor listen(IFilterContext context, InstructionsBuilder builder) {
@@ -58,7 +80,13 @@ public final class BranchNames {
         Set<?> ignored = (Set<?>) field(calculator, "ignored");
         for (AbstractInsnNode node : method.instructions) {
             Instruction instruction = instructions.get(node);
-            if (instruction != null && !ignored.contains(node) && instruction.getBranchCounter().getTotalCount() > 0) {
+            if (instruction == null || ignored.contains(node) || instruction.getLine() < 0) {
+                continue;
+            }
+            if (instruction.getInstructionCounter().getCoveredCount() > 0) {
+                lines.add(instruction.getLine());
+            }
+            if (instruction.getBranchCounter().getTotalCount() > 0) {
                 int decision = decisions.merge(instruction.getLine(), 1, Integer::sum);
                 List<String> names = taken.computeIfAbsent(instruction.getLine(), line -> new ArrayList<>());
                 ((BitSet) field(instruction, "coveredBranches")).stream().forEach(way -> names.add(decision + "." + way));

@@ -1,0 +1,128 @@
+package joust.controller;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import joust.wire.Json;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.commons.ClassRemapper;
+import org.objectweb.asm.commons.Remapper;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** Describes the classes in a folder, so that two builds can be compared. It loads none of them. */
+final class Fingerprints {
+    private static final int BARE = ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES;
+
+    private final Path folder;
+    private final Map<String, Set<String>> offers = new HashMap<>();
+
+    private Fingerprints(Path folder) {
+        this.folder = folder;
+    }
+
+    static Map<String, Object> of(Path folder) throws IOException {
+        Fingerprints build = new Fingerprints(folder);
+        Map<String, Object> classes = new TreeMap<>();
+        try (Stream<Path> tree = Files.walk(folder)) {
+            for (Path file : (Iterable<Path>) tree.filter(path -> path.toString().endsWith(".class"))::iterator) {
+                ClassNode type = new ClassNode();
+                new ClassReader(Files.readAllBytes(file)).accept(type, BARE);
+                if (folder.resolve(type.name + ".class").equals(file)) {
+                    classes.put(type.name.replace('/', '.'), build.describe(type));
+                }
+            }
+        }
+        return classes;
+    }
+
+    private Map<String, Object> describe(ClassNode type) throws IOException {
+        Map<String, String> methods = new TreeMap<>();
+        for (MethodNode method : type.methods) {
+            ClassWriter alone = new ClassWriter(0);
+            alone.visit(Opcodes.V1_8, 0, "C", null, "java/lang/Object", null);
+            method.accept(alone);
+            methods.put(method.name + method.desc, digest(alone));
+        }
+        Set<String> uses = new TreeSet<>();
+        ClassWriter whole = new ClassWriter(0);
+        type.version = Opcodes.V1_8;
+        type.accept(new ClassRemapper(whole, new Remapper(Opcodes.ASM9) {
+            @Override
+            public String map(String name) {
+                uses.add(name.replace('/', '.'));
+                return name;
+            }
+        }));
+        boolean exported = (type.access & Opcodes.ACC_PUBLIC) != 0;
+        return Json.object(
+                "digest", digest(whole),
+                "methods", methods,
+                "has_code", type.methods.stream().anyMatch(method -> method.instructions.size() > 0),
+                "uses", uses,
+                "declares", exported ? members(type) : null,
+                "inherits", inherited(type));
+    }
+
+    private static String digest(ClassWriter written) {
+        return UUID.nameUUIDFromBytes(written.toByteArray()).toString();
+    }
+
+    /** What code in other packages can use. */
+    private static Set<String> members(ClassNode type) {
+        Set<String> members = new TreeSet<>();
+        type.fields.forEach(field -> add(members, field.access, Type.getType(field.desc).getClassName() + " " + field.name));
+        for (MethodNode method : type.methods) {
+            String parameters = Arrays.stream(Type.getArgumentTypes(method.desc)).map(Type::getClassName).collect(Collectors.joining(", "));
+            String head = method.name.equals("<init>") ? "new" : Type.getReturnType(method.desc).getClassName() + " " + method.name;
+            add(members, method.access, head + "(" + parameters + ")");
+        }
+        return members;
+    }
+
+    private static void add(Set<String> members, int access, String signature) {
+        if ((access & (Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED)) != 0 && (access & Opcodes.ACC_SYNTHETIC) == 0) {
+            String reach = (access & Opcodes.ACC_PUBLIC) != 0 ? "public " : "protected ";
+            members.add(reach + ((access & Opcodes.ACC_STATIC) != 0 ? "static " : "") + signature);
+        }
+    }
+
+    /** From the build's own classes, and the JDK's. */
+    private Set<String> inherited(ClassNode type) throws IOException {
+        List<String> parents = new ArrayList<>(type.interfaces);
+        if (type.superName != null) {
+            parents.add(type.superName);
+        }
+        Set<String> members = new TreeSet<>();
+        for (String name : parents) {
+            if (offers.putIfAbsent(name, new TreeSet<>()) == null) {
+                Path file = folder.resolve(name + ".class");
+                try (InputStream bytes = Files.exists(file) ? Files.newInputStream(file) : ClassLoader.getSystemResourceAsStream(name + ".class")) {
+                    if (bytes != null) {
+                        ClassNode parent = new ClassNode();
+                        new ClassReader(bytes).accept(parent, ClassReader.SKIP_CODE);
+                        members(parent).stream().filter(member -> !member.contains(" new(")).forEach(offers.get(name)::add);
+                        offers.get(name).addAll(inherited(parent));
+                    }
+                }
+            }
+            members.addAll(offers.get(name));
+        }
+        return members;
+    }
+}

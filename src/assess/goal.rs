@@ -1,0 +1,56 @@
+//! The single things that a suite can achieve.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::outcome::{Details, Line, Status};
+
+/// A line covered, a branch taken, a mutant killed, or the fault found.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Goal {
+    Line(u32),
+    Branch(u32, String),
+    Mutant(usize),
+    Fault,
+}
+
+pub(super) fn of_lines(lines: &[Line]) -> BTreeSet<Goal> {
+    let covered = lines.iter().filter(|line| line.covered).map(|line| Goal::Line(line.line));
+    let taken = lines.iter().flat_map(|it| it.branches_taken.iter().map(|name| Goal::Branch(it.line, name.clone())));
+    covered.chain(taken).collect()
+}
+
+impl Details {
+    pub fn goals(&self) -> BTreeSet<Goal> {
+        let mut goals = of_lines(&self.lines);
+        let verdicts = self.mutants.iter().enumerate();
+        let killed = verdicts.filter(|(_, verdict)| matches!(verdict.status, Status::Killed | Status::TimedOut));
+        goals.extend(killed.map(|(index, _)| Goal::Mutant(index)));
+        goals.extend(self.revealing.iter().flatten().next().map(|_| Goal::Fault));
+        goals
+    }
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Counts {
+    pub lines: usize,
+    pub branches: usize,
+    pub mutants: usize,
+    pub faults: usize,
+}
+
+impl<'a> FromIterator<&'a Goal> for Counts {
+    fn from_iter<I: IntoIterator<Item = &'a Goal>>(goals: I) -> Self {
+        let mut counts = Self::default();
+        for goal in goals {
+            match goal {
+                Goal::Line(_) => counts.lines += 1,
+                Goal::Branch(..) => counts.branches += 1,
+                Goal::Mutant(_) => counts.mutants += 1,
+                Goal::Fault => counts.faults += 1,
+            }
+        }
+        counts
+    }
+}

@@ -1,0 +1,105 @@
+//! `joust minimize`.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+
+use super::measure::SuiteChoice;
+use crate::assess::{self, Bench, Examined, Goal, Matrix, Summary};
+use crate::exit::refuse;
+use crate::minimize::{Minimized, Request, minimize};
+use crate::subject::Prepared;
+use crate::units::Seconds;
+use crate::views::{Cell, Table};
+use crate::{console, files, round};
+
+#[derive(Args)]
+pub struct Minimize {
+    #[command(flatten)]
+    suite: SuiteChoice,
+    /// A new folder for the smaller suite
+    #[arg(long, short, value_name = "DIR")]
+    out: PathBuf,
+    /// Keep at most this many tests: those that score most
+    #[arg(long, value_name = "K")]
+    size: Option<NonZeroUsize>,
+    /// The weights for --size: sbst2016, sbst2017 or a YAML file
+    #[arg(long, value_name = "RULES", default_value = "sbst2016")]
+    rules: String,
+    /// How long the solver may search for the best choice
+    #[arg(long, value_name = "TIME", default_value = "30")]
+    time_limit: Seconds,
+    /// Also write which test kills which mutant, as CSV
+    #[arg(long, value_name = "FILE")]
+    matrix: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Minimize {
+    pub fn execute(self) -> Result<()> {
+        if self.out.exists() && !self.out.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+            refuse!("{} is there already; give --out a new or empty folder", self.out.display());
+        }
+        let rules = round::find_rules(&self.rules, Path::new(""))?;
+        let engine = self.suite.engine.engine();
+        self.suite.with(|site, subject, submission| {
+            let mut bench = Bench::new(site)?;
+            let whole = assess::examine(&mut bench, subject, submission, engine)?;
+            let matrix = whole.matrix(&mut bench, engine)?;
+            if let Some(file) = &self.matrix {
+                files::write(file, kills(subject, &whole, &matrix)?)?;
+            }
+            let size = self.size.map(|size| (size.get(), rules));
+            let request = Request { subject, submission, engine, size, limit: self.time_limit.duration() };
+            let found = minimize(&mut bench, &whole, &matrix, &request)?;
+            files::copy_tree(found.folder.path(), &self.out)?;
+            self.print(&whole.assessment.summary, &found)
+        })
+    }
+
+    fn print(&self, before: &Summary, found: &Minimized) -> Result<()> {
+        let Minimized { optimal, needed, assessment, .. } = found;
+        let after = &assessment.summary;
+        if !optimal {
+            console::warn(
+                "this is the best choice found, and is not proven best; a longer --time-limit may improve it",
+            );
+        }
+        if *needed > 0 {
+            console::note(&format!("{needed} of the tests stay only because others need them"));
+        }
+        if self.json {
+            return console::json(&json!({"before": before, "after": after, "optimal": optimal, "needed": needed}));
+        }
+        let row = |(name, it): (&str, &Summary)| {
+            let counts = [it.tests.total, it.tests.broken, it.lines.covered, it.branches.covered, it.mutants.killed];
+            let fault = Cell::text(it.fault_found.map_or("none", |found| if found { "found" } else { "missed" }));
+            [vec![Cell::text(name)], counts.map(|count| Cell::count(count as usize)).into(), vec![fault]].concat()
+        };
+        let table = Table::new("minimized", "", ["suite", "tests", "broken", "lines", "branches", "kills", "fault"]);
+        console::result(&table.rows([("whole", before), ("minimised", after)].map(row)).plain())
+    }
+}
+
+fn kills(subject: &Prepared, whole: &Examined, matrix: &Matrix) -> Result<Vec<u8>> {
+    let text = scoring::transcript::text;
+    let mutants = subject.mutants.list.iter().map(|wired| &wired.mutant).enumerate();
+    let names = mutants.map(|(number, it)| text(&format!("{number}: line {}: {}", it.line, it.description)));
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(["test".to_owned()].into_iter().chain(names))?;
+    for (index, test) in whole.stable.iter().enumerate() {
+        let cell = |number| match matrix.goals.get(&Goal::Mutant(number)) {
+            Some(killers) if killers.contains(&index) => "1",
+            _ if matrix.partial.contains(&number) => "",
+            _ => "0",
+        };
+        writer.write_field(text(&test.to_string()))?;
+        writer.write_record((0..subject.mutants.list.len()).map(cell))?;
+    }
+    Ok(writer.into_inner()?)
+}

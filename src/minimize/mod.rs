@@ -1,0 +1,152 @@
+//! Finds and writes the smallest part of a suite that is as good as the whole. `docs/minimizing.md` has the method.
+
+mod cover;
+mod prune;
+
+use std::collections::BTreeSet;
+use std::iter;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use scoring::Rules;
+use tempfile::TempDir;
+
+use crate::assess::{self, Assessment, Bench, Engine, Examined, Goal, Matrix, Outline, Submission, Summary, Tests};
+use crate::exit::{Finding, refuse};
+use crate::files;
+use crate::subject::Prepared;
+
+pub struct Request<'a> {
+    pub subject: &'a Prepared,
+    pub submission: &'a Submission<'a>,
+    pub engine: Engine,
+    /// At most this many tests, chosen by these rules.
+    pub size: Option<(usize, Rules)>,
+    /// For the solver.
+    pub limit: Duration,
+}
+
+pub struct Minimized {
+    /// Holds the suite.
+    pub folder: TempDir,
+    /// Of that very folder.
+    pub assessment: Assessment,
+    /// Whether the solver proved its choice the best.
+    pub optimal: bool,
+    /// How many tests stand beside its choice, since those need them.
+    pub needed: u64,
+}
+
+pub fn minimize(bench: &mut Bench, whole: &Examined, matrix: &Matrix, request: &Request) -> Result<Minimized> {
+    let mut rows = cover::Rows::new();
+    for (goal, tests) in matrix.goals.iter().filter(|(_, tests)| !tests.is_empty()) {
+        let weight = request.size.as_ref().map_or(1.0, |(_, rules)| worth(goal, rules, &whole.assessment.summary));
+        *rows.entry(tests).or_default() += weight;
+    }
+    if rows.is_empty() {
+        refuse!("no stable test reaches the class under test; `joust measure` shows why");
+    }
+    let outlines = bench.outline(request.subject, &request.submission.suite)?;
+    let mut search = Search { bench, whole, matrix, request, outlines };
+    let smallest = cover::smallest(&rows, request.limit)?;
+    let size = request.size.as_ref().map_or(usize::MAX, |(size, _)| *size);
+    let most = size.min(smallest.tests.len() - 1);
+    if smallest.tests.len() <= size {
+        let found = search.realise(smallest, &matrix.goals.keys().cloned().collect())?;
+        if found.assessment.summary.tests.total as usize <= size {
+            return Ok(found);
+        }
+    }
+    // The tests that the chosen ones need count too, so fewer are chosen until all fit.
+    for room in (1..=most).rev() {
+        let choice = cover::best(&rows, room, request.limit)?;
+        let reached = matrix.goals.iter().filter(|(_, tests)| !tests.is_disjoint(&choice.tests));
+        let wanted = reached.map(|(goal, _)| goal.clone()).collect();
+        let found = search.realise(choice, &wanted)?;
+        if found.assessment.summary.tests.total as usize <= size {
+            return Ok(Minimized { optimal: found.optimal && room == size, ..found });
+        }
+    }
+    refuse!("the best test needs others, and together they are more than {size}; raise --size")
+}
+
+fn worth(goal: &Goal, rules: &Rules, summary: &Summary) -> f64 {
+    match goal {
+        Goal::Line(_) => rules.lines / summary.lines.total as f64,
+        Goal::Branch(..) => rules.branches / summary.branches.total as f64,
+        Goal::Mutant(_) => rules.mutants / summary.mutants.total as f64,
+        Goal::Fault => rules.fault,
+    }
+}
+
+struct Search<'a, 'b> {
+    bench: &'a mut Bench<'b>,
+    whole: &'a Examined<'a>,
+    matrix: &'a Matrix,
+    request: &'a Request<'a>,
+    outlines: Vec<Outline>,
+}
+
+impl Search<'_, '_> {
+    /// Writes and measures a choice, and adds tests until it has all that is wanted.
+    fn realise(&mut self, choice: cover::Choice, wanted: &BTreeSet<Goal>) -> Result<Minimized> {
+        let mut tests = choice.tests.clone();
+        loop {
+            let folder = self.write(&tests)?;
+            let submission = Submission { suite: folder.path().to_owned(), ..self.request.submission.clone() };
+            let assessment = assess::assess(self.bench, self.request.subject, &submission, self.request.engine)?;
+            if let Some(file) = assessment.details.uncompilable.first() {
+                bail!("{} does not compile once tests are cut from the suite: {}", file.file, file.errors.join("; "));
+            }
+            let is_chosen = |test| self.whole.stable.binary_search(test).is_ok_and(|index| tests.contains(&index));
+            let broken = assessment.details.broken.iter().any(|broken| is_chosen(&broken.test));
+            let reached = assessment.details.goals();
+            if !broken && wanted.is_subset(&reached) {
+                let needed = assessment.summary.tests.total.saturating_sub(choice.tests.len() as u64);
+                return Ok(Minimized { folder, assessment, optimal: choice.optimal, needed });
+            }
+            let before = tests.len();
+            for goal in iter::once(None).chain(wanted.difference(&reached).filter(|_| !broken).map(Some)) {
+                self.supply(&mut tests, goal)?;
+            }
+            if tests.len() == before {
+                return Err(unrepeatable());
+            }
+        }
+    }
+
+    /// Adds the tests without which these fail or miss the goal. Each is found by halving what runs before it.
+    fn supply(&mut self, tests: &mut Tests, goal: Option<&Goal>) -> Result<()> {
+        let mut rest: Vec<usize> = self.matrix.order.iter().copied().filter(|test| !tests.contains(test)).collect();
+        while !self.whole.achieves(self.bench, tests, goal)? {
+            let (mut too_few, mut enough) = (0, rest.len());
+            while enough - too_few > 1 {
+                let middle = too_few.midpoint(enough);
+                let trial = tests.iter().chain(&rest[..middle]).copied().collect();
+                *if self.whole.achieves(self.bench, &trial, goal)? { &mut enough } else { &mut too_few } = middle;
+            }
+            rest.truncate(enough);
+            tests.insert(rest.pop().ok_or_else(unrepeatable)?);
+        }
+        Ok(())
+    }
+
+    fn write(&self, tests: &Tests) -> Result<TempDir> {
+        let folder = self.bench.site.cache.scratch()?;
+        files::copy_tree(&self.request.submission.suite, folder.path())?;
+        let failing = &self.whole.assessment.details.uncompilable;
+        failing.iter().try_for_each(|source| files::remove(&folder.path().join(&source.file)))?;
+        let outlines: Vec<&Outline> = self.outlines.iter().filter(|it| folder.path().join(&it.path).exists()).collect();
+        let kept: Vec<_> = tests.iter().map(|&index| &self.whole.stable[index]).collect();
+        prune::prune(folder.path(), &outlines, &self.whole.compiled, &kept)?;
+        Ok(folder)
+    }
+}
+
+fn unrepeatable() -> anyhow::Error {
+    Finding(
+        "no part of the suite repeats what the whole achieved; remove the tests that depend on chance or the clock"
+            .into(),
+    )
+    .into()
+}

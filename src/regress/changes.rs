@@ -1,0 +1,77 @@
+//! Compares the classes of two builds.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use crate::assess::Fingerprint;
+
+/// By binary name.
+pub type Classes = BTreeMap<String, Fingerprint>;
+
+pub struct Builds {
+    pub old: Classes,
+    pub new: Classes,
+}
+
+#[derive(Serialize)]
+pub struct ApiChange {
+    pub class: String,
+    /// `None` for the whole class.
+    pub member: Option<String>,
+    pub removed: bool,
+}
+
+pub fn outer(class: &str) -> &str {
+    class.split('$').next().unwrap_or(class)
+}
+
+impl Builds {
+    /// The top-level classes in which anything differs, nested classes included.
+    fn changed(&self) -> BTreeSet<&str> {
+        let digest = |classes: &'_ Classes, name: &str| classes.get(name).map(|class| class.digest.clone());
+        let names = self.old.keys().chain(self.new.keys());
+        names.filter(|name| digest(&self.old, name) != digest(&self.new, name)).map(|name| outer(name)).collect()
+    }
+
+    /// Those that both builds have, with code. With `users`, also those that name a changed class.
+    pub fn worth_testing(&self, users: bool) -> BTreeSet<&str> {
+        let changed = self.changed();
+        let is_affected = |name: &str, class: &Fingerprint| {
+            changed.contains(outer(name)) || users && class.uses.iter().any(|used| changed.contains(outer(used)))
+        };
+        let affected = self.old.iter().filter(|(name, class)| class.has_code && is_affected(name, class));
+        affected.map(|(name, _)| outer(name)).filter(|name| self.new.contains_key(*name)).collect()
+    }
+
+    /// The names of a class's methods whose code differs, and of all its methods.
+    pub fn methods(&self, class: &str) -> [BTreeSet<&str>; 2] {
+        let (old, new) = (&self.old[class].methods, &self.new[class].methods);
+        [true, false].map(|only_changed| {
+            let chosen = old.iter().filter(|(method, digest)| !only_changed || new.get(*method) != Some(digest));
+            chosen.filter_map(|(method, _)| method.split('(').next()).collect()
+        })
+    }
+
+    /// Removals first. A member that is now inherited has not gone.
+    pub fn api(&self) -> Vec<ApiChange> {
+        let mut changes = Vec::new();
+        for (here, there, removed) in [(&self.old, &self.new, true), (&self.new, &self.old, false)] {
+            for (name, class) in here {
+                let Some(members) = &class.declares else { continue };
+                let change =
+                    |member: Option<&String>| ApiChange { class: name.clone(), member: member.cloned(), removed };
+                match there.get(name).and_then(|other| Some((other.declares.as_ref()?, &other.inherits))) {
+                    None => changes.push(change(None)),
+                    Some((declared, inherited)) => {
+                        let has = |member: &str| declared.contains(member) || inherited.contains(member);
+                        let is_gone =
+                            |member: &&String| !has(member) && !has(&member.replacen("protected ", "public ", 1));
+                        changes.extend(members.iter().filter(is_gone).map(Some).map(change));
+                    }
+                }
+            }
+        }
+        changes
+    }
+}
