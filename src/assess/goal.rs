@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::outcome::{Details, Line, Status};
+use crate::subject::Prepared;
 
 /// A line covered, a branch taken, a mutant killed, or the fault found.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,6 +14,20 @@ pub enum Goal {
     Branch(u32, String),
     Mutant(usize),
     Fault,
+}
+
+impl Goal {
+    pub fn describe(&self, subject: &Prepared) -> String {
+        match self {
+            Self::Line(line) => format!("line {line}"),
+            Self::Branch(line, _) => format!("a branch of line {line}"),
+            Self::Mutant(number) => {
+                let mutant = &subject.mutants.list[*number].mutant;
+                format!("the kill of mutant {number} (line {}: {})", mutant.line, mutant.description)
+            }
+            Self::Fault => "the fault".into(),
+        }
+    }
 }
 
 pub(super) fn of_lines(lines: &[Line]) -> BTreeSet<Goal> {

@@ -32,7 +32,7 @@ enum Event {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Baseline {
-    Profiled { sites: BTreeSet<usize>, slowest_ms: u64 },
+    Profiled { sites: BTreeSet<usize>, drawing: BTreeSet<usize>, slowest_ms: u64 },
     Unsuitable(String),
 }
 
@@ -66,6 +66,8 @@ pub struct Worker {
     jvm: Channel,
     /// The mutation sites that the suite reaches.
     pub sites: BTreeSet<usize>,
+    /// The tests that read a random number or the clock.
+    pub drawing: BTreeSet<usize>,
     /// Whether it is unfit for further mutants.
     pub spent: bool,
     /// How long it may be silent. This only decides when to give it up, never a verdict.
@@ -91,14 +93,18 @@ impl Worker {
         let mut worker = Self {
             jvm,
             sites: BTreeSet::new(),
+            drawing: BTreeSet::new(),
             spent: false,
             patience,
             limit: stage.site.limits().suite_time.duration(),
         };
         Ok(match worker.hear()? {
-            Ok(Event::Baseline(Baseline::Profiled { sites, slowest_ms })) => {
-                Ok(Self { sites, patience: Duration::from_millis(2000 + 10 * slowest_ms).min(patience), ..worker })
-            }
+            Ok(Event::Baseline(Baseline::Profiled { sites, drawing, slowest_ms })) => Ok(Self {
+                sites,
+                drawing,
+                patience: Duration::from_millis(2000 + 10 * slowest_ms).min(patience),
+                ..worker
+            }),
             Ok(Event::Baseline(Baseline::Unsuitable(reason))) | Err(reason) => Err(reason),
             Ok(_) => Err("the worker answered out of turn".into()),
         })

@@ -58,11 +58,13 @@ impl Minimize {
             let request = Request { subject, submission, engine, size, limit: self.time_limit.duration() };
             let found = minimize(&mut bench, &whole, &matrix, &request)?;
             files::copy_tree(found.folder.path(), &self.out)?;
-            self.print(&whole.assessment.summary, &found)
+            let by_chance = matrix.goals.iter().filter(|(_, reach)| reach.is_by_chance());
+            let by_chance: Vec<String> = by_chance.map(|(goal, _)| goal.describe(subject)).collect();
+            self.print(&whole.assessment.summary, &found, &by_chance)
         })
     }
 
-    fn print(&self, before: &Summary, found: &Minimized) -> Result<()> {
+    fn print(&self, before: &Summary, found: &Minimized, by_chance: &[String]) -> Result<()> {
         let Minimized { optimal, needed, assessment, .. } = found;
         let after = &assessment.summary;
         if !optimal {
@@ -70,11 +72,19 @@ impl Minimize {
                 "this is the best choice found, and is not proven best; a longer --time-limit may improve it",
             );
         }
+        if !by_chance.is_empty() {
+            console::warn(&format!(
+                "both suites reach these only by chance, so their figures vary: {}",
+                by_chance.join("; ")
+            ));
+        }
         if *needed > 0 {
             console::note(&format!("{needed} of the tests stay only because others need them"));
         }
         if self.json {
-            return console::json(&json!({"before": before, "after": after, "optimal": optimal, "needed": needed}));
+            return console::json(
+                &json!({"before": before, "after": after, "optimal": optimal, "needed": needed, "by_chance": by_chance}),
+            );
         }
         let row = |(name, it): (&str, &Summary)| {
             let counts = [it.tests.total, it.tests.broken, it.lines.covered, it.branches.covered, it.mutants.killed];
@@ -94,7 +104,7 @@ fn kills(subject: &Prepared, whole: &Examined, matrix: &Matrix) -> Result<Vec<u8
     writer.write_record(["test".to_owned()].into_iter().chain(names))?;
     for (index, test) in whole.stable.iter().enumerate() {
         let cell = |number| match matrix.goals.get(&Goal::Mutant(number)) {
-            Some(killers) if killers.contains(&index) => "1",
+            Some(killers) if killers.seen.contains(&index) => "1",
             _ if matrix.partial.contains(&number) => "",
             _ => "0",
         };

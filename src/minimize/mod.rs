@@ -38,10 +38,19 @@ pub struct Minimized {
 }
 
 pub fn minimize(bench: &mut Bench, whole: &Examined, matrix: &Matrix, request: &Request) -> Result<Minimized> {
+    let each: Vec<Tests> = (0..whole.stable.len()).map(|test| Tests::from([test])).collect();
     let mut rows = cover::Rows::new();
-    for (goal, tests) in matrix.goals.iter().filter(|(_, tests)| !tests.is_empty()) {
+    for (goal, reach) in &matrix.goals {
         let weight = request.size.as_ref().map_or(1.0, |(_, rules)| worth(goal, rules, &whole.assessment.summary));
-        *rows.entry(tests).or_default() += weight;
+        if reach.is_by_chance() {
+            // Only all of them together have the whole suite's odds.
+            reach
+                .seen
+                .iter()
+                .for_each(|&test| *rows.entry(&each[test]).or_default() += weight / reach.seen.len() as f64);
+        } else if !reach.reliable.is_empty() {
+            *rows.entry(&reach.reliable).or_default() += weight;
+        }
     }
     if rows.is_empty() {
         refuse!("no stable test reaches the class under test; `joust measure` shows why");
@@ -52,7 +61,8 @@ pub fn minimize(bench: &mut Bench, whole: &Examined, matrix: &Matrix, request: &
     let size = request.size.as_ref().map_or(usize::MAX, |(size, _)| *size);
     let most = size.min(smallest.tests.len() - 1);
     if smallest.tests.len() <= size {
-        let found = search.realise(smallest, &matrix.goals.keys().cloned().collect())?;
+        let wanted = matrix.goals.iter().filter(|(_, reach)| !reach.is_by_chance()).map(|(goal, _)| goal.clone());
+        let found = search.realise(smallest, &wanted.collect())?;
         if found.assessment.summary.tests.total as usize <= size {
             return Ok(found);
         }
@@ -60,7 +70,7 @@ pub fn minimize(bench: &mut Bench, whole: &Examined, matrix: &Matrix, request: &
     // The tests that the chosen ones need count too, so fewer are chosen until all fit.
     for room in (1..=most).rev() {
         let choice = cover::best(&rows, room, request.limit)?;
-        let reached = matrix.goals.iter().filter(|(_, tests)| !tests.is_disjoint(&choice.tests));
+        let reached = matrix.goals.iter().filter(|(_, reach)| !reach.reliable.is_disjoint(&choice.tests));
         let wanted = reached.map(|(goal, _)| goal.clone()).collect();
         let found = search.realise(choice, &wanted)?;
         if found.assessment.summary.tests.total as usize <= size {
@@ -110,7 +120,7 @@ impl Search<'_, '_> {
                 self.supply(&mut tests, goal)?;
             }
             if tests.len() == before {
-                return Err(unrepeatable());
+                return Err(self.unrepeatable(wanted.difference(&reached).next().filter(|_| !broken)));
             }
         }
     }
@@ -126,7 +136,7 @@ impl Search<'_, '_> {
                 *if self.whole.achieves(self.bench, &trial, goal)? { &mut enough } else { &mut too_few } = middle;
             }
             rest.truncate(enough);
-            tests.insert(rest.pop().ok_or_else(unrepeatable)?);
+            tests.insert(rest.pop().ok_or_else(|| self.unrepeatable(goal))?);
         }
         Ok(())
     }
@@ -141,12 +151,12 @@ impl Search<'_, '_> {
         prune::prune(folder.path(), &outlines, &self.whole.compiled, &kept)?;
         Ok(folder)
     }
-}
 
-fn unrepeatable() -> anyhow::Error {
-    Finding(
-        "no part of the suite repeats what the whole achieved; remove the tests that depend on chance or the clock"
-            .into(),
-    )
-    .into()
+    fn unrepeatable(&self, goal: Option<&Goal>) -> anyhow::Error {
+        let lost = match goal {
+            None => "passes".into(),
+            Some(goal) => format!("reaches {} as the whole did", goal.describe(self.request.subject)),
+        };
+        Finding(format!("no part of the suite {lost}; remove the tests that depend on chance or the clock")).into()
+    }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::frameworks::mixed_suite;
-use crate::support::{ADDS, Desk, assert_has, counts};
+use crate::support::{ADDS, Desk, assert_has, counts, items};
 
 const MINIMIZE: &str = "minimize --subject s.yaml --tests tests --out small";
 
@@ -90,6 +90,26 @@ fn a_test_keeps_the_tests_that_it_needs() {
 
     desk.joust(&format!("{MINIMIZE}er --reference --matrix reference.csv"));
     assert_eq!(desk.read("default.csv"), desk.read("reference.csv"));
+}
+
+/// `a` would do for `b` and `c`. The odds that the lucky tests all miss, or that one always hits, are below 1e-6.
+#[test]
+fn a_test_that_draws_is_a_last_resort_and_a_kill_by_chance_keeps_its_odds() {
+    let desk = numbers();
+    let lucky =
+        |n| format!("@Test public void lucky{n}() {{ int n = S.n4(); if (Math.random() < 0.15) assertEquals(4, n); }}");
+    let others = "@Test public void a() { Math.random(); assertEquals(1, S.n1()); assertEquals(2, S.n2()); }
+        @Test public void b() { assertEquals(1, S.n1()); }
+        @Test public void c() { assertEquals(2, S.n2()); }
+        @Test public void timed1() { System.nanoTime(); assertEquals(3, S.n3()); }
+        @Test public void timed2() { System.nanoTime(); assertEquals(3, S.n3()); }";
+    desk.class("T", &((0..120).map(lucky).collect::<String>() + others));
+    let found = desk.json(MINIMIZE);
+    let [kill] = items(&found["by_chance"]) else { panic!("{found}") };
+    assert_has(kill.as_str().unwrap(), "the kill of mutant 3 (line 7: ");
+    let left = desk.read("small/T.java");
+    assert_eq!(["a(", "b(", "c(", "timed"].map(|name| left.matches(&format!("void {name}")).count()), [0, 1, 1, 1]);
+    assert!(left.matches("lucky").count() > 60, "{left}");
 }
 
 #[test]

@@ -27,8 +27,11 @@ public final class Probes {
 
         void escaping(String call);
 
-        /** Called before a call whose result can differ when nothing in the heap does, such as reading the clock. */
+        /** Called before a call whose result can differ when nothing in the heap does, such as a new object's hash code. */
         void chance();
+
+        /** Called instead of {@link #chance} where the result is meant to differ from run to run. */
+        void draw();
 
         /** Takes a loop's state, and returns what the loop is to pass as {@code memory} the next time. */
         Object sample(Object memory, int head, Object[] numbers, Object[] objects);
@@ -114,6 +117,10 @@ public final class Probes {
 
     public static void chance() {
         listener.chance();
+    }
+
+    public static void draw() {
+        listener.draw();
     }
 
     public static void assigning(int field) {

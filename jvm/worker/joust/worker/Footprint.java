@@ -11,6 +11,8 @@ final class Footprint {
     final BitSet changed = new BitSet();
     /** Whether it used any state that code could change at all. */
     boolean usedMutable;
+    /** Whether it read a random number or the clock. */
+    boolean drew;
     long loops;
     long nanos;
     /** Whether it was stopped for running far longer than it does without the mutant. */
@@ -24,6 +26,7 @@ final class Footprint {
         used.or(other.used);
         changed.or(other.changed);
         usedMutable |= other.usedMutable;
+        drew |= other.drew;
         loops += other.loops;
         nanos += other.nanos;
     }

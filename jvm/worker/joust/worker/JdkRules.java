@@ -67,19 +67,26 @@ final class JdkRules {
     /** Classes with constructors that open a file by its name. */
     private static final Set<String> PRINTERS = words("java/io/PrintStream java/io/PrintWriter java/util/Formatter");
 
+    private static final Set<String> DRAWING_METHODS = words("currentTimeMillis nanoTime random randomUUID shuffle now");
+
     private static final Set<String> CHANCY_METHODS = words(
-            "currentTimeMillis nanoTime identityHashCode hashCode random randomUUID shuffle now instant millis sleep wait",
-            "yield interrupted isInterrupted await tryAcquire tryLock");
+            "identityHashCode hashCode instant millis sleep wait yield interrupted isInterrupted await tryAcquire tryLock");
 
     private static final Set<String> CHANCY_CLASSES = words(
-            "java/util/Random java/util/SplittableRandom java/util/Date java/util/Calendar java/util/GregorianCalendar",
-            "java/util/concurrent/ThreadLocalRandom java/util/concurrent/TimeUnit java/security/SecureRandom java/io/File");
+            "java/util/Date java/util/Calendar java/util/GregorianCalendar java/util/concurrent/TimeUnit java/io/File");
 
     private JdkRules() {}
 
     /** Whether a harmless call can give another result although no object has changed. */
     static boolean isChancy(String type, String method) {
         return isJdk(type) && (CHANCY_METHODS.contains(method) || CHANCY_CLASSES.contains(type) || type.startsWith("java/lang/ref/"));
+    }
+
+    /** Whether a harmless call reads a random number or the clock. */
+    static boolean draws(String type, String method, String descriptor) {
+        boolean today = (type.equals("java/util/Date") || type.endsWith("Calendar"))
+                && (method.equals("getInstance") || method.equals("<init>") && descriptor.equals("()V"));
+        return isJdk(type) && (DRAWING_METHODS.contains(method) || type.endsWith("Random") || today);
     }
 
     static boolean isJdk(String type) {

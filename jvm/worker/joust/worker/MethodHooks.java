@@ -112,6 +112,8 @@ final class MethodHooks extends MethodVisitor {
     private void check(String owner, String name, String descriptor) {
         if (isJdk(owner) ? !JdkRules.isHarmless(owner, name, descriptor) : JdkRules.mayInheritHarm(name, descriptor)) {
             escape(owner, name);
+        } else if (JdkRules.draws(owner, name, descriptor)) {
+            probe("draw", "()V");
         } else if (JdkRules.isChancy(owner, name)) {
             probe("chance", "()V");
         }

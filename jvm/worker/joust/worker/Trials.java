@@ -43,7 +43,8 @@ final class Trials {
             setUpSites.or(shared.watch.setUp.sites);
             alwaysWhole = shared.watch.brokenClass || shared.watch.setUp.used.intersects(profile.varying);
             List<Integer> reached = profile.whole.sites.stream().boxed().collect(Collectors.toList());
-            return Json.object("profiled", Json.object("sites", reached, "slowest_ms", profile.slowest / 1_000_000));
+            List<Integer> drawing = profile.all.stream().filter(test -> profile.tests[test].drew).boxed().collect(Collectors.toList());
+            return Json.object("profiled", Json.object("sites", reached, "drawing", drawing, "slowest_ms", profile.slowest / 1_000_000));
         } catch (Unsure unsure) {
             return Json.object("unsuitable", unsure.getMessage());
         }

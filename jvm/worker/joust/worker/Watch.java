@@ -182,6 +182,12 @@ final class Watch implements Probes.Listener {
     }
 
     @Override
+    public void draw() {
+        outside++;
+        current.drew |= !inSetUp();
+    }
+
+    @Override
     public Object sample(Object memory, int head, Object[] numbers, Object[] objects) {
         Cycle cycle = memory == null ? new Cycle() : (Cycle) memory;
         if (inUse.stream().anyMatch(state -> !state.snapshot.isIntact())) {
