@@ -10,7 +10,7 @@ pub fn regression(api: &[ApiChange], tested: &[Tested]) -> String {
         lines.push(inline(&format!("  {} {what}", if *removed { "removed" } else { "added  " })));
     }
     if tested.is_empty() {
-        lines.push("\nNo changed class was tested.".into());
+        lines.push("\nThere is no changed class that can be tested.".into());
     }
     for Tested { class, lines_covered, lines: total, differences, tests, unlinked } in tested {
         let count = differences.len();
@@ -33,9 +33,16 @@ pub fn regression(api: &[ApiChange], tested: &[Tested]) -> String {
                 it.test,
                 it.tool
             )));
-            lines.extend(inert(&it.source).lines().map(|line| format!("    {line}")));
+            lines.extend(flush_left(&inert(&it.source)).map(|line| format!("    {line}")));
             lines.push(inline(&format!("  On the new version: {}", it.message)));
         }
     }
     lines.join("\n")
+}
+
+/// A method's text begins at its first word, so the indentation of its last line goes from the others.
+fn flush_left(method: &str) -> impl Iterator<Item = &str> {
+    let last = method.lines().last().unwrap_or_default();
+    let indentation = &last[..last.len() - last.trim_start().len()];
+    method.lines().map(move |line| line.strip_prefix(indentation).unwrap_or(line))
 }

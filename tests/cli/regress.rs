@@ -39,7 +39,9 @@ fn a_change_of_behaviour_is_shown_by_its_smallest_test_and_apart_from_the_api() 
     tool(
         &desk,
         "@Test public void long1() { assertEquals(3, new Sum().same(1)); assertEquals(2, new Sum().next(1)); }
-        @Test public void short1() { assertEquals(1, new Sum().next(0)); }
+        @Test public void short1() {
+            assertEquals(1, new Sum().next(0));
+        }
         @Test public void flaky() { assertEquals(0, System.nanoTime()); }
         @Test public void holds() { assertEquals(3, new Sum().same(1)); }
         @Test public void api() { new Sum().gone(); }",
