@@ -60,7 +60,9 @@ impl Sweeps {
             let empty: Vec<_> = trials.iter().filter(|it| it.measures.as_ref().is_some_and(|m| m.tests == 0)).collect();
             if let Some(first) = empty.first() {
                 let count = empty.len();
-                warn(format!("has {count} trial(s) with no tests, such as {first}; its log shows whether a parameter was bad or the budget too short"));
+                warn(format!(
+                    "has {count} trial(s) with no tests, such as {first}; its log shows whether a parameter was bad or the budget too short"
+                ));
             }
             all.sweeps.push(Sweep { tool: tool.into(), budget, default: names[0].into(), parameters, tuning });
         }

@@ -33,7 +33,7 @@ enum Answer {
     Surveyed(Vec<Surveyed>),
     Explained(BTreeMap<String, Vec<Vec<Reached>>>),
     Outlined(Vec<Outline>),
-    Fingerprinted(BTreeMap<String, Fingerprint>),
+    Fingerprinted(BTreeMap<String, Option<Fingerprint>>),
 }
 
 /// A line that a probe stands for, with the branches there.
@@ -147,8 +147,8 @@ impl<'a> Bench<'a> {
         Ok(all)
     }
 
-    /// By name. `classes` is an unpacked input.
-    pub fn fingerprints(&mut self, jdk: &Jdk, classes: &Path) -> Result<BTreeMap<String, Fingerprint>> {
+    /// By name, and `None` by the path of each file that cannot be read. `classes` is an unpacked input.
+    pub fn fingerprints(&mut self, jdk: &Jdk, classes: &Path) -> Result<BTreeMap<String, Option<Fingerprint>>> {
         let command = vec!["fingerprint".to_owned(), self.controller(jdk)?.view(classes)];
         let Some(Answer::Fingerprinted(all)) = self.ask(command, PATIENCE)? else {
             bail!("the controller did not read the classes")

@@ -22,7 +22,7 @@ pub use bench::{Bench, Fingerprint};
 pub use goal::{Counts, Goal};
 pub use matrix::{Matrix, Tests};
 pub use outcome::{Assessment, Details, Engine, Status, Summary, Test};
-pub use outline::{Method, Outline};
+pub use outline::{Call, Class, Method, Outline};
 pub use stage::{Entry, Submission};
 
 use crate::process::interrupt;

@@ -10,31 +10,49 @@ use super::Test;
 #[derive(Deserialize)]
 pub struct Outline {
     pub path: String,
-    /// By binary name.
-    pub classes: Vec<String>,
+    pub classes: Vec<Class>,
     pub methods: Vec<Method>,
     /// Every name that its code mentions.
     pub uses: BTreeSet<String>,
+    /// Outside its methods.
+    pub calls: Vec<Call>,
+}
+
+#[derive(Deserialize)]
+pub struct Class {
+    /// The binary one.
+    pub name: String,
+    #[serde(flatten)]
+    pub span: Range<usize>,
+    /// The simple names in its `extends` and `implements`.
+    pub parents: BTreeSet<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Call {
+    pub name: String,
+    /// `None` for a method reference.
+    pub arguments: Option<usize>,
+    /// Whether it has no receiver but `this` or `super`.
+    pub own: bool,
 }
 
 #[derive(Deserialize)]
 pub struct Method {
     pub class: String,
     pub name: String,
+    pub parameters: usize,
+    /// False if it is a helper, whatever its name.
+    pub may_be_test: bool,
     /// In UTF-16 units, with its annotations.
     #[serde(flatten)]
     pub span: Range<usize>,
     pub uses: BTreeSet<String>,
-}
-
-impl Method {
-    pub fn key(&self) -> (String, String) {
-        (self.class.clone(), self.name.clone())
-    }
+    pub calls: Vec<Call>,
 }
 
 impl Test {
-    /// The [`Method::key`] of its declaration, unless it is inherited.
+    /// The class and name of its [`Method`], unless it is inherited.
     pub fn key(&self) -> (String, String) {
         let path = self.method.split('(').next().unwrap_or_default();
         match path.rsplit_once('.') {

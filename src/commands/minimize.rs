@@ -45,11 +45,18 @@ impl Minimize {
         if self.out.exists() && !self.out.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
             refuse!("{} is there already; give --out a new or empty folder", self.out.display());
         }
+        if let Some(folder) = self.matrix.as_ref().filter(|file| file.is_dir()) {
+            refuse!("{} is a folder; give --matrix the name of a file", folder.display());
+        }
         let rules = round::find_rules(&self.rules, Path::new(""))?;
         let engine = self.suite.engine.engine();
         self.suite.with(|site, subject, submission| {
             let mut bench = Bench::new(site)?;
             let whole = assess::examine(&mut bench, subject, submission, engine)?;
+            for source in &whole.assessment.details.uncompilable {
+                let file = console::inline(&source.file);
+                console::warn(&format!("{file} does not compile, and is left out; `joust measure` shows why"));
+            }
             let matrix = whole.matrix(&mut bench, engine)?;
             if let Some(file) = &self.matrix {
                 files::write(file, kills(subject, &whole, &matrix)?)?;
@@ -65,9 +72,9 @@ impl Minimize {
     }
 
     fn print(&self, before: &Summary, found: &Minimized, by_chance: &[String]) -> Result<()> {
-        let Minimized { optimal, needed, assessment, .. } = found;
+        let Minimized { optimal, cut_short, needed, assessment, .. } = found;
         let after = &assessment.summary;
-        if !optimal {
+        if *cut_short {
             console::warn(
                 "this is the best choice found, and is not proven best; a longer --time-limit may improve it",
             );
@@ -80,6 +87,9 @@ impl Minimize {
         }
         if *needed > 0 {
             console::note(&format!("{needed} of the tests stay only because others need them"));
+        }
+        for broken in &assessment.details.broken {
+            console::warn(&console::inline(&format!("{} fails, and stays since others need its code", broken.test)));
         }
         if self.json {
             return console::json(

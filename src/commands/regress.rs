@@ -1,6 +1,6 @@
 //! `joust regress`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -16,11 +16,11 @@ use crate::exit::{Exit, Finding, refuse};
 use crate::java::maven;
 use crate::process::Limits;
 use crate::process::cores::Lane;
-use crate::regress::{self, ApiChange, Builds, Tested, outer};
+use crate::regress::{self, ApiChange, Builds, Tested};
 use crate::round::{self, Halves, Round, Work};
 use crate::site::Site;
 use crate::store::{Role, Store};
-use crate::subject::{Finder, SubjectFile, VersionEntry, locate};
+use crate::subject::{self, Finder, InBuggyVersion, Prepared, SubjectFile, VersionEntry, locate};
 use crate::tool::Builtin;
 use crate::units::{Count, Seconds};
 use crate::{console, files, views};
@@ -55,6 +55,9 @@ pub struct Regress {
     /// Keep the results folder, with every suite
     #[arg(long, short, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// If --out holds the results of other versions or tools, set those aside and go on
+    #[arg(long, requires = "out")]
+    update: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -66,20 +69,31 @@ pub struct Regress {
 struct Outcome {
     api: Vec<ApiChange>,
     tested: Vec<Tested>,
+    /// The classes that load in the old version only, and why.
+    unloadable: BTreeMap<String, String>,
     /// Why, by class.
     untested: BTreeMap<String, String>,
 }
 
 impl Regress {
     pub fn execute(self) -> Result<()> {
-        let tools = self.tools.iter().map(|tool| entry(tool)).collect::<Result<Vec<_>>>()?;
+        let tools = BTreeSet::from_iter(&self.tools).into_iter().map(|tool| entry(tool)).collect::<Result<Vec<_>>>()?;
+        if let Some(path) = self.classpath.iter().find(|path| !path.exists()) {
+            refuse!("--classpath: there is no {}; check its name", path.display());
+        }
         let (site, lanes) = self.machine.open(&Limits::default())?;
         let evosuite = self.tools.iter().any(|tool| tool.parse() == Ok(Builtin::EvoSuite));
         let jdk = site.jdks.choose(self.jdk.clone().or(evosuite.then_some(JdkChoice::Release(8))).as_ref())?;
         let mut bench = Bench::new(&site)?;
         let mut read = |from: &str| {
             let (version, classes) = locate(&site.cache, from, None, &self.classpath)?;
-            let found = bench.fingerprints(&jdk, &site.cache.unpacked(&classes)?)?;
+            let mut found = BTreeMap::new();
+            for (name, class) in bench.fingerprints(&jdk, &site.cache.unpacked(&classes)?)? {
+                let Some(class) = class else {
+                    refuse!("{from} holds {name:?}, which is damaged or for too new a Java; build it again");
+                };
+                found.insert(name, class);
+            }
             if found.is_empty() {
                 refuse!("{from} holds no class file; build it first, or name the root of its packages");
             }
@@ -87,12 +101,15 @@ impl Regress {
         };
         let ((fixed, old), (changed, new)) = (read(&self.old)?, read(&self.new)?);
         let builds = Builds { old, new };
-        let is_known = |pattern: &&String| builds.old.keys().chain(builds.new.keys()).any(|class| fits(pattern, class));
+        let is_known = |pattern: &&String| {
+            builds.old.keys().chain(builds.new.keys()).any(|class| fits(pattern, builds.outer(class)))
+        };
         if let Some(pattern) = self.classes.iter().find(|pattern| !is_known(pattern)) {
-            refuse!("--classes: neither version has a class {pattern:?}; check its name");
+            refuse!("--classes: neither version has a class {pattern:?}; name one that is not nested");
         }
-        let is_chosen =
-            |class: &str| self.classes.is_empty() || self.classes.iter().any(|pattern| fits(pattern, class));
+        let is_chosen = |class: &str| {
+            self.classes.is_empty() || self.classes.iter().any(|pattern| fits(pattern, builds.outer(class)))
+        };
         let mut outcome = Outcome { api: builds.api(), ..Outcome::default() };
         outcome.api.retain(|change| is_chosen(&change.class));
 
@@ -112,9 +129,12 @@ impl Regress {
             let choice = JdkChoice::Home(jdk.home.clone());
             match Finder::default()
                 .one(&path.to_string_lossy())
-                .and_then(|it| round::prepare(&site, &it, Some(&choice)))
+                .and_then(|it| Prepared::new(&site, subject::import(&site, &it, Some(&choice))?))
             {
                 Ok(_) => subjects.push(path),
+                Err(error) if Exit::of(&error) == Exit::BadInput && error.is::<InBuggyVersion>() => {
+                    outcome.unloadable.insert(class.into(), error.root_cause().to_string());
+                }
                 Err(error) if Exit::of(&error) == Exit::BadInput => {
                     let problem = error.downcast_ref::<subjects::Error>().map(|error| error.problem.clone());
                     outcome.untested.insert(class.into(), problem.unwrap_or(format!("{error:#}")));
@@ -143,7 +163,7 @@ impl Regress {
         let (round, out) = (Round::read(file)?, self.out.clone().unwrap_or(file.with_file_name("results")));
         round.check_secrets(Some(&out))?;
         let (plan, subjects) = round::begin(site, &round)?;
-        let store = Store::create(&out, plan, Role::Alone, false, |input| site.cache.path(input))?;
+        let store = Store::create(&out, plan, Role::Alone, self.update, |input| site.cache.path(input))?;
         let halves = Halves { generate: true, assess: Some(Engine::Default) };
         let unfinished = Work { site, store: &store, subjects: &subjects, lanes }.run(&store.plan.trials(), halves)?;
         store.conclude()?;
@@ -161,9 +181,9 @@ impl Regress {
         if self.json {
             console::json(outcome)
         } else {
-            console::result(&views::regression(&outcome.api, &outcome.tested))
+            console::result(&views::regression(&outcome.api, &outcome.unloadable, &outcome.tested))
         }?;
-        let differences: usize = outcome.tested.iter().map(|class| class.differences.len()).sum();
+        let differences = outcome.tested.iter().flat_map(|class| &class.differences).count() + outcome.unloadable.len();
         let removed = outcome.api.iter().filter(|change| change.removed).count();
         if differences + removed > 0 {
             return Err(Finding(format!(
@@ -181,7 +201,7 @@ impl Regress {
 
 fn fits(pattern: &str, class: &str) -> bool {
     let matcher = WildMatch::new(pattern.trim());
-    matcher.matches(outer(class)) || outer(class).rsplit('.').next().is_some_and(|simple| matcher.matches(simple))
+    matcher.matches(class) || class.rsplit('.').next().is_some_and(|simple| matcher.matches(simple))
 }
 
 /// A tool's line in a round file.

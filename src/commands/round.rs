@@ -155,6 +155,9 @@ impl Generate {
         };
         let (site, lanes) = self.place.open(&round.limits)?;
         let (plan, subjects) = round::begin(&site, &round)?;
+        for subject in subjects.iter().map(|it| &it.frozen).filter(|it| it.sources.is_none()) {
+            console::warn(&format!("subject {} has no sources, so tools get an empty source folder", subject.id));
+        }
         let store = Store::create(&out, plan, self.place.role(), self.update, |input| site.cache.path(input))?;
         let halves = Halves { generate: true, assess: judging.as_ref().map(|judging| judging.engine.engine()) };
         self.place.work((&site, &lanes), &store, &subjects, halves, judging.map(|judging| judging.json))

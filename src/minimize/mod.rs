@@ -31,8 +31,10 @@ pub struct Minimized {
     pub folder: TempDir,
     /// Of that very folder.
     pub assessment: Assessment,
-    /// Whether the solver proved its choice the best.
+    /// Whether no choice is better, which is only known where no further test is needed.
     pub optimal: bool,
+    /// Whether the solver ran out of time.
+    pub cut_short: bool,
     /// How many tests stand beside its choice, since those need them.
     pub needed: u64,
 }
@@ -113,7 +115,13 @@ impl Search<'_, '_> {
             let reached = assessment.details.goals();
             if !broken && wanted.is_subset(&reached) {
                 let needed = assessment.summary.tests.total.saturating_sub(choice.tests.len() as u64);
-                return Ok(Minimized { folder, assessment, optimal: choice.optimal, needed });
+                return Ok(Minimized {
+                    folder,
+                    assessment,
+                    optimal: choice.optimal && needed == 0,
+                    cut_short: !choice.optimal,
+                    needed,
+                });
             }
             let before = tests.len();
             for goal in iter::once(None).chain(wanted.difference(&reached).filter(|_| !broken).map(Some)) {

@@ -22,26 +22,29 @@ pub struct ApiChange {
     pub removed: bool,
 }
 
-pub fn outer(class: &str) -> &str {
-    class.split('$').next().unwrap_or(class)
-}
-
 impl Builds {
+    /// The top-level class, whose own name may hold a `$` too.
+    pub fn outer<'a>(&self, class: &'a str) -> &'a str {
+        let mut starts = class.match_indices('$').map(|(at, _)| &class[..at]);
+        starts.find(|start| self.old.contains_key(*start) || self.new.contains_key(*start)).unwrap_or(class)
+    }
+
     /// The top-level classes in which anything differs, nested classes included.
     fn changed(&self) -> BTreeSet<&str> {
         let digest = |classes: &'_ Classes, name: &str| classes.get(name).map(|class| class.digest.clone());
         let names = self.old.keys().chain(self.new.keys());
-        names.filter(|name| digest(&self.old, name) != digest(&self.new, name)).map(|name| outer(name)).collect()
+        names.filter(|name| digest(&self.old, name) != digest(&self.new, name)).map(|name| self.outer(name)).collect()
     }
 
     /// Those that both builds have, with code. With `users`, also those that name a changed class.
     pub fn worth_testing(&self, users: bool) -> BTreeSet<&str> {
         let changed = self.changed();
         let is_affected = |name: &str, class: &Fingerprint| {
-            changed.contains(outer(name)) || users && class.uses.iter().any(|used| changed.contains(outer(used)))
+            changed.contains(self.outer(name))
+                || users && class.uses.iter().any(|used| changed.contains(self.outer(used)))
         };
         let affected = self.old.iter().filter(|(name, class)| class.has_code && is_affected(name, class));
-        affected.map(|(name, _)| outer(name)).filter(|name| self.new.contains_key(*name)).collect()
+        affected.map(|(name, _)| self.outer(name)).filter(|name| self.new.contains_key(*name)).collect()
     }
 
     /// The names of a class's methods whose code differs, and of all its methods.
@@ -53,7 +56,7 @@ impl Builds {
         })
     }
 
-    /// Removals first. A member that is now inherited has not gone.
+    /// Removals first. An inherited member can go, and one that is now inherited has not.
     pub fn api(&self) -> Vec<ApiChange> {
         let mut changes = Vec::new();
         for (here, there, removed) in [(&self.old, &self.new, true), (&self.new, &self.old, false)] {
@@ -67,7 +70,8 @@ impl Builds {
                         let has = |member: &str| declared.contains(member) || inherited.contains(member);
                         let is_gone =
                             |member: &&String| !has(member) && !has(&member.replacen("protected ", "public ", 1));
-                        changes.extend(members.iter().filter(is_gone).map(Some).map(change));
+                        let offered = members.union(&class.inherits).filter(|it| removed || members.contains(*it));
+                        changes.extend(offered.filter(is_gone).map(Some).map(change));
                     }
                 }
             }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Serialize;
 
-pub use changes::{ApiChange, Builds, outer};
+pub use changes::{ApiChange, Builds};
 
 use crate::assess::Bench;
 use crate::files;
@@ -102,9 +102,9 @@ fn failures(
     let mut failures = Vec::new();
     for failure in revealing {
         let (class, name) = failure.test.key();
-        let found = outlines
-            .iter()
-            .find_map(|file| Some((file, file.methods.iter().find(|it| it.class == class && it.name == name)?)));
+        let found = outlines.iter().find_map(|file| {
+            Some((file, file.methods.iter().find(|it| it.may_be_test && it.class == class && it.name == name)?))
+        });
         let (mut source, mut methods) = (String::new(), BTreeSet::new());
         if let Some((file, method)) = found {
             let text = String::from_utf8_lossy(&files::read(&suite.join(&file.path))?).into_owned();

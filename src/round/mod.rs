@@ -46,9 +46,6 @@ pub fn begin(site: &Site, round: &Round) -> Result<(Plan, Vec<Prepared>)> {
         console::note(&format!("checking subject {}", subject.id));
         let prepared = prepare(site, subject, round.jdk.as_ref())?;
         round.check_jdk(subject, prepared.frozen.jdk.release)?;
-        if prepared.frozen.sources.is_none() {
-            console::warn(&format!("subject {} has no sources, so tools get an empty source folder", subject.id));
-        }
         subjects.push(prepared);
     }
     let plan = Plan {

@@ -1,6 +1,7 @@
 //! Expands a tool's grid of parameters into variants.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZeroU32;
 
 use serde::Deserialize;
 
@@ -62,6 +63,11 @@ impl Sweep {
                 Kind::Builtin(Builtin::Replay) => return Err("replay has no parameters; remove `sweep`".into()),
                 Kind::Builtin(Builtin::Random | Builtin::Guided) if name.as_str() != "tests" => {
                     return Err(format!("this tool has no parameter {name}; its only one is `tests`"));
+                }
+                Kind::Builtin(Builtin::Random | Builtin::Guided) => {
+                    if let Some(value) = values.iter().find(|value| value.parse::<NonZeroU32>().is_err()) {
+                        return Err(format!("{name} cannot be {value:?}; write a whole number from 1"));
+                    }
                 }
                 _ => {}
             }

@@ -15,7 +15,7 @@ use subjects::Name;
 pub use find::Finder;
 pub use import::{check_paths, import};
 pub use mutants::{Mutant, PIT_RELEASE};
-pub use prepared::{Overlay, Prepared};
+pub use prepared::{InBuggyVersion, Overlay, Prepared};
 pub use project::locate;
 pub use written::{SubjectFile, VersionEntry};
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::mutants::Mutants;
@@ -29,6 +29,11 @@ pub enum Overlay<'a> {
     Mutant(&'a Path),
     Buggy,
 }
+
+/// The context of a refusal where the fixed version loads, and the buggy one does not.
+#[derive(Debug, thiserror::Error)]
+#[error("in the buggy version")]
+pub struct InBuggyVersion;
 
 pub struct Prepared {
     pub frozen: Frozen,
@@ -78,9 +83,9 @@ impl Prepared {
         let mut prepared = Self { frozen, classes, types, mutants };
         let key = files::fingerprint(&(&prepared.frozen, site.limits(), java::checksum()));
         let checked = site.cache.entry("checked", &key, |folder| {
-            prepared.check_loads(site, Overlay::None, "")?;
+            prepared.check_loads(site, Overlay::None)?;
             if prepared.frozen.buggy.is_some() {
-                prepared.check_loads(site, Overlay::Buggy, "the buggy version of ")?;
+                prepared.check_loads(site, Overlay::Buggy).context(InBuggyVersion)?;
             }
             files::write(&folder.join("timezone"), &prepared.frozen.timezone)
         })?;
@@ -138,7 +143,7 @@ impl Prepared {
     }
 
     /// Also mends the letter case of the time zone.
-    fn check_loads(&mut self, site: &Site, overlay: Overlay, which: &str) -> Result<()> {
+    fn check_loads(&mut self, site: &Site, overlay: Overlay) -> Result<()> {
         let Frozen { class, timezone, jdk, .. } = &self.frozen;
         let (mut jvm, classpath) = self.jvm(site, Module::Runner, overlay, "check")?;
         jvm.classpath.extend(classpath);
@@ -152,7 +157,7 @@ impl Prepared {
             Heard::Said(Checked::Done) => return Ok(()),
             Heard::Said(Checked::UnknownZone(Some(known))) if known != *timezone => {
                 self.frozen.timezone = known;
-                return self.check_loads(site, overlay, which);
+                return self.check_loads(site, overlay);
             }
             Heard::Said(Checked::UnknownZone(_)) => {
                 refuse!("Java knows no time zone {timezone:?}; write it as in America/Los_Angeles")
@@ -162,7 +167,7 @@ impl Prepared {
             Heard::Ended(end) => jvm.failure("the JVM", Some(&end)).to_string(),
         };
         refuse!(
-            "{which}{class} does not load on JDK {}; check `classpath`, `jdk`, `jvm_args` and the limits. {trouble}",
+            "{class} does not load on JDK {}; check `classpath`, `jdk`, `jvm_args` and the limits. {trouble}",
             jdk.version
         )
     }

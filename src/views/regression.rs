@@ -1,15 +1,18 @@
 //! What `joust regress` found.
 
+use std::collections::BTreeMap;
+
 use crate::console::{inert, inline};
 use crate::regress::{ApiChange, Tested};
 
-pub fn regression(api: &[ApiChange], tested: &[Tested]) -> String {
+pub fn regression(api: &[ApiChange], unloadable: &BTreeMap<String, String>, tested: &[Tested]) -> String {
     let mut lines = vec![if api.is_empty() { "The API is the same." } else { "Changes of API" }.to_owned()];
     for ApiChange { class, member, removed } in api {
         let what = member.as_ref().map_or(class.clone(), |member| format!("{class}: {member}"));
         lines.push(inline(&format!("  {} {what}", if *removed { "removed" } else { "added  " })));
     }
-    if tested.is_empty() {
+    lines.extend(unloadable.values().map(|why| format!("\nIn the new version only, {}", inline(why))));
+    if tested.is_empty() && unloadable.is_empty() {
         lines.push("\nThere is no changed class that can be tested.".into());
     }
     for Tested { class, lines_covered, lines: total, differences, tests, unlinked } in tested {

@@ -1,5 +1,6 @@
 //! `joust minimize`.
 
+use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
 use crate::frameworks::mixed_suite;
@@ -125,6 +126,57 @@ fn every_kind_of_test_can_stay_or_go() {
     assert_eq!(achieved(&found["before"]), achieved(&found["after"]));
     assert_eq!(found["after"]["mutants"]["killed"], 11);
     assert!(!desk.read("small/Spare.java").contains("idle"));
+}
+
+/// Such tests are only named like something that `all` uses: a method under test, a variable, a helper, a factory.
+#[test]
+fn a_test_stays_only_if_it_is_called() {
+    let desk = numbers();
+    let five = "import org.junit.jupiter.params.*; import org.junit.jupiter.params.provider.*;\r\nclass Five {\r
+        @ParameterizedTest @MethodSource(\"rows\") void kept(int n) { org.junit.Assert.assertEquals(n, shop.S.n3()); } // mine\r
+        @ParameterizedTest @MethodSource void rows(int n) {} // not mine\r
+        static int[] rows() { return new int[] {3}; }\r\n}";
+    desk.write("tests/Five.java", five).class(
+        "T",
+        "@Test public void n1() { fail(); } @Test public void two() {} @Test public void check() {}
+        @Test public void called() {} void check(int n) { assertEquals(n, S.n2()); called(); }
+        @Test public void all() { int two = 2; assertEquals(1, S.n1()); check(two); }",
+    );
+    let found = desk.json(MINIMIZE);
+    assert_eq!(
+        json!([counts(&found["after"]), found["needed"], found["optimal"]]),
+        json!([[2, 0, 3, 0, 3, 3], 1, false])
+    );
+    let lines: Vec<_> = five.split_inclusive('\n').filter(|line| !line.contains("not mine")).collect();
+    assert_eq!(desk.read("small/Five.java"), lines.concat());
+}
+
+#[test]
+fn inherited_tests_and_emptied_classes_go_and_what_junit_needs_stays() {
+    let desk = numbers();
+    let base = format!(
+        "public abstract class Base {{ @Test public void redone() {{}} {} {} }}",
+        checking("spare", &[1]),
+        checking("handed", &[2])
+    );
+    let heir = "public class Heir extends Base { @Override public void redone() { assertEquals(1, S.n1()); assertEquals(3, S.n3()); } }";
+    let outer = format!(
+        "@RunWith(org.junit.experimental.runners.Enclosed.class) public class Outer {{
+        public static class Empty {{ {} }} public static class Full {{ {} }} }}",
+        checking("idle", &[]),
+        checking("four", &[4])
+    );
+    let three = "public class Three extends junit.framework.TestCase { public Three(String name) { super(name); }
+        public void testListed() {} public void testFive() { assertEquals(5, S.n5()); }
+        public static junit.framework.Test suite() { junit.framework.TestSuite all = new junit.framework.TestSuite();
+            all.addTest(new Three(\"testListed\")); all.addTest(new Three(\"testFive\")); return all; } }";
+    desk.source("Base", &base).source("Heir", heir).source("Outer", &outer).source("Three", three).class("Wrong", "?");
+    let output = desk.command(&format!("{MINIMIZE} --json")).assert().success().get_output().clone();
+    assert_has(&String::from_utf8(output.stderr).unwrap(), "Wrong.java does not compile, and is left out");
+    let found: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(counts(&found["after"])[2..], [5, 0, 5, 5]);
+    assert!(!desk.read("small/Base.java").contains("spare") && !desk.read("small/Outer.java").contains("Empty"));
+    assert_has(&desk.read("small/Three.java"), "void testListed");
 }
 
 #[test]

@@ -78,10 +78,60 @@ fn a_build_that_keeps_its_behaviour_passes() {
     build(&desk, "old", &[("Sum", OLD)]);
     build(&desk, "moved", &[("Sum", &format!("\n\n{OLD}"))]);
     build(&desk, "new", &[("Sum", &(OLD.replace("n + 1", "1 + n") + "public void added() {}"))]);
-    assert_eq!(outcome(&desk, 0, "old moved"), json!({"api": [], "tested": [], "untested": {}}));
+    assert_eq!(outcome(&desk, 0, "old moved"), json!({"api": [], "tested": [], "unloadable": {}, "untested": {}}));
     tool(&desk, "@Test public void t() { assertEquals(1, new Sum().next(0)); }");
     let found = outcome(&desk, 0, "old new --tools t");
     assert_eq!(json!([found["tested"][0]["tests"], found["tested"][0]["differences"]]), json!([1, []]));
+}
+
+#[test]
+fn whatever_breaks_a_compiled_caller_is_a_removal() {
+    let desk = Desk::new();
+    let versions = [
+        "class Hidden { public void handed() {} } interface I {}
+        public class K extends Hidden implements I { public static final int MAX = 1; public static void moved() {}
+            public static class Made {} public interface Inner { void m(); } }",
+        "class Hidden {} interface I { static void moved() {} }
+        public class K extends Hidden implements I { public static final int MAX = 2;
+            public abstract static class Made {} protected interface Inner { void m(); } }",
+    ];
+    for (name, text) in ["old", "new"].into_iter().zip(versions) {
+        desk.write(&format!("{name}-src/K.java"), format!("package p; {text}"));
+        build(&desk, name, &[]);
+    }
+    desk.write("new/p/._K.class", "what macOS leaves");
+    let found = outcome(&desk, 1, "old new --classes K --budget 1");
+    let removed = items(&found["api"]).iter().filter(|it| it["removed"] == true).map(|it| &it["member"]);
+    let members = [
+        "public static int MAX = 1",
+        "public static void moved()",
+        "public void handed()",
+        "public void m()",
+        "public new()",
+    ];
+    assert_eq!(removed.collect::<Vec<_>>(), members);
+    desk.write("new/p/Bad.class", "cut");
+    assert_has(&desk.fails(2, "regress old new"), "new holds \"p/Bad.class\", which is damaged");
+    assert_has(&desk.fails(2, "regress old new --classpath no.jar"), "--classpath: there is no no.jar");
+}
+
+#[test]
+fn a_class_that_no_longer_loads_has_changed_its_behaviour() {
+    let desk = Desk::new();
+    build(&desk, "old", &[("Sum", OLD)]);
+    build(&desk, "new", &[("Sum", &format!("{OLD} static int n = Integer.parseInt(\"x\");"))]);
+    assert_has(outcome(&desk, 1, "old new")["unloadable"]["p.Sum"].as_str().unwrap(), "NumberFormatException");
+}
+
+#[test]
+fn the_default_tool_looks_into_arrays_and_a_kept_folder_follows_the_new_version() {
+    let desk = Desk::new();
+    let pair = |second: &str| format!("public static int[] pair(int n) {{ return new int[] {{n, {second}}}; }}");
+    build(&desk, "old", &[("Pairs", &pair("n + 1"))]);
+    for (second, code) in [("n + 2", 1), ("1 + n", 0)] {
+        build(&desk, "new", &[("Pairs", &pair(second))]);
+        assert_eq!(outcome(&desk, code, "old new --budget 2 --out kept --update")["tested"][0]["class"], "p.Pairs");
+    }
 }
 
 #[test]

@@ -23,6 +23,7 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.ClassRemapper;
 import org.objectweb.asm.commons.Remapper;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** Describes the classes in a folder, so that two builds can be compared. It loads none of them. */
@@ -36,19 +37,30 @@ final class Fingerprints {
         this.folder = folder;
     }
 
+    /** A file that cannot be read stands under its path, with null. */
     static Map<String, Object> of(Path folder) throws IOException {
         Fingerprints build = new Fingerprints(folder);
         Map<String, Object> classes = new TreeMap<>();
         try (Stream<Path> tree = Files.walk(folder)) {
-            for (Path file : (Iterable<Path>) tree.filter(path -> path.toString().endsWith(".class"))::iterator) {
+            for (Path file : (Iterable<Path>) tree.filter(Fingerprints::isClassFile)::iterator) {
                 ClassNode type = new ClassNode();
-                new ClassReader(Files.readAllBytes(file)).accept(type, BARE);
+                try {
+                    new ClassReader(Files.readAllBytes(file)).accept(type, BARE);
+                } catch (RuntimeException unreadable) {
+                    classes.put(folder.relativize(file).toString(), null);
+                    continue;
+                }
                 if (folder.resolve(type.name + ".class").equals(file)) {
                     classes.put(type.name.replace('/', '.'), build.describe(type));
                 }
             }
         }
         return classes;
+    }
+
+    /** macOS leaves hidden files of the same names beside them. */
+    private static boolean isClassFile(Path path) {
+        return path.toString().endsWith(".class") && !path.getFileName().toString().startsWith(".") && Files.isRegularFile(path);
     }
 
     private Map<String, Object> describe(ClassNode type) throws IOException {
@@ -86,18 +98,25 @@ final class Fingerprints {
     /** What code in other packages can use. */
     private static Set<String> members(ClassNode type) {
         Set<String> members = new TreeSet<>();
-        type.fields.forEach(field -> add(members, field.access, Type.getType(field.desc).getClassName() + " " + field.name));
+        boolean forHeirs = type.innerClasses.stream().anyMatch(it -> it.name.equals(type.name) && (it.access & Opcodes.ACC_PROTECTED) != 0);
+        for (FieldNode field : type.fields) {
+            // Callers have a constant's value compiled in.
+            String value = field.value == null ? "" : " = " + field.value;
+            add(members, field.access, forHeirs, Type.getType(field.desc).getClassName() + " " + field.name + value);
+        }
         for (MethodNode method : type.methods) {
             String parameters = Arrays.stream(Type.getArgumentTypes(method.desc)).map(Type::getClassName).collect(Collectors.joining(", "));
             String head = method.name.equals("<init>") ? "new" : Type.getReturnType(method.desc).getClassName() + " " + method.name;
-            add(members, method.access, head + "(" + parameters + ")");
+            boolean abstractNew = method.name.equals("<init>") && (type.access & Opcodes.ACC_ABSTRACT) != 0;
+            add(members, method.access, forHeirs || abstractNew, head + "(" + parameters + ")");
         }
         return members;
     }
 
-    private static void add(Set<String> members, int access, String signature) {
+    /** With {@code forHeirs}, only subclasses can use it, even if it is public. */
+    private static void add(Set<String> members, int access, boolean forHeirs, String signature) {
         if ((access & (Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED)) != 0 && (access & Opcodes.ACC_SYNTHETIC) == 0) {
-            String reach = (access & Opcodes.ACC_PUBLIC) != 0 ? "public " : "protected ";
+            String reach = (access & Opcodes.ACC_PUBLIC) != 0 && !forHeirs ? "public " : "protected ";
             members.add(reach + ((access & Opcodes.ACC_STATIC) != 0 ? "static " : "") + signature);
         }
     }
@@ -116,7 +135,9 @@ final class Fingerprints {
                     if (bytes != null) {
                         ClassNode parent = new ClassNode();
                         new ClassReader(bytes).accept(parent, ClassReader.SKIP_CODE);
-                        members(parent).stream().filter(member -> !member.contains(" new(")).forEach(offers.get(name)::add);
+                        boolean isInterface = (parent.access & Opcodes.ACC_INTERFACE) != 0;
+                        parent.methods.removeIf(it -> it.name.equals("<init>") || isInterface && (it.access & Opcodes.ACC_STATIC) != 0);
+                        offers.get(name).addAll(members(parent));
                         offers.get(name).addAll(inherited(parent));
                     }
                 }

@@ -2,14 +2,10 @@ package joust.controller;
 
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
-import com.sun.source.tree.IdentifierTree;
-import com.sun.source.tree.MemberReferenceTree;
-import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.JavacTask;
 import com.sun.source.util.SourcePositions;
-import com.sun.source.util.TreeScanner;
 import com.sun.source.util.Trees;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -20,9 +16,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
+import javax.lang.model.element.Modifier;
 import javax.tools.JavaCompiler;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
@@ -30,8 +25,11 @@ import joust.wire.Json;
 
 /** Says where the methods of a source file stand, and which names they use. It only parses. */
 final class Outline {
-    private final List<String> classes = new ArrayList<>();
+    private static final List<String> NO_MARKS = Arrays.asList("Override", "SuppressWarnings", "Deprecated", "SafeVarargs");
+
+    private final List<Object> classes = new ArrayList<>();
     private final List<Object> methods = new ArrayList<>();
+    private final Names outsideMethods = new Names();
     private final CompilationUnitTree unit;
     private final SourcePositions positions;
 
@@ -55,7 +53,8 @@ final class Outline {
                             "path", suite.relativize(file).toString(),
                             "classes", outline.classes,
                             "methods", outline.methods,
-                            "uses", uses(unit)));
+                            "uses", Names.in(unit).all,
+                            "calls", outline.outsideMethods.calls));
                 }
             }
         }
@@ -64,42 +63,38 @@ final class Outline {
 
     private void members(String prefix, List<? extends Tree> members) {
         for (Tree member : members) {
+            long start = Math.max(0, positions.getStartPosition(unit, member));
+            long end = Math.max(0, positions.getEndPosition(unit, member));
             if (member instanceof ClassTree) {
-                String name = prefix + ((ClassTree) member).getSimpleName();
-                classes.add(name);
-                members(name + "$", ((ClassTree) member).getMembers());
+                ClassTree type = (ClassTree) member;
+                String name = prefix + type.getSimpleName();
+                Names parents = Names.in(type.getExtendsClause());
+                parents.scan(type.getImplementsClause(), null);
+                classes.add(Json.object("name", name, "start", start, "end", end, "parents", parents.all));
+                members(name + "$", type.getMembers());
             } else if (member instanceof MethodTree && prefix.endsWith("$")) {
+                MethodTree method = (MethodTree) member;
+                Names names = Names.in(method);
                 methods.add(Json.object(
                         "class", prefix.substring(0, prefix.length() - 1),
-                        "name", ((MethodTree) member).getName().toString(),
-                        "start", Math.max(0, positions.getStartPosition(unit, member)),
-                        "end", Math.max(0, positions.getEndPosition(unit, member)),
-                        "uses", uses(member)));
+                        "name", method.getName().toString(),
+                        "parameters", method.getParameters().size(),
+                        "may_be_test", mayBeTest(method),
+                        "start", start,
+                        "end", end,
+                        "uses", names.all,
+                        "calls", names.calls));
+            } else {
+                outsideMethods.scan(member, null);
             }
         }
     }
 
-    private static Set<String> uses(Tree tree) {
-        Set<String> names = new TreeSet<>();
-        new TreeScanner<Void, Void>() {
-            @Override
-            public Void visitIdentifier(IdentifierTree identifier, Void nothing) {
-                names.add(identifier.getName().toString());
-                return null;
-            }
-
-            @Override
-            public Void visitMemberSelect(MemberSelectTree select, Void nothing) {
-                names.add(select.getIdentifier().toString());
-                return super.visitMemberSelect(select, nothing);
-            }
-
-            @Override
-            public Void visitMemberReference(MemberReferenceTree reference, Void nothing) {
-                names.add(reference.getName().toString());
-                return super.visitMemberReference(reference, nothing);
-            }
-        }.scan(tree, null);
-        return names;
+    /** Tells a test from a helper of the same name. Any annotation may be composed of a test's. */
+    private static boolean mayBeTest(MethodTree method) {
+        boolean marked = method.getModifiers().getAnnotations().stream()
+                .anyMatch(annotation -> !NO_MARKS.contains(annotation.getAnnotationType().toString()));
+        boolean plain = method.getParameters().isEmpty() && String.valueOf(method.getReturnType()).equals("void");
+        return !method.getModifiers().getFlags().contains(Modifier.STATIC) && (marked || plain);
     }
 }

@@ -123,12 +123,14 @@ final class Sequence {
             lines.add("assertNull(" + value.source + ");");
             return;
         }
-        String text = object.toString();
+        boolean array = object.getClass().isArray();
+        String text = array ? Arrays.deepToString(new Object[] {object}) : object.toString();
+        String shown = array ? "java.util.Arrays.deepToString(new java.lang.Object[] {" + value.source + "})" : value.source + ".toString()";
         // An identity hash code is different in every JVM.
         if (text == null || text.length() > Literals.MAX_TEXT || text.matches("(?s).*@[0-9a-f]{4,}.*")) {
             lines.add("assertNotNull(" + value.source + ");");
         } else {
-            lines.add("assertEquals(" + Literals.source(text) + ", " + value.source + ".toString());");
+            lines.add("assertEquals(" + Literals.source(text) + ", " + shown + ");");
         }
     }
 
