@@ -92,6 +92,7 @@ fn a_bad_sweep_is_refused_with_its_place() {
         ("command: x, sweep: {grid: {a: [1, 2]}, default: {b: 1}}", "b is not in the grid"),
         ("command: 'x {param.b}', sweep: {grid: {a: [1, 2]}}", "{param.b} has no values"),
         ("builtin: guided, sweep: {grid: {a: [1, 2]}}", "its only one is `tests`"),
+        ("builtin: guided, sweep: {grid: {tests: [1, -1]}}", "tests cannot be \"-1\""),
     ] {
         round(&desk, TILL, &format!("- {{name: t, {entry}}}"));
         let message = desk.fails(2, "run round.yaml --dry-run");
