@@ -21,7 +21,7 @@ use anyhow::Result;
 pub use bench::{Bench, Fingerprint};
 pub use goal::{Counts, Goal};
 pub use matrix::{Matrix, Tests};
-pub use outcome::{Assessment, Details, Engine, Status, Summary, Test};
+pub use outcome::{Assessment, Details, Engine, Revealing, Status, Summary, Test};
 pub use outline::{Call, Class, Method, Outline};
 pub use stage::{Entry, Submission};
 

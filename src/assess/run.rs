@@ -95,9 +95,6 @@ pub fn run_mutant(stage: &Stage, number: usize, tests: &[Test], until: Until) ->
 
 /// With the coverage of each test reported by itself.
 pub fn run_apart(stage: &Stage, tests: &[Test]) -> Result<Run> {
-    if tests.is_empty() {
-        return Ok(Run::default());
-    }
     let mut jvm = stage.runner(Overlay::Coverage, tests)?;
     jvm.send(["probes", "0"]);
     jvm.send(["apart"]);

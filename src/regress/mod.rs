@@ -9,7 +9,7 @@ use serde::Serialize;
 
 pub use changes::{ApiChange, Builds};
 
-use crate::assess::Bench;
+use crate::assess::{Bench, Revealing};
 use crate::files;
 use crate::store::{Store, Trial};
 use crate::subject::Prepared;
@@ -68,6 +68,7 @@ impl Difference {
 
 pub fn gather(bench: &mut Bench, store: &Store, subject: &Prepared, builds: &Builds) -> Result<Tested> {
     let class = subject.frozen.class.clone();
+    let methods = builds.methods(&class);
     let (mut lines, mut covered, mut failing) = (0, BTreeSet::new(), Vec::new());
     let (mut tests, mut unlinked) = (0, BTreeMap::new());
     for trial in store.plan.trials().iter().filter(|trial| *trial.subject.id() == subject.frozen.id) {
@@ -76,7 +77,7 @@ pub fn gather(bench: &mut Bench, store: &Store, subject: &Prepared, builds: &Bui
         covered.extend(details.lines.iter().filter(|line| line.covered).map(|line| line.line));
         tests += details.stable;
         details.unlinked.into_iter().for_each(|test| *unlinked.entry(test.message).or_default() += 1);
-        failing.extend(failures(bench, store, subject, trial, builds)?);
+        failing.extend(failures(bench, store, subject, trial, &methods, details.revealing.unwrap_or_default())?);
     }
     failing.sort_by_key(|it| (it.source.is_empty(), it.source.len()));
     let mut differences: Vec<Difference> = Vec::new();
@@ -94,9 +95,9 @@ fn failures(
     store: &Store,
     subject: &Prepared,
     trial: &Trial,
-    builds: &Builds,
+    changed_and_all: &[BTreeSet<&str>; 2],
+    revealing: Vec<Revealing>,
 ) -> Result<Vec<Difference>> {
-    let revealing = store.details(trial)?.revealing.unwrap_or_default();
     let suite = store.folder(trial).join("suite");
     let outlines = if revealing.is_empty() { Vec::new() } else { bench.outline(subject, &suite)? };
     let mut failures = Vec::new();
@@ -111,10 +112,10 @@ fn failures(
             source = String::from_utf16_lossy(
                 &text.encode_utf16().take(method.span.end).skip(method.span.start).collect::<Vec<_>>(),
             );
-            let called = builds.methods(&subject.frozen.class).map(|names| {
+            let mut called = changed_and_all.iter().map(|names| {
                 method.uses.iter().filter(|name| names.contains(name.as_str())).cloned().collect::<BTreeSet<_>>()
             });
-            methods = called.into_iter().find(|names| !names.is_empty()).unwrap_or_default();
+            methods = called.find(|names| !names.is_empty()).unwrap_or_default();
         }
         let (tool, test) = (trial.tool.name.to_string(), failure.test.to_string());
         failures.push(Difference { methods, message: failure.message, tool, test, source, tests: 1 });
