@@ -1,6 +1,6 @@
 //! Trials from any number of results folders and transcripts.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -147,6 +147,7 @@ impl Pool {
                 names.join(", ")
             ));
         }
+        warnings.extend(self.mixed_rules());
         let mut altered = self.rows().filter(|(_, origin)| origin.record.as_ref().is_some_and(|record| !record.intact));
         if let Some((first, _)) = altered.next() {
             let count = 1 + altered.count();
@@ -155,6 +156,22 @@ impl Pool {
             ));
         }
         warnings
+    }
+
+    fn mixed_rules(&self) -> Option<String> {
+        let mut counts: BTreeMap<u32, usize> = BTreeMap::new();
+        for version in self.records().filter_map(Record::measuring_rules) {
+            *counts.entry(version).or_default() += 1;
+        }
+        let parts: Vec<String> =
+            counts.iter().map(|(version, count)| format!("{count} trial(s) under version {version}")).collect();
+        (parts.len() > 1).then(|| {
+            format!(
+                "the trials were measured under different versions of the measuring rules ({}), so their figures may \
+                 not compare; `joust redo DIR --outdated`, then `joust assess DIR`, measures the older ones again",
+                parts.join(", ")
+            )
+        })
     }
 }
 

@@ -9,6 +9,7 @@ mod matrix;
 mod mutation;
 mod outcome;
 mod outline;
+mod rules;
 mod run;
 mod stability;
 mod stage;
@@ -23,6 +24,7 @@ pub use goal::{Counts, Goal};
 pub use matrix::{Matrix, Tests};
 pub use outcome::{Assessment, Details, Engine, Revealing, Status, Summary, Test};
 pub use outline::{Call, Class, Method, Outline};
+pub use rules::{MEASURING_RULES, Topic, corrected_since};
 pub use stage::{Entry, Submission};
 
 use crate::process::interrupt;

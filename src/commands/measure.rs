@@ -119,6 +119,7 @@ impl Measure {
         let mut document = serde_json::to_value(&assessment.summary)?;
         document["subject"] = json!(subject.frozen.id);
         document["engine"] = json!(self.suite.engine.engine());
+        document["measuring_rules"] = json!(assess::MEASURING_RULES);
         document["isolation"] = json!(site.sandbox.isolation());
         document["jdk"] = json!(subject.frozen.jdk.version);
         document["details"] = json!(assessment.details);

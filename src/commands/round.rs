@@ -8,6 +8,7 @@ use clap::Args;
 
 use super::{EngineChoice, SandboxChoice, score};
 use crate::analysis::Analysis;
+use crate::assess::MEASURING_RULES;
 use crate::console;
 use crate::exit::Exit;
 use crate::process::Limits;
@@ -15,7 +16,7 @@ use crate::process::cores::{self, Lane};
 use crate::round::{self, Halves, Round, Work};
 use crate::site::Site;
 use crate::slurm::{Follower, Request};
-use crate::store::{Role, Shard, Store, Trial};
+use crate::store::{Record, Role, Shard, Store, Trial};
 use crate::subject::Prepared;
 
 #[derive(Args)]
@@ -79,6 +80,9 @@ impl Place {
         if !store.transcript().exists() {
             store.conclude()?;
         }
+        if halves.assess.is_some() {
+            warn_before_mixing_rules(store);
+        }
         let outcome = if self.request.slurm {
             Follower { site, store, subjects, request: &self.request, halves }.run()
         } else {
@@ -112,6 +116,20 @@ impl Place {
             console::note(&format!("the trials are generated; next: joust assess {folder}"));
         }
         Ok(())
+    }
+}
+
+/// The leaderboard warns of it too, but only when the time has been spent.
+fn warn_before_mixing_rules(store: &Store) {
+    let versions: Vec<Option<u32>> =
+        store.rows().iter().map(|(_, record)| record.as_ref().and_then(Record::measuring_rules)).collect();
+    let others = versions.iter().flatten().filter(|&&version| version != MEASURING_RULES).count();
+    if others > 0 && versions.contains(&None) {
+        console::warn(&format!(
+            "{others} trial(s) were measured under another version of the measuring rules than this joust's, which \
+             is {MEASURING_RULES}; `joust redo {} --outdated` has older ones measured again",
+            store.root.display()
+        ));
     }
 }
 

@@ -12,6 +12,7 @@ use crate::analysis::Analysis;
 use crate::exit::Finding;
 use crate::round::{self, Work};
 use crate::store::Store;
+use crate::verify::Difference;
 use crate::{console, verify, views};
 
 #[derive(Args)]
@@ -72,8 +73,10 @@ impl Verify {
             }))?;
         } else {
             let mut lines = vec![views::standings(&analysis, false) + "\n"];
-            lines
-                .extend(differences.iter().map(|it| console::inline(&format!("DIFFERS: {} {}", it.place, it.problem))));
+            for Difference { place, problem, corrected_rule } in &differences {
+                let cause = corrected_rule.as_ref().map(|rule| format!(" (owed to a corrected rule: {rule})"));
+                lines.push(console::inline(&format!("DIFFERS: {place} {problem}{}", cause.unwrap_or_default())));
+            }
             let (anew, count) = (assessed.len(), differences.len());
             lines.push(format!(
                 "{generated} trial(s) checked, {anew} assessed anew, {count} difference(s).\nDigest {digest}"
@@ -83,6 +86,12 @@ impl Verify {
         match failure {
             Some(error) => Err(error.context("the suites could not be assessed anew")),
             None if differences.is_empty() => Ok(()),
+            None if differences.iter().all(|it| it.corrected_rule.is_some()) => Err(Finding(format!(
+                "{0} is intact, but was measured under rules that have since been corrected; `joust redo {0} \
+                 --outdated`, then `joust assess {0}`, measures it again",
+                self.results.display()
+            ))
+            .into()),
             None => Err(Finding(format!("{} is not verified", self.results.display())).into()),
         }
     }

@@ -174,6 +174,7 @@ impl Work<'_> {
         let assessed = Assessed {
             summary,
             engine,
+            measuring_rules: assess::MEASURING_RULES,
             isolation: self.site.sandbox.isolation(),
             jdk: subject.frozen.jdk.version.clone(),
             host: process::host(),

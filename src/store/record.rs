@@ -31,6 +31,9 @@ pub struct Assessed {
     #[serde(flatten)]
     pub summary: Summary,
     pub engine: Engine,
+    /// The version of the measuring rules.
+    #[serde(default = "first_rules")]
+    pub measuring_rules: u32,
     pub isolation: Isolation,
     pub jdk: String,
     pub host: String,
@@ -39,6 +42,11 @@ pub struct Assessed {
     pub ms: u64,
     /// Of the subject's list of mutants.
     pub mutants_sha256: String,
+}
+
+/// Assessments under the first rules do not name them.
+fn first_rules() -> u32 {
+    1
 }
 
 /// What JUGE knew of a trial.
@@ -63,6 +71,11 @@ impl Record {
             imported: None,
             intact: true,
         }
+    }
+
+    /// The version of the measuring rules, if it has been assessed.
+    pub fn measuring_rules(&self) -> Option<u32> {
+        self.assessment.as_ref().map(|assessed| assessed.measuring_rules)
     }
 
     pub fn was_sandboxed(&self) -> bool {

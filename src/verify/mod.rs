@@ -15,11 +15,14 @@ pub struct Difference {
     /// A file or a trial's folder, relative to the results folder.
     pub place: String,
     pub problem: String,
+    /// The rules that were corrected after the trial was measured, and that decide this figure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub corrected_rule: Option<String>,
 }
 
 impl Difference {
     fn at(place: impl ToString, problem: impl ToString) -> Self {
-        Self { place: place.to_string(), problem: problem.to_string() }
+        Self { place: place.to_string(), problem: problem.to_string(), corrected_rule: None }
     }
 }
 

@@ -15,6 +15,7 @@ mod measure;
 mod minimize;
 mod more_subjects;
 mod regress;
+mod released;
 mod reports;
 mod rounds;
 mod sandbox;

@@ -1,0 +1,36 @@
+//! The versions of the measuring rules. Each assessment records the one that it followed.
+
+/// Raise it, and add to [`CORRECTIONS`], whenever the same suite can get other figures.
+pub const MEASURING_RULES: u32 = 2;
+
+/// What a rule decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    Counting,
+    BrokenTests,
+    Coverage,
+    Mutants,
+    Fault,
+}
+
+/// Each with the version that made it.
+const CORRECTIONS: [(u32, Topic, &str); 4] = [
+    (2, Topic::BrokenTests, "a test that depends on an identity hash code is broken"),
+    (2, Topic::Coverage, "only stable tests cover, and instrumentation adds no member that a test could see"),
+    (2, Topic::Mutants, "a failure kills only if it is the mutant's, and `limits.test` applies in every engine"),
+    (2, Topic::Fault, "a failure reveals the fault only if it is the change's, and never through a missing member"),
+];
+
+/// The rules on a topic that have been corrected since `version`, in words.
+pub fn corrected_since(version: u32, topic: Topic) -> Option<String> {
+    let later = CORRECTIONS.iter().filter(|(made_in, about, _)| *made_in > version && *about == topic);
+    let texts: Vec<String> = later.map(|(made_in, _, text)| format!("since version {made_in}, {text}")).collect();
+    (!texts.is_empty()).then(|| texts.join("; "))
+}
+
+#[test]
+fn only_later_corrections_of_the_topic_explain_a_difference() {
+    assert!(corrected_since(1, Topic::Fault).unwrap().starts_with("since version 2, a failure reveals"));
+    assert_eq!(corrected_since(1, Topic::Counting), None);
+    assert_eq!(corrected_since(MEASURING_RULES, Topic::Fault), None);
+}
