@@ -8,7 +8,7 @@ use std::time::Duration;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
 use anyhow::Result;
-use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressState, ProgressStyle};
+use indicatif::{HumanDuration, MultiProgress, ProgressBar, ProgressFinish, ProgressState, ProgressStyle};
 use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetwinsize, tcsetattr};
 use serde::Serialize;
 
@@ -153,6 +153,29 @@ impl Progress {
 impl Drop for Progress {
     fn drop(&mut self) {
         self.bar.finish_and_clear();
+    }
+}
+
+/// One line on a terminal that says what is being done. Elsewhere it shows nothing.
+#[derive(Clone)]
+pub struct StatusLine(Option<ProgressBar>);
+
+impl StatusLine {
+    pub fn hidden() -> Self {
+        Self(None)
+    }
+
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{elapsed:>3} {wide_msg}").expect("the template is valid");
+        let bar = BARS.add(ProgressBar::new_spinner().with_style(style).with_finish(ProgressFinish::AndClear));
+        bar.enable_steady_tick(Duration::from_secs(1));
+        Self(Some(bar))
+    }
+
+    pub fn show(&self, text: &str) {
+        if let Some(bar) = &self.0 {
+            bar.set_message(inline(text));
+        }
     }
 }
 

@@ -93,6 +93,12 @@ pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     overlay(from, to, |source, target, _| fs::copy(source, target).map(drop))
 }
 
+/// Lays `from` over `to` with hard links, for trees whose files are replaced and never written to.
+pub fn link_tree(from: &Path, to: &Path) -> Result<()> {
+    // Some file systems have no hard links.
+    overlay(from, to, |source, target, _| fs::hard_link(source, target).or_else(|_| fs::copy(source, target).map(drop)))
+}
+
 /// Removes a file, a link or a whole folder, if it is there.
 pub fn remove(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {

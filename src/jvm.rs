@@ -30,8 +30,6 @@ pub struct Jvm<'a> {
 pub struct Kind<'a> {
     pub jdk: &'a Jdk,
     pub module: Module,
-    /// Whether instrumented classes will run in it.
-    pub probes: bool,
 }
 
 impl<'a> Jvm<'a> {
@@ -39,7 +37,7 @@ impl<'a> Jvm<'a> {
         let mut jvm = Self::bare(site, kind, user)?;
         // An archive holds the paths and times of the jars, and whether pointers are compressed.
         let place = (&jvm.classpath, site.cache.input_folders(), site.limits().memory);
-        let key = files::fingerprint(&(kind.jdk, kind.probes, place, java::checksum()));
+        let key = files::fingerprint(&(kind.jdk, place, java::checksum()));
         let archive =
             site.cache.entry("archives", &key, |folder| make_archive(site, kind, folder))?.join("classes.jsa");
         if archive.exists() {
@@ -50,7 +48,7 @@ impl<'a> Jvm<'a> {
         Ok(jvm)
     }
 
-    fn bare(site: &'a Site, Kind { jdk, module, probes }: Kind, user: &str) -> Result<Self> {
+    fn bare(site: &'a Site, Kind { jdk, module }: Kind, user: &str) -> Result<Self> {
         let mut layout = site.layout(user)?;
         let home = jdk.show(&mut layout);
         let mut options = channel::options(site.limits());
@@ -65,7 +63,7 @@ impl<'a> Jvm<'a> {
         };
         options.extend(tuning.iter().map(|flag| format!("-XX:{flag}")));
         let mut classpath = module.build(&site.cache, jdk)?.show(&mut layout);
-        if probes {
+        if matches!(module, Module::Runner | Module::Worker) {
             options.push(format!(
                 "-Xbootclasspath/a:{}",
                 Module::Probes.build(&site.cache, jdk)?.show(&mut layout).join(":")
@@ -97,7 +95,8 @@ fn make_archive(site: &Site, kind: Kind, folder: &Path) -> Result<()> {
     let own = jvm.classpath[0].clone();
     let rehearse = |last: &[&str]| {
         let class = |style| vec!["class", "joust.runner.Rehearsal", style, "passes", "fails"];
-        let commands = [class("by_name"), class("junit"), last.to_vec()];
+        let other = if kind.module == Module::Worker { "by_hash" } else { "junit" };
+        let commands = [class("by_name"), class(other), vec!["probes", "0"], last.to_vec()];
         commands.map(|words| words.into_iter().map(str::to_owned).collect()).to_vec()
     };
     let commands: Vec<Vec<String>> = match kind.module {
@@ -107,7 +106,7 @@ fn make_archive(site: &Site, kind: Kind, folder: &Path) -> Result<()> {
             let junit = jvm.layout.show(&site.cache.path(&maven::pinned(&site.cache, JUNIT)?[0]), "/joust/junit.jar");
             vec![vec!["compile".into(), format!("{out}/suite"), format!("{out}/tests.jar"), junit, String::new()]]
         }
-        Module::Worker => rehearse(&["baseline", "0", &own]),
+        Module::Worker => rehearse(&["baseline", "60000", &own]),
         _ => rehearse(&["run"]),
     };
     let mut channel = jvm.start(|_| Ok(()))?;

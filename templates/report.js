@@ -3,7 +3,7 @@
 "use strict";
 
 /** @typedef {{rows: string[][], total: number}} List */
-/** @typedef {{broken: List, uncompilable: List, revealing: List, lines: number[], mutants: string}} Found */
+/** @typedef {{broken: List, flaky: List, uncompilable: List, revealing: List, lines: number[], mutants: string}} Found */
 /** @typedef {{name: string, source: ?string, lines: [number, number][], mutants: [number, string][]}} Class */
 /**
  * @typedef {{folder: string, outcome: string, problems: string[], log: string, arithmetic?: string[][],
@@ -160,6 +160,7 @@ function detailParts({ folder, outcome, problems, log, arithmetic, class: key, f
       scrolling(makeTable(["step", "working", "points", "so far"], arithmetic)),
       ...listing("Files that do not compile", ["file", "errors"], found.uncompilable),
       ...listing("Broken tests", ["test", "why", "message"], found.broken),
+      ...listing("Tests found flaky after the five runs", ["test", "why", "message"], found.flaky),
       ...listing("Tests that reveal the fault", ["test", "message"], found.revealing),
     );
   }

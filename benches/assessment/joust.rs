@@ -8,6 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::maven;
 use crate::timing::{Cost, Timed, timed};
 use crate::workloads::Workload;
 
@@ -16,7 +17,7 @@ const TRIALS: u32 = 3;
 
 const REPLAY: &str = r#"#!/bin/bash
 read -r _; read -r _; read -r _; read -r n; for ((; n >= 0; n--)); do read -r _; done
-[ -f runtime.jar ] && printf 'CLASSPATH\n1\nruntime.jar\n'
+shopt -s nullglob; jars=(lib/*); printf '%s\n' CLASSPATH "${#jars[@]}" "${jars[@]}"
 echo READY; read -r _; read -r _
 mv tests/* temp/testcases; echo READY
 "#;
@@ -31,6 +32,7 @@ pub struct Round {
     pub phases: Vec<(String, Cost)>,
     pub class: String,
     pub jdk: PathBuf,
+    pub jdk_release: u64,
     /// The subject's own jar first.
     pub jars: Vec<PathBuf>,
 }
@@ -53,7 +55,10 @@ impl Joust {
     pub fn measure(&self, workload: &Workload, flags: &[&str]) -> Result<(Cost, Value)> {
         let (subject, tests) = (workload.subject.to_string_lossy(), workload.tests.to_string_lossy());
         let mut arguments = [&["measure", "--json", "--subject", &subject, "--tests", &tests], flags].concat();
-        arguments.extend(workload.evosuite.then_some("--evosuite"));
+        let libraries = maven::classpath(&workload.libraries)?;
+        if !libraries.is_empty() {
+            arguments.extend(["--classpath", &libraries]);
+        }
         let run = self.run(Path::new("/"), &arguments)?;
         Ok((run.cost, serde_json::from_str(&run.stdout)?))
     }
@@ -64,13 +69,22 @@ impl Joust {
         self.measure(workload, &[])
     }
 
+    /// Builds joust's Java side for the workload's JDK, which no later use pays for.
+    pub fn warm_up(&self, workload: &Workload, scratch: &Path) -> Result<()> {
+        let tests = scratch.join("warm-up");
+        fs::create_dir(&tests)?;
+        fs::write(tests.join("Warm.java"), "public class Warm { @org.junit.Test public void up() {} }")?;
+        let (subject, tests) = (workload.subject.to_string_lossy(), tests.to_string_lossy());
+        self.run(scratch, &["measure", "--subject", &subject, "--tests", &tests]).map(drop)
+    }
+
     pub fn round(&self, workload: &Workload, folder: &Path) -> Result<Round> {
-        fs::create_dir(folder.join("replay"))?;
+        fs::create_dir_all(folder.join("replay/lib"))?;
         timed(Command::new("cp").arg("-r").arg(&workload.tests).arg(folder.join("replay/tests")))?.checked()?;
         fs::write(folder.join("replay/runtool"), REPLAY)?;
         fs::set_permissions(folder.join("replay/runtool"), Permissions::from_mode(0o755))?;
-        if workload.evosuite {
-            fs::copy(self.cache.with_file_name(crate::stock::EVOSUITE_RUNTIME), folder.join("replay/runtime.jar"))?;
+        for (index, jar) in workload.libraries.iter().enumerate() {
+            fs::copy(jar, folder.join(format!("replay/lib/{index:02}.jar")))?;
         }
         let round =
             format!("budgets: [60]\nruns: {TRIALS}\ntools: [{{path: replay}}]\nsubjects: [{:?}]", workload.subject);
@@ -110,6 +124,7 @@ impl Joust {
             phases: phases(TRIALS)?,
             class: text(&subject["class"])?,
             jdk: text(&subject["jdk"]["home"])?.into(),
+            jdk_release: subject["jdk"]["release"].as_u64().context("the plan lacks the JDK's release")?,
             jars,
         })
     }

@@ -1,6 +1,7 @@
 //! Assessment by joust beside the stock tools, on one core in one run. `docs/speed.md` gives the method.
 
 mod joust;
+mod maven;
 mod report;
 mod stock;
 #[path = "../common/timing.rs"]
@@ -14,8 +15,8 @@ use clap::Parser;
 
 #[derive(Parser)]
 struct Options {
-    /// A folder of further workloads: each a folder or .tar.gz with subject.yaml and tests/
-    folder: Option<PathBuf>,
+    /// Folders of further workloads: each a folder or .tar.gz with subject.yaml, tests/ and perhaps libraries.txt
+    folders: Vec<PathBuf>,
     /// Run only these workloads. `scale` is the comparison of 5,000 and 50,000 tests
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
@@ -34,25 +35,21 @@ fn main() -> Result<()> {
     std::fs::create_dir_all(&root)?;
     timing::keep_to_one_core()?;
     let joust = joust::Joust::new(&root);
-    let tools = stock::Tools::fetch(&root)?;
 
     let mut all = workloads::own(&joust, &root, &wanted)?;
-    if let Some(folder) = &options.folder {
+    for folder in &options.folders {
         all.extend(workloads::from_folder(folder, &root, &wanted)?);
     }
     let mut rows = Vec::new();
     for workload in &all {
         let scratch = tempfile::tempdir_in(&root)?;
-        // The first use of a JDK builds joust's Java side, which no later one pays for.
-        if !all.iter().take(rows.len()).any(|earlier| earlier.evosuite == workload.evosuite) {
-            joust.measure(workload, &[])?;
-        }
+        joust.warm_up(workload, scratch.path())?;
         let round = joust.round(workload, scratch.path())?;
         let (cold, measured) = joust.cold_measure(workload)?;
-        let stock = tools.run(workload, &round, false, scratch.path())?;
-        let tuned = tools.run(workload, &round, true, scratch.path())?;
+        let stock = stock::run(&root, workload, &round, false, scratch.path())?;
+        let tuned = stock::run(&root, workload, &round, true, scratch.path())?;
         let reference = options.reference.then(|| joust.measure(workload, &["--reference"])).transpose()?;
-        let row = report::Row { name: workload.name.clone(), round, cold, stock, tuned };
+        let row = report::Row { name: workload.name.clone(), group: workload.group, round, cold, stock, tuned };
         row.print(&measured, reference.as_ref().map(|(_, document)| document));
         rows.push(row);
     }

@@ -6,9 +6,11 @@ use serde_json::Value;
 use crate::joust::Round;
 use crate::stock::Pipeline;
 use crate::timing::Cost;
+use crate::workloads::Group;
 
 pub struct Row {
     pub name: String,
+    pub group: Group,
     pub round: Round,
     pub cold: Cost,
     pub stock: Pipeline,
@@ -25,11 +27,23 @@ fn mutants(measured: &Value) -> impl Iterator<Item = &Value> {
     measured["details"]["mutants"].as_array().into_iter().flatten()
 }
 
+fn names(tests: &Value) -> Vec<String> {
+    tests.as_array().into_iter().flatten().map(|test| format!("{}.{}", test["class"], test["method"])).collect()
+}
+
 fn is_kill(status: &str) -> bool {
     !["survived", "not_covered", "no_coverage"].contains(&status.to_lowercase().as_str())
 }
 
 impl Row {
+    /// How many times less CPU time joust takes: in a round than stock and than tuned, cold, and for the mutants alone.
+    fn ratios(&self) -> [f64; 4] {
+        let (stock, round) = (self.stock.total().cpu, self.round.cost.cpu);
+        let mutation: f64 =
+            self.round.phases.iter().filter(|(name, _)| name == "mutation").map(|(_, cost)| cost.cpu).sum();
+        [stock / round, self.tuned.total().cpu / round, stock / self.cold.cpu, self.stock.mutation().cpu / mutation]
+    }
+
     pub fn print(&self, measured: &Value, reference: Option<&Value>) {
         println!(
             "\n## {}: {} tests, {} mutants\n",
@@ -51,6 +65,16 @@ impl Row {
 
         if self.stock.verdicts.is_none() {
             println!("PIT cannot run this suite, so there is no ratio");
+        }
+        if let Some(reference) = reference {
+            let lost = |document: &Value| [&document["details"]["broken"], &document["details"]["flaky"]].map(names);
+            if lost(measured) != lost(reference) {
+                println!(
+                    "differs: broken and flaky tests: joust {:?}, --reference {:?}",
+                    lost(measured),
+                    lost(reference)
+                );
+            }
         }
         let mut defined = reference.into_iter().flat_map(mutants);
         for verdict in mutants(measured) {
@@ -79,30 +103,25 @@ impl Row {
 }
 
 pub fn summary(rows: &[Row]) {
-    let mut summary =
-        table(&["CPU s", "stock", "tuned", "floor", "joust in a round", "joust cold", "stock / round", "stock / cold"]);
-    let mut logs = Vec::new();
-    for row in rows.iter().filter(|row| row.stock.verdicts.is_some()) {
-        let stock = row.stock.total().cpu;
-        let ratios = [stock / row.round.cost.cpu, stock / row.cold.cpu];
-        let figures = [
-            stock,
-            row.tuned.total().cpu,
-            row.stock.floor().cpu,
-            row.round.cost.cpu,
-            row.cold.cpu,
-            ratios[0],
-            ratios[1],
-        ];
-        summary.add_row([row.name.clone()].into_iter().chain(figures.map(|figure| format!("{figure:.1}"))));
-        logs.push(ratios.map(f64::ln));
-    }
-    if !logs.is_empty() {
-        let [round, cold] =
-            [0, 1].map(|which| (logs.iter().map(|pair| pair[which]).sum::<f64>() / logs.len() as f64).exp());
-        println!(
-            "\n{summary}\n\nGeometric mean: {round:.1} times less CPU than stock in a round, {cold:.1} times cold"
-        );
+    for (group, title) in [(Group::Plain, "Plain"), (Group::Contest, "Contest"), (Group::Other, "Other")] {
+        let rows: Vec<&Row> = rows.iter().filter(|row| row.group == group && row.stock.verdicts.is_some()).collect();
+        if rows.is_empty() {
+            continue;
+        }
+        let times = ["CPU s", "stock", "tuned", "floor", "joust in a round", "joust cold"];
+        let ratios = ["stock / round", "tuned / round", "stock / cold", "PIT / mutation"];
+        let mut summary = table(&[&times[..], &ratios[..]].concat());
+        let rounded = |figure: f64| format!("{figure:.1}");
+        for row in &rows {
+            let costs = [row.stock.total(), row.tuned.total(), row.stock.floor(), row.round.cost, row.cold];
+            let figures = costs.map(|cost| cost.cpu).into_iter().chain(row.ratios());
+            summary.add_row([row.name.clone()].into_iter().chain(figures.map(rounded)));
+        }
+        let mean =
+            |which: usize| (rows.iter().map(|row| row.ratios()[which].ln()).sum::<f64>() / rows.len() as f64).exp();
+        let label = ["geometric mean", "", "", "", "", ""].map(str::to_owned);
+        summary.add_row(label.into_iter().chain((0..ratios.len()).map(mean).map(rounded)));
+        println!("\n## {title} workloads\n\n{summary}");
     }
 }
 

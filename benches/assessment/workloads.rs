@@ -7,14 +7,29 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::joust::Joust;
+use crate::maven;
 use crate::timing::timed;
 
 pub struct Workload {
     pub name: String,
     pub subject: PathBuf,
     pub tests: PathBuf,
-    pub evosuite: bool,
+    /// The jars that the tests need, beside JUnit.
+    pub libraries: Vec<PathBuf>,
+    pub group: Group,
 }
+
+/// Each group has a mean of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Group {
+    Plain,
+    /// What competing tools and people wrote. Such a workload has a `libraries.txt`, which may be empty.
+    Contest,
+    /// In no mean.
+    Other,
+}
+
+const EVOSUITE_RUNTIME: &str = "org.evosuite:evosuite-standalone-runtime:1.0.6";
 
 const LANG: &str = "commons-lang:commons-lang:2.5";
 
@@ -60,7 +75,9 @@ fn generated(
         )?;
         joust.run(&folder, &["generate", "round.yaml", "--out", "out"])?;
     }
-    Ok(Workload { name: name.to_owned(), subject: folder.join("subject.yaml"), tests: suite, evosuite })
+    let (libraries, group) =
+        if evosuite { (maven::resolve(root, &[EVOSUITE_RUNTIME])?, Group::Other) } else { (Vec::new(), Group::Plain) };
+    Ok(Workload { name: name.to_owned(), subject: folder.join("subject.yaml"), tests: suite, libraries, group })
 }
 
 pub fn from_folder(folder: &Path, root: &Path, wanted: &dyn Fn(&str) -> bool) -> Result<Vec<Workload>> {
@@ -74,11 +91,15 @@ pub fn from_folder(folder: &Path, root: &Path, wanted: &dyn Fn(&str) -> bool) ->
             path = root.join(name);
         }
         if wanted(name) && path.join("subject.yaml").exists() {
+            let list = path.join("libraries.txt");
+            let (libraries, group) =
+                if list.exists() { (fs::read_to_string(list)?, Group::Contest) } else { (String::new(), Group::Plain) };
             workloads.push(Workload {
                 name: name.to_owned(),
                 subject: path.join("subject.yaml"),
                 tests: path.join("tests"),
-                evosuite: false,
+                libraries: maven::resolve(root, &libraries.split_whitespace().collect::<Vec<_>>())?,
+                group,
             });
         }
     }

@@ -148,6 +148,7 @@ impl Pool {
             ));
         }
         warnings.extend(self.mixed_rules());
+        warnings.extend(self.flaky_tests());
         let mut altered = self.rows().filter(|(_, origin)| origin.record.as_ref().is_some_and(|record| !record.intact));
         if let Some((first, _)) = altered.next() {
             let count = 1 + altered.count();
@@ -156,6 +157,20 @@ impl Pool {
             ));
         }
         warnings
+    }
+
+    fn flaky_tests(&self) -> Option<String> {
+        let count = |origin: &Origin| Some(origin.record.as_ref()?.assessment.as_ref()?.summary.tests.flaky);
+        let trials: Vec<(&Trial, u64)> = self
+            .rows()
+            .filter_map(|(trial, origin)| Some((trial, count(origin).filter(|&count| count > 0)?)))
+            .collect();
+        let ((first, _), tests) = (trials.first()?, trials.iter().map(|(_, count)| count).sum::<u64>());
+        Some(format!(
+            "{tests} test(s) of {} trial(s), such as {first}, were found flaky after the five runs; their failures earn \
+             nothing, and `flaky` in each trial's details.json names them",
+            trials.len()
+        ))
     }
 
     fn mixed_rules(&self) -> Option<String> {

@@ -13,14 +13,15 @@ use tempfile::TempDir;
 use super::compile::SourceFile;
 use super::outcome::Line;
 use super::outline::Outline;
-use super::stage::Stage;
+use super::stage::{Change, Stage};
+use crate::console::StatusLine;
 use crate::files;
 use crate::java::channel::{Channel, Heard};
 use crate::java::{JUNIT, JUPITER, Jdk, Module, maven};
 use crate::jvm::{Jvm, Kind};
 use crate::process;
 use crate::site::Site;
-use crate::subject::Prepared;
+use crate::subject::{Build, Prepared};
 
 /// For work that no contestant can draw out.
 const PATIENCE: Duration = Duration::from_secs(1800);
@@ -29,6 +30,7 @@ const PATIENCE: Duration = Duration::from_secs(1800);
 #[serde(rename_all = "snake_case")]
 enum Answer {
     Compiled(Vec<SourceFile>),
+    Compared(Change),
     Covered(Vec<Line>),
     Surveyed(Vec<Surveyed>),
     Explained(BTreeMap<String, Vec<Vec<Reached>>>),
@@ -70,6 +72,8 @@ pub struct Surveyed {
 
 pub struct Bench<'a> {
     pub site: &'a Site,
+    /// Shows what an assessment is doing. It is hidden unless a command sets it.
+    pub status: StatusLine,
     controller: Option<Controller>,
     folder: TempDir,
 }
@@ -83,7 +87,7 @@ struct Controller {
 
 impl<'a> Bench<'a> {
     pub fn new(site: &'a Site) -> Result<Self> {
-        Ok(Self { site, controller: None, folder: site.cache.scratch()? })
+        Ok(Self { site, status: StatusLine::hidden(), controller: None, folder: site.cache.scratch()? })
     }
 
     /// The CPU time that this lane has used so far.
@@ -122,6 +126,24 @@ impl<'a> Bench<'a> {
                 &format!("javac did not end within limits.suite_time, {limit}"),
             )),
         }
+    }
+
+    /// Also writes the stage's `stubs/`.
+    pub(super) fn compare(&mut self, stage: &Stage, buggy: &Build) -> Result<Change> {
+        let (cache, subject, stubs) = (&self.site.cache, stage.subject, stage.folder.path().join("stubs"));
+        fs::create_dir(&stubs)?;
+        fs::set_permissions(&stubs, Permissions::from_mode(0o777))?;
+        let fixed = &subject.frozen.fixed.classpath;
+        let jars = buggy.classpath.iter().chain(fixed).map(|jar| cache.path(jar));
+        let classpath = [cache.unpacked(&buggy.classes)?, subject.classes.clone()].into_iter().chain(jars);
+        let controller = self.controller(&subject.frozen.jdk)?;
+        let classpath: Vec<String> = classpath.map(|path| controller.view(&path)).collect();
+        let command = vec!["compare".to_owned(), classpath.join(":"), controller.view(&stubs)];
+        let Some(Answer::Compared(mut change)) = self.ask(command, PATIENCE)? else {
+            bail!("the controller did not compare the versions")
+        };
+        change.reaches_beyond_classes |= buggy.classpath.iter().any(|jar| !fixed.contains(jar));
+        Ok(change)
     }
 
     pub(super) fn count_coverage(
@@ -201,7 +223,7 @@ impl<'a> Bench<'a> {
 
 impl Controller {
     fn start(site: &Site, jdk: &Jdk, workspace: &Path) -> Result<Self> {
-        let mut jvm = Jvm::new(site, Kind { jdk, module: Module::Controller, probes: false }, "javac")?;
+        let mut jvm = Jvm::new(site, Kind { jdk, module: Module::Controller }, "javac")?;
         let mut views = vec![(workspace.to_owned(), jvm.layout.share(workspace, "/joust/bench"))];
         for (folder, inner) in site.cache.input_folders().into_iter().zip(["/joust/inputs", "/joust/unpacked"]) {
             views.push((folder.clone(), jvm.layout.show(&folder, inner)));

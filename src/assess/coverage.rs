@@ -1,40 +1,41 @@
-//! Runs the stable suite against instrumented classes.
+//! Runs the stable suite against instrumented classes, in a new JVM.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::new_jvm;
 use super::outcome::Test;
-use super::run::{Probes, Until, run, without};
-use super::stage::Stage;
-use crate::subject::Overlay;
+use super::run::{Probes, without};
+use super::stage::{Launch, Stage};
+use crate::subject::{Classes, Prepared};
 
-/// JaCoCo's probes, by class.
-pub fn probes(stage: &Stage, tests: &[Test]) -> Result<BTreeMap<String, String>> {
-    Ok(gather(stage, Overlay::Coverage, tests)?.0.coverage)
+/// JaCoCo's probes for each class under test.
+pub fn probes(stage: &Stage, tests: &[Test]) -> Result<Vec<String>> {
+    Ok(gather(stage, Classes::Coverage, tests)?.0.coverage)
 }
 
-/// For each mutation site, whether the suite reaches it. Also whether the suite passed, without which it may reach more.
-pub fn sites(stage: &Stage, tests: &[Test]) -> Result<(Vec<bool>, bool)> {
-    let (probes, passed) = gather(stage, Overlay::Switched, tests)?;
-    Ok((
-        (0..stage.subject.mutants.sites).map(|site| probes.sites.as_bytes().get(site) == Some(&b'1')).collect(),
-        passed,
-    ))
+/// The sites that the suite reaches. Also whether it passed, without which it may reach more.
+pub fn sites(stage: &Stage, tests: &[Test]) -> Result<(Probes, bool)> {
+    gather(stage, Classes::Schema, tests)
+}
+
+/// The probes of those classes that ran, by name.
+pub fn by_class(subject: &Prepared, probes: Vec<String>) -> BTreeMap<String, String> {
+    subject.types.iter().cloned().zip(probes).filter(|(_, bits)| bits.contains('1')).collect()
 }
 
 /// A test that fails only here keeps what it reached. One that ends the JVM is left out of a further run.
-fn gather(stage: &Stage, overlay: Overlay, tests: &[Test]) -> Result<(Probes, bool)> {
-    let (mut all, mut passed) = (Probes::default(), true);
+fn gather(stage: &Stage, classes: Classes, tests: &[Test]) -> Result<(Probes, bool)> {
+    let coverage = vec![String::new(); stage.subject.types.len()];
+    let (mut all, mut passed) = (Probes { coverage, sites: vec![None; stage.subject.mutants.sites] }, true);
     let mut tests = tests.to_vec();
     loop {
-        let run = run(stage, overlay, &tests, Until::End)?;
+        let run = new_jvm::run(stage, Launch::of(classes), &tests)?;
         passed &= run.failures.is_empty();
-        unite(&mut all.sites, &run.probes.sites);
-        for (class, bits) in &run.probes.coverage {
-            unite(all.coverage.entry(class.clone()).or_default(), bits);
-        }
-        match run.failures.last().filter(|_| !run.complete) {
+        all.sites.iter_mut().zip(&run.probes.sites).for_each(|(site, more)| *site = site.or(*more));
+        all.coverage.iter_mut().zip(&run.probes.coverage).for_each(|(bits, more)| unite(bits, more));
+        match run.cut_short_by() {
             Some(last) => tests = without(&tests, |index| last.tests.contains(&index)),
             None => return Ok((all, passed)),
         }

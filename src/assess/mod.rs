@@ -1,21 +1,23 @@
 //! Measures one suite against one subject. `docs/measurement.md` gives the rules.
 
 mod bench;
+mod blame;
 mod compile;
 mod coverage;
 mod fault;
 mod goal;
 mod matrix;
 mod mutation;
+mod new_jvm;
 mod outcome;
 mod outline;
 mod rules;
 mod run;
 mod stability;
 mod stage;
-mod worker;
+mod suite;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -30,7 +32,10 @@ pub use stage::{Entry, Submission};
 use crate::process::interrupt;
 use crate::subject::Prepared;
 use crate::units::{Seconds, millis};
+use blame::FlakyTests;
+use run::Times;
 use stage::Stage;
+use suite::StableSuite;
 
 /// An assessment has passed its limit. It would again.
 #[derive(Debug, thiserror::Error)]
@@ -44,6 +49,7 @@ pub struct Examined<'a> {
     /// Sorted, as are the stable ones.
     pub compiled: Vec<Test>,
     pub stable: Vec<Test>,
+    times: Times,
 }
 
 pub fn assess(bench: &mut Bench, subject: &Prepared, submission: &Submission, engine: Engine) -> Result<Assessment> {
@@ -65,45 +71,81 @@ fn phases<'a, 'b: 'a>(
     submission: &'a Submission,
     engine: Engine,
 ) -> Result<Examined<'a>> {
-    let mut phases = Vec::new();
-    let mut last = (Instant::now(), bench.cpu());
-    let mut lap = |name: &str, bench: &Bench| {
-        let now = (Instant::now(), bench.cpu());
-        phases.push(outcome::Phase {
-            name: name.to_owned(),
-            ms: millis(now.0 - last.0),
-            cpu_ms: millis(now.1.saturating_sub(last.1)),
-        });
-        last = now;
-    };
-    let mut stage = Stage::new(bench.site, bench.workspace()?, subject, submission)?;
-    let suite = compile::Suite::from(bench.compile(&stage)?);
-    stage.styles = suite.styles;
-    // The definition keeps to JUnit's own runners.
-    stage.styles.retain(|_, style| engine == Engine::Default || !style.starts_with("by_"));
-    lap("compile", bench);
-    let stable = stability::find(&stage, &suite.tests)?;
-    lap("stability", bench);
-    let probes = coverage::probes(&stage, &stable.tests)?;
-    let lines = bench.count_coverage(subject, &probes)?;
-    lap("coverage", bench);
-    let mutants = mutation::judge(&stage, &stable.tests, engine)?;
-    lap("mutation", bench);
-    let failing = subject.frozen.buggy.as_ref().map(|_| fault::search(&stage, &stable.tests)).transpose()?;
-    let (revealing, unlinked) = failing.map_or((None, Vec::new()), |it| (Some(it.revealing), it.unlinked));
-    lap("fault", bench);
+    let mut clock = PhaseClock::start(bench);
+    bench.status.show("compiling the tests");
+    let mut stage = Stage::new(bench.site, bench.workspace()?, subject, submission, bench.status.clone())?;
+    let compiled = compile::Suite::from(bench.compile(&stage)?);
+    stage.styles = compiled.styles;
+    clock.charge("compile", bench);
+    if let Some(buggy) = &subject.frozen.buggy {
+        stage.change = bench.compare(&stage, buggy)?;
+        clock.charge("fault", bench);
+    }
+    let stable = stability::find(&stage, &compiled.tests)?;
+    clock.charge("stability", bench);
 
+    let flaky = FlakyTests::new(stable.broken.iter().any(|test| !test.always));
+    let mut suite = StableSuite { stage: &stage, tests: &stable.tests, times: stable.times.clone(), flaky };
+    let mut judged = mutation::Judged::new();
+    // Either search can find a test flaky whose failure the other has counted.
+    let failing = loop {
+        stage.status.show("looking for the fault");
+        let failing = subject.frozen.buggy.as_ref().map(|_| fault::search(&mut suite)).transpose()?;
+        clock.charge("fault", bench);
+        judged.settle(&mut suite, engine)?;
+        clock.charge("mutation", bench);
+        if failing.iter().flat_map(|it| it.revealing.keys()).all(|&test| suite.flaky.counts(&(test..test + 1))) {
+            break failing;
+        }
+    };
+    stage.status.show("measuring coverage");
+    let probes = judged.coverage.take().map_or_else(|| coverage::probes(&stage, &stable.tests), Ok)?;
+    let probes = coverage::by_class(subject, probes);
+    let lines = bench.count_coverage(subject, &probes)?;
+    clock.charge("coverage", bench);
+
+    let (revealing, unlinked) =
+        failing.map(|it| (it.revealing.into_values().collect(), it.unlinked.into_values().collect())).unzip();
     let details = Details {
-        uncompilable: suite.uncompilable,
+        uncompilable: compiled.uncompilable,
         broken: stable.broken,
+        flaky: suite.flaky.list(&stable.tests),
         stable: stable.tests.len() as u64,
         lines,
         probes,
-        mutants,
+        mutants: judged.into_verdicts(),
         revealing,
-        unlinked,
-        phases,
+        unlinked: unlinked.unwrap_or_default(),
+        phases: clock.phases.into(),
     };
-    let summary = Summary::of(&details, suite.classes, suite.total, millis(stable.time));
-    Ok(Examined { stage, assessment: Assessment { summary, details }, compiled: suite.tests, stable: stable.tests })
+    let summary = Summary::of(&details, compiled.classes, compiled.total, millis(stable.time));
+    let assessment = Assessment { summary, details };
+    Ok(Examined { stage, assessment, compiled: compiled.tests, stable: stable.tests, times: stable.times })
+}
+
+/// Shares out an assessment's time among its phases.
+struct PhaseClock {
+    phases: [outcome::Phase; 5],
+    /// The wall clock and the CPU time at the last charge.
+    last: (Instant, Duration),
+}
+
+impl PhaseClock {
+    fn start(bench: &Bench) -> Self {
+        let phase = |name: &str| outcome::Phase { name: name.to_owned(), ms: 0, cpu_ms: 0 };
+        Self {
+            phases: ["compile", "stability", "coverage", "mutation", "fault"].map(phase),
+            last: (Instant::now(), bench.cpu()),
+        }
+    }
+
+    /// Adds the time since the last charge to a phase.
+    fn charge(&mut self, name: &str, bench: &Bench) {
+        let now = (Instant::now(), bench.cpu());
+        for phase in self.phases.iter_mut().filter(|phase| phase.name == name) {
+            phase.ms += millis(now.0 - self.last.0);
+            phase.cpu_ms += millis(now.1.saturating_sub(self.last.1));
+        }
+        self.last = now;
+    }
 }

@@ -34,6 +34,9 @@ impl fmt::Display for Test {
 pub struct Details {
     pub uncompilable: Vec<Uncompilable>,
     pub broken: Vec<Broken>,
+    /// The stable tests that were found flaky after the five runs.
+    #[serde(default)]
+    pub flaky: Vec<Flaky>,
     /// How many tests compile and are not broken.
     pub stable: u64,
     pub lines: Vec<Line>,
@@ -43,7 +46,7 @@ pub struct Details {
     pub mutants: Vec<Verdict>,
     /// The stable tests that fail on the buggy version, if there is one.
     pub revealing: Option<Vec<Revealing>>,
-    /// Those that fail there with a linkage error, and so reveal nothing.
+    /// Those that fail there for a missing class or member, and so reveal nothing.
     pub unlinked: Vec<Revealing>,
     pub phases: Vec<Phase>,
 }
@@ -91,6 +94,33 @@ pub struct Broken {
     pub always: bool,
 }
 
+/// Why a test's failure with a mutant, or on the buggy version, was not the change's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Check {
+    Unused,
+    NotRepeated,
+    FailsInControl,
+}
+
+impl fmt::Display for Check {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unused => "failed before the change was used",
+            Self::NotRepeated => "did not fail again",
+            Self::FailsInControl => "failed without the change",
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Flaky {
+    #[serde(flatten)]
+    pub test: Test,
+    pub check: Check,
+    pub message: String,
+}
+
 #[derive(PartialEq, Serialize, Deserialize)]
 pub struct Line {
     pub line: u32,
@@ -118,10 +148,14 @@ pub enum Status {
 pub enum Way {
     /// No test reaches the mutant.
     Unreached,
+    /// Wherever a test reaches it, it acts as the original does.
+    Uninfected,
     /// In the worker, by the tests that reach it.
     Selected,
     /// In the worker, from the start of the suite and with new static state.
     InOrder,
+    /// In a copy of a JVM that had run the suite up to where the mutant first matters.
+    Copy,
     NewJvm,
 }
 
@@ -171,6 +205,9 @@ pub struct TestCounts {
     pub uncompilable_classes: u64,
     pub total: u64,
     pub broken: u64,
+    /// Stable, but found flaky later. They cost no points, and their failures earn none.
+    #[serde(default)]
+    pub flaky: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -190,7 +227,7 @@ pub struct MutantCounts {
 
 impl Summary {
     pub fn of(details: &Details, classes: u64, tests: u64, execution_ms: u64) -> Self {
-        let Details { uncompilable, broken, lines, mutants, revealing, .. } = details;
+        let Details { uncompilable, broken, flaky, lines, mutants, revealing, .. } = details;
         let with =
             |statuses: &[Status]| mutants.iter().filter(|verdict| statuses.contains(&verdict.status)).count() as u64;
         Self {
@@ -199,6 +236,7 @@ impl Summary {
                 uncompilable_classes: uncompilable.iter().filter(|file| file.test_class).count() as u64,
                 total: tests,
                 broken: broken.len() as u64,
+                flaky: flaky.len() as u64,
             },
             lines: Covered {
                 total: lines.len() as u64,

@@ -16,7 +16,7 @@ pub enum Topic {
 /// Each with the version that made it.
 const CORRECTIONS: [(u32, Topic, &str); 4] = [
     (2, Topic::BrokenTests, "a test that depends on an identity hash code is broken"),
-    (2, Topic::Coverage, "only stable tests cover, and instrumentation adds no member that a test could see"),
+    (2, Topic::Coverage, "instrumentation adds no member that a test could see"),
     (2, Topic::Mutants, "a failure kills only if it is the mutant's, and `limits.test` applies in every engine"),
     (2, Topic::Fault, "a failure reveals the fault only if it is the change's, and never through a missing member"),
 ];

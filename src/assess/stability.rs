@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::new_jvm;
 use super::outcome::{Broken, Test, Why};
-use super::run::{Run, Until, run, without};
-use super::stage::Stage;
-use crate::subject::Overlay;
+use super::run::{Run, Times, without};
+use super::stage::{Launch, Stage};
+use crate::subject::Classes;
 
 /// How many runs in a row must pass.
 const RUNS: usize = 5;
@@ -18,10 +19,11 @@ pub struct Stable {
     pub broken: Vec<Broken>,
     /// Of the last run.
     pub time: Duration,
+    pub times: Times,
 }
 
 pub fn find(stage: &Stage, all: &[Test]) -> Result<Stable> {
-    let mut stable = Stable { tests: all.to_vec(), broken: Vec::new(), time: Duration::ZERO };
+    let mut stable = Stable { tests: all.to_vec(), broken: Vec::new(), time: Duration::ZERO, times: Times::default() };
     let mut seen_passing = BTreeSet::new();
     let (mut clean_runs, start, limit) = (0, Instant::now(), stage.site.limits().suite_time);
     while clean_runs < RUNS {
@@ -35,7 +37,8 @@ pub fn find(stage: &Stage, all: &[Test]) -> Result<Stable> {
             };
             stable.broken.extend(stable.tests.drain(..).map(too_slow));
         }
-        let run = run(stage, Overlay::None, &stable.tests, Until::End)?;
+        stage.status.show(&format!("running the tests: run {} of {RUNS}", clean_runs + 1));
+        let run = new_jvm::run(stage, numbered(clean_runs), &stable.tests)?;
         let mut gone: Vec<_> =
             run.failed().into_iter().map(|(test, failure)| (test, failure.why, failure.message.clone())).collect();
         gone.extend(run.missed.iter().map(|&test| (test, Why::NotRun, "its runner did not run it".to_owned())));
@@ -45,7 +48,7 @@ pub fn find(stage: &Stage, all: &[Test]) -> Result<Stable> {
         if clean_runs <= 1 {
             seen_passing.extend(passed(&run, &stable.tests).cloned());
         }
-        stable.time = run.time;
+        (stable.time, stable.times) = (run.time, run.times.clone());
         for (index, why, message) in &gone {
             let test = stable.tests[*index].clone();
             stable.broken.push(Broken {
@@ -65,12 +68,17 @@ pub fn find(stage: &Stage, all: &[Test]) -> Result<Stable> {
     Ok(stable)
 }
 
+/// Each of the five runs has other identity hash codes. All later runs have those of the first.
+fn numbered(number: usize) -> Launch<'static> {
+    Launch { hash_shift: number, ..Launch::of(Classes::Fixed) }
+}
+
 /// A test that failed at its first run gets the other four, apart from the stable suite. It stays broken.
 fn tell_flaky_from_failing(stage: &Stage, broken: &mut [Broken]) -> Result<()> {
-    for _ in 1..RUNS {
+    for number in 1..RUNS {
         let doubtful = broken.iter().filter(|test| test.always && test.why == Why::Failed);
         let tests: Vec<Test> = doubtful.map(|broken| broken.test.clone()).collect();
-        let run = run(stage, Overlay::None, &tests, Until::End)?;
+        let run = new_jvm::run(stage, numbered(number), &tests)?;
         let passing: BTreeSet<&Test> = passed(&run, &tests).collect();
         broken.iter_mut().for_each(|broken| broken.always &= !passing.contains(&broken.test));
         if !run.complete {

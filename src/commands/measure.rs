@@ -11,6 +11,7 @@ use subjects::{JdkChoice, Subject};
 
 use super::{EngineChoice, LimitsChoice, SandboxChoice, TestLibraries};
 use crate::assess::{self, Assessment, Bench, Entry, Submission};
+use crate::console::StatusLine;
 use crate::exit::refuse;
 use crate::harvest::Listing;
 use crate::process::cores;
@@ -106,7 +107,10 @@ impl SuiteChoice {
 impl Measure {
     pub fn execute(self) -> Result<()> {
         self.suite.with(|site, subject, submission| {
-            let assessment = assess::assess(&mut Bench::new(site)?, subject, submission, self.suite.engine.engine())?;
+            let mut bench = Bench::new(site)?;
+            bench.status = StatusLine::new();
+            let assessment = assess::assess(&mut bench, subject, submission, self.suite.engine.engine())?;
+            drop(bench);
             if self.json {
                 console::json(&self.document(site, subject, &assessment)?)
             } else {

@@ -12,7 +12,7 @@ use crate::files;
 use crate::java::Jdk;
 use crate::process::Cell;
 use crate::site::Site;
-use crate::subject::{Overlay, Prepared};
+use crate::subject::{Classes, Prepared};
 use crate::tool::{Tool, Variant, missing_jdk_homes};
 
 /// Furnished, and with no program yet.
@@ -39,7 +39,7 @@ impl Room {
         let sources = subject.frozen.sources.as_ref().map(|sources| site.cache.unpacked(sources)).transpose()?;
 
         let mut layout = site.layout(tool.user())?;
-        let classpath = subject.show(site, &mut layout, Overlay::None)?;
+        let classpath = subject.show(site, &mut layout, Classes::Fixed)?;
         let sources = layout.show(sources.as_deref().unwrap_or(no_sources.path()), "/subject/sources");
         let mut jdk_at = missing_jdk_homes(&original);
         jdk_at.retain(|home| tool.mounts.iter().all(|mount| !home.as_str().starts_with(mount.at.as_str())));

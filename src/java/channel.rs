@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
 
-use crate::process::{Cell, End, Event, Limits, Wiring};
+use crate::process::{Cell, End, Event, Limits, Order, Wiring};
 
 /// How long a JVM may take to start.
 pub const STARTUP: Duration = Duration::from_secs(120);
@@ -62,7 +62,8 @@ impl Channel {
             let deadline = |cell: &Cell| start + limit + (cell.starved() - starved);
             match self.cell.next(deadline(&self.cell))? {
                 Event::Line(line) => {
-                    if let Some((_, event)) = line.split_once(&self.token) {
+                    // A process that was killed as it wrote may have left the start of another event.
+                    if let Some((_, event)) = line.rsplit_once(&self.token) {
                         return Ok(Heard::Said(serde_json::from_str(event).context("a JVM sent a damaged event")?));
                     }
                 }
@@ -78,6 +79,11 @@ impl Channel {
         if !self.cell.has_line() {
             thread::sleep(Duration::from_millis(2));
         }
+    }
+
+    /// Has the sandbox's init carry out an order. The inner error says why it could not.
+    pub fn order(&mut self, order: Order) -> Result<Result<(), String>> {
+        self.cell.order(order)
     }
 
     /// Says that no more commands will come, which ends the JVM once it has done the others.

@@ -8,4 +8,4 @@ mod modules;
 
 pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, JUNIT, JUPITER, Pinned, measuring_jars, toolchain};
 pub use jdk::{Jdk, Jdks};
-pub use modules::{Module, checksum, rehearsal};
+pub use modules::{Module, checksum, copier, rehearsal};

@@ -15,6 +15,7 @@ use crate::files::{self, Links};
 use crate::process::{self, Layout};
 
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/jvm");
+static COPIER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libcopier.so"));
 
 /// Identifies the Java side and the jars under it.
 pub fn checksum() -> &'static str {
@@ -25,6 +26,12 @@ pub fn checksum() -> &'static str {
         files::fingerprint(&(sources, jars::toolchain()))
     });
     &CHECKSUM
+}
+
+/// The native library with which a runner freezes itself to be copied.
+pub fn copier(cache: &Cache) -> Result<PathBuf> {
+    const NAME: &str = "libcopier.so";
+    Ok(cache.entry("native", &files::digest(COPIER), |folder| files::write(&folder.join(NAME), COPIER))?.join(NAME))
 }
 
 /// The source of a small test class.
@@ -38,9 +45,11 @@ pub enum Module {
     Probes,
     /// Runs a suite once.
     Runner,
-    /// Tries many mutants in one JVM.
+    /// Tries many mutants on plain classes in one JVM. It also has the runner's plugin that proves loops endless.
     Worker,
-    /// Lets those two run JUnit 5. It has no main class.
+    /// The runner's plugin for the buggy version. It has no main class.
+    Witness,
+    /// Lets the runner run JUnit 5. It has no main class.
     Jupiter,
     /// Compiles suites and counts coverage.
     Controller,
@@ -58,6 +67,7 @@ impl Module {
             Self::Runner => &["runner", "wire"],
             Self::Jupiter => &["jupiter"],
             Self::Worker => &["worker", "runner", "wire"],
+            Self::Witness => &["witness"],
             Self::Controller => &["controller", "wire"],
             Self::Mutator => &["mutator", "wire"],
             Self::Generator => &["generator"],
@@ -72,7 +82,7 @@ impl Module {
             Self::Worker => [JUNIT, ASM].concat(),
             Self::Controller => [ASM, JACOCO].concat(),
             Self::Mutator => [ASM, JACOCO, PIT].concat(),
-            Self::Generator => ASM[..1].to_vec(),
+            Self::Witness | Self::Generator => ASM[..1].to_vec(),
         }
     }
 
@@ -101,7 +111,7 @@ impl Module {
         let (sources, classes) = (cache.scratch()?, cache.scratch()?);
         let mut classpath: Vec<PathBuf> = jars[1..].iter().map(|jar| folder.join(jar)).collect();
         classpath.push(jdk.home.join("lib/tools.jar"));
-        if matches!(self, Self::Runner | Self::Worker) {
+        if matches!(self, Self::Runner | Self::Worker | Self::Witness) {
             classpath.extend(Self::Probes.build(cache, jdk)?.on_host());
         }
         let mut arguments: Vec<OsString> =
@@ -112,9 +122,13 @@ impl Module {
             arguments.extend(["--release".into(), "8".into()]);
         }
         for file in self.folders().iter().filter_map(|name| SOURCES.get_dir(name)).flat_map(files_under) {
-            let path = sources.path().join(file.path());
-            files::write(&path, file.contents())?;
-            arguments.push(path.into());
+            if file.path().extension().is_some_and(|end| end == "java") {
+                let path = sources.path().join(file.path());
+                files::write(&path, file.contents())?;
+                arguments.push(path.into());
+            } else {
+                files::write(&classes.path().join(file.path().iter().skip(1).collect::<PathBuf>()), file.contents())?;
+            }
         }
         let javac = process::helper(&jdk.program("javac"), arguments)?;
         ensure!(javac.success, "JDK {} cannot compile joust's {self:?}:\n{}", jdk.version, javac.output);

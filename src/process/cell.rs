@@ -19,7 +19,7 @@ use tempfile::TempDir;
 use wait_timeout::ChildExt;
 
 use super::log::Log;
-use super::wire::{self, End, Launch, Report};
+use super::wire::{self, End, Launch, Order, Report};
 use super::{Limits, Wiring, usage};
 
 /// How long a sandbox may take to be gone.
@@ -49,6 +49,7 @@ pub struct Cell {
     launch: Launch,
     end: Option<End>,
     starved: Duration,
+    obeyed: Option<Result<(), String>>,
     _scratch: TempDir,
 }
 
@@ -98,6 +99,7 @@ impl Cell {
             launch,
             end: None,
             starved: Duration::ZERO,
+            obeyed: None,
             _scratch: scratch,
         })
     }
@@ -127,6 +129,22 @@ impl Cell {
     pub fn send(&mut self, text: &str) {
         self.unsent.extend(text.as_bytes());
         self.feed();
+    }
+
+    /// Has the init carry out an order. The inner error says why it could not.
+    pub fn order(&mut self, order: Order) -> Result<Result<(), String>> {
+        // This fails only if the init has gone, which shows below.
+        let _ = self.control.get_ref().write_all((serde_json::to_string(&order)? + "\n").as_bytes());
+        let deadline = Instant::now() + TEARDOWN;
+        loop {
+            match (self.obeyed.take(), &self.end) {
+                (Some(outcome), _) => return Ok(outcome),
+                (None, Some(end)) => return Ok(Err(format!("the JVM {}", end.cause))),
+                (None, None) => self.pump(
+                    deadline.checked_duration_since(Instant::now()).context("a sandbox's init does not answer")?,
+                )?,
+            }
+        }
     }
 
     /// Ends the program's input. What is not sent yet is dropped.
@@ -275,6 +293,7 @@ impl Cell {
             self.control.read_line(&mut line)?;
             match serde_json::from_str(&line).ok().context("a sandbox was ended from outside joust")? {
                 Report::Starved(time) => self.starved += Duration::from_millis(time),
+                Report::Obeyed(outcome) => self.obeyed = Some(outcome),
                 Report::Ended(end) => self.end = Some(end),
             }
             if self.control.buffer().is_empty() {

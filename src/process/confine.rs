@@ -1,6 +1,6 @@
 //! Starts the confined program: its user, its limits and the system calls that it loses.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
@@ -36,6 +36,7 @@ pub fn spawn(launch: &Launch, home: &Path, pipes: Pipes, sandboxed: bool) -> io:
     let everyone = Mode::from_raw_mode(0o666);
     fchmod(&pipes.input, everyone).and(fchmod(&pipes.output, everyone)).and(fchmod(&pipes.log, everyone))?;
 
+    withhold_descriptors()?;
     let mut command = Command::new(&launch.command[0]);
     command.args(&launch.command[1..]).current_dir(home).env_clear().envs(launch.environment.iter().cloned());
     let mut private = Vec::new();
@@ -69,6 +70,17 @@ pub fn spawn(launch: &Launch, home: &Path, pipes: Pipes, sandboxed: bool) -> io:
     // SAFETY: the init has one thread, so the forked child may do whatever the init could.
     unsafe { command.pre_exec(confine) };
     command.process_group(0).spawn()
+}
+
+/// Whoever started joust may have left descriptors open, which would lead out of the sandbox.
+fn withhold_descriptors() -> io::Result<()> {
+    for entry in fs::read_dir("/proc/self/fd")? {
+        if let Ok(number @ 3..) = entry?.file_name().to_string_lossy().parse() {
+            // SAFETY: no memory is involved, and the descriptor stays open.
+            unsafe { libc::fcntl(number, libc::F_SETFD, libc::FD_CLOEXEC) };
+        }
+    }
+    Ok(())
 }
 
 /// Answers "no such call", which programs know how to do without.

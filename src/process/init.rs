@@ -15,6 +15,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{self as os, DumpableBehavior, Pid, PidfdFlags, Signal, WaitOptions};
 
 use super::confine::{self, Pipes};
+use super::snapshots::Snapshots;
 use super::usage;
 use super::wire::{self, Cause, End, Launch, Report, Wiring};
 use crate::units::millis;
@@ -47,8 +48,11 @@ pub fn run(home: &Path) -> io::Result<()> {
     }
     let launch: Launch = serde_json::from_str(&line)?;
     let mut peak_memory = 0;
+    let pipes = [input.as_fd(), output.as_fd(), log.as_fd()]
+        .map(|pipe| rustix::fs::fstat(pipe).map(|it| (it.st_dev, it.st_ino)));
+    let mut snapshots = Snapshots::new(&launch, home, pipes.into_iter().collect::<Result<_, _>>()?);
     let cause = match confine::spawn(&launch, home, Pipes { input, output, log }, os::getpid().is_init()) {
-        Ok(child) => supervise(&control, &launch, &child, &mut peak_memory),
+        Ok(child) => supervise(&control, &launch, &child, &mut snapshots, &mut peak_memory),
         Err(error) => Ok(Cause::NotStarted(error.to_string())),
     };
     let leftovers = if launch.name_leftovers { leftovers() } else { Vec::new() };
@@ -60,11 +64,17 @@ pub fn run(home: &Path) -> io::Result<()> {
     )
 }
 
-fn supervise(control: &UnixStream, launch: &Launch, child: &Child, peak_memory: &mut u64) -> io::Result<Cause> {
+fn supervise(
+    control: &UnixStream,
+    launch: &Launch,
+    child: &Child,
+    snapshots: &mut Snapshots,
+    peak_memory: &mut u64,
+) -> io::Result<Cause> {
     let program = Pid::from_child(child);
     let exit = os::pidfd_open(program, PidfdFlags::empty())?;
     let tick = Timespec::try_from(TICK).map_err(io::Error::other)?;
-    let mut was_over = false;
+    let (mut was_over, mut last_look) = (false, Instant::now());
     let mut last = (Instant::now(), [Duration::ZERO; 2]);
     loop {
         let mut watched = [PollFd::new(control, PollFlags::IN), PollFd::new(&exit, PollFlags::IN)];
@@ -76,8 +86,17 @@ fn supervise(control: &UnixStream, launch: &Launch, child: &Child, peak_memory: 
             }
         }
         if !watched[0].revents().is_empty() {
-            return Ok(Cause::Stopped);
+            let mut line = String::new();
+            let Some(order) = BufReader::new(control).read_line(&mut line).ok().and(serde_json::from_str(&line).ok())
+            else {
+                return Ok(Cause::Stopped);
+            };
+            report(control, &Report::Obeyed(snapshots.obey(order).map_err(|error| error.to_string())))?;
+            if last_look.elapsed() < TICK {
+                continue;
+            }
         }
+        last_look = Instant::now();
 
         let processes = usage::descendants();
         let memory = usage::memory(&processes, launch.memory);

@@ -10,6 +10,9 @@ pub mod interrupt;
 mod limits;
 mod log;
 mod sandbox;
+mod saved_files;
+mod shared_state;
+mod snapshots;
 mod usage;
 mod wire;
 
@@ -28,7 +31,7 @@ pub use limits::Limits;
 pub use log::shortened;
 pub use sandbox::{Enforcement, Isolation, Layout, Sandbox};
 pub use usage::{installed_memory, processor, thread_cpu};
-pub use wire::{Cause, End, Wiring};
+pub use wire::{Cause, End, Order, Wiring};
 
 /// What a helper printed, on both streams.
 pub struct Finished {

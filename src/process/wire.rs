@@ -1,7 +1,7 @@
 //! What the harness and a sandbox's init say to each other, over a socket that is the init's standard input.
 //!
-//! The init first sends four descriptors. The harness answers with one [`Launch`]. When the harness shuts its side,
-//! or dies, the init kills everything. [`Report`]s are lines of JSON.
+//! The init first sends four descriptors. The harness answers with one [`Launch`], and may then give [`Order`]s, one at
+//! a time. When the harness shuts its side, or dies, the init kills everything. These and [`Report`]s are lines of JSON.
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
@@ -39,8 +39,23 @@ pub struct Launch {
     pub name_leftovers: bool,
 }
 
+/// For a program that freezes itself to be copied. The init keeps a stack of such snapshots.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Order {
+    /// Keep the first `depth` snapshots, and add this frozen process with the files as they are now.
+    Save { pid: i32, depth: usize },
+    /// Start a copy of the last snapshot.
+    Copy,
+    /// Keep the first `depth` snapshots, end all other processes, and put the files back as the last one had them.
+    Restore { depth: usize },
+    /// Let a frozen process itself go on.
+    Resume { pid: i32 },
+}
+
 #[derive(Serialize, Deserialize)]
 pub enum Report {
+    /// An order has been carried out, or could not be, for this reason.
+    Obeyed(Result<(), String>),
     /// Milliseconds in which the sandbox had work, but its core was busy with someone else's.
     Starved(u64),
     Ended(End),

@@ -109,6 +109,7 @@ fn found(details: &Details, room: usize) -> Value {
         .broken
         .iter()
         .map(|it| vec![it.test.to_string(), format!("{}, {}", it.why, how_often(it.always)), it.message.clone()]);
+    let flaky = details.flaky.iter().map(|it| vec![it.test.to_string(), it.check.to_string(), it.message.clone()]);
     let uncompilable = details.uncompilable.iter().map(|it| vec![it.file.clone(), it.errors.join("\n")]);
     let revealing = details.revealing.iter().flatten().map(|it| vec![it.test.to_string(), it.message.clone()]);
     let letter = |status| match status {
@@ -118,6 +119,7 @@ fn found(details: &Details, room: usize) -> Value {
     };
     json!({
         "broken": list(broken, room),
+        "flaky": list(flaky, room),
         "uncompilable": list(uncompilable, room),
         "revealing": list(revealing, room),
         // For each line with code: -1 if it is missed, or else its covered branches.

@@ -14,8 +14,8 @@ use subjects::Name;
 
 pub use find::Finder;
 pub use import::{check_paths, import};
-pub use mutants::{Mutant, PIT_RELEASE};
-pub use prepared::{InBuggyVersion, Overlay, Prepared};
+pub use mutants::{Mutant, PIT_RELEASE, Wired};
+pub use prepared::{Classes, InBuggyVersion, Prepared};
 pub use project::locate;
 pub use written::{SubjectFile, VersionEntry};
 

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::io;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -29,23 +29,31 @@ pub struct Mutant {
     pub description: String,
 }
 
-/// A mutant, and how it stands in the class that holds them all behind a switch.
+/// A mutant, and how it stands in the schema: the class that holds them all, each behind a switch.
 #[derive(Deserialize)]
 pub struct Wired {
     #[serde(flatten)]
     pub mutant: Mutant,
-    /// The probes that report reaching it.
+    /// The sites that report reaching it.
     pub sites: Vec<usize>,
+    /// The sites that report an execution in which it would act otherwise than the original.
+    pub infections: Vec<usize>,
     /// False if only PIT's own class file has it.
     pub switched: bool,
     /// Whether it changes the test of a cache that the compiler made, which the worker does not watch.
     pub guards_cache: bool,
+    /// Whether its own class file reports reaching it. The largest methods have no room for that.
+    pub reports_use: bool,
 }
 
 #[derive(Deserialize)]
 pub struct Mutants {
-    /// The number of probes.
+    /// The number of sites.
     pub sites: usize,
+    /// The one at which each mutant's own class file reports.
+    pub own_site: usize,
+    /// How many of JaCoCo's probes each class under test has.
+    pub probe_counts: Vec<usize>,
     #[serde(rename = "mutants")]
     pub list: Vec<Wired>,
     #[serde(skip)]
@@ -81,14 +89,12 @@ impl Mutants {
         Ok(Self { folder: folder.clone(), ..files::read_json(&folder.join("mutants.json"))? })
     }
 
-    /// Writes PIT's class file for a mutant under `root`.
-    pub fn extract(&self, number: usize, root: &Path) -> Result<()> {
+    /// The class file of a mutant, and its path from the root of the classes.
+    pub fn class_file(&self, number: usize) -> Result<(String, Vec<u8>)> {
         let mut bytes = Vec::new();
-        io::copy(
-            &mut files::open_zip(&self.folder.join("mutants.zip"))?.by_name(&format!("{number}.class"))?,
-            &mut bytes,
-        )?;
-        files::write(&root.join(self.list[number].mutant.class.replace('.', "/") + ".class"), bytes)?;
-        files::open_up(root)
+        files::open_zip(&self.folder.join("mutants.zip"))?
+            .by_name(&format!("{number}.class"))?
+            .read_to_end(&mut bytes)?;
+        Ok((self.list[number].mutant.class.replace('.', "/") + ".class", bytes))
     }
 }

@@ -17,17 +17,19 @@ use crate::jvm::{Jvm, Kind};
 use crate::process::Layout;
 use crate::site::Site;
 
-/// Classes that take the place of the fixed version's in one run.
+/// The subject's classes in one run. Every version is a whole folder, and is seen at the same place.
 #[derive(Clone, Copy)]
-pub enum Overlay<'a> {
-    None,
+pub enum Classes<'a> {
+    Fixed,
     /// With JaCoCo's probes.
     Coverage,
-    /// With every mutant behind a switch.
-    Switched,
-    /// The folder holds one mutant.
+    /// With those probes, and with every mutant behind a switch.
+    Schema,
+    /// The folder has the fixed version with one mutant.
     Mutant(&'a Path),
     Buggy,
+    /// The folder has the buggy version with stand-ins for the members that it lacks.
+    Stubbed(&'a Path),
 }
 
 /// The context of a refusal where the fixed version loads, and the buggy one does not.
@@ -83,9 +85,9 @@ impl Prepared {
         let mut prepared = Self { frozen, classes, types, mutants };
         let key = files::fingerprint(&(&prepared.frozen, site.limits(), java::checksum()));
         let checked = site.cache.entry("checked", &key, |folder| {
-            prepared.check_loads(site, Overlay::None)?;
+            prepared.check_loads(site, Classes::Fixed)?;
             if prepared.frozen.buggy.is_some() {
-                prepared.check_loads(site, Overlay::Buggy).context(InBuggyVersion)?;
+                prepared.check_loads(site, Classes::Buggy).context(InBuggyVersion)?;
             }
             files::write(&folder.join("timezone"), &prepared.frozen.timezone)
         })?;
@@ -94,25 +96,38 @@ impl Prepared {
     }
 
     /// Makes the subject visible in a sandbox, and returns its class path there. The classes come first.
-    pub fn show(&self, site: &Site, layout: &mut Layout, overlay: Overlay) -> Result<Vec<String>> {
-        let mut jars: Vec<&Input> = Vec::new();
-        let folder = match (overlay, &self.frozen.buggy) {
-            (Overlay::None, _) | (Overlay::Buggy, None) => None,
-            (Overlay::Coverage, _) => Some(self.mutants.folder.join("coverage")),
-            (Overlay::Switched, _) => Some(self.mutants.folder.join("switched")),
-            (Overlay::Mutant(folder), _) => Some(folder.to_owned()),
-            (Overlay::Buggy, Some(buggy)) => {
-                jars.extend(&buggy.classpath);
-                Some(site.cache.unpacked(&buggy.classes)?)
-            }
+    pub fn show(&self, site: &Site, layout: &mut Layout, version: Classes) -> Result<Vec<String>> {
+        let classes = layout.show(&self.folder(site, version)?, "/subject/classes");
+        let mut show = |label: String, jar: &Input| {
+            layout.show(&site.cache.path(jar), &format!("/subject/lib/{label}-{}", jar.name))
         };
-        jars.extend(&self.frozen.fixed.classpath);
-        let mut classpath: Vec<String> = folder.iter().map(|folder| layout.show(folder, "/subject/overlay")).collect();
-        classpath.push(layout.show(&self.classes, "/subject/classes"));
-        for (index, jar) in jars.into_iter().enumerate() {
-            classpath.push(layout.show(&site.cache.path(jar), &format!("/subject/lib/{index}-{}", jar.name)));
+        let fixed = &self.frozen.fixed.classpath;
+        let mut jars: Vec<String> = fixed.iter().enumerate().map(|(index, jar)| show(index.to_string(), jar)).collect();
+        if let (Classes::Buggy | Classes::Stubbed(_), Some(buggy)) = (version, &self.frozen.buggy) {
+            let place = |(index, jar): (usize, &Input)| match fixed.iter().position(|same| same == jar) {
+                Some(same) => jars[same].clone(),
+                None => show(format!("{}", fixed.len() + index), jar),
+            };
+            let first: Vec<String> = buggy.classpath.iter().enumerate().map(place).collect();
+            jars.retain(|jar| !first.contains(jar));
+            jars.splice(0..0, first);
         }
-        Ok(classpath)
+        Ok([vec![classes], jars].concat())
+    }
+
+    /// Where a version is on the host.
+    pub fn folder(&self, site: &Site, version: Classes) -> Result<PathBuf> {
+        let changes = match (version, &self.frozen.buggy) {
+            (Classes::Fixed, _) | (Classes::Buggy, None) => return Ok(self.classes.clone()),
+            (Classes::Mutant(folder) | Classes::Stubbed(folder), _) => return Ok(folder.to_owned()),
+            (Classes::Coverage, _) => self.mutants.folder.join("coverage"),
+            (Classes::Schema, _) => self.mutants.folder.join("schema"),
+            (Classes::Buggy, Some(buggy)) => site.cache.unpacked(&buggy.classes)?,
+        };
+        site.cache.entry("versions", &files::fingerprint(&(&self.classes, &changes)), |folder| {
+            files::link_tree(&self.classes, folder)?;
+            files::link_tree(&changes, folder)
+        })
     }
 
     /// A JVM in which the subject can run, and the subject's class path there. Every phase starts from this.
@@ -120,18 +135,17 @@ impl Prepared {
         &self,
         site: &'a Site,
         module: Module,
-        overlay: Overlay,
+        version: Classes,
         user: &str,
     ) -> Result<(Jvm<'a>, Vec<String>)> {
-        let probes = matches!(overlay, Overlay::Coverage | Overlay::Switched);
-        let mut jvm = Jvm::new(site, Kind { jdk: &self.frozen.jdk, module, probes }, user)?;
+        let mut jvm = Jvm::new(site, Kind { jdk: &self.frozen.jdk, module }, user)?;
         let (zone, home) = (&self.frozen.timezone, jvm.layout.home());
         jvm.options.extend(["-ea".into(), format!("-Duser.timezone={zone}"), format!("-Duser.home={home}")]);
         // Otherwise reflection generates a class for the constructor of each test class.
         jvm.options.push("-Dsun.reflect.inflationThreshold=1000".into());
         jvm.options.extend(self.frozen.jvm_args.iter().cloned());
         jvm.environment = self.environment(&jvm.home);
-        let classpath = self.show(site, &mut jvm.layout, overlay)?;
+        let classpath = self.show(site, &mut jvm.layout, version)?;
         Ok((jvm, classpath))
     }
 
@@ -143,9 +157,9 @@ impl Prepared {
     }
 
     /// Also mends the letter case of the time zone.
-    fn check_loads(&mut self, site: &Site, overlay: Overlay) -> Result<()> {
+    fn check_loads(&mut self, site: &Site, version: Classes) -> Result<()> {
         let Frozen { class, timezone, jdk, .. } = &self.frozen;
-        let (mut jvm, classpath) = self.jvm(site, Module::Runner, overlay, "check")?;
+        let (mut jvm, classpath) = self.jvm(site, Module::Runner, version, "check")?;
         jvm.classpath.extend(classpath);
         let mut jvm = jvm.start(|_| Ok(()))?;
         if timezone.contains(char::is_control) {
@@ -157,7 +171,7 @@ impl Prepared {
             Heard::Said(Checked::Done) => return Ok(()),
             Heard::Said(Checked::UnknownZone(Some(known))) if known != *timezone => {
                 self.frozen.timezone = known;
-                return self.check_loads(site, overlay);
+                return self.check_loads(site, version);
             }
             Heard::Said(Checked::UnknownZone(_)) => {
                 refuse!("Java knows no time zone {timezone:?}; write it as in America/Los_Angeles")

@@ -12,7 +12,7 @@ use crate::store::{Record, Store, Trial};
 use crate::subject::Mutant;
 
 /// They depend on the machine, and do not score.
-const UNSTEADY: [&str; 2] = ["execution_ms", "mutants.timed_out"];
+const UNSTEADY: [&str; 3] = ["execution_ms", "tests.flaky", "mutants.timed_out"];
 
 pub fn assess_again(work: &Work, trials: &[(Trial, Record)], engine: Engine) -> Result<Vec<Difference>> {
     let progress = Progress::new("assessing again", trials.len(), trials.len() as u64);

@@ -1,5 +1,7 @@
 //! One suite's measurement.
 
+use std::collections::BTreeMap;
+
 use scoring::Share;
 
 use crate::assess::{Assessment, Summary};
@@ -51,6 +53,14 @@ pub fn measurement(Assessment { summary, details }: &Assessment) -> String {
         format!("{} ({}): {}", broken.test, if broken.always { "always" } else { "sometimes" }, broken.message)
     });
     list(&mut text, "Broken", broken.collect());
+    let flaky = details.flaky.iter().map(|flaky| format!("{} ({}): {}", flaky.test, flaky.check, flaky.message));
+    list(&mut text, "Found flaky after the five runs, so that their failures earn nothing", flaky.collect());
+    let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
+    for reason in details.mutants.iter().filter_map(|verdict| verdict.because.as_deref()) {
+        *reasons.entry(reason).or_default() += 1;
+    }
+    let reasons = reasons.into_iter().map(|(reason, count)| format!("{count} mutant(s), because {reason}"));
+    list(&mut text, "Judged the slow way, in a new JVM each", reasons.collect());
     text.join("\n")
 }
 

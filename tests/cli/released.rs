@@ -4,7 +4,7 @@ use std::process::Command;
 
 use assert_cmd::assert::OutputAssertExt;
 
-use crate::support::{Desk, FIXTURES, assert_has, score};
+use crate::support::{Desk, FIXTURES, assert_has, items, score};
 
 const MIXED: &str = "2 trial(s) under version 1, 2 trial(s) under version 2";
 
@@ -40,4 +40,21 @@ fn format_1_resumes_and_never_mixes_rules_silently() {
     assert!(!desk.fails(0, "assess out").contains("measuring rules"));
     assert_eq!(score(&desk.json("score out"), "whole"), 11.0);
     assert_eq!(desk.json("verify out --all")["verified"], true);
+}
+
+#[test]
+fn verify_tells_a_corrected_rule_from_a_changed_file() {
+    let desk = format_1();
+    let differences = || {
+        let output = desk.command("verify out --all --json").assert().code(1).get_output().stdout.clone();
+        items(&serde_json::from_slice::<serde_json::Value>(&output).unwrap()["differences"]).to_vec()
+    };
+    let found = differences();
+    assert_eq!(found.len(), 2, "{found:?}");
+    for difference in &found {
+        assert_eq!(difference["place"], "trials/catcher/Till/10s/1");
+        assert_has(difference["corrected_rule"].as_str().unwrap(), "never through a missing member");
+    }
+    desk.write("out/trials/whole/Till/10s/1/tool.log", "changed");
+    assert_eq!(differences().iter().filter(|difference| difference["corrected_rule"].is_null()).count(), 1);
 }

@@ -32,6 +32,9 @@ public final class Main {
                 case "fingerprint":
                     channel.send("fingerprinted", Fingerprints.of(new File(command.get(1)).toPath()));
                     break;
+                case "compare":
+                    channel.send("compared", VersionChange.of(files(command.get(1)), new File(command.get(2)).toPath()));
+                    break;
                 case "survey":
                     channel.send("surveyed", Survey.of(new File(command.get(1)).toPath()));
                     break;

@@ -2,11 +2,15 @@ package joust.mutator;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.IincInsnNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.IntInsnNode;
@@ -25,13 +29,18 @@ import org.objectweb.asm.tree.analysis.BasicValue;
 import org.objectweb.asm.tree.analysis.Frame;
 
 /**
- * Lets the head of each loop show its local variables when asked, so that the worker can prove a loop endless by
+ * Lets the head of each loop show its local variables when asked, so that a loop can be proven endless by
  * seeing it return to a state that it has been in.
  */
 final class LoopSamples {
     /** More than the switches of one site can put on the stack. */
     private static final int SPARE_STACK = 8;
     private static final String OBJECT = "java/lang/Object";
+    private static final String HOOKED = "java/joust/Hooked";
+    /** As {@code Hooked.COUNTERS}. */
+    private static final int MAX_COUNTERS = 8;
+    /** How far a loop's condition is taken to reach from its head. */
+    private static final int CONDITION_LENGTH = 12;
 
     private LoopSamples() {}
 
@@ -64,55 +73,89 @@ final class LoopSamples {
         }
         // A local of its own holds what has been seen, so that two calls of the method are never compared.
         int memory = method.maxLocals++;
+        List<Integer> counters = counters(code, heads, looping);
+        for (int index = looping.nextSetBit(0); index >= 0; index = looping.nextSetBit(index + 1)) {
+            int counter = code[index].getOpcode() == Opcodes.ILOAD ? counters.indexOf(((VarInsnNode) code[index]).var) : -1;
+            if (counter >= 0) {
+                method.instructions.insertBefore(code[index], new IntInsnNode(Opcodes.BIPUSH, counter));
+                method.instructions.insertBefore(code[index], new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKED, "readingCounter", "(I)V", false));
+            }
+        }
         for (int head : heads) {
             if (frames[head] != null && frames[head].getStackSize() == 0) {
                 // Once control leaves the stretch of overlapping loops, it cannot come back to this head.
                 BitSet steering = influence.steering(code, looping.previousClearBit(head) + 1, looping.nextClearBit(head));
-                method.instructions.insert(code[head], sample(head, frames[head], steering, memory));
+                method.instructions.insert(code[head], sample(head, frames[head], steering, counters, memory));
             }
         }
         method.instructions.insert(new VarInsnNode(Opcodes.ASTORE, memory));
         method.instructions.insert(new InsnNode(Opcodes.ACONST_NULL));
     }
 
-    private static InsnList sample(int head, Frame<BasicValue> frame, BitSet steering, int memory) {
+    /**
+     * The variables that loops increment, but for those in a loop's condition. Each read of one is reported, since a
+     * counter steers nothing while the loop keeps to a path that does not read it.
+     */
+    private static List<Integer> counters(AbstractInsnNode[] code, TreeSet<Integer> heads, BitSet looping) {
+        BitSet slots = new BitSet();
+        looping.stream().filter(index -> code[index] instanceof IincInsnNode).forEach(index -> slots.set(((IincInsnNode) code[index]).var));
+        for (int head : heads) {
+            for (int index = head; index < Math.min(code.length, head + CONDITION_LENGTH); index++) {
+                if (code[index].getOpcode() == Opcodes.ILOAD) {
+                    slots.clear(((VarInsnNode) code[index]).var);
+                }
+            }
+        }
+        return slots.stream().limit(MAX_COUNTERS).boxed().collect(Collectors.toList());
+    }
+
+    private static InsnList sample(int head, Frame<BasicValue> frame, BitSet steering, List<Integer> allCounters, int memory) {
         List<Integer> numbers = new ArrayList<>();
         List<Integer> objects = new ArrayList<>();
+        List<Integer> counters = new ArrayList<>(Collections.nCopies(allCounters.size(), null));
         for (int slot = 0; slot < frame.getLocals(); slot++) {
-            if (frame.getLocal(slot).isReference()) {
+            BasicValue value = frame.getLocal(slot);
+            if (value.isReference()) {
                 objects.add(slot);
-            } else if (frame.getLocal(slot).getType() != null && steering.get(slot)) {
+            } else if (value.equals(BasicValue.INT_VALUE) && steering.get(slot) && allCounters.contains(slot)) {
+                counters.set(allCounters.indexOf(slot), slot);
+            } else if (value.getType() != null && steering.get(slot)) {
                 numbers.add(slot);
             }
         }
         LabelNode asked = new LabelNode();
         LabelNode onward = new LabelNode();
         InsnList code = new InsnList();
-        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, Sites.PROBES, "sampling", "()Z", false));
+        code.add(new FieldInsnNode(Opcodes.GETSTATIC, HOOKED, "sampling", "Z"));
         code.add(new LookupSwitchInsnNode(onward, new int[] {1}, new LabelNode[] {asked}));
         code.add(asked);
         code.add(new VarInsnNode(Opcodes.ALOAD, memory));
         code.add(new LdcInsnNode(head));
         code.add(array(frame, numbers));
+        code.add(array(frame, counters));
         code.add(array(frame, objects));
-        String descriptor = "(LO;I[LO;[LO;)LO;".replace("O;", OBJECT + ";");
-        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, Sites.PROBES, "sample", descriptor, false));
+        String descriptor = "(LO;I[LO;[LO;[LO;)LO;".replace("O;", OBJECT + ";");
+        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKED, "sample", descriptor, false));
         code.add(new VarInsnNode(Opcodes.ASTORE, memory));
         code.add(onward);
         return code;
     }
 
+    /** An element whose slot is null stays null. */
     private static InsnList array(Frame<BasicValue> frame, List<Integer> slots) {
         InsnList code = new InsnList();
         code.add(new IntInsnNode(Opcodes.SIPUSH, slots.size()));
         code.add(new TypeInsnNode(Opcodes.ANEWARRAY, OBJECT));
         for (int index = 0; index < slots.size(); index++) {
+            if (slots.get(index) == null) {
+                continue;
+            }
             Type type = frame.getLocal(slots.get(index)).getType();
             code.add(new InsnNode(Opcodes.DUP));
             code.add(new IntInsnNode(Opcodes.SIPUSH, index));
             code.add(new VarInsnNode(type.getOpcode(Opcodes.ILOAD), slots.get(index)));
             if (type.getSort() != Type.OBJECT) {
-                code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, Sites.PROBES, "box", "(" + type + ")L" + OBJECT + ";", false));
+                code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKED, "box", "(" + type + ")L" + OBJECT + ";", false));
             }
             code.add(new InsnNode(Opcodes.AASTORE));
         }

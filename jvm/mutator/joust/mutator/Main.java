@@ -13,9 +13,6 @@ import java.util.stream.Collectors;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import joust.wire.Json;
-import org.jacoco.core.instr.Instrumenter;
-import org.objectweb.asm.MethodVisitor;
-import org.objectweb.asm.Opcodes;
 import org.pitest.mutationtest.engine.MutationDetails;
 
 /**
@@ -23,7 +20,7 @@ import org.pitest.mutationtest.engine.MutationDetails;
  *
  * <p>Arguments: the output folder, the class path (the subject's own classes first), and the internal names of the
  * classes under test. It writes {@code mutants.json}, {@code mutants.zip} with PIT's class file for each mutant,
- * {@code coverage/} with JaCoCo's instrumented classes, and {@code switched/} with all mutants behind a switch.
+ * {@code coverage/} with JaCoCo's instrumented classes, and {@code schema/} with each {@link MutantSchema}.
  */
 public final class Main {
     private Main() {}
@@ -34,35 +31,48 @@ public final class Main {
         Pit pit = new Pit(Arrays.asList(args[1].split(":")), types);
         List<MutationDetails> mutants = pit.mutants();
         List<Map<String, Object>> listed = new ArrayList<>();
+        List<Integer> probeCounts = new ArrayList<>();
         Sites sites = new Sites();
+        // Each mutant's own class file reports at this site.
+        int ownSite = sites.next();
         try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(out.resolve("mutants.zip")))) {
             zip.setLevel(1);
             for (String type : types) {
                 byte[] original = pit.original(type);
-                Switchboard board = new Switchboard(original, sites);
-                List<Switchboard.Entry> entries = new ArrayList<>();
+                MutantSchema schema = new MutantSchema(original, sites);
+                List<MutantSchema.Entry> entries = new ArrayList<>();
+                List<Boolean> reporting = new ArrayList<>();
                 List<MutationDetails> own = mutants.stream()
                         .filter(mutant -> mutant.getClassName().asInternalName().equals(type))
                         .collect(Collectors.toList());
                 for (MutationDetails mutant : own) {
                     int number = listed.size() + entries.size();
-                    byte[] bytes = pit.mutated(mutant);
+                    byte[] mutated = pit.mutated(mutant);
+                    MutantFile file = new MutantFile(mutated, MutantSchema.key(mutant));
+                    MutantSchema.Entry entry = schema.add(number, mutant, file.code);
+                    byte[] withReport = file.reporting(entry.patch, ownSite);
                     zip.putNextEntry(new ZipEntry(number + ".class"));
-                    zip.write(bytes);
-                    entries.add(board.add(number, mutant, bytes));
+                    zip.write(withReport == null ? mutated : withReport);
+                    entries.add(entry);
+                    reporting.add(withReport != null);
                 }
-                write(out.resolve("switched"), type, board.write(pit.hierarchy()));
-                write(out.resolve("coverage"), type, new Instrumenter(Main::fetchProbes).instrument(original, type));
+                CoverageProbes coverage = new CoverageProbes(probeCounts.size());
+                write(out.resolve("coverage"), type, coverage.addTo(original));
+                probeCounts.add(coverage.count);
+                write(out.resolve("schema"), type, schema.write(coverage, pit.hierarchy()));
+                if (coverage.count != probeCounts.get(probeCounts.size() - 1)) {
+                    throw new IllegalStateException("the schema of " + type + " has other probes than the class");
+                }
                 for (int i = 0; i < own.size(); i++) {
-                    listed.add(describe(own.get(i), entries.get(i)));
+                    listed.add(describe(own.get(i), entries.get(i), reporting.get(i)));
                 }
             }
         }
-        StringBuilder json = Json.write(new StringBuilder(), Json.object("sites", sites.count(), "mutants", listed));
-        Files.write(out.resolve("mutants.json"), json.toString().getBytes(StandardCharsets.US_ASCII));
+        Object all = Json.object("sites", sites.count(), "own_site", ownSite, "probe_counts", probeCounts, "mutants", listed);
+        Files.write(out.resolve("mutants.json"), Json.write(new StringBuilder(), all).toString().getBytes(StandardCharsets.US_ASCII));
     }
 
-    private static Map<String, Object> describe(MutationDetails mutant, Switchboard.Entry entry) {
+    private static Map<String, Object> describe(MutationDetails mutant, MutantSchema.Entry entry, boolean reportsUse) {
         return Json.object(
                 "class", mutant.getClassName().asJavaName(),
                 "method", mutant.getMethod(),
@@ -72,16 +82,10 @@ public final class Main {
                 "operator", mutant.getMutator().substring(mutant.getMutator().lastIndexOf('.') + 1),
                 "description", mutant.getDescription(),
                 "sites", entry.sites,
+                "infections", entry.infections,
                 "switched", entry.switched,
-                "guards_cache", entry.guardsCache);
-    }
-
-    /** Has JaCoCo's code ask joust's probes, not JaCoCo's agent, for its array. Returns the stack that this takes. */
-    private static int fetchProbes(long id, String type, int count, MethodVisitor code) {
-        code.visitLdcInsn(type);
-        code.visitLdcInsn(count);
-        code.visitMethodInsn(Opcodes.INVOKESTATIC, Sites.PROBES, "coverage", "(Ljava/lang/String;I)[Z", false);
-        return 2;
+                "guards_cache", entry.guardsCache,
+                "reports_use", reportsUse);
     }
 
     private static void write(Path folder, String type, byte[] bytes) throws IOException {

@@ -2,10 +2,11 @@ package joust.mutator;
 
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
-/** Numbers the places where a subject has mutants, through all of its classes. */
+/** Numbers what a subject's classes can report: that a mutant's instruction is reached, or that it would differ there. */
 final class Sites {
     static final String PROBES = "java/joust/Probes";
 
@@ -24,6 +25,13 @@ final class Sites {
         InsnList code = new InsnList();
         code.add(new LdcInsnNode(site));
         code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, PROBES, "at", "(I)I", false));
+        return code;
+    }
+
+    /** Code that only reports reaching a site. */
+    static InsnList report(int site) {
+        InsnList code = probe(site);
+        code.add(new InsnNode(Opcodes.POP));
         return code;
     }
 }

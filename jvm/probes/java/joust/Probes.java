@@ -1,7 +1,6 @@
 package java.joust;
 
-import java.util.HashMap;
-import java.util.Map;
+import java.util.function.IntConsumer;
 
 /**
  * What instrumented classes call. It sits on the boot class path in a {@code java} package, because that is the one
@@ -11,62 +10,18 @@ public final class Probes {
     /** No mutant. */
     public static final int NONE = -1;
 
-    /** Told what the fast engine's instrumentation sees. */
-    public interface Listener {
-        void reached(int site);
-
-        void read(Object value, int field);
-
-        void assigning(int field);
-
-        void initialising(int type);
-
-        void initialised();
-
-        void reflecting(Object member);
-
-        void escaping(String call);
-
-        /** Called before a call whose result can differ when nothing in the heap does, such as a new object's hash code. */
-        void chance();
-
-        /** Called instead of {@link #chance} where the result is meant to differ from run to run. */
-        void draw();
-
-        /** Takes a loop's state, and returns what the loop is to pass as {@code memory} the next time. */
-        Object sample(Object memory, int head, Object[] numbers, Object[] objects);
-
-        /** Called when {@link Probes#fuel} has run out. */
-        void refuel();
-    }
-
     /** The mutant that is switched on. */
     public static int active = NONE;
-    /** For each mutation site, whether it was reached since this array was last cleared. */
+    /** JaCoCo's probes for each class under test. Every copy of a class shares them. */
+    public static boolean[][] coverage;
+    /** For each site, whether it was reached since this array was last cleared. */
     public static boolean[] reached;
-    /** Loop iterations left until the listener is asked for more. */
-    public static int fuel;
-    /** Whether loops are to show their state. */
-    public static boolean sampling;
-    public static Listener listener;
-
-    private static final Map<String, boolean[]> COVERAGE = new HashMap<>();
+    /** Told of each site before it is marked as reached. */
+    public static IntConsumer arrivals;
 
     private Probes() {}
 
-    /** JaCoCo's probes for a class. Every copy of the class shares them. */
-    public static synchronized boolean[] coverage(String type, int count) {
-        if (!COVERAGE.containsKey(type)) {
-            COVERAGE.put(type, new boolean[count]);
-        }
-        return COVERAGE.get(type);
-    }
-
-    public static synchronized Map<String, boolean[]> coverage() {
-        return new HashMap<>(COVERAGE);
-    }
-
-    /** Notes that a mutation site is reached, and says which mutant to run there. */
+    /** Notes that a site is reached, and says which mutant to run there. */
     public static int at(int site) {
         if (!reached[site]) {
             arrive(site);
@@ -75,71 +30,39 @@ public final class Probes {
     }
 
     private static void arrive(int site) {
-        if (listener != null) {
-            listener.reached(site);
-        }
+        arrivals.accept(site);
         reached[site] = true;
     }
 
-    public static void loop() {
-        if (--fuel < 0) {
-            listener.refuel();
+    public static void ifSame(int a, int b, int site) {
+        if (a == b && !reached[site]) {
+            arrive(site);
         }
     }
 
-    public static void read(Object value, int field) {
-        listener.read(value, field);
+    public static void unlessSame(int a, int b, int site) {
+        if (a != b && !reached[site]) {
+            arrive(site);
+        }
     }
 
-    public static boolean sampling() {
-        return sampling;
+    public static void unlessSame(long a, long b, int site) {
+        if (a != b && !reached[site]) {
+            arrive(site);
+        }
     }
 
-    public static Object sample(Object memory, int head, Object[] numbers, Object[] objects) {
-        return listener.sample(memory, head, numbers, objects);
+    public static void unlessSame(float a, float b, int site) {
+        unlessSame(Float.floatToRawIntBits(a), Float.floatToRawIntBits(b), site);
     }
 
-    public static Object box(int value) {
-        return value;
+    public static void unlessSame(double a, double b, int site) {
+        unlessSame(Double.doubleToRawLongBits(a), Double.doubleToRawLongBits(b), site);
     }
 
-    public static Object box(long value) {
-        return value;
-    }
-
-    public static Object box(float value) {
-        return Float.floatToRawIntBits(value);
-    }
-
-    public static Object box(double value) {
-        return Double.doubleToRawLongBits(value);
-    }
-
-    public static void chance() {
-        listener.chance();
-    }
-
-    public static void draw() {
-        listener.draw();
-    }
-
-    public static void assigning(int field) {
-        listener.assigning(field);
-    }
-
-    public static void initialising(int type) {
-        listener.initialising(type);
-    }
-
-    public static void initialised() {
-        listener.initialised();
-    }
-
-    public static void reflecting(Object member) {
-        listener.reflecting(member);
-    }
-
-    public static void escaping(String call) {
-        listener.escaping(call);
+    public static void unlessSame(Object a, Object b, int site) {
+        if (a != b && !reached[site]) {
+            arrive(site);
+        }
     }
 }

@@ -2,7 +2,6 @@ package joust.runner;
 
 import java.util.BitSet;
 import joust.wire.Channel;
-import joust.wire.Json;
 import org.junit.runner.Description;
 import org.junit.runner.Runner;
 import org.junit.runner.manipulation.NoTestsRemainException;
@@ -15,13 +14,12 @@ final class ClassRun extends RunListener {
     private final Channel channel;
     private final PlannedClass planned;
     private final BitSet accounted = new BitSet();
-    /** Null unless each test's probes are reported apart. */
-    private final ProbeReport probes;
+    private final SuiteRun suite;
 
-    ClassRun(Channel channel, PlannedClass planned, ProbeReport probes) {
+    ClassRun(Channel channel, PlannedClass planned, SuiteRun suite) {
         this.channel = channel;
         this.planned = planned;
-        this.probes = probes;
+        this.suite = suite;
     }
 
     void run() {
@@ -50,7 +48,7 @@ final class ClassRun extends RunListener {
 
     private void run(PlainClass plain) {
         for (int test : plain.order) {
-            start(test);
+            suite.startTest(test);
             Throwable failure = plain.attempt(test);
             if (failure != null) {
                 failed(test, failure);
@@ -64,7 +62,7 @@ final class ClassRun extends RunListener {
         int test = planned.number(description);
         if (test != PlannedClass.NO_TEST) {
             account(test);
-            start(test);
+            suite.startTest(test);
         }
     }
 
@@ -88,19 +86,9 @@ final class ClassRun extends RunListener {
         account(planned.number(description));
     }
 
-    private void start(int test) {
-        if (probes != null) {
-            probes.flush();
-        }
-        channel.send("started", test);
-    }
-
     private void failed(int test, Throwable failure) {
         account(test);
-        channel.send("failed", Json.object(
-                "test", test == PlannedClass.NO_TEST ? null : test,
-                "message", Failures.message(failure),
-                "linkage", Failures.isLinkage(failure)));
+        suite.fail(test, failure);
     }
 
     private void account(int test) {

@@ -22,16 +22,16 @@ public final class PlannedClass extends Filter {
     public final int endTest;
     private final Map<String, Integer> numbers = new HashMap<>();
 
-    /** Adds the class that a {@code class NAME STYLE METHOD...} command describes. */
-    public static void add(List<PlannedClass> plan, List<String> command) {
-        plan.add(new PlannedClass(command, plan.isEmpty() ? 0 : plan.get(plan.size() - 1).endTest));
+    /** Adds the class that the words {@code NAME STYLE METHOD...} describe. */
+    public static void add(List<PlannedClass> plan, List<String> words) {
+        plan.add(new PlannedClass(words, plan.isEmpty() ? 0 : plan.get(plan.size() - 1).endTest));
     }
 
-    private PlannedClass(List<String> command, int firstTest) {
-        this.name = command.get(1);
-        this.style = command.get(2);
+    private PlannedClass(List<String> words, int firstTest) {
+        this.name = words.get(0);
+        this.style = words.get(1);
         this.firstTest = firstTest;
-        for (String method : command.subList(3, command.size())) {
+        for (String method : words.subList(2, words.size())) {
             numbers.put(method, firstTest + numbers.size());
         }
         this.endTest = firstTest + numbers.size();

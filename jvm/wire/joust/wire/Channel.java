@@ -37,6 +37,11 @@ public final class Channel {
         return Arrays.asList(line.split("\t", -1));
     }
 
+    /** For native code that sends an event itself. The token is 16 hexadecimal digits. */
+    public long token() {
+        return Long.parseUnsignedLong(token, 16);
+    }
+
     public void send(String event) {
         write(new StringBuilder(token).append('"').append(event).append('"'));
     }

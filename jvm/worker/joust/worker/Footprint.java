@@ -19,7 +19,13 @@ final class Footprint {
     boolean overran;
     /** Whether it was stopped in a loop that is proven endless. */
     boolean endless;
+    /** Whether it ran out of stack or memory, even if it hid that. */
+    boolean exhausted;
     Throwable failure;
+
+    boolean passed() {
+        return failure == null && !overran && !endless;
+    }
 
     void add(Footprint other) {
         sites.or(other.sites);

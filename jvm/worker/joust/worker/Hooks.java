@@ -2,8 +2,10 @@ package joust.worker;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
@@ -35,8 +37,9 @@ final class Hooks {
     }
 
     final ClassPath path;
-    final EvoSuite evoSuite;
     final List<Root> roots = new ArrayList<>();
+    /** The classes with a method reference to something that would need a hook. */
+    final Set<String> hostsOfUnseenCalls = new HashSet<>();
     /** Why a class was loaded without hooks, if one was. */
     String blindSpot;
 
@@ -44,15 +47,14 @@ final class Hooks {
     private final Map<String, Integer> typeNumbers = new HashMap<>();
     private final Map<String, Root> rootsByName = new HashMap<>();
 
-    Hooks(ClassPath path, EvoSuite evoSuite) {
+    Hooks(ClassPath path) {
         this.path = path;
-        this.evoSuite = evoSuite;
     }
 
-    /** A class with hooks, or null if it is missing or goes unwatched. */
+    /** A class with hooks, or null if it is not on the path. */
     synchronized byte[] hooked(String type) {
         byte[] bytes = classes.get(type);
-        if (bytes == null && (evoSuite == null || !evoSuite.owns(type)) && (bytes = path.bytes(type)) != null) {
+        if (bytes == null && path.outline(type) != null && (bytes = path.bytes(type)) != null) {
             try {
                 bytes = instrument(type, bytes);
             } catch (RuntimeException e) {
@@ -63,8 +65,14 @@ final class Hooks {
         return bytes;
     }
 
-    synchronized List<String> hookedTypes() {
-        return new ArrayList<>(classes.keySet());
+    /** Whether the methods of an object may do something that no hook sees and that is not harmless. */
+    synchronized boolean isOpaque(Class<?> type) {
+        String name = type.getName().replace('.', '/');
+        if (name.contains("$$Lambda")) {
+            String host = name.substring(0, name.indexOf("$$Lambda"));
+            return classes.containsKey(host) ? hostsOfUnseenCalls.contains(host) : !JdkRules.isHarmless(host);
+        }
+        return !classes.containsKey(name) && !JdkRules.isHarmless(name);
     }
 
     private byte[] instrument(String type, byte[] bytes) {
@@ -73,7 +81,7 @@ final class Hooks {
         reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
             @Override
             public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] thrown) {
-                return new MethodHooks(Hooks.this, type, name, super.visitMethod(access, name, descriptor, signature, thrown));
+                return new MethodHooks(Hooks.this, type, access, name, super.visitMethod(access, name, descriptor, signature, thrown));
             }
         }, 0);
         return writer.toByteArray();
@@ -83,28 +91,17 @@ final class Hooks {
         return typeNumbers.computeIfAbsent(type, absent -> typeNumbers.size());
     }
 
-    /** The root for a static field, or null if its value can never differ between tests. */
-    Root staticField(String type, String name) {
-        ClassNode outline = path.outline(type);
-        if (outline == null || evoSuite != null && evoSuite.owns(type)) {
+    /** The root for a static field, or null if its value can never differ between tests or it has no declarer. */
+    Root staticField(String declarer, String name) {
+        if (declarer == null) {
             return null;
         }
-        for (FieldNode field : outline.fields) {
-            if (field.name.equals(name)) {
-                boolean primitive = field.desc.length() == 1;
-                boolean constant = (field.access & Opcodes.ACC_FINAL) != 0 && (primitive || field.desc.equals("Ljava/lang/String;"));
-                // Old compilers keep each class literal in a field that is filled on first use.
-                boolean cache = name.startsWith("class$") || name.startsWith("array$");
-                return constant || cache ? null : root(type, name, primitive);
-            }
-        }
-        for (String parent : outline.interfaces) {
-            Root root = staticField(parent, name);
-            if (root != null) {
-                return root;
-            }
-        }
-        return staticField(outline.superName, name);
+        FieldNode field = path.outline(declarer).fields.stream().filter(each -> each.name.equals(name)).findFirst().get();
+        boolean primitive = field.desc.length() == 1;
+        boolean constant = (field.access & Opcodes.ACC_FINAL) != 0 && (primitive || field.desc.equals("Ljava/lang/String;"));
+        // Old compilers keep each class literal in a field that is filled on first use.
+        boolean cache = name.startsWith("class$") || name.startsWith("array$");
+        return constant || cache ? null : root(declarer, name, primitive);
     }
 
     /** The root for the fields of an enum's constants, which the JDK hands out without any static field being read. */

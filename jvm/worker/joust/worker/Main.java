@@ -1,15 +1,16 @@
 package joust.worker;
 
 import java.io.IOException;
-import java.joust.Probes;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
-import java.util.stream.Collectors;
 import joust.runner.PlannedClass;
+import joust.runner.ProbeReport;
 import joust.wire.Channel;
 
 /**
- * The default engine's worker: tries many mutants in one JVM, and says so whenever a new JVM might see otherwise.
+ * The worker: tries many mutants on a suite of plain classes in one JVM, and says so whenever a new JVM might see
+ * otherwise.
  *
  * <p>{@code docs/engine.md} gives the reasoning that the classes of this package carry out.
  */
@@ -22,24 +23,36 @@ public final class Main {
         Trials trials = null;
         while (true) {
             List<String> command = channel.receive();
+            List<String> words = command.subList(1, command.size());
             switch (command.get(0)) {
                 case "class":
-                    PlannedClass.add(plan, command);
+                    PlannedClass.add(plan, words);
+                    break;
+                case "probes":
+                    ProbeReport.allocate(words.stream().mapToInt(Integer::parseInt).toArray());
                     break;
                 case "baseline":
-                    Probes.reached = new boolean[Integer.parseInt(command.get(1))];
-                    trials = new Trials(plan, new ClassPath(command.get(2)), () -> channel.send("alive"));
+                    trials = new Trials(plan, new ClassPath(words.get(1)), Long.parseLong(words.get(0)), () -> channel.send("alive"));
                     channel.send("baseline", trials.baseline());
                     break;
+                case "excuse":
+                    trials.flaky.or(set(words));
+                    break;
                 case "mutant":
+                    channel.send("mutant", trials.verdict(Integer.parseInt(words.get(0)), set(words.subList(1, words.size()))));
+                    break;
                 case "killers":
-                    List<Integer> sites = command.stream().skip(3).map(Integer::valueOf).collect(Collectors.toList());
-                    boolean all = command.get(0).equals("killers");
-                    channel.send("mutant", trials.mutant(Integer.parseInt(command.get(1)), sites, Boolean.parseBoolean(command.get(2)), all));
+                    channel.send("mutant", trials.killers(Integer.parseInt(words.get(0)), set(words.subList(1, words.size()))));
                     break;
                 default:
                     throw new IllegalArgumentException(command.get(0));
             }
         }
+    }
+
+    private static BitSet set(List<String> numbers) {
+        BitSet set = new BitSet();
+        numbers.forEach(number -> set.set(Integer.parseInt(number)));
+        return set;
     }
 }

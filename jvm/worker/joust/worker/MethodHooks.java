@@ -1,6 +1,8 @@
 package joust.worker;
 
+import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.Label;
@@ -10,16 +12,26 @@ import org.objectweb.asm.Type;
 
 /** Makes one method report its loops, its use of static state and its calls that reach beyond it. Adds no branch. */
 final class MethodHooks extends MethodVisitor {
+    /** What a handler must catch to hide that the stack or the heap has run out. */
+    private static final List<String> EXHAUSTION = Arrays.asList(
+            "java/lang/Throwable", "java/lang/Error", "java/lang/VirtualMachineError", "java/lang/StackOverflowError",
+            "java/lang/OutOfMemoryError");
+
     private final Hooks hooks;
     private final String type;
     private final String method;
+    private final boolean isStatic;
     private final Set<Label> passed = new HashSet<>();
+    private final Set<Label> wideHandlers = new HashSet<>();
+    /** Whether such a handler begins with the next instruction, which javac makes an ASTORE or a POP. */
+    private boolean atWideHandler;
 
-    MethodHooks(Hooks hooks, String type, String method, MethodVisitor next) {
+    MethodHooks(Hooks hooks, String type, int access, String method, MethodVisitor next) {
         super(Opcodes.ASM9, next);
         this.hooks = hooks;
         this.type = type;
         this.method = method;
+        isStatic = (access & Opcodes.ACC_STATIC) != 0;
     }
 
     @Override
@@ -27,40 +39,62 @@ final class MethodHooks extends MethodVisitor {
         super.visitCode();
         if (method.equals("<clinit>")) {
             push(hooks.typeNumber(type));
-            probe("initialising", "(I)V");
+            hook("initialising", "(I)V");
+        } else if (isStatic || method.equals("<init>")) {
+            using(type);
+        }
+        if (method.equals("<init>") && hooks.path.hasFinalizer(type)) {
+            escape(type, "finalize");
         }
     }
 
     @Override
-    public void visitInsn(int opcode) {
-        if (opcode == Opcodes.RETURN && method.equals("<clinit>")) {
-            probe("initialised", "()V");
+    public void visitTryCatchBlock(Label start, Label end, Label handler, String caught) {
+        if (EXHAUSTION.contains(caught)) {
+            wideHandlers.add(handler);
         }
-        super.visitInsn(opcode);
+        super.visitTryCatchBlock(start, end, handler, caught);
     }
 
     @Override
     public void visitLabel(Label label) {
         passed.add(label);
+        atWideHandler = wideHandlers.contains(label);
         super.visitLabel(label);
+    }
+
+    @Override
+    public void visitVarInsn(int opcode, int variable) {
+        showCaught(opcode == Opcodes.ASTORE);
+        super.visitVarInsn(opcode, variable);
+    }
+
+    @Override
+    public void visitInsn(int opcode) {
+        showCaught(opcode == Opcodes.POP);
+        if (opcode == Opcodes.RETURN && method.equals("<clinit>")) {
+            hook("initialised", "()V");
+        }
+        super.visitInsn(opcode);
     }
 
     @Override
     public void visitJumpInsn(int opcode, Label target) {
         if (passed.contains(target)) {
-            probe("loop", "()V");
+            hook("loop", "()V");
         }
         super.visitJumpInsn(opcode, target);
     }
 
     @Override
     public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
-        boolean isStatic = opcode == Opcodes.GETSTATIC || opcode == Opcodes.PUTSTATIC;
-        Hooks.Root root = isStatic ? hooks.staticField(owner, name) : hooks.enumState(owner);
-        if (isStatic && isJdk(owner) && (opcode == Opcodes.PUTSTATIC || owner.equals("java/lang/System") && name.equals("in"))) {
+        boolean onClass = opcode == Opcodes.GETSTATIC || opcode == Opcodes.PUTSTATIC;
+        String declarer = onClass ? hooks.path.declarer(owner, name) : null;
+        if (onClass && declarer == null && (opcode == Opcodes.PUTSTATIC || !isHarmlessField(owner, name))) {
             escape(owner, name);
         }
-        boolean building = owner.equals(type) && method.equals(isStatic ? "<clinit>" : "<init>");
+        Hooks.Root root = onClass ? hooks.staticField(declarer, name) : hooks.enumState(owner);
+        boolean building = type.equals(onClass ? declarer : owner) && method.equals(onClass ? "<clinit>" : "<init>");
         if (root == null || building) {
             super.visitFieldInsn(opcode, owner, name, descriptor);
         } else if (opcode == Opcodes.GETFIELD) {
@@ -71,25 +105,23 @@ final class MethodHooks extends MethodVisitor {
             read(root.primitive ? Opcodes.ACONST_NULL : Opcodes.DUP, root);
         } else {
             root.assignable = true;
-            if (isStatic) {
+            if (onClass) {
                 // Reading it first runs its class's initialiser, so that the value to be kept is there.
                 super.visitFieldInsn(Opcodes.GETSTATIC, owner, name, descriptor);
                 super.visitInsn(Type.getType(descriptor).getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
             }
             push(root.number);
-            probe("assigning", "(I)V");
+            hook("assigning", "(I)V");
             super.visitFieldInsn(opcode, owner, name, descriptor);
+        }
+        if (declarer != null && !(declarer.equals(type) && isStatic)) {
+            using(declarer);
         }
     }
 
     @Override
     public void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean onInterface) {
-        if (opcode == Opcodes.INVOKEVIRTUAL && JdkRules.isReflectiveCall(owner, name)) {
-            copyReceiver(Type.getArgumentTypes(descriptor).length);
-            probe("reflecting", "(Ljava/lang/Object;)V");
-        } else {
-            check(owner, name, descriptor);
-        }
+        check(owner, name, descriptor);
         super.visitMethodInsn(opcode, owner, name, descriptor, onInterface);
     }
 
@@ -97,8 +129,10 @@ final class MethodHooks extends MethodVisitor {
     public void visitInvokeDynamicInsn(String name, String descriptor, Handle bootstrap, Object... arguments) {
         check(bootstrap.getOwner(), bootstrap.getName(), bootstrap.getDesc());
         for (Object argument : arguments) {
-            if (argument instanceof Handle) {
-                check(((Handle) argument).getOwner(), ((Handle) argument).getName(), ((Handle) argument).getDesc());
+            Handle target = argument instanceof Handle ? (Handle) argument : null;
+            if (target != null && check(target.getOwner(), target.getName(), target.getDesc())) {
+                // The call itself comes later, from code that the JVM makes and that has no hooks.
+                hooks.hostsOfUnseenCalls.add(type);
             }
         }
         super.visitInvokeDynamicInsn(name, descriptor, bootstrap, arguments);
@@ -109,37 +143,52 @@ final class MethodHooks extends MethodVisitor {
         super.visitMaxs(stack + 2, locals);
     }
 
-    private void check(String owner, String name, String descriptor) {
-        if (isJdk(owner) ? !JdkRules.isHarmless(owner, name, descriptor) : JdkRules.mayInheritHarm(name, descriptor)) {
-            escape(owner, name);
-        } else if (JdkRules.draws(owner, name, descriptor)) {
-            probe("draw", "()V");
-        } else if (JdkRules.isChancy(owner, name)) {
-            probe("chance", "()V");
+    /** Returns whether the call needed a hook. */
+    private boolean check(String owner, String name, String descriptor) {
+        String outside = hooks.path.unhookedTarget(owner, name, descriptor);
+        if (outside == null) {
+            return false;
         }
+        if (!JdkRules.isHarmless(outside, name, descriptor)) {
+            escape(outside, name);
+        } else if (JdkRules.draws(outside, name, descriptor)) {
+            hook("draw", "()V");
+        } else if (JdkRules.isChancy(outside, name)) {
+            hook("chance", "()V");
+        } else {
+            return false;
+        }
+        return true;
     }
 
-    private boolean isJdk(String owner) {
-        return JdkRules.isJdk(owner) && hooks.path.outline(owner) == null;
+    private static boolean isHarmlessField(String owner, String name) {
+        return owner.equals("java/lang/System") ? !name.equals("in") : JdkRules.isHarmless(owner);
     }
 
-    /** Copies to the top of the stack the object that lies under up to two one-word arguments. */
-    private void copyReceiver(int arguments) {
-        int[][] moves = {{Opcodes.DUP}, {Opcodes.DUP2, Opcodes.POP}, {Opcodes.DUP2_X1, Opcodes.POP2, Opcodes.DUP_X2}};
-        for (int move : moves[arguments]) {
-            super.visitInsn(move);
+    private void showCaught(boolean takesIt) {
+        if (atWideHandler && takesIt) {
+            super.visitInsn(Opcodes.DUP);
+            hook("caught", "(Ljava/lang/Throwable;)V");
+        }
+        atWideHandler = false;
+    }
+
+    private void using(String used) {
+        if (hooks.path.hasInitialiser(used)) {
+            push(hooks.typeNumber(used));
+            hook("using", "(I)V");
         }
     }
 
     private void read(int pushValue, Hooks.Root root) {
         super.visitInsn(pushValue);
         push(root.number);
-        probe("read", "(Ljava/lang/Object;I)V");
+        hook("read", "(Ljava/lang/Object;I)V");
     }
 
     private void escape(String owner, String name) {
         super.visitLdcInsn(owner.replace('/', '.') + "." + name);
-        probe("escaping", "(Ljava/lang/String;)V");
+        hook("escaping", "(Ljava/lang/String;)V");
     }
 
     private void push(int number) {
@@ -150,7 +199,7 @@ final class MethodHooks extends MethodVisitor {
         }
     }
 
-    private void probe(String name, String descriptor) {
-        super.visitMethodInsn(Opcodes.INVOKESTATIC, "java/joust/Probes", name, descriptor, false);
+    private void hook(String name, String descriptor) {
+        super.visitMethodInsn(Opcodes.INVOKESTATIC, "java/joust/Hooked", name, descriptor, false);
     }
 }

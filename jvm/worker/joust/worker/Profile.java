@@ -15,15 +15,13 @@ final class Profile {
     final int[] position;
     /** Roots that some test changes. */
     final BitSet varying = new BitSet();
-    /** Tests that use such a root, or whose runner may carry state: their outcome can depend on what ran before. */
+    /** Tests that use such a root: their outcome can depend on what ran before. */
     final BitSet dependent = new BitSet();
-    /** Whether every runner is known to carry no state of its own. */
-    boolean isolated = true;
     long slowest;
 
     private final BitSet[] reaching;
     private int started;
-    private Throwable failure;
+    private Footprint last;
 
     Profile(List<PlannedClass> plan, World world) throws Unsure {
         int count = plan.get(plan.size() - 1).endTest;
@@ -38,19 +36,13 @@ final class Profile {
             tests[test] = new Footprint();
         }
         world.run(Probes.NONE, all, null, this::record);
-        if (failure != null) {
-            throw new Unsure("a test fails when watched: " + Failures.message(failure), true);
+        if (!last.passed()) {
+            throw new Unsure(last.overran ? "a test is slow when watched" : "a test fails when watched: " + Failures.message(last.failure));
         }
         varying.or(world.watch.statics.changed());
         world.watch.statics.addAliases(varying);
         for (int test = 0; test < count; test++) {
             dependent.set(test, tests[test].used.intersects(varying));
-        }
-        for (int index = 0; index < plan.size(); index++) {
-            if (!world.isolatesTests(index)) {
-                isolated = false;
-                dependent.set(plan.get(index).firstTest, plan.get(index).endTest);
-            }
         }
     }
 
@@ -58,15 +50,13 @@ final class Profile {
         whole.add(footprint);
         varying.or(footprint.changed);
         slowest = Math.max(slowest, footprint.nanos);
-        if (test != PlannedClass.NO_TEST) {
-            tests[test].add(footprint);
-            position[test] = started++;
-            for (int site = footprint.sites.nextSetBit(0); site >= 0; site = footprint.sites.nextSetBit(site + 1)) {
-                reaching[site].set(test);
-            }
+        tests[test].add(footprint);
+        position[test] = started++;
+        for (int site = footprint.sites.nextSetBit(0); site >= 0; site = footprint.sites.nextSetBit(site + 1)) {
+            reaching[site].set(test);
         }
-        failure = footprint.failure;
-        return failure == null;
+        last = footprint;
+        return footprint.passed();
     }
 
     BitSet reaching(BitSet sites) {

@@ -1,14 +1,12 @@
 package joust.worker;
 
-import java.io.FileDescriptor;
-import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
-import java.lang.reflect.Member;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.charset.Charset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,20 +15,20 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.logging.Logger;
 import java.util.regex.Pattern;
 
 /** All that can change in the objects reachable from one value, kept to tell later whether any of it did. */
 final class Snapshot {
     private static final int MAX_OBJECTS = 20_000;
 
-    /** Immutable, or changed only by calls that {@link JdkRules} refuses. */
+    /** Immutable. So are the JDK's enums, and all of the package java.time. */
     private static final List<Class<?>> LEAVES = Arrays.asList(
             String.class, Boolean.class, Character.class, Byte.class, Short.class, Integer.class, Long.class, Float.class,
-            Double.class, BigInteger.class, BigDecimal.class, Class.class, ClassLoader.class, Member.class, Locale.class,
-            Pattern.class, Charset.class, Logger.class);
+            Double.class, BigInteger.class, BigDecimal.class, Class.class, Locale.class, Pattern.class, Charset.class,
+            DateTimeFormatter.class);
 
     /** Views that the JDK's maps make on first use. */
     private static final List<String> VIEWS = Arrays.asList("keySet", "entrySet", "values", "navigableKeySet");
@@ -41,7 +39,7 @@ final class Snapshot {
             List<Field> fields = new ArrayList<>();
             for (Class<?> each = type; each != null && each != Enum.class; each = each.getSuperclass()) {
                 for (Field field : each.getDeclaredFields()) {
-                    boolean view = each.getName().startsWith("java.util.") && VIEWS.contains(field.getName());
+                    boolean view = each.getClassLoader() == null && Map.class.isAssignableFrom(each) && VIEWS.contains(field.getName());
                     if (!view && !Modifier.isStatic(field.getModifiers())) {
                         field.setAccessible(true);
                         fields.add(field);
@@ -59,9 +57,9 @@ final class Snapshot {
     /** False if some of the state is out of sight. */
     private boolean complete;
 
-    Snapshot(Object root) {
+    Snapshot(Object root, Hooks hooks) {
         try {
-            complete = walk(root);
+            complete = walk(root, hooks);
         } catch (ReflectiveOperationException | RuntimeException | LinkageError closed) {
             complete = false;
         }
@@ -73,14 +71,14 @@ final class Snapshot {
         }
         Class<?> type = value.getClass();
         if (type.getClassLoader() != null) {
-            return value instanceof ClassLoader;
+            return false;
         }
         for (Class<?> leaf : LEAVES) {
             if (leaf.isInstance(value)) {
                 return true;
             }
         }
-        return value instanceof Enum || type.getName().startsWith("java.time.");
+        return value instanceof Enum || type.getName().startsWith("java.time.") && type.getName().indexOf('.', "java.time.".length()) < 0;
     }
 
     boolean isImmutable() {
@@ -119,13 +117,7 @@ final class Snapshot {
         return complete;
     }
 
-    /** Whether an object has state in a thread, the collector or native code. */
-    private static boolean hidesState(Object object) {
-        return object instanceof ThreadLocal || object instanceof Reference || object instanceof Thread
-                || object instanceof FileDescriptor || object.getClass().getName().startsWith("java.util.zip.");
-    }
-
-    private boolean walk(Object root) throws IllegalAccessException {
+    private boolean walk(Object root, Hooks hooks) throws IllegalAccessException {
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         Deque<Object> pending = new ArrayDeque<>();
         pending.add(root);
@@ -134,7 +126,9 @@ final class Snapshot {
             if (isLeaf(object) || !seen.add(object)) {
                 continue;
             }
-            if (hidesState(object) || seen.size() > MAX_OBJECTS) {
+            // A ThreadLocal keeps its state in the thread.
+            boolean opaque = object instanceof ThreadLocal || !object.getClass().isArray() && hooks.isOpaque(object.getClass());
+            if (opaque || seen.size() > MAX_OBJECTS) {
                 return false;
             }
             if (object.getClass().isArray()) {

@@ -14,19 +14,17 @@ import java.util.Set;
 final class Statics {
     /** The objects under one value of a root. */
     static final class Seen {
-        final Object value;
         final Snapshot snapshot;
         final BitSet roots = new BitSet();
         Footprint lastUser;
 
-        Seen(Object value) {
-            this.value = value;
-            snapshot = new Snapshot(value);
+        Seen(Snapshot snapshot) {
+            this.snapshot = snapshot;
         }
     }
 
     private final Hooks hooks;
-    /** Defines the subject's classes, or null if a loader of the tests' own does. */
+    /** Defines the subject's classes. */
     private final ClassLoader loader;
     private final Map<Object, Seen> byValue = new IdentityHashMap<>();
     /** Oldest first. */
@@ -44,7 +42,7 @@ final class Statics {
     Seen seen(Object value, int root) {
         Seen state = byValue.get(value);
         if (state == null && !assigned.get(root)) {
-            state = new Seen(value);
+            state = new Seen(new Snapshot(value, hooks));
             byValue.put(value, state);
             all.add(state);
         }
@@ -61,7 +59,6 @@ final class Statics {
         }
         assigned.set(root.number);
         try {
-            restorable &= loader != null;
             if (restorable) {
                 Field field = Class.forName(root.type.replace('/', '.'), false, loader).getDeclaredField(root.name);
                 field.setAccessible(true);
@@ -74,12 +71,11 @@ final class Statics {
         }
     }
 
-    /** EvoSuite runs a class's initialiser again after each test, which gives its roots new objects. */
-    void initialising(int type) {
-        if (loader == null) {
-            all.removeIf(state -> state.roots.stream().allMatch(root -> hooks.roots.get(root).owner == type)
-                    && state.snapshot.isIntact() && byValue.remove(state.value) != null);
-        }
+    /** Takes the state as it is from now on for the first. */
+    void forget() {
+        byValue.clear();
+        all.clear();
+        assigned.clear();
     }
 
     /** The roots under which something has changed, perhaps through another root. */

@@ -1,20 +1,17 @@
 package joust.worker;
 
+import java.joust.Hooked;
 import java.joust.Probes;
-import java.lang.reflect.Constructor;
-import java.lang.reflect.Field;
-import java.lang.reflect.Member;
-import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Deque;
 import java.util.List;
-import org.objectweb.asm.Type;
+import java.util.function.IntConsumer;
 
-/** Receives the hooks' reports, and sums them up for each test. Set-up is static initialisers and class fixtures. */
-final class Watch implements Probes.Listener {
+/** Receives the hooks' reports and the sites that are reached, and sums them up for each test. */
+class Watch implements Hooked.Listener, IntConsumer {
     /** Unwinds a test that must not go on. Each further hook throws it again, should the test catch it. */
     private static final class Stop extends Error {
         private static final long serialVersionUID = 1;
@@ -28,9 +25,9 @@ final class Watch implements Probes.Listener {
     private static final int REFILL = 512;
 
     final Statics statics;
-    /** The sites and roots that any set-up has used. */
+    /** The sites and roots that any static initialiser has used. */
     final Footprint setUp = new Footprint();
-    /** The call that was refused for reaching beyond the test, if one was. */
+    /** Why the test was stopped as beyond what can be watched, if it was. */
     String escape;
     /** Whether a static initialiser failed to finish, which leaves its class unusable. */
     boolean brokenClass;
@@ -38,8 +35,8 @@ final class Watch implements Probes.Listener {
     private final Hooks hooks;
     private final List<Statics.Seen> inUse = new ArrayList<>();
     private final Deque<Integer> initialising = new ArrayDeque<>();
+    private final BitSet initialised = new BitSet();
     private Footprint current = new Footprint();
-    private boolean inTest;
     private long maxLoops;
     private long maxNanos;
     private long began;
@@ -51,21 +48,20 @@ final class Watch implements Probes.Listener {
         this.statics = statics;
     }
 
-    /** Starts a stretch, which is a test or what runs between tests. */
-    void begin(boolean test, long loops, long nanos) {
+    /** Starts a test, with its allowances. */
+    void begin(long loops, long nanos) {
         current = new Footprint();
-        inTest = test;
         maxLoops = loops;
         maxNanos = nanos;
-        Probes.fuel = REFILL;
-        Probes.sampling = false;
+        Hooked.fuel = REFILL;
+        Hooked.sampling = false;
         Arrays.fill(Probes.reached, false);
         began = System.nanoTime();
     }
 
     Footprint end() {
         current.nanos = System.nanoTime() - began;
-        current.loops += REFILL - Probes.fuel;
+        current.loops += REFILL - Hooked.fuel;
         for (Statics.Seen state : inUse) {
             if (!state.snapshot.isIntact()) {
                 current.changed.or(state.roots);
@@ -74,15 +70,16 @@ final class Watch implements Probes.Listener {
         inUse.clear();
         brokenClass |= !initialising.isEmpty();
         initialising.clear();
+        Hooked.inInitialiser = false;
         return current;
     }
 
     private boolean inSetUp() {
-        return !inTest || !initialising.isEmpty();
+        return !initialising.isEmpty();
     }
 
     @Override
-    public void reached(int site) {
+    public void accept(int site) {
         current.sites.set(site);
         if (inSetUp()) {
             setUp.sites.set(site);
@@ -130,49 +127,43 @@ final class Watch implements Probes.Listener {
     @Override
     public void initialising(int type) {
         outside++;
-        statics.initialising(type);
         initialising.push(type);
+        Hooked.inInitialiser = true;
         Arrays.fill(Probes.reached, false);
     }
 
     @Override
     public void initialised() {
-        initialising.poll();
+        Integer type = initialising.poll();
+        if (type != null) {
+            initialised.set(type);
+        }
+        Hooked.inInitialiser = !initialising.isEmpty();
+    }
+
+    /** Initialisers give the same in any order, unless one sees a class that is neither ready nor its own. */
+    @Override
+    public void using(int type) {
+        if (!initialised.get(type) && initialising.peek() != type) {
+            stop("static initialisers depend on one another");
+        }
     }
 
     @Override
-    public void reflecting(Object target) {
-        outside++;
-        if (target == null) {
-            return;
-        }
-        Class<?> owner = target instanceof Class ? (Class<?>) target : ((Member) target).getDeclaringClass();
-        String type = Type.getInternalName(owner);
-        boolean jdk = JdkRules.isJdk(type) && hooks.path.outline(type) == null;
-        String name = target instanceof Class || target instanceof Constructor ? "<init>" : ((Member) target).getName();
-        boolean harmless;
-        if (target instanceof Field) {
-            harmless = !jdk && !owner.isEnum() && !Modifier.isStatic(((Field) target).getModifiers());
-        } else if (target instanceof Class) {
-            harmless = !jdk || JdkRules.isHarmless(type, name, "()V");
-        } else {
-            String descriptor = target instanceof Method
-                    ? Type.getMethodDescriptor((Method) target) : Type.getConstructorDescriptor((Constructor<?>) target);
-            // The worker has opened JDK packages that a new JVM keeps closed.
-            boolean open = Modifier.isPublic(((Member) target).getModifiers() & owner.getModifiers());
-            harmless = !jdk || open && JdkRules.isHarmless(type, name, descriptor);
-        }
-        if (!harmless) {
-            escaping("reflection on " + owner.getName() + "." + name);
-        }
+    public void caught(Throwable thrown) {
+        current.exhausted |= thrown instanceof VirtualMachineError;
     }
 
     @Override
     public void escaping(String call) {
+        stop("uses " + call);
+    }
+
+    private void stop(String reason) {
         if (escape == null) {
-            escape = call;
+            escape = reason;
         }
-        Probes.fuel = 0;
+        Hooked.fuel = 0;
         throw STOP;
     }
 
@@ -188,17 +179,22 @@ final class Watch implements Probes.Listener {
     }
 
     @Override
-    public Object sample(Object memory, int head, Object[] numbers, Object[] objects) {
-        Cycle cycle = memory == null ? new Cycle() : (Cycle) memory;
+    public Object sample(Object memory, int head, Object[] numbers, Object[] counters, Object[] objects) {
+        Cycle cycle = memory == null ? new Cycle(hooks) : (Cycle) memory;
         if (inUse.stream().anyMatch(state -> !state.snapshot.isIntact())) {
             outside++;
         }
-        if (!current.overran && cycle.repeats(head, numbers, objects, outside)) {
-            current.endless = true;
-            Probes.fuel = 0;
-            throw STOP;
+        if (!current.overran && cycle.repeats(head, numbers, counters, objects, outside)) {
+            repeated();
         }
         return cycle;
+    }
+
+    /** Called when a loop has come back to a state that it has been in. */
+    void repeated() {
+        current.endless = true;
+        Hooked.fuel = 0;
+        throw STOP;
     }
 
     /** A test that passes its allowance gets as much again, in which its loops are sampled. Then it is stopped. */
@@ -206,12 +202,12 @@ final class Watch implements Probes.Listener {
     public void refuel() {
         current.loops += REFILL;
         long nanos = System.nanoTime() - began;
-        Probes.sampling = current.loops > maxLoops || nanos > maxNanos;
+        Hooked.sampling = current.loops > maxLoops || nanos > maxNanos;
         current.overran |= !current.endless && (current.loops / 2 > maxLoops || nanos / 2 > maxNanos);
         if (current.overran || current.endless || escape != null) {
-            Probes.fuel = 0;
+            Hooked.fuel = 0;
             throw STOP;
         }
-        Probes.fuel = REFILL;
+        Hooked.fuel = REFILL;
     }
 }

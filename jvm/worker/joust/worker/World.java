@@ -1,16 +1,16 @@
 package joust.worker;
 
+import java.joust.Hooked;
 import java.joust.Probes;
 import java.util.BitSet;
 import java.util.List;
-import java.util.concurrent.TimeoutException;
 import joust.runner.Failures;
+import joust.runner.PlainClass;
 import joust.runner.PlannedClass;
-import org.junit.runners.model.TestTimedOutException;
 
 /** One copy of the subject and the tests, with static state of its own, and the watch over it. */
 final class World {
-    /** Decides after each test, or a fixture that failed or changed something, whether the run goes on. */
+    /** Decides after each test whether the run goes on. */
     interface Judge {
         boolean proceed(int test, Footprint footprint);
     }
@@ -23,20 +23,19 @@ final class World {
     private final List<PlannedClass> plan;
     private final Hooks hooks;
     private final ClassLoader loader;
-    private final Driver[] drivers;
+    private final PlainClass[] classes;
+    private final long limitNanos;
     private final Runnable pulse;
 
-    World(List<PlannedClass> plan, Hooks hooks, ClassLoader loader, Runnable pulse) {
+    /** @param limitNanos how long a test may take here and still be sure to end in time in a new JVM */
+    World(List<PlannedClass> plan, Hooks hooks, long limitNanos, Runnable pulse) {
         this.plan = plan;
         this.hooks = hooks;
-        this.loader = loader;
+        this.limitNanos = limitNanos;
         this.pulse = pulse;
-        watch = new Watch(hooks, new Statics(hooks, hooks.evoSuite == null ? loader : null));
-        drivers = new Driver[plan.size()];
-    }
-
-    boolean isolatesTests(int classIndex) {
-        return drivers[classIndex].isolatesTests();
+        loader = new Loader(hooks);
+        watch = new Watch(hooks, new Statics(hooks, loader));
+        classes = new PlainClass[plan.size()];
     }
 
     /**
@@ -45,87 +44,61 @@ final class World {
      * @param usual what each test does without a mutant, which sets its allowance; null for no limits
      */
     void run(int mutant, BitSet chosen, Profile usual, Judge judge) throws Unsure {
-        Probes.listener = watch;
+        Hooked.listener = watch;
+        Probes.arrivals = watch;
         Probes.active = mutant;
         watch.escape = null;
-        Run run = new Run(usual, judge);
-        run.begin(PlannedClass.NO_TEST);
-        try {
-            for (int index = 0; index < drivers.length && run.going; index++) {
-                PlannedClass planned = plan.get(index);
-                int first = chosen.nextSetBit(planned.firstTest);
-                if (first >= 0 && first < planned.endTest) {
-                    if (drivers[index] == null) {
-                        drivers[index] = new Driver(planned, loader);
-                    }
-                    drivers[index].run(chosen, run);
-                }
+        boolean going = true;
+        for (int index = 0; index < classes.length && going; index++) {
+            int first = chosen.nextSetBit(plan.get(index).firstTest);
+            if (first >= 0 && first < plan.get(index).endTest) {
+                going = run(load(index), chosen, usual, judge);
             }
-        } catch (Throwable e) {
-            throw new Unsure("JUnit could not run a class: " + Failures.message(e), true);
-        }
-        run.endSetUp();
-        if (run.strayThread) {
-            throw new Unsure("a test passed its own time limit", true);
         }
         if (watch.escape != null) {
-            throw new Unsure("uses " + watch.escape, false);
+            throw new Unsure(watch.escape);
         }
         if (hooks.blindSpot != null) {
-            throw new Unsure(hooks.blindSpot, true);
+            throw new Unsure(hooks.blindSpot, true, null);
         }
     }
 
-    private final class Run implements Driver.Observer {
-        final Profile usual;
-        final Judge judge;
-        boolean going = true;
-        boolean strayThread;
-
-        Run(Profile usual, Judge judge) {
-            this.usual = usual;
-            this.judge = judge;
-        }
-
-        void begin(int test) {
-            boolean isTest = test != PlannedClass.NO_TEST;
+    private boolean run(PlainClass plain, BitSet chosen, Profile usual, Judge judge) {
+        for (int test : plain.order) {
+            if (!chosen.get(test)) {
+                continue;
+            }
+            pulse.run();
             if (usual == null) {
-                watch.begin(isTest, Long.MAX_VALUE, Long.MAX_VALUE);
+                watch.begin(Long.MAX_VALUE, Long.MAX_VALUE);
             } else {
                 // In a new world, any test may be the one that pays for static initialisers.
-                Footprint footprint = isTest ? usual.tests[test] : usual.whole;
-                long nanos = isTest ? usual.slowest : usual.whole.nanos;
-                watch.begin(isTest, SPARE_LOOPS + FACTOR * footprint.loops, SPARE_NANOS + FACTOR * nanos);
+                watch.begin(SPARE_LOOPS + FACTOR * usual.tests[test].loops, SPARE_NANOS + FACTOR * usual.slowest);
             }
-        }
-
-        void endSetUp() {
-            Footprint footprint = watch.end();
-            if (usual == null || footprint.overran || footprint.endless || !footprint.changed.isEmpty()) {
-                tell(PlannedClass.NO_TEST, footprint);
-            }
-        }
-
-        @Override
-        public void before(int test) {
-            pulse.run();
-            endSetUp();
-            begin(test);
-        }
-
-        @Override
-        public boolean after(int test, Throwable failure) {
+            Throwable failure = plain.attempt(test);
             Footprint footprint = watch.end();
             footprint.failure = failure;
-            strayThread |= Failures.find(failure, TestTimedOutException.class) != null
-                    || Failures.find(failure, TimeoutException.class) != null;
-            tell(test, footprint);
-            begin(PlannedClass.NO_TEST);
-            return going;
+            footprint.overran |= !footprint.endless && footprint.nanos > limitNanos;
+            footprint.exhausted |= failure != null && Failures.isExhaustion(failure);
+            if (watch.escape != null || !judge.proceed(test, footprint)) {
+                return false;
+            }
         }
+        return true;
+    }
 
-        private void tell(int test, Footprint footprint) {
-            going = going && !strayThread && watch.escape == null && judge.proceed(test, footprint);
+    private PlainClass load(int index) throws Unsure {
+        PlannedClass planned = plan.get(index);
+        try {
+            if (classes[index] == null) {
+                classes[index] = PlainClass.of(planned, Class.forName(planned.name, false, loader));
+            }
+        } catch (ClassNotFoundException | LinkageError | SecurityException e) {
+            throw new Unsure(planned.name + " does not load in the worker: " + Failures.message(e), true, null);
         }
+        if (classes[index] == null) {
+            throw new Unsure(planned.name + " needs JUnit's runner", true, null);
+        }
+        return classes[index];
     }
 }

@@ -1,0 +1,162 @@
+package joust.controller;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import joust.wire.Json;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** How the buggy version differs from the fixed one. It loads no class of either. */
+final class VersionChange {
+    private static final int REACH = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED | Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC;
+
+    /** No test asks for these. The JVM and serialisation do, and what they do without them is behaviour. */
+    private static final List<String> CALLBACKS = Arrays.asList(
+            "<clinit>", "readObject", "readObjectNoData", "writeObject", "readResolve", "writeReplace", "serialVersionUID",
+            "serialPersistentFields");
+
+    private final ClassLoader hierarchy;
+    private final Set<String> missing = new TreeSet<>();
+
+    private VersionChange(ClassLoader hierarchy) {
+        this.hierarchy = hierarchy;
+    }
+
+    /**
+     * Lists the changed classes and the members that they lack, and writes under {@code stubbed} each such class with a
+     * stand-in for what it lacks.
+     *
+     * @param classpath the buggy version's classes, the fixed version's, and then the libraries
+     */
+    static Map<String, Object> of(List<File> classpath, Path stubbed) throws IOException {
+        Path buggy = classpath.get(0).toPath();
+        Path fixed = classpath.get(1).toPath();
+        URL[] urls = new URL[classpath.size()];
+        for (int index = 0; index < urls.length; index++) {
+            urls[index] = classpath.get(index).toURI().toURL();
+        }
+        List<String> changed = new ArrayList<>();
+        boolean otherFiles = false;
+        try (URLClassLoader hierarchy = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent());
+                Stream<Path> tree = Files.walk(buggy)) {
+            VersionChange change = new VersionChange(hierarchy);
+            for (Path file : tree.filter(Files::isRegularFile).sorted().collect(Collectors.toList())) {
+                String name = buggy.relativize(file).toString();
+                byte[] old = Files.readAllBytes(file);
+                byte[] mended = Files.isRegularFile(fixed.resolve(name)) ? Files.readAllBytes(fixed.resolve(name)) : null;
+                if (Arrays.equals(old, mended)) {
+                    continue;
+                }
+                ClassNode type = name.endsWith(".class") ? read(old) : null;
+                if (type == null) {
+                    otherFiles = true;
+                    continue;
+                }
+                changed.add(type.name);
+                ClassNode whole = mended == null ? null : read(mended);
+                if (whole != null && change.addStubs(type, whole)) {
+                    ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+                    type.accept(writer);
+                    Files.createDirectories(stubbed.resolve(name).getParent());
+                    Files.write(stubbed.resolve(name), writer.toByteArray());
+                }
+            }
+            return Json.object("classes", changed, "missing", change.missing, "other_files", otherFiles);
+        }
+    }
+
+    /** Notes what {@code buggy} lacks. Returns whether it has gained a stand-in. */
+    private boolean addStubs(ClassNode buggy, ClassNode fixed) throws IOException {
+        if (buggy.access != fixed.access || !buggy.interfaces.equals(fixed.interfaces) || !buggy.superName.equals(fixed.superName)) {
+            missing.add(buggy.name + ".");
+        }
+        Set<String> exact = members(buggy, REACH);
+        Set<String> usable = members(buggy, 0);
+        addInherited(buggy, usable, new HashSet<>());
+        int before = buggy.fields.size() + buggy.methods.size();
+        for (FieldNode field : fixed.fields) {
+            if (lacks(buggy, exact, field.access, field.name, field.desc) && !usable.contains(key(0, field.name, field.desc))) {
+                buggy.visitField(field.access, field.name, field.desc, field.signature, field.value);
+            }
+        }
+        for (MethodNode method : fixed.methods) {
+            if (lacks(buggy, exact, method.access, method.name, method.desc) && !usable.contains(key(0, method.name, method.desc))) {
+                MethodVisitor stub = buggy.visitMethod(method.access, method.name, method.desc, method.signature, null);
+                if (method.instructions.size() > 0) {
+                    stub.visitTypeInsn(Opcodes.NEW, "java/lang/NoSuchMethodError");
+                    stub.visitInsn(Opcodes.DUP);
+                    stub.visitLdcInsn(buggy.name.replace('/', '.') + "." + method.name);
+                    stub.visitMethodInsn(Opcodes.INVOKESPECIAL, "java/lang/NoSuchMethodError", "<init>", "(Ljava/lang/String;)V", false);
+                    stub.visitInsn(Opcodes.ATHROW);
+                }
+            }
+        }
+        return buggy.fields.size() + buggy.methods.size() > before;
+    }
+
+    private boolean lacks(ClassNode buggy, Set<String> exact, int access, String name, String descriptor) {
+        boolean lacking = !CALLBACKS.contains(name) && !exact.contains(key(access & REACH, name, descriptor));
+        if (lacking) {
+            missing.add(buggy.name + "." + name);
+        }
+        return lacking;
+    }
+
+    /** A stand-in for an inherited member would hide it, and so change behaviour. */
+    private void addInherited(ClassNode type, Set<String> members, Set<String> visited) throws IOException {
+        List<String> parents = new ArrayList<>(type.interfaces);
+        parents.add(type.superName);
+        for (String name : parents) {
+            try (InputStream bytes = name == null || !visited.add(name) ? null : hierarchy.getResourceAsStream(name + ".class")) {
+                if (bytes != null) {
+                    ClassNode parent = new ClassNode();
+                    new ClassReader(bytes).accept(parent, ClassReader.SKIP_CODE);
+                    parent.methods.removeIf(method -> method.name.equals("<init>"));
+                    members.addAll(members(parent, 0));
+                    addInherited(parent, members, visited);
+                }
+            }
+        }
+    }
+
+    private static Set<String> members(ClassNode type, int flags) {
+        Set<String> members = new HashSet<>();
+        type.fields.forEach(field -> members.add(key(field.access & flags, field.name, field.desc)));
+        type.methods.forEach(method -> members.add(key(method.access & flags, method.name, method.desc)));
+        return members;
+    }
+
+    private static String key(int access, String name, String descriptor) {
+        return access + " " + name + " " + descriptor;
+    }
+
+    /** Null if the bytes are no class, or a module's descriptor. */
+    private static ClassNode read(byte[] bytes) {
+        ClassNode type = new ClassNode();
+        try {
+            new ClassReader(bytes).accept(type, 0);
+        } catch (RuntimeException unreadable) {
+            return null;
+        }
+        return type.superName == null ? null : type;
+    }
+}

@@ -1,0 +1,87 @@
+package joust.mutator;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+
+/**
+ * Tells from an instruction's operands whether a mutant would act otherwise there, which is called infection. Until it
+ * first does, a run with the mutant is the same as one without.
+ */
+final class Infection {
+    /** Pairs of jumps that differ only where the operands are equal. */
+    private static final Set<Set<Integer>> BOUNDARY_OF_ZERO =
+            Set.of(Set.of(Opcodes.IFLT, Opcodes.IFLE), Set.of(Opcodes.IFGT, Opcodes.IFGE));
+    private static final Set<Set<Integer>> BOUNDARY_OF_TWO =
+            Set.of(Set.of(Opcodes.IF_ICMPLT, Opcodes.IF_ICMPLE), Set.of(Opcodes.IF_ICMPGT, Opcodes.IF_ICMPGE));
+
+    /** Operations that leave their first operand as it is when the second is a certain constant. */
+    private static final Set<Integer> INT_ZERO = Set.of(Opcodes.IADD, Opcodes.ISUB, Opcodes.ISHL, Opcodes.ISHR, Opcodes.IUSHR);
+    private static final Set<Integer> INT_ONE = Set.of(Opcodes.IMUL, Opcodes.IDIV);
+    private static final Set<Integer> LONG_ZERO = Set.of(Opcodes.LADD, Opcodes.LSUB);
+    private static final Set<Integer> LONG_ONE = Set.of(Opcodes.LMUL, Opcodes.LDIV);
+
+    /** The type of each instruction from IRETURN to ARETURN. */
+    private static final List<String> RETURNED = List.of("I", "J", "F", "D", "Ljava/lang/Object;");
+
+    private final List<AbstractInsnNode> operands;
+    private final String comparison;
+    private final String type;
+
+    private Infection(String comparison, String type, AbstractInsnNode... operands) {
+        this.operands = List.of(operands);
+        this.comparison = comparison;
+        this.type = type;
+    }
+
+    /** Null if the mutant must be taken to infect whenever it is reached. */
+    static Infection of(AbstractInsnNode original, List<AbstractInsnNode> replacement) {
+        int before = original.getOpcode();
+        if (before >= Opcodes.IRETURN && before <= Opcodes.ARETURN) {
+            return returnsConstant(before, replacement) ? unlessTopIs(replacement.get(1), RETURNED.get(before - Opcodes.IRETURN)) : null;
+        }
+        if (replacement.size() != 1 || replacement.get(0).getOpcode() == before) {
+            return null;
+        }
+        Set<Integer> pair = Set.of(before, replacement.get(0).getOpcode());
+        if (BOUNDARY_OF_ZERO.contains(pair)) {
+            return new Infection("ifSame", "I", new InsnNode(Opcodes.DUP), new InsnNode(Opcodes.ICONST_0));
+        }
+        if (BOUNDARY_OF_TWO.contains(pair)) {
+            return new Infection("ifSame", "I", new InsnNode(Opcodes.DUP2));
+        }
+        if (INT_ZERO.containsAll(pair) || INT_ONE.containsAll(pair)) {
+            return unlessTopIs(new InsnNode(INT_ZERO.contains(before) ? Opcodes.ICONST_0 : Opcodes.ICONST_1), "I");
+        }
+        if (LONG_ZERO.containsAll(pair) || LONG_ONE.containsAll(pair)) {
+            return unlessTopIs(new InsnNode(LONG_ZERO.contains(before) ? Opcodes.LCONST_0 : Opcodes.LCONST_1), "J");
+        }
+        return null;
+    }
+
+    /** Code for just before the instruction. It reports the site on infection, and leaves the stack as it was. */
+    InsnList check(int site) {
+        InsnList code = new InsnList();
+        operands.forEach(operand -> code.add(operand.clone(Collections.emptyMap())));
+        code.add(new LdcInsnNode(site));
+        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, Sites.PROBES, comparison, "(" + type + type + "I)V", false));
+        return code;
+    }
+
+    private static boolean returnsConstant(int opcode, List<AbstractInsnNode> code) {
+        return code.size() == 3 && Set.of(Opcodes.POP, Opcodes.POP2).contains(code.get(0).getOpcode())
+                && code.get(1).getOpcode() >= Opcodes.ACONST_NULL && code.get(1).getOpcode() <= Opcodes.LDC
+                && code.get(2).getOpcode() == opcode;
+    }
+
+    private static Infection unlessTopIs(AbstractInsnNode constant, String type) {
+        boolean wide = type.equals("J") || type.equals("D");
+        return new Infection("unlessSame", type, new InsnNode(wide ? Opcodes.DUP2 : Opcodes.DUP), constant);
+    }
+}

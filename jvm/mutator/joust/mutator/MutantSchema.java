@@ -1,0 +1,266 @@
+package joust.mutator;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodTooLargeException;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.IincInsnNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.JumpInsnNode;
+import org.objectweb.asm.tree.LabelNode;
+import org.objectweb.asm.tree.LookupSwitchInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.pitest.classinfo.ClassByteArraySource;
+import org.pitest.mutationtest.engine.MutationDetails;
+
+/**
+ * One class that holds all of its mutants, each in place behind a switch, and JaCoCo's probes. It gains no field and no
+ * method.
+ */
+final class MutantSchema {
+    /** How a mutant stands in the schema. */
+    static final class Entry {
+        /** The sites that report reaching it. */
+        List<Integer> sites = new ArrayList<>();
+        /** The sites that report its {@link Infection}. */
+        List<Integer> infections = new ArrayList<>();
+        /** False if it cannot be switched on, and needs PIT's class file. */
+        boolean switched;
+        /** Whether it changes the test of a cache that old compilers made for class literals. */
+        boolean guardsCache;
+        /** What replaces the instruction at each position, or null if the mutant is more than that. */
+        Map<Integer, List<AbstractInsnNode>> patch;
+    }
+
+    /** One instruction that has mutants. */
+    private static final class Place {
+        final int site;
+        final int opcode;
+        final TreeMap<Integer, List<AbstractInsnNode>> replacements = new TreeMap<>();
+        /** By their sites. */
+        final Map<Integer, Infection> infections = new TreeMap<>();
+
+        Place(int site, int opcode) {
+            this.site = site;
+            this.opcode = opcode;
+        }
+    }
+
+    /** The mutants of one method. */
+    private static final class Wiring {
+        final List<Entry> entries = new ArrayList<>();
+        /** By position. */
+        final TreeMap<Integer, Place> places = new TreeMap<>();
+        /** The site at the method's start, or null. */
+        Integer start;
+    }
+
+    private final byte[] original;
+    private final Sites sites;
+    private final Map<String, MethodNode> methods = new HashMap<>();
+    private final Map<String, Wiring> wirings = new HashMap<>();
+    /** Methods that the switches would take past the JVM's size limit. */
+    private final Set<String> tooLarge = new HashSet<>();
+
+    MutantSchema(byte[] original, Sites sites) {
+        this.original = original;
+        this.sites = sites;
+        // PIT's indexes count labels, lines and expanded frames.
+        read(original, ClassReader.EXPAND_FRAMES).methods.forEach(method -> methods.put(key(method), method));
+    }
+
+    static String key(MutationDetails mutant) {
+        return mutant.getMethod() + mutant.getId().getLocation().getMethodDesc();
+    }
+
+    /** @param mutated the instructions of the method as PIT has changed it */
+    Entry add(int number, MutationDetails mutant, List<AbstractInsnNode> mutated) {
+        MethodNode method = methods.get(key(mutant));
+        List<AbstractInsnNode> code = Patch.code(method);
+        List<Integer> positions = mutant.getId().getIndexes().stream()
+                .map(index -> code.indexOf(method.instructions.get(index - 1)))
+                .sorted()
+                .collect(Collectors.toList());
+        Wiring wiring = wirings.computeIfAbsent(key(mutant), absent -> new Wiring());
+        Entry entry = new Entry();
+        wiring.entries.add(entry);
+        entry.patch = positions.get(0) < 0 ? null : Patch.between(code, mutated, positions);
+        if (entry.patch == null) {
+            leaveOut(entry, wiring);
+            return entry;
+        }
+        entry.switched = true;
+        entry.patch.forEach((position, replacement) -> {
+            Place place = wiring.places.computeIfAbsent(position, absent -> new Place(sites.next(), code.get(position).getOpcode()));
+            place.replacements.put(number, replacement);
+            Infection infection = Infection.of(code.get(position), replacement);
+            int infectionSite = infection == null ? place.site : sites.next();
+            if (infection != null) {
+                place.infections.put(infectionSite, infection);
+            }
+            entry.sites.add(place.site);
+            entry.infections.add(infectionSite);
+            entry.guardsCache |= code.subList(Math.max(0, position - 2), position).stream().anyMatch(MutantSchema::readsCache);
+        });
+        return entry;
+    }
+
+    /** For a mutant without a switch, entering the method counts as reaching it. */
+    private void leaveOut(Entry entry, Wiring wiring) {
+        if (wiring.start == null) {
+            wiring.start = sites.next();
+        }
+        entry.switched = false;
+        entry.sites = List.of(wiring.start);
+        entry.infections = entry.sites;
+    }
+
+    /** The probes go in first, since where JaCoCo puts them depends on the code that it sees. */
+    byte[] write(CoverageProbes coverage, ClassByteArraySource hierarchy) {
+        while (true) {
+            try {
+                ClassNode type = read(coverage.addTo(marked()), ClassReader.SKIP_FRAMES);
+                for (MethodNode method : type.methods) {
+                    wire(method);
+                    if (!tooLarge.contains(key(method))) {
+                        LoopSamples.add(type.name, method);
+                    }
+                }
+                ClassWriter writer = new FrameWriter(original, hierarchy);
+                type.accept(writer);
+                return writer.toByteArray();
+            } catch (MethodTooLargeException large) {
+                String key = large.getMethodName() + large.getDescriptor();
+                if (!tooLarge.add(key)) {
+                    throw large;
+                }
+                Wiring wiring = wirings.getOrDefault(key, new Wiring());
+                wiring.places.clear();
+                wiring.entries.forEach(entry -> leaveOut(entry, wiring));
+            }
+        }
+    }
+
+    /** The original with a NOP before each place, to find the places among JaCoCo's additions. */
+    private byte[] marked() {
+        ClassNode type = read(original, 0);
+        for (MethodNode method : type.methods) {
+            Wiring wiring = wirings.get(key(method));
+            if (wiring != null) {
+                List<AbstractInsnNode> code = Patch.code(method);
+                wiring.places.keySet().forEach(position -> method.instructions.insertBefore(code.get(position), new InsnNode(Opcodes.NOP)));
+            }
+        }
+        ClassWriter writer = new ClassWriter(0);
+        type.accept(writer);
+        return writer.toByteArray();
+    }
+
+    private void wire(MethodNode method) {
+        Wiring wiring = wirings.get(key(method));
+        if (wiring == null) {
+            return;
+        }
+        List<AbstractInsnNode> before = Patch.code(methods.get(key(method)));
+        List<AbstractInsnNode> code = Patch.code(method);
+        int at = 0;
+        for (int position = 0; position < before.size(); position++) {
+            Place place = wiring.places.get(position);
+            if (place != null) {
+                at = next(code, at, Opcodes.NOP);
+                // JaCoCo puts a probe before a return, and may turn a jump round.
+                AbstractInsnNode instruction = code.get(returns(place.opcode) ? next(code, at, place.opcode) : at + 1);
+                method.instructions.remove(code.get(at++));
+                wire(method.instructions, instruction, place);
+            }
+            if (before.get(position).getOpcode() == Opcodes.NOP) {
+                at = next(code, at, Opcodes.NOP) + 1;
+            }
+        }
+        if (wiring.start != null) {
+            method.instructions.insert(Sites.report(wiring.start));
+        }
+    }
+
+    /** Branches with switches alone: EvoSuite's runtime counts every jump towards a limit that fails the test. */
+    private static void wire(InsnList method, AbstractInsnNode instruction, Place place) {
+        LabelNode unchanged = new LabelNode();
+        LabelNode after = new LabelNode();
+        LookupSwitchInsnNode choice = new LookupSwitchInsnNode(unchanged, null, null);
+        InsnList code = new InsnList();
+        place.infections.forEach((site, infection) -> code.add(infection.check(site)));
+        code.add(Sites.probe(place.site));
+        code.add(choice);
+        boolean turned = instruction.getOpcode() != place.opcode;
+        place.replacements.forEach((number, replacement) -> {
+            LabelNode start = new LabelNode();
+            choice.keys.add(number);
+            choice.labels.add(start);
+            code.add(start);
+            replacement.forEach(part -> code.add(adapted(part, instruction, turned)));
+            if (!returns(place.opcode)) {
+                code.add(new InsnNode(Opcodes.ICONST_0));
+                code.add(new LookupSwitchInsnNode(after, null, null));
+            }
+        });
+        code.add(unchanged);
+        method.insertBefore(instruction, code);
+        method.insert(instruction, after);
+    }
+
+    /** A part of a replacement, for an instruction that JaCoCo may have given another target or variable. */
+    private static AbstractInsnNode adapted(AbstractInsnNode part, AbstractInsnNode instruction, boolean turned) {
+        if (part instanceof JumpInsnNode) {
+            return new JumpInsnNode(turned ? opposite(part.getOpcode()) : part.getOpcode(), ((JumpInsnNode) instruction).label);
+        }
+        if (part instanceof IincInsnNode) {
+            return new IincInsnNode(((IincInsnNode) instruction).var, ((IincInsnNode) part).incr);
+        }
+        return part.clone(Collections.emptyMap());
+    }
+
+    private static int next(List<AbstractInsnNode> code, int from, int opcode) {
+        int at = from;
+        while (code.get(at).getOpcode() != opcode) {
+            at++;
+        }
+        return at;
+    }
+
+    /** The conditional jumps are numbered in pairs of opposites, from IFEQ and from IFNULL. */
+    private static int opposite(int jump) {
+        int first = jump >= Opcodes.IFNULL ? Opcodes.IFNULL : Opcodes.IFEQ;
+        return first + (jump - first ^ 1);
+    }
+
+    private static boolean returns(int opcode) {
+        return opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN;
+    }
+
+    private static boolean readsCache(AbstractInsnNode instruction) {
+        return instruction.getOpcode() == Opcodes.GETSTATIC && ((FieldInsnNode) instruction).name.matches("(class|array)\\$.*");
+    }
+
+    private static String key(MethodNode method) {
+        return method.name + method.desc;
+    }
+
+    private static ClassNode read(byte[] bytes, int flags) {
+        ClassNode type = new ClassNode();
+        new ClassReader(bytes).accept(type, flags);
+        return type;
+    }
+}

@@ -1,0 +1,44 @@
+package joust.runner;
+
+import joust.wire.Channel;
+
+/** Freezes this JVM so that the harness can have it copied. {@code native/copier.c} does the work. */
+final class Copier {
+    private static final int WOKEN = 0;
+    private static final int UNSUPPORTED = 1;
+
+    private final Channel channel;
+    private final long token;
+    /** Why the library could not be loaded, or null. */
+    private String unloadable;
+
+    private Copier(Channel channel) {
+        this.channel = channel;
+        token = channel.token();
+    }
+
+    @SuppressWarnings("restricted")
+    static Copier load(Channel channel, String library) {
+        Copier copier = new Copier(channel);
+        try {
+            System.load(library);
+        } catch (LinkageError e) {
+            copier.unloadable = Failures.message(e);
+        }
+        return copier;
+    }
+
+    /** Returns in each copy, and in this JVM if the harness wakes it. */
+    void freeze() {
+        int outcome = unloadable == null ? freeze(token) : UNSUPPORTED;
+        if (outcome != WOKEN) {
+            channel.send("cannot_freeze", unloadable != null ? "joust's native library does not load: " + unloadable
+                    : outcome == UNSUPPORTED ? "copying a JVM needs x86-64 and glibc" : "the JVM has too many threads or open files");
+        }
+    }
+
+    /** Whether any thread has overflowed its stack since the last freeze, even if a test has hidden that. */
+    static native boolean stackOverflowed();
+
+    private static native int freeze(long token);
+}

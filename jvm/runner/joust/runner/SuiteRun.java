@@ -1,0 +1,175 @@
+package joust.runner;
+
+import java.io.IOException;
+import java.joust.Plugin;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import joust.wire.Channel;
+import joust.wire.Json;
+
+/**
+ * One run of the suite, as the harness directs it.
+ *
+ * <p>The start of each class and of each test is a checkpoint. They are numbered as they come, and at those that the
+ * harness has chosen, the JVM freezes so that it can be copied.
+ */
+final class SuiteRun {
+    private final Channel channel;
+    private final List<PlannedClass> plan = new ArrayList<>();
+    private final Thread mainThread = Thread.currentThread();
+    private final BitSet stops = new BitSet();
+    private int checkpoints;
+    private ProbeReport probes;
+    private Copier copier;
+    private Plugin plugin;
+    /** Whether each test's probes are reported apart. */
+    private boolean apart;
+    /** Whether the harness is to say after each failure that the run goes on. */
+    private boolean pausing;
+    private boolean listingClasses;
+
+    SuiteRun(Channel channel) {
+        this.channel = channel;
+    }
+
+    void run() {
+        obey();
+        for (int index = 0; index < plan.size(); index++) {
+            checkpoint();
+            channel.send("class", index);
+            new ClassRun(channel, plan.get(index), this).run();
+            endStretch();
+        }
+        if (probes != null) {
+            probes.run();
+        }
+        if (listingClasses) {
+            channel.send("loaded", Agent.loadedClasses());
+        }
+        channel.send("done");
+    }
+
+    void startTest(int test) {
+        endStretch();
+        checkpoint();
+        channel.send("started", test);
+        if (plugin != null) {
+            plugin.starting(test);
+        }
+    }
+
+    void fail(int test, Throwable failure) {
+        channel.send("failed", Json.object(
+                "test", test == PlannedClass.NO_TEST ? null : test,
+                "message", Failures.message(failure),
+                "linkage", Failures.isLinkage(failure, plugin == null ? Collections.emptyList() : plugin.takeMissing()),
+                "exhausted", copier != null && (Copier.stackOverflowed() || Failures.isExhaustion(failure))));
+        if (pausing) {
+            obey();
+        }
+    }
+
+    /** Reports what belongs to the test, or the set-up of a class, that has just ended. */
+    private void endStretch() {
+        if (apart) {
+            probes.flush();
+        }
+        if (plugin != null && !plugin.takeMissing().isEmpty()) {
+            channel.send("met_missing");
+        }
+    }
+
+    private void checkpoint() {
+        // A copy's first thread must live as long as the copy does.
+        if (Thread.currentThread() != mainThread) {
+            return;
+        }
+        int number = checkpoints++;
+        if (stops.get(number)) {
+            channel.send("checkpoint", number);
+            obey();
+        }
+        if (probes != null) {
+            probes.checkpoint = number;
+        }
+    }
+
+    /** Follows commands, up to {@code run}. */
+    private void obey() {
+        try {
+            for (List<String> command = channel.receive(); !command.get(0).equals("run"); command = channel.receive()) {
+                obey(command.get(0), command.subList(1, command.size()));
+            }
+        } catch (IOException | ReflectiveOperationException e) {
+            // Thrown from here, it would pass for a test's failure.
+            e.printStackTrace();
+            Runtime.getRuntime().halt(1);
+        }
+    }
+
+    private void obey(String verb, List<String> words) throws IOException, ReflectiveOperationException {
+        switch (verb) {
+            case "class":
+                PlannedClass.add(plan, words);
+                break;
+            case "check":
+                SubjectCheck.run(channel, words.get(0), words.get(1));
+                break;
+            case "shift_hashes":
+                IdentityHashes.shift(Integer.parseInt(words.get(0)));
+                break;
+            case "probes":
+                probes = new ProbeReport(channel, numbers(words));
+                Runtime.getRuntime().addShutdownHook(probes);
+                break;
+            case "apart":
+                apart = true;
+                break;
+            case "pause":
+                pausing = true;
+                break;
+            case "activate":
+                probes.activate(Integer.parseInt(words.get(0)), numbers(words.subList(1, words.size())));
+                break;
+            case "plugin":
+                plugin = Agent.install(channel, words.get(0), words.get(1), words.subList(2, words.size()));
+                break;
+            case "copier":
+                copier = Copier.load(channel, words.get(0));
+                break;
+            case "warm_up":
+                WarmUp.run();
+                break;
+            case "preload":
+                WarmUp.preload(words);
+                break;
+            case "list_classes":
+                listingClasses = true;
+                break;
+            case "stops":
+                stops.clear();
+                for (int number : numbers(words)) {
+                    stops.set(number);
+                }
+                break;
+            case "freeze":
+                copier.freeze();
+                break;
+            case "echo":
+                channel.send("echo", Long.parseLong(words.get(0)));
+                break;
+            default:
+                throw new IllegalArgumentException(verb);
+        }
+    }
+
+    private static int[] numbers(List<String> words) {
+        int[] numbers = new int[words.size()];
+        for (int index = 0; index < numbers.length; index++) {
+            numbers[index] = Integer.parseInt(words.get(index));
+        }
+        return numbers;
+    }
+}

@@ -1,0 +1,50 @@
+package joust.witness;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The members that the fixed version has and the buggy one lacks, and how the JDK's errors speak of them. */
+final class MissingMembers {
+    private final List<String> types = new ArrayList<>();
+    private final List<String> names = new ArrayList<>();
+
+    /** @param members each as {@code internal/Name.member}, with no member where it is the class's own declaration */
+    MissingMembers(List<String> members) {
+        for (String member : members) {
+            types.add(member.substring(0, member.indexOf('.')).replace('/', '.'));
+            names.add(member.substring(member.indexOf('.') + 1));
+        }
+    }
+
+    /** Whether an error is about one of them. The errors have no field for that, so their messages must tell. */
+    boolean explain(Throwable thrown) {
+        boolean aboutMember = thrown instanceof NoSuchMethodException || thrown instanceof NoSuchFieldException;
+        boolean aboutClass = thrown instanceof IncompatibleClassChangeError || thrown instanceof VerifyError
+                || thrown instanceof IllegalAccessException || thrown instanceof InstantiationException;
+        if (!aboutMember && !aboutClass || thrown.getMessage() == null) {
+            return false;
+        }
+        String message = thrown.getMessage().replace('/', '.');
+        for (int index = 0; index < names.size(); index++) {
+            String name = names.get(index);
+            boolean namesType = hasWord(message, types.get(index));
+            // Every class has an <init>, but any other member may be asked for through a subclass.
+            boolean namesMember = !name.isEmpty() && hasWord(message, name) && (namesType || !name.equals("<init>"));
+            if (namesMember || aboutClass && namesType) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean hasWord(String text, String word) {
+        for (int at = text.indexOf(word); at >= 0; at = text.indexOf(word, at + 1)) {
+            int end = at + word.length();
+            if ((at == 0 || !Character.isJavaIdentifierPart(text.charAt(at - 1)))
+                    && (end == text.length() || !Character.isJavaIdentifierPart(text.charAt(end)))) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,101 @@
+package joust.witness;
+
+import java.io.IOException;
+import java.joust.Plugin;
+import java.joust.Thrown;
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+
+/**
+ * Watches a run on the buggy version: for the first use of a changed class, and for each error that the JVM or
+ * reflection makes about a member that the version lacks. It sees those as they are made, so a test cannot hide one.
+ */
+public final class Witness implements Plugin, ClassFileTransformer, Consumer<Throwable> {
+    private static final List<Class<?>> BASES = Arrays.asList(LinkageError.class, ReflectiveOperationException.class);
+
+    private final List<Throwable> missing = new ArrayList<>();
+    private Set<String> changed;
+    private MissingMembers members;
+    private Consumer<String> events;
+
+    /** @param arguments the internal names of the changed classes, and the missing members, each list joined by spaces */
+    @Override
+    public void install(Instrumentation instrumentation, List<String> arguments, Consumer<String> events) throws IOException {
+        this.events = events;
+        changed = new HashSet<>(Arrays.asList(arguments.get(0).split(" ")));
+        boolean lacksMembers = !arguments.get(1).isEmpty();
+        instrumentation.addTransformer(this, true);
+        if (lacksMembers) {
+            members = new MissingMembers(Arrays.asList(arguments.get(1).split(" ")));
+            Thrown.listener = this;
+            try {
+                instrumentation.retransformClasses(BASES.toArray(new Class<?>[0]));
+            } catch (UnmodifiableClassException e) {
+                throw new IOException(e);
+            }
+        }
+    }
+
+    @Override
+    public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
+        if (changed.contains(name)) {
+            events.accept("used");
+        }
+        return redefined != null && BASES.contains(redefined) ? reporting(bytes) : null;
+    }
+
+    @Override
+    public void accept(Throwable thrown) {
+        // A subclass of a test's own could run any code in getMessage().
+        if (thrown.getClass().getClassLoader() == null && members.explain(thrown)) {
+            synchronized (missing) {
+                missing.add(thrown);
+            }
+        }
+    }
+
+    @Override
+    public List<Throwable> takeMissing() {
+        synchronized (missing) {
+            List<Throwable> taken = new ArrayList<>(missing);
+            missing.clear();
+            return taken;
+        }
+    }
+
+    /** Has each constructor hand over its new object. */
+    private static byte[] reporting(byte[] bytes) {
+        ClassReader reader = new ClassReader(bytes);
+        ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+        reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
+            @Override
+            public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] thrown) {
+                MethodVisitor next = super.visitMethod(access, name, descriptor, signature, thrown);
+                return !name.equals("<init>") ? next : new MethodVisitor(Opcodes.ASM9, next) {
+                    @Override
+                    public void visitInsn(int opcode) {
+                        if (opcode == Opcodes.RETURN) {
+                            super.visitVarInsn(Opcodes.ALOAD, 0);
+                            super.visitMethodInsn(Opcodes.INVOKESTATIC, "java/joust/Thrown", "made", "(Ljava/lang/Throwable;)V", false);
+                        }
+                        super.visitInsn(opcode);
+                    }
+                };
+            }
+        }, 0);
+        return writer.toByteArray();
+    }
+}
