@@ -26,6 +26,7 @@ enum { WOKEN = 0, UNSUPPORTED = 1, FAILED = 2 };
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -36,10 +37,16 @@ enum { WOKEN = 0, UNSUPPORTED = 1, FAILED = 2 };
 #define COPY (SIGRTMAX - 6)
 #define RESUME (SIGRTMAX - 7)
 
-enum { EVENTS = 4, MAX_THREADS = 1024, MAX_FILES = 4096, PAGE = 4096, STACK_PROBE_REACH = 512 * 1024 };
+enum { EVENTS = 4, MAX_THREADS = 1024, MAX_FILES = 4096, MAX_COMPILER_WAITS = 1000, PAGE = 4096, STACK_PROBE_REACH = 512 * 1024 };
+
+// Part of the name of each of HotSpot's compiler threads.
+static const char COMPILER[] = "CompilerThre";
+// Most copies end within this time, and would gain nothing from what they compiled.
+static const struct timespec COMPILER_REST = {.tv_nsec = 50 * 1000 * 1000};
 
 struct thread {
     pid_t id;
+    char name[16];
     void *storage;
     // Where glibc keeps the thread's id. The kernel clears it when the thread ends, which is what a join waits for.
     pid_t *id_address;
@@ -49,7 +56,7 @@ struct thread {
 };
 
 static struct thread threads[MAX_THREADS];
-static atomic_int parked, released;
+static atomic_int parked, released, freezing;
 
 // A copy shares each open file's position with its original.
 static struct {
@@ -85,9 +92,16 @@ static void park(int signal) {
     self->id = (pid_t) syscall(SYS_gettid);
     __asm__("mov %%fs:0, %0" : "=r"(self->storage));
     prctl(PR_GET_TID_ADDRESS, &self->id_address);
-    if (_setjmp(self->parked_at) == 0) parked++;
+    prctl(PR_GET_NAME, self->name);
+    const bool is_compiler = strstr(self->name, COMPILER) != NULL;
+    if (_setjmp(self->parked_at) == 0) {
+        parked++;
+    } else {
+        prctl(PR_SET_NAME, self->name);
+    }
     while (!released) syscall(SYS_futex, &released, FUTEX_WAIT_PRIVATE, 0, NULL);
     parked--;
+    if (is_compiler) syscall(SYS_futex, &freezing, FUTEX_WAIT_PRIVATE, 0, &COMPILER_REST);
     errno = saved;
 }
 
@@ -104,6 +118,27 @@ static bool park_thread(int id) {
     return true;
 }
 
+static bool is_busy_compiler(int id) {
+    char path[64], status[64] = "";
+    snprintf(path, sizeof path, "/proc/self/task/%d/stat", id);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    bool is_read = read(descriptor, status, sizeof status - 1) > 0;
+    close(descriptor);
+    return is_read && strstr(status, COMPILER) != NULL && strstr(status, ") R ") != NULL;
+}
+
+static bool await_compiler(int id) {
+    for (int waits = 0; waits < MAX_COMPILER_WAITS && is_busy_compiler(id); waits++) usleep(500);
+    return true;
+}
+
+// Whatever is waiting to be compiled, each copy would compile again.
+static bool finish_compiling(void) {
+    freezing = 1;
+    syscall(SYS_futex, &freezing, FUTEX_WAKE_PRIVATE, INT_MAX);
+    return each_number("/proc/self/task", await_compiler);
+}
+
 static bool park_others(void) {
     released = 0;
     // A thread may start another before it is parked itself.
@@ -115,6 +150,7 @@ static bool park_others(void) {
 }
 
 static void release_others(void) {
+    freezing = 0;
     released = 1;
     syscall(SYS_futex, &released, FUTEX_WAKE_PRIVATE, INT_MAX);
     while (parked > 0) sched_yield();
@@ -185,7 +221,8 @@ static int freeze(uint64_t token) {
     pthread_sigmask(SIG_SETMASK, &all, &before);
 
     position_count = 0;
-    bool frozen = park_others() && each_number("/proc/self/fd", note_position) && write(EVENTS, event, (size_t) length) == length;
+    bool frozen = finish_compiling() && park_others() && each_number("/proc/self/fd", note_position)
+            && write(EVENTS, event, (size_t) length) == length;
     for (bool woken = !frozen; !woken;) {
         int order = sigwaitinfo(&orders, NULL);
         if (order < 0) continue;

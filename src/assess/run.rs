@@ -169,6 +169,8 @@ pub struct Follower {
     position: Position,
     /// Whether it is a copy, which waits for a word after each failure.
     copy: bool,
+    /// Whether only joust's own code has run in the JVM so far.
+    starting: bool,
     suite_limit: Duration,
     /// The time that the tests have had so far.
     spent: Duration,
@@ -187,6 +189,7 @@ impl Follower {
             count: tests.len(),
             position: Position::default(),
             copy: false,
+            starting: true,
             suite_limit: limits.suite_time.duration(),
             spent: Duration::ZERO,
         }
@@ -195,13 +198,18 @@ impl Follower {
     /// For a copy of the JVM as it is now.
     pub fn for_copy(&self) -> Self {
         let run = Run { starts: self.run.starts, ..Run::default() };
-        Self { run, classes: self.classes.clone(), position: self.position.clone(), copy: true, ..*self }
+        Self { run, classes: self.classes.clone(), position: self.position.clone(), copy: true, starting: false, ..*self }
+    }
+
+    /// For a JVM that has run other tests before.
+    pub fn for_started_jvm(self) -> Self {
+        Self { starting: false, ..self }
     }
 
     /// Follows the run until it is over, enough has been seen, or it waits at a checkpoint, whose number it returns.
     pub fn follow(&mut self, jvm: &mut Channel, watch: Watch) -> Result<Option<usize>> {
         loop {
-            let starting = self.position.class.is_none() && !self.copy;
+            let starting = self.starting && self.position.class.is_none();
             let test = self.position.last.filter(|_| self.position.running);
             let (patience, before) = ((watch.patience)(test), Instant::now());
             // Each row of a parameterised test has the test's limit, and rows need not come to an end.
@@ -301,6 +309,7 @@ impl Follower {
         // Between two tests no fixture runs, so what ends the JVM there was left behind by the earlier one.
         let tests = self.test_or_class(last.filter(|_| running || started < self.test_or_class(None).len()));
         self.run.failures.push(self.failure(tests, why, message));
+        self.run.time = self.spent;
         None
     }
 }

@@ -25,7 +25,8 @@ pub struct Stable {
 pub fn find(stage: &Stage, all: &[Test]) -> Result<Stable> {
     let mut stable = Stable { tests: all.to_vec(), broken: Vec::new(), time: Duration::ZERO, times: Times::default() };
     let mut seen_passing = BTreeSet::new();
-    let (mut clean_runs, start, limit) = (0, Instant::now(), stage.site.limits().suite_time);
+    let (mut clean_runs, mut start, limit) = (0, Instant::now(), stage.site.limits().suite_time);
+    let mut retrying = true;
     while clean_runs < RUNS {
         if start.elapsed() > limit.duration() {
             let message = format!("five runs in a row did not pass within limits.suite_time, {limit}");
@@ -38,7 +39,15 @@ pub fn find(stage: &Stage, all: &[Test]) -> Result<Stable> {
             stable.broken.extend(stable.tests.drain(..).map(too_slow));
         }
         stage.status.show(&format!("running the tests: run {} of {RUNS}", clean_runs + 1));
-        let run = new_jvm::run(stage, numbered(clean_runs), &stable.tests)?;
+        let doubtful = if retrying && clean_runs > 0 { only_seen_failing(&stable.broken) } else { Vec::new() };
+        let (run, retry) = new_jvm::run_with_sequel(stage, numbered(clean_runs), &stable.tests, &doubtful)?;
+        if let Some(retry) = retry {
+            let passing: BTreeSet<&Test> = passed(&retry, &doubtful).collect();
+            stable.broken.iter_mut().for_each(|broken| broken.always &= !passing.contains(&broken.test));
+            retrying = retry.complete;
+            // The suite's limit is not for these.
+            start += retry.time;
+        }
         let mut gone: Vec<_> =
             run.failed().into_iter().map(|(test, failure)| (test, failure.why, failure.message.clone())).collect();
         gone.extend(run.missed.iter().map(|&test| (test, Why::NotRun, "its runner did not run it".to_owned())));
@@ -64,7 +73,6 @@ pub fn find(stage: &Stage, all: &[Test]) -> Result<Stable> {
         }
     }
     stable.broken.sort_by(|a, b| a.test.cmp(&b.test));
-    tell_flaky_from_failing(stage, &mut stable.broken)?;
     Ok(stable)
 }
 
@@ -73,19 +81,10 @@ fn numbered(number: usize) -> Launch<'static> {
     Launch { hash_shift: number, ..Launch::of(Classes::Fixed) }
 }
 
-/// A test that failed at its first run gets the other four, apart from the stable suite. It stays broken.
-fn tell_flaky_from_failing(stage: &Stage, broken: &mut [Broken]) -> Result<()> {
-    for number in 1..RUNS {
-        let doubtful = broken.iter().filter(|test| test.always && test.why == Why::Failed);
-        let tests: Vec<Test> = doubtful.map(|broken| broken.test.clone()).collect();
-        let run = new_jvm::run(stage, numbered(number), &tests)?;
-        let passing: BTreeSet<&Test> = passed(&run, &tests).collect();
-        broken.iter_mut().for_each(|broken| broken.always &= !passing.contains(&broken.test));
-        if !run.complete {
-            break;
-        }
-    }
-    Ok(())
+/// These get further tries, each after the stable suite has ended, to tell flaky from failing. They stay broken.
+fn only_seen_failing(broken: &[Broken]) -> Vec<Test> {
+    let doubtful = broken.iter().filter(|broken| broken.always && broken.why == Why::Failed);
+    doubtful.map(|broken| broken.test.clone()).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 fn passed<'a>(run: &'a Run, tests: &'a [Test]) -> impl Iterator<Item = &'a Test> {

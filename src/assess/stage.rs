@@ -343,13 +343,16 @@ impl<'a> Stage<'a> {
             }
         };
         let mut channel = jvm.start(|home| files::overlay(&self.folder.path().join("tool"), home, place))?;
+        self.plan(&mut channel, tests);
+        Ok(channel)
+    }
+
+    /// Tells a JVM which tests it is to run.
+    pub fn plan(&self, jvm: &mut Channel, tests: &[Test]) {
         for class in by_class(tests) {
             let (name, methods) = (&class[0].class, class.iter().map(|test| test.method.as_str()));
-            channel.send(
-                ["class", name, self.styles.get(name).map_or("junit", String::as_str)].into_iter().chain(methods),
-            );
+            jvm.send(["class", name, self.styles.get(name).map_or("junit", String::as_str)].into_iter().chain(methods));
         }
-        Ok(channel)
     }
 }
 

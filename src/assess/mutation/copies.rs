@@ -45,7 +45,9 @@ enum Said {
 /// How far the run without a mutant goes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Control {
+    /// At each checkpoint it goes on in a copy, as the runs with a mutant do.
     ToTheEnd,
+    /// It only leads from one checkpoint to the next.
     ToTheLastCheckpoint,
 }
 
@@ -53,7 +55,7 @@ pub enum Control {
 pub struct Pass {
     /// By mutant, from its checkpoint on. A mutant that is missing has not had its turn.
     pub runs: BTreeMap<usize, Run>,
-    /// Without a mutant. At each checkpoint it too goes on in a copy. It ends at a failure that counts.
+    /// Without a mutant. It ends at a failure that counts.
     pub control: Run,
 }
 
@@ -61,7 +63,7 @@ pub struct Copies<'a> {
     stage: &'a Stage<'a>,
     tests: &'a [Test],
     jvm: Channel,
-    copies: u64,
+    wakings: u64,
     /// Of a run without a mutant that passed. A site has the earliest checkpoint that any such run has shown.
     pub probes: Probes,
     times: Times,
@@ -75,7 +77,7 @@ impl<'a> Copies<'a> {
         let jvm = stage.runner(Launch { copyable: true, ..Launch::of(Classes::Schema) }, tests)?;
         let from_start = vec![false; stage.subject.mutants.list.len()];
         let mut copies =
-            Self { stage, tests, jvm, copies: 0, probes: Probes::default(), times: Times::default(), from_start };
+            Self { stage, tests, jvm, wakings: 0, probes: Probes::default(), times: Times::default(), from_start };
         let base = copies.freeze()?;
         copies.order(Order::Save { pid: base, depth: 0 })?;
         let scout = copies.scout(flaky)?;
@@ -116,8 +118,7 @@ impl<'a> Copies<'a> {
             let (pid, mutants) = (self.freeze()?, due.remove(&checkpoint).unwrap_or_default());
             if self.jvm.order(Order::Save { pid, depth: BASE })?.is_err() {
                 mutants.iter().for_each(|&mutant| self.from_start[mutant] = true);
-                self.order(Order::Resume { pid })?;
-                self.jvm.send(["run"]);
+                self.wake(Order::Resume { pid }, [])?;
                 continue;
             }
             let sound = self.try_each(&mutants, &follower, enough, &mut runs)?;
@@ -126,7 +127,7 @@ impl<'a> Copies<'a> {
             if !sound || due.is_empty() && control == Control::ToTheLastCheckpoint {
                 break;
             }
-            self.copy([])?;
+            self.wake(if control == Control::ToTheEnd { Order::Copy } else { Order::Resume { pid } }, [])?;
         }
         self.order(Order::Restore { depth: BASE })?;
         for (known, seen) in self.probes.sites.iter_mut().zip(&follower.run.probes.sites) {
@@ -145,10 +146,8 @@ impl<'a> Copies<'a> {
     ) -> Result<bool> {
         for &mutant in mutants {
             self.stage.check_time()?;
-            self.copy([
-                vec!["stops".to_owned()],
-                activate(mutant, &self.stage.subject.mutants.list[mutant].infections),
-            ])?;
+            let switch_on = activate(mutant, &self.stage.subject.mutants.list[mutant].infections);
+            self.wake(Order::Copy, [vec!["stops".to_owned()], switch_on])?;
             let (mut follower, limit) = (original.for_copy(), self.stage.instrumented_limit());
             let patience = |test| self.times.allowance(test, limit);
             follower.follow(
@@ -197,18 +196,18 @@ impl<'a> Copies<'a> {
     }
 
     fn copy_base(&mut self, command: impl IntoIterator<Item = String>) -> Result<Follower> {
-        self.copy([command.into_iter().collect()])?;
+        self.wake(Order::Copy, [command.into_iter().collect()])?;
         Ok(Follower::new(self.tests, self.stage.site.limits()).for_copy())
     }
 
-    /// Starts a copy of the last snapshot, which obeys these commands and runs on.
-    fn copy<const N: usize>(&mut self, commands: [Vec<String>; N]) -> Result<()> {
-        self.copies += 1;
-        self.jvm.send(["echo", &self.copies.to_string()]);
+    /// Has the last snapshot, or a copy of it, obey these commands and run on.
+    fn wake<const N: usize>(&mut self, order: Order, commands: [Vec<String>; N]) -> Result<()> {
+        self.wakings += 1;
+        self.jvm.send(["echo", &self.wakings.to_string()]);
         commands.into_iter().for_each(|command| self.jvm.send(command));
         self.jvm.send(["run"]);
-        self.order(Order::Copy)?;
-        while !matches!(self.reply(self.stage.test_limit())?, Reply::Echo(copy) if copy == self.copies) {}
+        self.order(order)?;
+        while !matches!(self.reply(self.stage.test_limit())?, Reply::Echo(waking) if waking == self.wakings) {}
         Ok(())
     }
 

@@ -8,7 +8,12 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) throws IOException {
-        new SuiteRun(new Channel()).run();
+        Channel channel = new Channel();
+        SuiteRun suite;
+        do {
+            suite = new SuiteRun(channel);
+            suite.run();
+        } while (suite.hasSequel);
         Runtime.getRuntime().halt(0);
     }
 }

@@ -16,6 +16,9 @@ import joust.wire.Json;
  * harness has chosen, the JVM freezes so that it can be copied.
  */
 final class SuiteRun {
+    /** Whether the harness has more tests for this JVM after these. */
+    boolean hasSequel;
+
     private final Channel channel;
     private final List<PlannedClass> plan = new ArrayList<>();
     private final Thread mainThread = Thread.currentThread();
@@ -126,6 +129,9 @@ final class SuiteRun {
                 break;
             case "apart":
                 apart = true;
+                break;
+            case "sequel":
+                hasSequel = true;
                 break;
             case "pause":
                 pausing = true;
