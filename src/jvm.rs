@@ -30,6 +30,14 @@ pub struct Jvm<'a> {
 pub struct Kind<'a> {
     pub jdk: &'a Jdk,
     pub module: Module,
+    /// Whether it has JUnit 5 too.
+    pub jupiter: bool,
+}
+
+impl<'a> Kind<'a> {
+    pub fn of(jdk: &'a Jdk, module: Module) -> Self {
+        Self { jdk, module, jupiter: false }
+    }
 }
 
 impl<'a> Jvm<'a> {
@@ -48,21 +56,23 @@ impl<'a> Jvm<'a> {
         Ok(jvm)
     }
 
-    fn bare(site: &'a Site, Kind { jdk, module }: Kind, user: &str) -> Result<Self> {
+    fn bare(site: &'a Site, Kind { jdk, module, jupiter }: Kind, user: &str) -> Result<Self> {
         let mut layout = site.layout(user)?;
         let home = jdk.show(&mut layout);
         let mut options = channel::options(site.limits());
         options.push("-XX:+UnlockDiagnosticVMOptions".into());
-        // A quarter of a short JVM's time goes to compiling: a runner should compile less, and a worker more cheaply.
-        let tuning: &[&str] = match module {
-            Module::Runner => {
-                &["Tier3InvocationThreshold=1500", "Tier3MinInvocationThreshold=700", "Tier3CompileThreshold=10000"]
-            }
-            Module::Worker => &["-Inline"],
-            _ => &[],
-        };
-        options.extend(tuning.iter().map(|flag| format!("-XX:{flag}")));
+        if jdk.release >= 17 {
+            // Otherwise each JVM moves the archive to a random address, and rewrites every pointer in it.
+            options.push("-XX:ArchiveRelocationMode=0".into());
+        }
+        if jdk.release < 15 {
+            // As in later JDKs. Where each test has a thread of its own, taking a bias back stops the whole JVM.
+            options.push("-XX:-UseBiasedLocking".into());
+        }
         let mut classpath = module.build(&site.cache, jdk)?.show(&mut layout);
+        if jupiter {
+            classpath.extend(Module::Jupiter.build(&site.cache, jdk)?.show(&mut layout));
+        }
         if matches!(module, Module::Runner | Module::Worker) {
             options.push(format!(
                 "-Xbootclasspath/a:{}",
@@ -107,6 +117,10 @@ fn make_archive(site: &Site, kind: Kind, folder: &Path) -> Result<()> {
             vec![vec!["compile".into(), format!("{out}/suite"), format!("{out}/tests.jar"), junit, String::new()]]
         }
         Module::Worker => rehearse(&["baseline", "60000", &own]),
+        _ if kind.jupiter => {
+            let class = ["class", "joust.jupiter.Rehearsal", "jupiter", "passes", "fails", "rows(int)"];
+            [vec![class.map(str::to_owned).into()], rehearse(&["run"])].concat()
+        }
         _ => rehearse(&["run"]),
     };
     let mut channel = jvm.start(|_| Ok(()))?;
@@ -121,6 +135,11 @@ fn make_archive(site: &Site, kind: Kind, folder: &Path) -> Result<()> {
         format!("-XX:SharedArchiveFile={out}/draft.jsa"),
         "-Xshare:dump".into(),
     ]);
+    // Tests use more of the JDK than a rehearsal does, and most JDKs list the classes that programs commonly load.
+    let common = ["lib/classlist", "jre/lib/classlist"].into_iter().find(|list| kind.jdk.home.join(list).exists());
+    if let Some(list) = common.filter(|_| kind.module == Module::Runner) {
+        jvm.options.push(format!("-XX:ExtraSharedClassListFile={}/{list}", jvm.home));
+    }
     if let Heard::<IgnoredAny>::Ended(end) = jvm.start(|_| Ok(()))?.hear(channel::STARTUP)?
         && end.cause == Cause::Exited(0)
     {

@@ -223,7 +223,7 @@ impl<'a> Bench<'a> {
 
 impl Controller {
     fn start(site: &Site, jdk: &Jdk, workspace: &Path) -> Result<Self> {
-        let mut jvm = Jvm::new(site, Kind { jdk, module: Module::Controller }, "javac")?;
+        let mut jvm = Jvm::new(site, Kind::of(jdk, Module::Controller), "javac")?;
         let mut views = vec![(workspace.to_owned(), jvm.layout.share(workspace, "/joust/bench"))];
         for (folder, inner) in site.cache.input_folders().into_iter().zip(["/joust/inputs", "/joust/unpacked"]) {
             views.push((folder.clone(), jvm.layout.show(&folder, inner)));

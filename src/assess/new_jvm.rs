@@ -24,7 +24,13 @@ pub fn run_watched(stage: &Stage, launch: Launch, tests: &[Test], watch: Watch) 
     Ok(run_both(stage, launch, tests, &[], watch)?.0)
 }
 
-fn run_both(stage: &Stage, launch: Launch, tests: &[Test], sequel: &[Test], watch: Watch) -> Result<(Run, Option<Run>)> {
+fn run_both(
+    stage: &Stage,
+    launch: Launch,
+    tests: &[Test],
+    sequel: &[Test],
+    watch: Watch,
+) -> Result<(Run, Option<Run>)> {
     if tests.is_empty() && sequel.is_empty() {
         return Ok((Run { complete: true, ..Run::default() }, None));
     }

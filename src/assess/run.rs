@@ -29,7 +29,6 @@ enum Event {
     Checkpoint(usize),
     Probes(Probes),
     Flushed(Vec<String>),
-    Loaded(Vec<String>),
     Done,
 }
 
@@ -85,8 +84,6 @@ pub struct Run {
     pub probes: Probes,
     /// If asked for, the coverage of each test. That of a class's set-up belongs to all its tests.
     pub each: Vec<(Range<usize>, Vec<String>)>,
-    /// If asked for, the classes that were loaded.
-    pub loaded: Vec<String>,
     pub times: Times,
     pub time: Duration,
     pub killed_from_outside: bool,
@@ -164,10 +161,11 @@ struct Position {
 
 pub struct Follower {
     pub run: Run,
+    /// Whether the runner has stopped for a command, as a copy does after each failure and at the end.
+    pub waits: bool,
     classes: Rc<[Range<usize>]>,
     count: usize,
     position: Position,
-    /// Whether it is a copy, which waits for a word after each failure.
     copy: bool,
     /// Whether only joust's own code has run in the JVM so far.
     starting: bool,
@@ -185,6 +183,7 @@ impl Follower {
         }
         Self {
             run: Run::default(),
+            waits: false,
             classes: classes.into(),
             count: tests.len(),
             position: Position::default(),
@@ -198,7 +197,14 @@ impl Follower {
     /// For a copy of the JVM as it is now.
     pub fn for_copy(&self) -> Self {
         let run = Run { starts: self.run.starts, ..Run::default() };
-        Self { run, classes: self.classes.clone(), position: self.position.clone(), copy: true, starting: false, ..*self }
+        Self {
+            run,
+            classes: self.classes.clone(),
+            position: self.position.clone(),
+            copy: true,
+            starting: false,
+            ..*self
+        }
     }
 
     /// For a JVM that has run other tests before.
@@ -227,7 +233,9 @@ impl Follower {
                 Heard::Silence if starting => return Err(jvm.failure("the tests' JVM", None)),
                 Heard::Ended(end) if starting => return Err(jvm.failure("the tests' JVM", Some(&end))),
                 Heard::Silence => {
-                    return Ok(self.cut_short(Why::TimedOut, format!("did not end within {} s", patience.as_secs_f32())));
+                    return Ok(
+                        self.cut_short(Why::TimedOut, format!("did not end within {} s", patience.as_secs_f32()))
+                    );
                 }
                 Heard::Ended(end) => {
                     self.run.killed_from_outside = end.was_signalled();
@@ -242,12 +250,12 @@ impl Follower {
                 self.finish_test();
                 return Ok(Some(number));
             }
-            let waits = self.copy && matches!(event, Event::Failed { .. });
+            self.waits = self.copy && matches!(event, Event::Failed { .. } | Event::Done);
             self.take(event)?;
             if self.run.complete || (watch.enough)(&self.run) {
                 return Ok(None);
             }
-            if waits {
+            if std::mem::take(&mut self.waits) {
                 jvm.send(["run"]);
             }
         }
@@ -283,7 +291,6 @@ impl Follower {
             Event::Unproven => self.run.endless = Some(false),
             Event::Probes(probes) => self.run.probes = probes,
             Event::Flushed(coverage) => self.run.each.push((self.test_or_class(self.position.last), coverage)),
-            Event::Loaded(classes) => self.run.loaded = classes,
             Event::Done => (self.run.complete, self.run.time) = (true, self.spent),
             Event::Checkpoint(_) => {}
         }

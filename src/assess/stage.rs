@@ -15,7 +15,7 @@ use crate::console::StatusLine;
 use crate::files;
 use crate::java::channel::Channel;
 use crate::java::{self, Module};
-use crate::jvm::Jvm;
+use crate::jvm::{Jvm, Kind};
 use crate::site::Site;
 use crate::subject::{Classes, Prepared};
 
@@ -26,6 +26,10 @@ use super::outcome::Test;
 /// Packages of the JDK whose objects the worker and the loop prover look into, to see whether state has changed.
 const OPENED: [&str; 6] =
     ["java.lang", "java.io", "java.text", "java.util", "java.util.concurrent", "java.util.concurrent.atomic"];
+
+/// A quarter of a short JVM's time would go to compiling. What a JVM compiles before it is copied, though, serves many.
+const COMPILE_LESS: [&str; 3] =
+    ["-XX:Tier3InvocationThreshold=1500", "-XX:Tier3MinInvocationThreshold=700", "-XX:Tier3CompileThreshold=10000"];
 
 /// One of a tool's class path entries.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -241,6 +245,10 @@ impl<'a> Stage<'a> {
     pub fn runner(&self, launch: Launch, tests: &[Test]) -> Result<Channel> {
         let Parts { mut jvm, own, tool_classpath, tool } = self.begin(Module::Runner, launch.classes)?;
         jvm.classpath.extend(own.iter().cloned().chain(tool_classpath));
+        if !launch.copyable {
+            // First, so that the subject's own arguments overrule them.
+            jvm.options.splice(..0, COMPILE_LESS.map(str::to_owned));
+        }
         if self.mockito || launch.copyable || launch.plugin.is_some() {
             jvm.options.push(format!("-javaagent:{}", jvm.classpath[0]));
         }
@@ -286,6 +294,8 @@ impl<'a> Stage<'a> {
     /// Starts a worker, which runs the suite once without a mutant.
     pub fn worker(&self, tests: &[Test]) -> Result<Channel> {
         let Parts { mut jvm, own, tool_classpath, tool } = self.begin(Module::Worker, Classes::Schema)?;
+        // The worker compiles much that it runs only a few times.
+        jvm.options.push("-XX:-Inline".into());
         // Reflection would generate a class for each test that is called often, or on later JDKs, at all.
         jvm.options.push(format!("-Dsun.reflect.inflationThreshold={}", i32::MAX));
         jvm.options.push("-Djdk.reflect.useNativeAccessorOnly=true".into());
@@ -321,15 +331,12 @@ impl<'a> Stage<'a> {
 
     fn begin(&self, module: Module, classes: Classes) -> Result<Parts<'a>> {
         self.check_time()?;
+        let kind = Kind { jdk: &self.subject.frozen.jdk, module, jupiter: self.jupiter };
         // The order is what keeps the tool from replacing a class of the subject's.
-        let (mut jvm, mut own) = self.subject.jvm(self.site, module, classes, self.submission.tool)?;
+        let (mut jvm, mut own) = self.subject.jvm(self.site, kind, classes, self.submission.tool)?;
         own.push(jvm.layout.show(&self.folder.path().join("compiled/tests.jar"), "/joust/tests.jar"));
         let tool = jvm.layout.show(&self.folder.path().join("tool"), "/joust/tool");
         self.submission.mounts.iter().for_each(|(host, inner)| drop(jvm.layout.show(host, inner)));
-        if self.jupiter {
-            jvm.classpath
-                .extend(Module::Jupiter.build(&self.site.cache, &self.subject.frozen.jdk)?.show(&mut jvm.layout));
-        }
         Ok(Parts { jvm, own, tool_classpath: self.tool_classpath(&tool, None), tool })
     }
 

@@ -131,14 +131,8 @@ impl Prepared {
     }
 
     /// A JVM in which the subject can run, and the subject's class path there. Every phase starts from this.
-    pub fn jvm<'a>(
-        &self,
-        site: &'a Site,
-        module: Module,
-        version: Classes,
-        user: &str,
-    ) -> Result<(Jvm<'a>, Vec<String>)> {
-        let mut jvm = Jvm::new(site, Kind { jdk: &self.frozen.jdk, module }, user)?;
+    pub fn jvm<'a>(&self, site: &'a Site, kind: Kind, version: Classes, user: &str) -> Result<(Jvm<'a>, Vec<String>)> {
+        let mut jvm = Jvm::new(site, kind, user)?;
         let (zone, home) = (&self.frozen.timezone, jvm.layout.home());
         jvm.options.extend(["-ea".into(), format!("-Duser.timezone={zone}"), format!("-Duser.home={home}")]);
         // Otherwise reflection generates a class for the constructor of each test class.
@@ -159,7 +153,7 @@ impl Prepared {
     /// Also mends the letter case of the time zone.
     fn check_loads(&mut self, site: &Site, version: Classes) -> Result<()> {
         let Frozen { class, timezone, jdk, .. } = &self.frozen;
-        let (mut jvm, classpath) = self.jvm(site, Module::Runner, version, "check")?;
+        let (mut jvm, classpath) = self.jvm(site, Kind::of(jdk, Module::Runner), version, "check")?;
         jvm.classpath.extend(classpath);
         let mut jvm = jvm.start(|_| Ok(()))?;
         if timezone.contains(char::is_control) {

@@ -7,6 +7,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::preload::Preload;
 use crate::assess::blame::FlakyTests;
 use crate::assess::outcome::{Check, Test};
 use crate::assess::run::{Follower, Probes, Run, Times, Watch};
@@ -32,6 +33,7 @@ enum Reply {
     Frozen(i32),
     CannotFreeze(String),
     Echo(u64),
+    Loaded(Vec<String>),
 }
 
 /// A copy that was ended may have left any events unread.
@@ -69,6 +71,9 @@ pub struct Copies<'a> {
     times: Times,
     /// The mutants that are switched on at the suite's start, since their own checkpoints have failed them.
     from_start: Vec<bool>,
+    /// The process of the first snapshot, and how many classes it has preloaded.
+    base: (i32, usize),
+    preload: Preload,
 }
 
 impl<'a> Copies<'a> {
@@ -76,15 +81,10 @@ impl<'a> Copies<'a> {
     pub fn start(stage: &'a Stage<'a>, tests: &'a [Test], flaky: &mut FlakyTests) -> Result<Self> {
         let jvm = stage.runner(Launch { copyable: true, ..Launch::of(Classes::Schema) }, tests)?;
         let from_start = vec![false; stage.subject.mutants.list.len()];
-        let mut copies =
-            Self { stage, tests, jvm, wakings: 0, probes: Probes::default(), times: Times::default(), from_start };
-        let base = copies.freeze()?;
-        copies.order(Order::Save { pid: base, depth: 0 })?;
+        let (probes, times, preload) = Default::default();
+        let mut copies = Self { stage, tests, jvm, wakings: 0, probes, times, from_start, base: (0, 0), preload };
+        copies.freeze_base()?;
         let scout = copies.scout(flaky)?;
-        copies.order(Order::Resume { pid: base })?;
-        copies.jvm.send(["preload"].into_iter().chain(scout.loaded.iter().map(String::as_str)));
-        copies.freeze()?;
-        copies.order(Order::Save { pid: base, depth: 0 })?;
         Ok(Self { probes: scout.probes, times: scout.times, ..copies })
     }
 
@@ -110,11 +110,17 @@ impl<'a> Copies<'a> {
             }
         }
         let total: usize = due.values().map(Vec::len).sum();
-        let mut runs = BTreeMap::new();
-        let mut follower = self.copy_base(["stops".to_owned()].into_iter().chain(due.keys().map(usize::to_string)))?;
+        if let Some(command) = self.preload.command(&mut self.base.1) {
+            self.order(Order::Resume { pid: self.base.0 })?;
+            self.jvm.send(command);
+            self.freeze_base()?;
+        }
+        let (mut runs, mut preloaded) = (BTreeMap::new(), self.base.1);
+        let mut follower = self.copy_base(due.keys())?;
         let limit = self.stage.test_limit();
         let watch = Watch { patience: &|_| limit, enough: &|run| flaky.first_that_counts(run).is_some() };
         while let Some(checkpoint) = follower.follow(&mut self.jvm, watch)? {
+            self.preload.command(&mut preloaded).into_iter().for_each(|command| self.jvm.send(command));
             let (pid, mutants) = (self.freeze()?, due.remove(&checkpoint).unwrap_or_default());
             if self.jvm.order(Order::Save { pid, depth: BASE })?.is_err() {
                 mutants.iter().for_each(|&mutant| self.from_start[mutant] = true);
@@ -154,6 +160,9 @@ impl<'a> Copies<'a> {
                 &mut self.jvm,
                 Watch { patience: &patience, enough: &|run| run.too_late || enough(mutant, run) },
             )?;
+            if follower.waits && !follower.run.failures.is_empty() && self.preload.note_failed_copy() {
+                self.learn_classes()?;
+            }
             if follower.run.too_late {
                 self.from_start[mutant] = true;
             } else {
@@ -171,11 +180,14 @@ impl<'a> Copies<'a> {
     fn scout(&mut self, flaky: &mut FlakyTests) -> Result<Run> {
         let (limit, mut failures) = (self.stage.test_limit(), Vec::new());
         loop {
-            let mut follower = self.copy_base(["list_classes".to_owned()])?;
+            let mut follower = self.copy_base([])?;
             follower.follow(
                 &mut self.jvm,
                 Watch { patience: &|_| limit, enough: &|run| flaky.first_that_counts(run).is_some() },
             )?;
+            if follower.run.complete {
+                self.learn_classes()?;
+            }
             self.order(Order::Restore { depth: BASE })?;
             let run = follower.run;
             let Some(failure) = flaky.first_that_counts(&run).or(run.cut_short_by()) else {
@@ -195,8 +207,24 @@ impl<'a> Copies<'a> {
         }
     }
 
-    fn copy_base(&mut self, command: impl IntoIterator<Item = String>) -> Result<Follower> {
-        self.wake(Order::Copy, [command.into_iter().collect()])?;
+    /// Asks a copy that waits which classes it has loaded. Its tests' threads may yet end it, which is no matter.
+    fn learn_classes(&mut self) -> Result<()> {
+        self.jvm.send(["list_classes"]);
+        if let Heard::Said(Said::Reply(Reply::Loaded(names))) = self.jvm.hear(self.stage.test_limit())? {
+            self.preload.learn(names);
+        }
+        Ok(())
+    }
+
+    fn freeze_base(&mut self) -> Result<()> {
+        self.base.0 = self.freeze()?;
+        self.order(Order::Save { pid: self.base.0, depth: 0 })
+    }
+
+    /// Starts a run that is to wait at these checkpoints.
+    fn copy_base<'s>(&mut self, stops: impl IntoIterator<Item = &'s usize>) -> Result<Follower> {
+        let stops = ["stops".to_owned()].into_iter().chain(stops.into_iter().map(usize::to_string));
+        self.wake(Order::Copy, [stops.collect()])?;
         Ok(Follower::new(self.tests, self.stage.site.limits()).for_copy())
     }
 
@@ -218,7 +246,7 @@ impl<'a> Copies<'a> {
             match self.reply(channel::STARTUP)? {
                 Reply::Frozen(pid) => return Ok(pid),
                 Reply::CannotFreeze(reason) => return Err(Uncopyable(reason).into()),
-                Reply::Echo(_) => {}
+                Reply::Echo(_) | Reply::Loaded(_) => {}
             }
         }
     }

@@ -3,6 +3,7 @@
 pub mod copies;
 mod definition;
 mod in_copies;
+mod preload;
 pub mod worker;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -29,9 +29,8 @@ final class SuiteRun {
     private Plugin plugin;
     /** Whether each test's probes are reported apart. */
     private boolean apart;
-    /** Whether the harness is to say after each failure that the run goes on. */
+    /** Whether the harness has a say after each failure, and at the end. */
     private boolean pausing;
-    private boolean listingClasses;
 
     SuiteRun(Channel channel) {
         this.channel = channel;
@@ -48,10 +47,10 @@ final class SuiteRun {
         if (probes != null) {
             probes.run();
         }
-        if (listingClasses) {
-            channel.send("loaded", Agent.loadedClasses());
-        }
         channel.send("done");
+        if (pausing) {
+            obey();
+        }
     }
 
     void startTest(int test) {
@@ -152,7 +151,7 @@ final class SuiteRun {
                 WarmUp.preload(words);
                 break;
             case "list_classes":
-                listingClasses = true;
+                channel.send("loaded", Agent.loadedClasses());
                 break;
             case "stops":
                 stops.clear();

@@ -17,6 +17,9 @@ final class Statics {
         final Snapshot snapshot;
         final BitSet roots = new BitSet();
         Footprint lastUser;
+        /** Both speak of the last time that a loop showed its state. */
+        boolean readSinceSample;
+        boolean intactAtSample;
 
         Seen(Snapshot snapshot) {
             this.snapshot = snapshot;

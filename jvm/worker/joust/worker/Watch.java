@@ -94,7 +94,10 @@ class Watch implements Hooked.Listener, IntConsumer {
         Statics.Seen state = statics.seen(value, field);
         if (state == null) {
             outside++;
-        } else if (state.lastUser != current && !state.snapshot.isImmutable()) {
+            return;
+        }
+        state.readSinceSample = true;
+        if (state.lastUser != current && !state.snapshot.isImmutable()) {
             state.lastUser = current;
             current.usedMutable = true;
             inUse.add(state);
@@ -181,8 +184,14 @@ class Watch implements Hooked.Listener, IntConsumer {
     @Override
     public Object sample(Object memory, int head, Object[] numbers, Object[] counters, Object[] objects) {
         Cycle cycle = memory == null ? new Cycle(hooks) : (Cycle) memory;
-        if (inUse.stream().anyMatch(state -> !state.snapshot.isIntact())) {
-            outside++;
+        for (Statics.Seen state : inUse) {
+            // Static state can steer the loop only if it is read, and then it must be as it was at the last sample.
+            boolean intact = state.snapshot.isIntact();
+            if (state.readSinceSample && !(intact && state.intactAtSample)) {
+                outside++;
+            }
+            state.readSinceSample = false;
+            state.intactAtSample = intact;
         }
         if (!current.overran && cycle.repeats(head, numbers, counters, objects, outside)) {
             repeated();
