@@ -182,16 +182,21 @@ impl Generate {
     }
 }
 
+/// The least and the most that a suite takes in the benchmark of `docs/speed.md`.
+const ASSESSMENT_SECONDS: [u64; 2] = [2, 25];
+
 fn estimate(round: &Round, lanes: usize) -> String {
     let (tools, subjects, budgets, trials) =
         (round.tools.len(), round.subjects.len(), round.budgets.len(), round.trial_count());
     let hours = (trials / budgets as u64 * round.budgets.iter().sum::<u64>()) as f64 / 3600.0;
     let here = hours / (lanes as u64).min(trials) as f64;
+    let [least, most] = ASSESSMENT_SECONDS.map(|seconds| (trials * seconds) as f64 / 3600.0);
     format!(
         "{trials} trials: {tools} tool(s) x {subjects} subject(s) x {budgets} budget(s) x {} run(s)\n\
          {hours:.2} hours of budget: {here:.2} hours here, with {lanes} at once, or twice that if every tool overruns\n\
-         Preparation and assessment come on top.",
-        round.runs
+         {least:.2} to {most:.2} hours of assessment on one core, at the {} to {} s that real suites take\n\
+         The tools' preparation comes on top.",
+        round.runs, ASSESSMENT_SECONDS[0], ASSESSMENT_SECONDS[1]
     )
 }
 

@@ -50,5 +50,5 @@ fn evosuite_gets_its_true_coverage_and_kills() {
     assert_eq!([classes, uncompilable, broken, lines], [1, 0, 0, 6]);
     assert!(kills >= 4 && score(&board, "evosuite") >= 5.0, "{board}");
     let verdicts = agreed(&desk, &format!("--subject TILL --tests {suite} --evosuite"));
-    assert!(verdicts.iter().all(|verdict| verdict["way"] == "selected"), "{verdicts:?}");
+    assert!(verdicts.iter().all(|verdict| verdict["way"] != "new_jvm"), "{verdicts:?}");
 }

@@ -8,7 +8,8 @@ use crate::support::{Desk, counts, items};
 const JUPITER: &str = "import shop.*; import java.util.*; import java.util.stream.*; import org.junit.jupiter.api.*;
     import org.junit.jupiter.params.*; import org.junit.jupiter.params.provider.*; import static org.junit.jupiter.api.Assertions.*;";
 
-fn numbers(count: u32) -> String {
+/// Methods `n1` to `nCOUNT`, each with one mutant, which returns 0.
+pub fn numbers(count: u32) -> String {
     (1..=count).map(|n| format!("public static int n{n}() {{ return {n}; }}\n")).collect()
 }
 
@@ -92,13 +93,10 @@ fn the_engines_agree_on_junit_5() {
                  @Test void a() { kept = S.n1(); }
                  @Test void b() { assertEquals(1, kept); S.n2(); }
                  @Test void c() { assertTimeoutPreemptively(java.time.Duration.ofMinutes(1), () -> {}); }";
-    let class =
-        |tests: &str| format!("{JUPITER} @TestMethodOrder(MethodOrderer.MethodName.class) class T {{ {tests} }}");
-    for (tests, way) in [(tests.rsplit_once('\n').unwrap().0, "in_order"), (tests, "new_jvm")] {
-        desk.subject(&numbers(2)).write("tests/T.java", class(tests));
-        let verdicts = agreed(&desk, "--subject s.yaml --tests tests");
-        assert_eq!([&verdicts[0]["status"], &verdicts[1]["status"], &verdicts[0]["way"]], ["killed", "survived", way]);
-    }
+    let class = format!("{JUPITER} @TestMethodOrder(MethodOrderer.MethodName.class) class T {{ {tests} }}");
+    desk.subject(&numbers(2)).write("tests/T.java", class);
+    let verdicts = agreed(&desk, "--subject s.yaml --tests tests");
+    assert_eq!([&verdicts[0]["status"], &verdicts[1]["status"], &verdicts[0]["way"]], ["killed", "survived", "copy"]);
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! Tests of the built program, with real JVMs and real sandboxes. `scripts/test` installs what they need.
 
 mod bad_input;
+mod blame;
 mod browser;
 mod builtins;
 mod changes;
 mod check;
+mod copies;
 mod crashes;
 mod engines;
 mod frameworks;

@@ -1,11 +1,11 @@
 //! What tools and tests can and cannot do.
 
 use std::net::TcpListener;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use assert_cmd::assert::OutputAssertExt;
 
-use crate::support::{ADDS, Desk, assert_has, counts, eventually, running, score};
+use crate::support::{ADDS, Desk, JOUST, assert_has, counts, eventually, running, score};
 
 /// What a tool prints while generating.
 fn log_of(desk: &Desk, limits: &str, generate: &str) -> String {
@@ -57,6 +57,15 @@ fn a_test_has_loopback_and_nothing_of_the_host() {
         desk.path("tests").display()
     );
     assert_eq!(counts(&desk.class("T", &tests).measure()), [1, 0, 5, 1, 4, 2]);
+}
+
+#[test]
+fn a_file_that_joust_inherits_open_stays_outside() {
+    let desk = Desk::new();
+    desk.write("secret", "inherited").tool("t", "", "echo \"read: $(cat <&9)\" >&2").round(60, &["t"], "");
+    let command = format!("{JOUST} generate round.yaml --out out 9<secret");
+    Command::new("bash").args(["-c", &command]).current_dir(desk.path("")).assert().success();
+    assert_has(&desk.read(&format!("{}/tool.log", desk.trial("t"))), "Bad file descriptor\nread: \n");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::process::Command;
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::Value;
 
-use crate::support::{ADDS, Desk, FIXTURES, counts, items};
+use crate::support::{ADDS, Desk, FIXTURES, counts, items, maven_classpath};
 
 #[test]
 fn every_bundled_subject_is_fit_and_each_trigger_reveals_its_fault() {
@@ -57,22 +57,6 @@ fn a_maven_subject_brings_its_sources_and_even_its_optional_dependencies() {
             .all(|name| log.contains(name)),
         "{log}"
     );
-}
-
-/// The jars of a Maven artifact and all that it needs.
-fn maven_classpath(desk: &Desk, artifacts: &[&str]) -> String {
-    let element = |artifact: &&str| {
-        let [group, name, version] = artifact.split(':').collect::<Vec<_>>()[..] else { panic!("{artifact}") };
-        format!(
-            "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version></dependency>"
-        )
-    };
-    let dependencies: String = artifacts.iter().map(element).collect();
-    let head = "<modelVersion>4.0.0</modelVersion><groupId>t</groupId><artifactId>t</artifactId><version>1</version>";
-    desk.write("pom.xml", format!("<project>{head}<dependencies>{dependencies}</dependencies></project>"));
-    let goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath";
-    Command::new("mvn").args(["-B", "-q", goal, "-Dmdep.outputFile=cp"]).current_dir(desk.path("")).assert().success();
-    desk.read("cp")
 }
 
 #[test]

@@ -140,6 +140,22 @@ impl Desk {
     }
 }
 
+/// The jars of a Maven artifact and all that it needs.
+pub fn maven_classpath(desk: &Desk, artifacts: &[&str]) -> String {
+    let element = |artifact: &&str| {
+        let [group, name, version] = artifact.split(':').collect::<Vec<_>>()[..] else { panic!("{artifact}") };
+        format!(
+            "<dependency><groupId>{group}</groupId><artifactId>{name}</artifactId><version>{version}</version></dependency>"
+        )
+    };
+    let dependencies: String = artifacts.iter().map(element).collect();
+    let head = "<modelVersion>4.0.0</modelVersion><groupId>t</groupId><artifactId>t</artifactId><version>1</version>";
+    desk.write("pom.xml", format!("<project>{head}<dependencies>{dependencies}</dependencies></project>"));
+    let goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath";
+    Command::new("mvn").args(["-B", "-q", goal, "-Dmdep.outputFile=cp"]).current_dir(desk.path("")).assert().success();
+    desk.read("cp")
+}
+
 pub fn score(board: &Value, tool: &str) -> f64 {
     items(&board["tools"]).iter().find(|entry| entry["name"] == tool).unwrap()["score"].as_f64().unwrap()
 }

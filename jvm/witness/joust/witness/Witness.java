@@ -54,7 +54,9 @@ public final class Witness implements Plugin, ClassFileTransformer, Consumer<Thr
         if (changed.contains(name)) {
             events.accept("used");
         }
-        return redefined != null && BASES.contains(redefined) ? reporting(bytes) : null;
+        // A class that the JDK loads while it retransforms another is shown with that other as the redefined one.
+        boolean isBase = redefined != null && BASES.contains(redefined) && redefined.getName().replace('.', '/').equals(name);
+        return isBase ? reporting(bytes) : null;
     }
 
     @Override
