@@ -52,11 +52,6 @@ fn a_test_that_never_reaches_the_mutant_can_kill_it_through_state() {
         ("static final int[] KEPT = {7};", "KEPT[0] = S.one();", "KEPT[0]"),
         ("static final List<Integer> KEPT = new ArrayList<>();", "KEPT.add(S.one());", "(int) KEPT.get(0)"),
         (
-            "enum E { A; int kept = 7; }",
-            "Enum.valueOf(E.class, \"A\").kept = S.one();",
-            "Enum.valueOf(E.class, \"A\").kept",
-        ),
-        (
             "static final List<Integer> ALL = new ArrayList<>(), VIEW = Collections.unmodifiableList(ALL);",
             "ALL.add(S.one());",
             "(int) VIEW.get(0)",
@@ -78,6 +73,11 @@ fn the_worker_leaves_state_that_it_cannot_see_to_copies() {
     for (field, write, read) in [
         ("static final ThreadLocal<Integer> KEPT = new ThreadLocal<>();", "KEPT.set(S.one());", "(int) KEPT.get()"),
         ("static final int[] KEPT = {1};", "KEPT[0] = S.one();", "KEPT[0]"),
+        (
+            "enum E { A; int kept = 7; }",
+            "Enum.valueOf(E.class, \"A\").kept = S.one();",
+            "Enum.valueOf(E.class, \"A\").kept",
+        ),
         ("static class Lazy { static final int KEPT = S.one(); }", "new Lazy();", "Lazy.KEPT"),
         (
             r#"static class Kept extends java.io.File { Kept() { super("kept"); } }"#,
