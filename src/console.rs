@@ -1,5 +1,6 @@
 //! The terminal. Results go to stdout and all else to stderr, and no text can carry an escape code to either.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, Mutex};
@@ -54,6 +55,14 @@ pub fn json(value: &impl Serialize) -> Result<()> {
     // JSON escapes only the ASCII control characters by itself.
     let escape = |c: char| if c.is_control() && c != '\n' { format!("\\u{:04x}", c as u32) } else { c.to_string() };
     verbatim((serde_json::to_string_pretty(value)?.chars().map(escape).collect::<String>() + "\n").as_bytes())
+}
+
+/// For what many trials have in common.
+pub fn warn_once(text: &str) {
+    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if SAID.lock().is_ok_and(|mut said| said.insert(text.to_owned())) {
+        warn(text);
+    }
 }
 
 /// Only for joust's own text.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use rustix::process::{Resource, getrlimit};
+use rustix::process::{Resource, geteuid, getrlimit};
 use subjects::JdkChoice;
 
 use crate::cache::Cache;
@@ -16,6 +16,8 @@ const GIB: f64 = (1_u64 << 30) as f64;
 /// Free space below the first is a failure, and below the second a warning.
 const DISK_GIB: [f64; 2] = [0.5, 5.0];
 const OPEN_FILES: u64 = 256;
+/// The first with `smaps_rollup`, and the first that counts processes for each user namespace.
+const KERNELS: [&str; 2] = ["4.14", "5.14"];
 
 pub fn examine(limits: &Limits) -> Vec<Item> {
     let (jdks, cache) = (Jdks::default(), Cache::open());
@@ -40,10 +42,11 @@ pub fn examine(limits: &Limits) -> Vec<Item> {
             "cache",
             cache.as_ref().map_or_else(
                 |error| Verdict::failed_by(&format!("{error:#}")),
-                |cache| disk(cache.root(), "delete it, or export JOUST_CACHE=FOLDER"),
+                |cache| disk(cache.root(), "joust cache prune, or export JOUST_CACHE=FOLDER"),
             ),
         ),
         ("maven", "Maven", with_cache(&|cache| verdict(jars(cache)))),
+        ("kernel", "kernel", kernel(&rustix::system::uname().release().to_string_lossy())),
         ("sandbox", "sandbox", with_cache(&sandbox)),
         ("limits", "process and file limits", resource_limits(limits)),
         ("memory", "memory", memory(limits)),
@@ -65,6 +68,23 @@ fn jars(cache: &Cache) -> Result<String> {
     let version = maven::version()?;
     maven::pinned(cache, &java::measuring_jars())?;
     Ok(format!("{version}, and the jars that measure are fetched"))
+}
+
+fn kernel(release: &str) -> Verdict {
+    let [least, exact] = KERNELS;
+    if process::is_older(release, least) {
+        Verdict::failed(
+            &format!("Linux {release} is too old to measure memory."),
+            &format!("use Linux {least} or later"),
+        )
+    } else if process::is_older(release, exact) && !geteuid().is_root() {
+        Verdict::warning(
+            &format!("Linux {release} counts all your processes against limits.processes."),
+            &format!("raise that limit, or use Linux {exact} or later"),
+        )
+    } else {
+        Verdict::passed(&format!("Linux {release}"))
+    }
 }
 
 fn resource_limits(limits: &Limits) -> Verdict {
@@ -98,4 +118,10 @@ fn disk(folder: &Path, remedy: &str) -> Verdict {
         [_, true] => Verdict::warning(&text, remedy),
         _ => Verdict::passed(&text),
     }
+}
+
+#[test]
+fn an_old_kernel_fails() {
+    assert!(matches!(kernel("3.10.0-1160.el7.x86_64"), Verdict::Failed { .. }));
+    assert!(!matches!(kernel("4.18.0"), Verdict::Failed { .. }));
 }

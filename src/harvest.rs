@@ -1,5 +1,6 @@
 //! Takes files from a folder that a contestant wrote.
 
+use std::collections::HashSet;
 use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
@@ -92,6 +93,14 @@ impl Listing {
         self.files.retain(|(path, _)| keep(path));
         self.passed_over.retain(|path| keep(path));
         self.folders = self.files.iter().filter_map(|(path, _)| Some(path.parent()?.to_owned())).collect();
+    }
+
+    /// Drops these files and links, and these folders unless they hold something that stays.
+    pub fn forget(&mut self, paths: &HashSet<PathBuf>) {
+        self.files.retain(|(path, _)| !paths.contains(path));
+        self.passed_over.retain(|path| !paths.contains(path));
+        let holders: HashSet<&Path> = self.files.iter().filter_map(|(path, _)| path.parent()).collect();
+        self.folders.retain(|path| !paths.contains(path) || holders.contains(path.as_path()));
     }
 
     /// Copies the files, smallest first, up to `limit` bytes in all. Returns warnings about what was left behind.

@@ -32,17 +32,22 @@ pub struct Kind<'a> {
     pub module: Module,
     /// Whether it has JUnit 5 too.
     pub jupiter: bool,
+    /// Whether JUnit's jars are left off its class path, to be added later. It then has no archive.
+    pub without_junit: bool,
 }
 
 impl<'a> Kind<'a> {
     pub fn of(jdk: &'a Jdk, module: Module) -> Self {
-        Self { jdk, module, jupiter: false }
+        Self { jdk, module, jupiter: false, without_junit: false }
     }
 }
 
 impl<'a> Jvm<'a> {
     pub fn new(site: &'a Site, kind: Kind, user: &str) -> Result<Self> {
         let mut jvm = Self::bare(site, kind, user)?;
+        if kind.without_junit {
+            return Ok(jvm);
+        }
         // An archive holds the paths and times of the jars, and whether pointers are compressed.
         let place = (&jvm.classpath, site.cache.input_folders(), site.limits().memory);
         let key = files::fingerprint(&(kind.jdk, place, java::checksum()));
@@ -56,7 +61,7 @@ impl<'a> Jvm<'a> {
         Ok(jvm)
     }
 
-    fn bare(site: &'a Site, Kind { jdk, module, jupiter }: Kind, user: &str) -> Result<Self> {
+    fn bare(site: &'a Site, Kind { jdk, module, jupiter, without_junit }: Kind, user: &str) -> Result<Self> {
         let mut layout = site.layout(user)?;
         let home = jdk.show(&mut layout);
         let mut options = channel::options(site.limits());
@@ -70,9 +75,13 @@ impl<'a> Jvm<'a> {
             options.push("-XX:-UseBiasedLocking".into());
         }
         let mut classpath = module.build(&site.cache, jdk)?.show(&mut layout);
-        if jupiter {
-            classpath.extend(Module::Jupiter.build(&site.cache, jdk)?.show(&mut layout));
+        let for_jupiter = jupiter.then(|| Module::Jupiter.build(&site.cache, jdk)).transpose()?;
+        let mut for_jupiter = for_jupiter.map(|built| built.show(&mut layout)).unwrap_or_default();
+        if without_junit {
+            classpath.truncate(1);
+            for_jupiter.truncate(1);
         }
+        classpath.extend(for_jupiter);
         if matches!(module, Module::Runner | Module::Worker) {
             options.push(format!(
                 "-Xbootclasspath/a:{}",

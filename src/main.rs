@@ -40,8 +40,8 @@ fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().collect();
     let outcome = match &arguments[..] {
         [_, first, home] if first == process::init::ARGUMENT => process::init::run(home.as_ref()).map_err(Into::into),
-        [_, first, folders @ ..] if first == interrupt::ARGUMENT => {
-            console::note("interrupted; the same command goes on from here");
+        [_, first, farewell, folders @ ..] if first == interrupt::ARGUMENT => {
+            console::note(&farewell.to_string_lossy());
             interrupt::clear_up(folders);
             return ExitCode::from(Exit::Interrupted as u8);
         }

@@ -6,8 +6,11 @@ use scoring::{Missing, Standing, Trial};
 use serde::Serialize;
 
 use crate::generate::Outcome;
-use crate::slurm::{Depot, client};
+use crate::slurm::Depot;
 use crate::store::{Activity, Failure, Record, Store};
+
+/// In seconds, as in the benchmark of `docs/speed.md`.
+const USUAL_ASSESSMENT: f64 = 12.0;
 
 #[derive(Serialize)]
 pub struct Status {
@@ -59,14 +62,12 @@ impl Status {
         {
             *tool_failures.entry(record.tool.clone()).or_default().entry(record.generation.outcome).or_default() += 1;
         }
-        let slurm = Depot::of(&store.root)
-            .job_name()
-            .filter(|_| done < rows.len())
-            .and_then(|name| client::tasks(&name).ok())
-            .map(|tasks| {
+        let slurm = Depot::of(&store.root).jobs().filter(|_| done < rows.len()).and_then(|jobs| jobs.tasks().ok()).map(
+            |tasks| {
                 let waiting = tasks.iter().filter(|task| task.waiting.is_some()).count();
                 Queue { running: tasks.len() - waiting, waiting }
-            });
+            },
+        );
         let seconds_left = (work_left(&rows, is_done) / running.len().max(1) as f64).ceil() as u64;
 
         let heat = |row: &Trial| (row.subject.clone(), row.budget, row.run);
@@ -92,7 +93,8 @@ impl Status {
     }
 }
 
-/// In seconds on one lane, if each tool goes on as it has so far. One that has not run yet is taken to use its budget.
+/// In seconds on one lane, if each tool goes on as it has so far. One that has not run yet is taken to use its budget,
+/// and to write a usual suite.
 fn work_left(rows: &[(Trial, Option<Record>)], is_done: impl Fn(&(Trial, Option<Record>)) -> bool) -> f64 {
     let of_tool = |rows: &[(Trial, Option<Record>)]| {
         let records = || rows.iter().flat_map(|(_, record)| record);
@@ -100,7 +102,7 @@ fn work_left(rows: &[(Trial, Option<Record>)], is_done: impl Fn(&(Trial, Option<
         let used = records().map(|it| (it.generation.preparation_ms + it.generation.generation_ms) as f64).sum();
         let pace = share(used, records().map(|it| it.budget as f64).sum(), 1.0);
         let assessed = || records().flat_map(|it| &it.assessment);
-        let assessing = share(assessed().map(|it| it.ms as f64).sum(), assessed().count() as f64, 0.0);
+        let assessing = share(assessed().map(|it| it.ms as f64).sum(), assessed().count() as f64, USUAL_ASSESSMENT);
         let left = |(row, record): &(Trial, Option<Record>)| {
             assessing + if record.is_some() { 0.0 } else { pace * row.budget as f64 }
         };

@@ -1,11 +1,13 @@
 //! From stored trials to all that is said of them: the leaderboard, its statistics, and what a what-if moves.
 
 mod combined;
+mod empty_suites;
 mod moves;
 mod pool;
 mod selection;
 mod sweeps;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use anyhow::Result;
@@ -20,6 +22,9 @@ pub use selection::Selection;
 pub use sweeps::{Sweep, Sweeps};
 
 use crate::exit::refuse;
+
+/// The statistics give each tool's chance of each place, which grows with the square of their number.
+const MAX_RANKED_TOOLS: usize = 1000;
 
 /// What is asked of a pool of trials.
 #[derive(Default)]
@@ -74,6 +79,10 @@ impl Analysis {
         let before = (against != rules || !selection.is_empty())
             .then(|| scoring::leaderboard(&pool.trials, &against, question.missing));
         pool.retain(&question.selection.choose(&pool.trials)?);
+        let tools = pool.trials.iter().map(|trial| &trial.tool).collect::<HashSet<_>>().len();
+        if tools > MAX_RANKED_TOOLS {
+            refuse!("a leaderboard ranks up to {MAX_RANKED_TOOLS} tools, not {tools}; choose some with --tools");
+        }
         let mut leaderboard = scoring::leaderboard(&pool.trials, &rules, question.missing);
         leaderboard.warnings.extend(pool.warnings());
         if leaderboard.tools.len() > MAX_PAIRED_TOOLS {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use scoring::{Trial, transcript};
 
+use super::empty_suites;
 use crate::exit::{BadInput, refuse};
 use crate::files;
 use crate::store::{Record, Store};
@@ -149,6 +150,7 @@ impl Pool {
         }
         warnings.extend(self.mixed_rules());
         warnings.extend(self.flaky_tests());
+        warnings.extend(empty_suites::warnings(self));
         let mut altered = self.rows().filter(|(_, origin)| origin.record.as_ref().is_some_and(|record| !record.intact));
         if let Some((first, _)) = altered.next() {
             let count = 1 + altered.count();

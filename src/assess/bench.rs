@@ -17,7 +17,7 @@ use super::stage::{Change, Stage};
 use crate::console::StatusLine;
 use crate::files;
 use crate::java::channel::{Channel, Heard};
-use crate::java::{JUNIT, JUPITER, Jdk, Module, maven};
+use crate::java::{Jdk, Module};
 use crate::jvm::{Jvm, Kind};
 use crate::process;
 use crate::site::Site;
@@ -105,11 +105,10 @@ impl<'a> Bench<'a> {
         let output = folder.join("compiled");
         fs::create_dir(&output)?;
         fs::set_permissions(&output, Permissions::from_mode(0o777))?;
-        let junit = maven::pinned(cache, &[JUNIT, if stage.jupiter { JUPITER } else { &[] }].concat())?;
         let controller = self.controller(&subject.frozen.jdk)?;
-        let jars = |inputs: &[_]| inputs.iter().map(|input| controller.view(&cache.path(input))).collect::<Vec<_>>();
-        let reserved =
-            [jars(&junit), vec![controller.view(&subject.classes)], jars(&subject.frozen.fixed.classpath)].concat();
+        let mut reserved = vec![controller.view(&subject.classes)];
+        reserved.extend(stage.frameworks(&controller.view(&folder.join("frameworks"))));
+        reserved.extend(subject.frozen.fixed.classpath.iter().map(|jar| controller.view(&cache.path(jar))));
         let command = [
             "compile".to_owned(),
             controller.view(&folder.join("suite")),
@@ -135,7 +134,7 @@ impl<'a> Bench<'a> {
         fs::set_permissions(&stubs, Permissions::from_mode(0o777))?;
         let fixed = &subject.frozen.fixed.classpath;
         let jars = buggy.classpath.iter().chain(fixed).map(|jar| cache.path(jar));
-        let classpath = [cache.unpacked(&buggy.classes)?, subject.classes.clone()].into_iter().chain(jars);
+        let classpath = subject.buggy_changes.iter().chain([&subject.classes]).cloned().chain(jars);
         let controller = self.controller(&subject.frozen.jdk)?;
         let classpath: Vec<String> = classpath.map(|path| controller.view(&path)).collect();
         let command = vec!["compare".to_owned(), classpath.join(":"), controller.view(&stubs)];

@@ -1,11 +1,12 @@
 //! Counts a suite's tests and classes from what the compiler saw.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::Deserialize;
 
 use super::outcome::{Test, Uncompilable};
+use super::resources::{self, Root};
 use crate::files::{self, Links};
 
 /// For each class that is not for one of JUnit 4's runners, how the Java side is to run it.
@@ -19,6 +20,8 @@ pub struct SourceFile {
     styles: Styles,
     parses: bool,
     errors: Vec<String>,
+    /// The methods that are marked as tests and that JUnit passes over, each with the reason.
+    warnings: Vec<String>,
 }
 
 impl SourceFile {
@@ -31,6 +34,7 @@ impl SourceFile {
             styles: Styles::new(),
             parses: false,
             errors: vec![error.into()],
+            warnings: Vec::new(),
         };
         paths.filter(|path| path.ends_with(".java")).map(failing).collect()
     }
@@ -46,6 +50,9 @@ pub struct Suite {
     /// Tests, compilable or not.
     pub total: u64,
     pub uncompilable: Vec<Uncompilable>,
+    pub warnings: Vec<String>,
+    /// Of the sources of its tests.
+    pub roots: BTreeSet<Root>,
 }
 
 impl From<Vec<SourceFile>> for Suite {
@@ -59,6 +66,8 @@ impl From<Vec<SourceFile>> for Suite {
             suite.total += count as u64;
             if file.errors.is_empty() {
                 suite.styles.extend(file.styles);
+                suite.warnings.extend(file.warnings);
+                suite.roots.extend(file.tests.keys().map(|class| resources::root_of(Path::new(&file.path), class)));
                 for (class, methods) in file.tests {
                     suite.tests.extend(methods.into_iter().map(|method| Test { class: class.clone(), method }));
                 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use super::launch::Launch;
 use super::new_jvm;
 use super::outcome::Test;
 use super::run::{Probes, without};
-use super::stage::{Launch, Stage};
+use super::stage::Stage;
 use crate::subject::{Classes, Prepared};
 
 /// JaCoCo's probes for each class under test.

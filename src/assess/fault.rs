@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::blame::{Blame, blame};
+use super::launch::{Launch, Plugin};
 use super::outcome::Revealing;
 use super::run::{Failure, Run};
-use super::stage::{Launch, Plugin};
 use super::suite::{LeftOut, StableSuite};
 use crate::subject::Classes;
 
@@ -109,7 +109,7 @@ fn take_explained_by_stubs<'a>(
 ) -> Result<Vec<&'a Failure>> {
     let Some(&last) = failures.last() else { return Ok(Vec::new()) };
     let Some(stubbed) = suite.stage.stubbed()? else { return Ok(Vec::new()) };
-    let run = suite.repeat(witnessed(Classes::Stubbed(stubbed.path())), left_out, last)?;
+    let run = suite.repeat(witnessed(Classes::Stubbed(&stubbed)), left_out, last)?;
     let is_explained =
         |failure: &mut &Failure| run.failure_of(&failure.tests).map_or(run.is_past(failure), |again| again.linkage);
     Ok(failures.extract_if(.., is_explained).collect())

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 
 use super::blame::FlakyTests;
+use super::launch::Launch;
 use super::mutation::copies::{Control, Copies, Uncopyable};
 use super::mutation::worker::Worker;
 use super::outcome::{Engine, Status, Test};
 use super::run::Run;
-use super::stage::Launch;
 use super::suite::StableSuite;
 use super::{Bench, Examined, Goal, coverage, fault, goal, new_jvm};
 use crate::subject::Classes;
@@ -128,7 +128,9 @@ impl Observer<'_, '_> {
             let failing = |run: Run| (run.failed().into_keys().collect(), run.complete);
             let (mut tests, complete) = match seen.remove(&number).or(copied.remove(&number).map(failing)) {
                 Some(seen) => seen,
-                None => failing(new_jvm::run(stage, Launch::of(Classes::Mutant(stage.place_mutant(number)?)), stable)?),
+                None => {
+                    failing(new_jvm::run(stage, Launch::of(Classes::Mutant(&stage.place_mutant(number)?)), stable)?)
+                }
             };
             if !complete {
                 tests.extend(self.whole.measured_killers(number));
@@ -226,7 +228,8 @@ impl Examined<'_> {
             None => true,
             Some(Goal::Fault) => !fault::search(&mut self.suite(&tests))?.revealing.is_empty(),
             Some(Goal::Mutant(number)) => {
-                let (suite, mutant) = (self.suite(&tests), Classes::Mutant(self.stage.place_mutant(*number)?));
+                let (suite, placed) = (self.suite(&tests), self.stage.place_mutant(*number)?);
+                let mutant = Classes::Mutant(&placed);
                 suite.flaky.first_that_counts(&suite.run_to_failure(Launch::of(mutant), &Tests::new())?).is_some()
             }
             Some(goal) => {

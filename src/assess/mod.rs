@@ -5,12 +5,15 @@ mod blame;
 mod compile;
 mod coverage;
 mod fault;
+mod frameworks;
 mod goal;
+mod launch;
 mod matrix;
 mod mutation;
 mod new_jvm;
 mod outcome;
 mod outline;
+mod resources;
 mod rules;
 mod run;
 mod stability;
@@ -29,6 +32,7 @@ pub use outline::{Call, Class, Method, Outline};
 pub use rules::{MEASURING_RULES, Topic, corrected_since};
 pub use stage::{Entry, Submission};
 
+use crate::console;
 use crate::process::interrupt;
 use crate::subject::Prepared;
 use crate::units::{Seconds, millis};
@@ -76,6 +80,11 @@ fn phases<'a, 'b: 'a>(
     let mut stage = Stage::new(bench.site, bench.workspace()?, subject, submission, bench.status.clone())?;
     let compiled = compile::Suite::from(bench.compile(&stage)?);
     stage.styles = compiled.styles;
+    stage.lay_out_resources(&compiled.roots)?;
+    stage.warnings.iter().for_each(|warning| console::warn_once(&format!("{}: {warning}", submission.tool)));
+    if let Some(first) = compiled.warnings.first() {
+        console::warn(&format!("{}: {} test(s) cannot run, such as {first}", stage.label(), compiled.warnings.len()));
+    }
     clock.charge("compile", bench);
     if let Some(buggy) = &subject.frozen.buggy {
         stage.change = bench.compare(&stage, buggy)?;
@@ -107,6 +116,7 @@ fn phases<'a, 'b: 'a>(
     let (revealing, unlinked) =
         failing.map(|it| (it.revealing.into_values().collect(), it.unlinked.into_values().collect())).unzip();
     let details = Details {
+        warnings: [stage.warnings.clone(), compiled.warnings].concat(),
         uncompilable: compiled.uncompilable,
         broken: stable.broken,
         flaky: suite.flaky.list(&stable.tests),

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
+use super::launch::Launch;
 use super::outcome::Test;
 use super::run::{Follower, Run, Watch};
-use super::stage::{Launch, Stage};
+use super::stage::Stage;
 
 /// To the end, with `limits.test` for each test.
 pub fn run(stage: &Stage, launch: Launch, tests: &[Test]) -> Result<Run> {

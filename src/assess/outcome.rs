@@ -32,6 +32,9 @@ impl fmt::Display for Test {
 
 #[derive(Serialize, Deserialize)]
 pub struct Details {
+    /// Of classes that one library hides in another, and of tests that cannot run.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     pub uncompilable: Vec<Uncompilable>,
     pub broken: Vec<Broken>,
     /// The stable tests that were found flaky after the five runs.

@@ -14,11 +14,16 @@ pub enum Topic {
 }
 
 /// Each with the version that made it.
-const CORRECTIONS: [(u32, Topic, &str); 4] = [
+const CORRECTIONS: [(u32, Topic, &str); 9] = [
     (2, Topic::BrokenTests, "a test that depends on an identity hash code is broken"),
     (2, Topic::Coverage, "instrumentation adds no member that a test could see"),
     (2, Topic::Mutants, "a failure kills only if it is the mutant's, and `limits.test` applies in every engine"),
     (2, Topic::Fault, "a failure reveals the fault only if it is the change's, and never through a missing member"),
+    (2, Topic::Counting, "a suite gets the JUnit that it brings, and JUnit 5's inherited tests all count"),
+    (2, Topic::BrokenTests, "a suite gets its resources and libraries, and a release its manifest, as under Maven"),
+    (2, Topic::Coverage, "the class under test is the subject's for its JDK, with only what is nested in it"),
+    (2, Topic::Mutants, "the class under test is the subject's for its JDK, with only what is nested in it"),
+    (2, Topic::Fault, "of an older release, only the class under test and what is nested in it are taken"),
 ];
 
 /// The rules on a topic that have been corrected since `version`, in words.
@@ -31,6 +36,6 @@ pub fn corrected_since(version: u32, topic: Topic) -> Option<String> {
 #[test]
 fn only_later_corrections_of_the_topic_explain_a_difference() {
     assert!(corrected_since(1, Topic::Fault).unwrap().starts_with("since version 2, a failure reveals"));
-    assert_eq!(corrected_since(1, Topic::Counting), None);
+    assert!(!corrected_since(1, Topic::Counting).unwrap().contains("a failure"));
     assert_eq!(corrected_since(MEASURING_RULES, Topic::Fault), None);
 }

@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use super::launch::Launch;
 use super::new_jvm;
 use super::outcome::{Broken, Test, Why};
 use super::run::{Run, Times, without};
-use super::stage::{Launch, Stage};
+use super::stage::Stage;
 use crate::subject::Classes;
 
 /// How many runs in a row must pass.

@@ -1,9 +1,8 @@
-//! The files of one assessment, and the sandboxes in which its tests run. Every phase launches them from here.
+//! The files of one assessment: the suite, the tool's folder, the libraries and the versions of the subject.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -13,23 +12,14 @@ use tempfile::TempDir;
 
 use crate::console::StatusLine;
 use crate::files;
-use crate::java::channel::Channel;
-use crate::java::{self, Module};
-use crate::jvm::{Jvm, Kind};
 use crate::site::Site;
-use crate::subject::{Classes, Prepared};
+use crate::subject::{Prepared, TREE};
 
 use super::TooLong;
 use super::compile::Styles;
+use super::frameworks::{self, Frameworks, Library};
 use super::outcome::Test;
-
-/// Packages of the JDK whose objects the worker and the loop prover look into, to see whether state has changed.
-const OPENED: [&str; 6] =
-    ["java.lang", "java.io", "java.text", "java.util", "java.util.concurrent", "java.util.concurrent.atomic"];
-
-/// A quarter of a short JVM's time would go to compiling. What a JVM compiles before it is copied, though, serves many.
-const COMPILE_LESS: [&str; 3] =
-    ["-XX:Tier3InvocationThreshold=1500", "-XX:Tier3MinInvocationThreshold=700", "-XX:Tier3CompileThreshold=10000"];
+use super::resources::{self, Root};
 
 /// One of a tool's class path entries.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +42,8 @@ pub struct Submission<'a> {
     /// What the tool removed from its folder.
     pub deleted: &'a [String],
     pub classpath: &'a [Entry],
+    /// The true names of those entries that are kept under another.
+    pub jar_names: &'a BTreeMap<String, String>,
     /// On the host, and inside.
     pub mounts: Vec<(PathBuf, String)>,
 }
@@ -60,52 +52,33 @@ pub struct Submission<'a> {
 #[derive(Default, Deserialize)]
 pub struct Change {
     /// Internal names.
-    classes: Vec<String>,
+    pub classes: Vec<String>,
     /// The members that it lacks.
-    missing: Vec<String>,
+    pub missing: Vec<String>,
     /// Whether a resource or a library differs too.
     #[serde(rename = "other_files")]
     pub reaches_beyond_classes: bool,
 }
 
-/// What watches a run from within.
-#[derive(Clone, Copy)]
-pub enum Plugin {
-    /// Reports the use of a changed class, and each meeting with a missing member.
-    Witness,
-    /// Switches a mutant on, and tries to prove that a test then never ends.
-    LoopProver { mutant: usize, test: usize },
-}
-
-/// All that may differ between the runs of one assessment.
-#[derive(Clone, Copy)]
-pub struct Launch<'a> {
-    pub classes: Classes<'a>,
-    /// Runs with different shifts have different identity hash codes.
-    pub hash_shift: usize,
-    /// Whether each test's coverage is reported by itself.
-    pub apart: bool,
-    /// Whether the JVM is made ready to be frozen and copied.
-    pub copyable: bool,
-    pub plugin: Option<Plugin>,
-}
-
-impl<'a> Launch<'a> {
-    pub fn of(classes: Classes<'a>) -> Self {
-        Self { classes, hash_shift: 0, apart: false, copyable: false, plugin: None }
-    }
-}
-
 pub struct Stage<'a> {
     pub site: &'a Site,
     pub subject: &'a Prepared,
-    submission: &'a Submission<'a>,
-    /// Holds `suite/`, `tool/`, `compiled/tests.jar` and `stubs/`.
+    pub(super) submission: &'a Submission<'a>,
+    /// Holds `suite/`, `tool/`, `frameworks/`, `resources/`, `compiled/tests.jar` and `stubs/`.
     pub folder: TempDir,
     pub styles: Styles,
     /// Whether the suite names JUnit 5.
     pub jupiter: bool,
-    mockito: bool,
+    pub(super) mockito: bool,
+    /// The tool's, with each jar under its true name.
+    classpath: Vec<Entry>,
+    /// The jars of JUnit and Hamcrest, within `frameworks/`.
+    frameworks: Vec<String>,
+    /// Whether those are joust's own, and the subject has none of their packages.
+    pub(super) has_usual_junit: bool,
+    pub(super) has_resources: bool,
+    /// About the suite and its libraries.
+    pub warnings: Vec<String>,
     pub change: Change,
     pub status: StatusLine,
     /// The fixed version, with the mutant that was placed last.
@@ -145,8 +118,8 @@ impl<'a> Stage<'a> {
             }
         })?;
         files::copy_tree(data.path(), &tool)?;
-        files::open_up(folder.path())?;
-        Ok(Self {
+        let classpath = restore_names(submission, &tool)?;
+        let mut stage = Self {
             site,
             subject,
             submission,
@@ -154,11 +127,56 @@ impl<'a> Stage<'a> {
             styles: Styles::new(),
             jupiter,
             mockito,
+            classpath,
+            frameworks: Vec::new(),
+            has_usual_junit: true,
+            has_resources: false,
+            warnings: Vec::new(),
             change: Change::default(),
             status,
             mutated: OnceCell::new(),
             began: Instant::now(),
-        })
+        };
+        stage.choose_frameworks()?;
+        files::open_up(stage.folder.path())?;
+        Ok(stage)
+    }
+
+    fn choose_frameworks(&mut self) -> Result<()> {
+        let (cache, fixed, tool) = (&self.site.cache, &self.subject.frozen.fixed, self.folder.path().join("tool"));
+        let on_host = self.tool_classpath(&tool.to_string_lossy(), Some(&|path| path.to_string_lossy().into_owned()));
+        // A link in the tool's folder could lead to any file of the host's.
+        let is_readable = |path: &&Path| !path.starts_with(&tool) || files::real(path).starts_with(files::real(&tool));
+        let library = |path: &Path| Library::new(&path.file_name().unwrap_or_default().to_string_lossy(), path);
+        let brought: Vec<Library> = on_host.iter().map(Path::new).filter(is_readable).map(library).collect();
+        let of_subject: Vec<Library> =
+            fixed.classpath.iter().map(|jar| Library::new(&jar.name, &cache.path(jar))).collect();
+
+        let Frameworks { jars, are_pinned } = Frameworks::choose(cache, &brought, &of_subject, self.jupiter)?;
+        self.has_usual_junit = are_pinned && !self.subject.overlaps_junit();
+        for (index, jar) in jars.iter().enumerate() {
+            let name = format!("{index}/{}", jar.name);
+            files::write(&self.folder.path().join("frameworks").join(&name), files::read(&jar.path)?)?;
+            self.frameworks.push(name);
+        }
+        if !brought.is_empty() {
+            let own = Library::new("the subject", &cache.path(&fixed.classes));
+            let all: Vec<&Library> = [&own].into_iter().chain(&jars).chain(&of_subject).chain(&brought).collect();
+            self.warnings = frameworks::hidden_classes(&all, all.len() - brought.len());
+        }
+        Ok(())
+    }
+
+    /// Puts the suite's other files on its class path. `roots` are those that its sources show.
+    pub fn lay_out_resources(&mut self, roots: &BTreeSet<Root>) -> Result<()> {
+        let [suite, classpath, home] = ["suite", "resources", "tool"].map(|name| self.folder.path().join(name));
+        self.has_resources = resources::lay_out(&suite, roots, &classpath, &home)?;
+        [classpath, home].iter().filter(|_| self.has_resources).try_for_each(|folder| files::open_up(folder))
+    }
+
+    /// The jars of JUnit and Hamcrest, given where `frameworks/` is seen.
+    pub fn frameworks(&self, folder: &str) -> impl Iterator<Item = String> {
+        self.frameworks.iter().map(move |name| format!("{folder}/{name}"))
     }
 
     /// The tool's class path, given where its folder is seen, and where a folder of the host is if not at its mount.
@@ -176,7 +194,7 @@ impl<'a> Stage<'a> {
                 })
             }
         };
-        self.submission.classpath.iter().map(path).collect()
+        self.classpath.iter().map(path).collect()
     }
 
     pub fn check_time(&self) -> Result<()> {
@@ -198,188 +216,68 @@ impl<'a> Stage<'a> {
         self.test_limit() * 3 / 4
     }
 
-    /// Whether all these tests run without JUnit's runner.
-    pub fn is_plain(&self, tests: &[Test]) -> bool {
-        by_class(tests).all(|class| self.styles.get(&class[0].class).is_some_and(|style| style.starts_with("by_")))
+    /// Whether the worker can run these tests: they need no runner of JUnit's, and it has no other JUnit than joust's.
+    pub fn suits_worker(&self, tests: &[Test]) -> bool {
+        let is_plain = |class: &[Test]| self.styles.get(&class[0].class).is_some_and(|style| style.starts_with("by_"));
+        self.has_usual_junit && by_class(tests).all(is_plain)
     }
 
-    /// A folder with the fixed version and one mutant. It has that mutant until the next is placed.
-    pub fn place_mutant(&self, number: usize) -> Result<&Path> {
+    /// The fixed version with one mutant. It has that mutant until the next is placed.
+    pub fn place_mutant(&self, number: usize) -> Result<PathBuf> {
         let classes = &self.subject.classes;
         let folder = match self.mutated.get() {
             Some(folder) => folder.path(),
             None => {
                 let folder = self.site.cache.scratch()?;
-                files::link_tree(classes, folder.path())?;
+                files::link_tree(classes, &folder.path().join(TREE))?;
                 files::open_up(folder.path())?;
                 self.mutated.get_or_init(|| folder).path()
             }
         };
         let (mutated, bytes) = self.subject.mutants.class_file(number)?;
         for file in self.subject.types.iter().map(|name| format!("{name}.class")) {
+            let target = folder.join(TREE).join(&file);
             // It may be a link to the cache's own file.
-            fs::remove_file(folder.join(&file))?;
-            files::write(
-                &folder.join(&file),
-                if file == mutated { bytes.clone() } else { files::read(&classes.join(&file))? },
-            )?;
-            files::open_up(&folder.join(&file))?;
+            fs::remove_file(&target)?;
+            files::write(&target, if file == mutated { bytes.clone() } else { files::read(&classes.join(&file))? })?;
+            files::open_up(&target)?;
         }
-        Ok(folder)
+        self.subject.contain(folder)
     }
 
-    /// A folder with the buggy version and stand-ins for the members that it lacks, if it lacks any.
-    pub fn stubbed(&self) -> Result<Option<TempDir>> {
-        let stubs = self.folder.path().join("stubs");
+    /// The buggy version with stand-ins for the members that it lacks, if it lacks any.
+    pub fn stubbed(&self) -> Result<Option<PathBuf>> {
+        let [stubs, folder] = ["stubs", "stubbed"].map(|name| self.folder.path().join(name));
         if stubs.read_dir()?.next().is_none() {
             return Ok(None);
         }
-        let folder = self.site.cache.scratch()?;
-        files::link_tree(&self.subject.folder(self.site, Classes::Buggy)?, folder.path())?;
-        files::copy_tree(&stubs, folder.path())?;
-        files::open_up(folder.path())?;
-        Ok(Some(folder))
-    }
-
-    /// Starts a runner, and tells it of the tests and of all in `launch`. It then waits for `run`.
-    pub fn runner(&self, launch: Launch, tests: &[Test]) -> Result<Channel> {
-        let Parts { mut jvm, own, tool_classpath, tool } = self.begin(Module::Runner, launch.classes)?;
-        jvm.classpath.extend(own.iter().cloned().chain(tool_classpath));
-        if !launch.copyable {
-            // First, so that the subject's own arguments overrule them.
-            jvm.options.splice(..0, COMPILE_LESS.map(str::to_owned));
+        for tree in [&self.subject.classes].into_iter().chain(&self.subject.buggy_changes) {
+            files::link_tree(tree, &folder.join(TREE))?;
         }
-        if self.mockito || launch.copyable || launch.plugin.is_some() {
-            jvm.options.push(format!("-javaagent:{}", jvm.classpath[0]));
-        }
-        let mut commands = vec![words(["shift_hashes", &launch.hash_shift.to_string()])];
-        match launch.classes {
-            Classes::Coverage | Classes::Schema => commands.push(self.probes_command()),
-            // The class file is the mutant already. This has the runner watch for its report.
-            Classes::Mutant(_) => {
-                commands.extend([self.probes_command(), activate(0, &[self.subject.mutants.own_site])])
-            }
-            Classes::Fixed | Classes::Buggy | Classes::Stubbed(_) => {}
-        }
-        commands.extend(launch.apart.then(|| words(["apart"])));
-        if launch.copyable {
-            let library = jvm.layout.show(&java::copier(&self.site.cache)?, "/joust/libcopier.so");
-            commands.extend([words(["copier", &library]), words(["pause"])]);
-            commands.extend(self.mockito.then(|| words(["warm_up"])));
-        }
-        match launch.plugin {
-            Some(Plugin::Witness) => {
-                let (Change { classes, missing, .. }, jars) = (&self.change, self.plugin(Module::Witness, &mut jvm)?);
-                commands.push(words([
-                    "plugin",
-                    "joust.witness.Witness",
-                    &jars,
-                    &classes.join(" "),
-                    &missing.join(" "),
-                ]));
-            }
-            Some(Plugin::LoopProver { mutant, test }) => {
-                let jars = self.plugin(Module::Worker, &mut jvm)?;
-                self.open_jdk(&mut jvm);
-                commands.push(words(["plugin", "joust.worker.LoopProver", &jars, &test.to_string(), &own.join(":")]));
-                commands.push(activate(mutant, &self.subject.mutants.list[mutant].infections));
-            }
-            None => {}
-        }
-        let mut channel = self.launch(jvm, &tool, tests)?;
-        commands.into_iter().for_each(|command| channel.send(command));
-        Ok(channel)
+        files::copy_tree(&stubs, &folder.join(TREE))?;
+        files::open_up(&folder)?;
+        self.subject.contain(&folder).map(Some)
     }
+}
 
-    /// Starts a worker, which runs the suite once without a mutant.
-    pub fn worker(&self, tests: &[Test]) -> Result<Channel> {
-        let Parts { mut jvm, own, tool_classpath, tool } = self.begin(Module::Worker, Classes::Schema)?;
-        // The worker compiles much that it runs only a few times.
-        jvm.options.push("-XX:-Inline".into());
-        // Reflection would generate a class for each test that is called often, or on later JDKs, at all.
-        jvm.options.push(format!("-Dsun.reflect.inflationThreshold={}", i32::MAX));
-        jvm.options.push("-Djdk.reflect.useNativeAccessorOnly=true".into());
-        self.open_jdk(&mut jvm);
-        let mut channel = self.launch(jvm, &tool, tests)?;
-        channel.send(self.probes_command());
-        channel.send([
-            "baseline",
-            &self.instrumented_limit().as_millis().to_string(),
-            &[own, tool_classpath].concat().join(":"),
-        ]);
-        Ok(channel)
-    }
-
-    fn probes_command(&self) -> Vec<String> {
-        let mutants = &self.subject.mutants;
-        ["probes".to_owned(), mutants.sites.to_string()]
-            .into_iter()
-            .chain(mutants.probe_counts.iter().map(usize::to_string))
-            .collect()
-    }
-
-    /// Returns its class path.
-    fn plugin(&self, module: Module, jvm: &mut Jvm) -> Result<String> {
-        Ok(module.build(&self.site.cache, &self.subject.frozen.jdk)?.show(&mut jvm.layout).join(":"))
-    }
-
-    fn open_jdk(&self, jvm: &mut Jvm) {
-        if self.subject.frozen.jdk.release > 8 {
-            jvm.options.extend(OPENED.map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED")));
-        }
-    }
-
-    fn begin(&self, module: Module, classes: Classes) -> Result<Parts<'a>> {
-        self.check_time()?;
-        let kind = Kind { jdk: &self.subject.frozen.jdk, module, jupiter: self.jupiter };
-        // The order is what keeps the tool from replacing a class of the subject's.
-        let (mut jvm, mut own) = self.subject.jvm(self.site, kind, classes, self.submission.tool)?;
-        own.push(jvm.layout.show(&self.folder.path().join("compiled/tests.jar"), "/joust/tests.jar"));
-        let tool = jvm.layout.show(&self.folder.path().join("tool"), "/joust/tool");
-        self.submission.mounts.iter().for_each(|(host, inner)| drop(jvm.layout.show(host, inner)));
-        Ok(Parts { jvm, own, tool_classpath: self.tool_classpath(&tool, None), tool })
-    }
-
-    fn launch(&self, jvm: Jvm, tool: &str, tests: &[Test]) -> Result<Channel> {
-        // Jars are most of a tool's bulk, and there can be a JVM for each mutant: they are linked, not copied.
-        let place = |source: &Path, target: &Path, relative: &Path| {
-            if relative.extension().is_some_and(|end| end == "jar") {
-                symlink(Path::new(tool).join(relative), target)
-            } else {
-                fs::copy(source, target).map(drop)
-            }
+/// Gives the jars that are kept under other names their true ones, which some look themselves up by.
+fn restore_names(submission: &Submission, tool: &Path) -> Result<Vec<Entry>> {
+    let restore = |(index, entry): (usize, &Entry)| {
+        let Entry::Tool(kept) = entry else { return Ok(entry.clone()) };
+        let name = submission
+            .jar_names
+            .get(kept)
+            .filter(|name| !name.contains(['/', ':']) && !name.contains(char::is_control));
+        let Some(name) = name.filter(|_| tool.join(kept).symlink_metadata().is_ok_and(|file| file.is_file())) else {
+            return Ok(entry.clone());
         };
-        let mut channel = jvm.start(|home| files::overlay(&self.folder.path().join("tool"), home, place))?;
-        self.plan(&mut channel, tests);
-        Ok(channel)
-    }
-
-    /// Tells a JVM which tests it is to run.
-    pub fn plan(&self, jvm: &mut Channel, tests: &[Test]) {
-        for class in by_class(tests) {
-            let (name, methods) = (&class[0].class, class.iter().map(|test| test.method.as_str()));
-            jvm.send(["class", name, self.styles.get(name).map_or("junit", String::as_str)].into_iter().chain(methods));
-        }
-    }
-}
-
-/// A JVM that is about to start, and the paths in its sandbox.
-struct Parts<'a> {
-    jvm: Jvm<'a>,
-    /// The class path of the subject and the tests.
-    own: Vec<String>,
-    tool_classpath: Vec<String>,
-    /// The tool's folder.
-    tool: String,
-}
-
-fn words<const N: usize>(words: [&str; N]) -> Vec<String> {
-    words.map(str::to_owned).into()
-}
-
-/// The runner's command to switch a mutant on, and to report when one of these sites is reached.
-pub fn activate(mutant: usize, sites: &[usize]) -> Vec<String> {
-    ["activate".to_owned()].into_iter().chain([&mutant].into_iter().chain(sites).map(usize::to_string)).collect()
+        let folder = format!(".named-{index}");
+        files::remove(&tool.join(&folder))?;
+        fs::create_dir(tool.join(&folder))?;
+        fs::copy(tool.join(kept), tool.join(&folder).join(name))?;
+        Ok(Entry::Tool(format!("{folder}/{name}")))
+    };
+    submission.classpath.iter().enumerate().map(restore).collect()
 }
 
 /// The tests of each class. Tests are always kept sorted.

@@ -6,10 +6,11 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::blame::FlakyTests;
+use super::launch::Launch;
 use super::new_jvm;
 use super::outcome::{Check, Test, Why};
 use super::run::{Failure, Run, Times, Watch};
-use super::stage::{Launch, Stage};
+use super::stage::Stage;
 
 /// Tests that one search goes without, by their indexes.
 pub type LeftOut = BTreeSet<usize>;

@@ -51,12 +51,12 @@ pub struct Cancel {
 impl Cancel {
     pub fn execute(self) -> Result<()> {
         let depot = Depot::of(&Store::read(&self.results)?.root);
-        let Some(name) = depot.job_name() else {
+        let Some(jobs) = depot.jobs() else {
             refuse!("{} has had no Slurm job; a local round stops at Ctrl-C", self.results.display());
         };
         depot.mark_cancelled()?;
-        let count = client::tasks(&name)?.len();
-        client::cancel(&name)?;
+        let count = client::patiently(|| jobs.tasks())?.len();
+        client::patiently(|| jobs.cancel())?;
         console::note(&format!("cancelled {count} task(s); finished trials are kept"));
         Ok(())
     }

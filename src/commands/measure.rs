@@ -17,8 +17,8 @@ use crate::harvest::Listing;
 use crate::process::cores;
 use crate::site::Site;
 use crate::subject::{Finder, Prepared};
-use crate::tool::gather_classpath;
-use crate::{console, round, views};
+use crate::tool::{gather_classpath, true_names};
+use crate::{console, files, round, views};
 
 #[derive(Args)]
 pub struct Measure {
@@ -77,15 +77,21 @@ impl SuiteChoice {
             Ok(())
         };
         take(&self.tests, &suite)?;
+        let tests = files::real(&self.tests);
+        if tests.ends_with("src/test/java") && tests.with_file_name("resources").is_dir() {
+            take(&tests.with_file_name("resources"), &suite.join("src/test/resources"))?;
+        }
         self.workdir.iter().try_for_each(|folder| take(folder, &tool))?;
         fs::create_dir_all(&tool)?;
-        let classpath: Vec<Entry> = gather_classpath(&libraries, &tool)?.into_iter().map(Entry::Tool).collect();
+        let gathered = gather_classpath(&libraries, &tool)?;
+        let classpath: Vec<Entry> = gathered.iter().map(|(kept, _)| Entry::Tool(kept.clone())).collect();
         let submission = Submission {
             tool: "tool",
             suite,
             layers: vec![tool],
             deleted: &[],
             classpath: &classpath,
+            jar_names: &true_names(&gathered),
             mounts: Vec::new(),
         };
 

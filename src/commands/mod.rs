@@ -1,5 +1,6 @@
 //! The command line.
 
+mod cache;
 mod check;
 mod cluster;
 mod doctor;
@@ -28,7 +29,7 @@ use clap::{Args, Parser};
 use crate::assess::Engine;
 use crate::console;
 use crate::exit::refuse;
-use crate::process::{Isolation, Limits};
+use crate::process::{Isolation, Limits, interrupt};
 use crate::site::Site;
 use crate::tool::evosuite_runtime;
 
@@ -84,6 +85,8 @@ pub enum Command {
     Init(init::Init),
     /// Check this machine, and say how to mend what it lacks
     Doctor(doctor::Doctor),
+    /// Show what the cache holds, or prune it
+    Cache(cache::Cache),
     /// Print the script that completes joust's arguments in a shell
     Completions(manual::Completions),
     /// Print the man page
@@ -92,6 +95,9 @@ pub enum Command {
 
 impl Command {
     pub fn execute(self) -> Result<()> {
+        if matches!(self, Self::Run(_) | Self::Generate(_) | Self::Assess(_)) {
+            interrupt::say_then("interrupted; the same command goes on from here");
+        }
         match self {
             Self::Run(command) => command.execute(),
             Self::Generate(command) => command.execute(),
@@ -114,6 +120,7 @@ impl Command {
             Self::Check(command) => command.execute(),
             Self::Init(command) => command.execute(),
             Self::Doctor(command) => command.execute(),
+            Self::Cache(command) => command.execute(),
             Self::Completions(command) => command.execute(),
             Self::Man(command) => command.execute(),
         }

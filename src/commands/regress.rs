@@ -216,7 +216,7 @@ fn entry(tool: &str) -> Result<serde_json::Value> {
 /// A subject file takes only the class under test from a Maven release that is its second version. Here all counts.
 fn whole(site: &Site, version: VersionEntry) -> Result<VersionEntry> {
     let Some(artifact) = version.maven.as_ref().and_then(|text| text.parse().ok()) else { return Ok(version) };
-    let release = maven::release(&site.cache, &artifact)?;
+    let release = maven::release(&site.cache, &artifact, &Default::default())?;
     let classpath = release.classpath.iter().map(|jar| site.cache.path(jar)).chain(version.classpath).collect();
     Ok(VersionEntry { classes: Some(site.cache.path(&release.jar)), classpath, ..VersionEntry::default() })
 }

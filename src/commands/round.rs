@@ -183,7 +183,7 @@ impl Generate {
 }
 
 /// The least and the most that a suite takes in the benchmark of `docs/speed.md`.
-const ASSESSMENT_SECONDS: [u64; 2] = [2, 25];
+const ASSESSMENT_SECONDS: [u64; 2] = [2, 27];
 
 fn estimate(round: &Round, lanes: usize) -> String {
     let (tools, subjects, budgets, trials) =

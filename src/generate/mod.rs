@@ -3,16 +3,18 @@
 mod classpath;
 mod dialogue;
 mod room;
+mod shape;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 pub use dialogue::{Errand, Manner, Observed, Outcome, Traced};
 pub use room::Room;
+pub use shape::Shape;
 
 use crate::assess::{Entry, Submission};
 use crate::files::{self, Links};
@@ -69,6 +71,7 @@ impl Generation {
             layers: vec![site.cache.unpacked(&tool.files)?, left],
             deleted: &self.deleted,
             classpath: &self.classpath,
+            jar_names: &tool.jar_names,
             mounts: tool.unpacked_mounts(&site.cache)?,
         })
     }
@@ -79,6 +82,8 @@ impl Generation {
 pub struct Checksums {
     pub suite: BTreeMap<String, String>,
     pub left: BTreeMap<String, String>,
+    #[serde(default)]
+    pub shape: Shape,
 }
 
 /// The checksums of those two lists, and of the log.
@@ -87,6 +92,9 @@ pub struct Taken {
     pub suite_sha256: String,
     pub left_sha256: String,
     pub log_sha256: String,
+    /// Of the `shape` beside those lists. Older records have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shape_sha256: Option<String>,
 }
 
 impl Taken {
@@ -95,6 +103,7 @@ impl Taken {
         let lists = Checksums {
             suite: files::checksums(&folder.join("suite"))?,
             left: files::checksums(&folder.join("left"))?,
+            shape: Shape::of(folder)?,
         };
         files::write_json(&folder.join(CHECKSUMS), &lists)?;
         let log_sha256 = files::checksum(&folder.join(LOG))?;
@@ -102,7 +111,16 @@ impl Taken {
             suite_sha256: files::fingerprint(&lists.suite),
             left_sha256: files::fingerprint(&lists.left),
             log_sha256,
+            shape_sha256: Some(files::fingerprint(&lists.shape)),
         })
+    }
+
+    /// What a trial's folder says of the shape of its trees, if its record has that. Fails if the two disagree.
+    pub fn shape(&self, folder: &Path) -> Result<Option<Shape>> {
+        let Some(expected) = &self.shape_sha256 else { return Ok(None) };
+        let Checksums { shape, .. } = files::read_json(&folder.join(CHECKSUMS))?;
+        ensure!(files::fingerprint(&shape) == *expected, "{CHECKSUMS} is not as joust wrote it");
+        Ok(Some(shape))
     }
 }
 
@@ -132,8 +150,8 @@ pub fn generate(
         // It was never told the class, and its time was never taken.
         (suite, left) = (Listing::default(), Listing::default());
     }
-    let places =
-        classpath::Places { home: &room.home, folder: &home, subject: &room.benchmark.classpath, mounts: &room.mounts };
+    let of_subject = [&room.benchmark.classpath[..], std::slice::from_ref(&room.benchmark.classes)].concat();
+    let places = classpath::Places { home: &room.home, folder: &home, subject: &of_subject, mounts: &room.mounts };
     let (mut classpath, mut unusable) = places.resolve(&talk.classpath);
     classpath.extend(tool.classpath.iter().cloned().map(Entry::Tool));
     if let Some(first) = unusable.first() {
@@ -178,21 +196,22 @@ pub fn generate(
 
 /// Drops from `left` what the tool's own folder has already, and returns the files that it no longer has.
 fn keep_changes(left: &mut Listing, original: &Path, home: &Path) -> Result<Vec<String>> {
-    let mut deleted = Vec::new();
+    let (mut deleted, mut unchanged) = (Vec::new(), HashSet::new());
     for item in files::walk(original, Links::Keep) {
         let (relative, entry) = item?;
         let now = left.files.binary_search_by(|(path, _)| path.cmp(&relative));
-        if entry.file_type().is_symlink() {
-            left.passed_over.retain(|path| *path != relative);
-        } else if entry.file_type().is_file() && now.is_err() && !left.folders.is_empty() {
-            deleted.push(relative.to_string_lossy().into_owned());
-        } else if let Ok(index) = now
-            && entry.file_type().is_file()
-            && left.files[index].1 == entry.metadata()?.len()
-            && fs::read(entry.path())? == fs::read(home.join(&relative))?
-        {
-            left.files.remove(index);
+        let is_same = || -> Result<bool> {
+            let (before, now) = (entry.metadata()?, home.join(&relative).metadata()?);
+            Ok((before.len(), files::plain_mode(&before)) == (now.len(), files::plain_mode(&now))
+                && fs::read(entry.path())? == fs::read(home.join(&relative))?)
+        };
+        match (entry.file_type().is_file(), now) {
+            (true, Err(_)) if !left.folders.is_empty() => deleted.push(relative.to_string_lossy().into_owned()),
+            (true, Ok(_)) if is_same()? => drop(unchanged.insert(relative)),
+            (false, Err(_)) => drop(unchanged.insert(relative)),
+            _ => {}
         }
     }
+    left.forget(&unchanged);
     Ok(deleted)
 }

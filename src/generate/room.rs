@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use runtool_protocol::Benchmark;
 use tempfile::TempDir;
 
@@ -13,7 +13,7 @@ use crate::java::Jdk;
 use crate::process::Cell;
 use crate::site::Site;
 use crate::subject::{Classes, Prepared};
-use crate::tool::{Tool, Variant, missing_jdk_homes};
+use crate::tool::{Tool, Variant, missing_jdk_homes, move_virtualenvs};
 
 /// Furnished, and with no program yet.
 pub struct Room {
@@ -40,6 +40,7 @@ impl Room {
 
         let mut layout = site.layout(tool.user())?;
         let classpath = subject.show(site, &mut layout, Classes::Fixed)?;
+        let classes = subject.show_class_folder(&mut layout, &classpath);
         let sources = layout.show(sources.as_deref().unwrap_or(no_sources.path()), "/subject/sources");
         let mut jdk_at = missing_jdk_homes(&original);
         jdk_at.retain(|home| tool.mounts.iter().all(|mount| !home.as_str().starts_with(mount.at.as_str())));
@@ -49,20 +50,28 @@ impl Room {
         mounts.iter().for_each(|(host, inner)| drop(layout.show(host, inner)));
 
         let mut environment = subject.environment(&jdk.show(&mut layout));
+        let mut options = format!("-XX:MaxRAM={}", site.limits().memory.0);
+        // Another release may refuse the subject's arguments.
+        if jdk.release == subject.frozen.jdk.release && !subject.frozen.jvm_args.is_empty() {
+            options = format!("{options} {}", subject.tool_options(&classpath)?);
+        }
         environment.extend([
             ("JOUST_RUN".into(), run.to_string()),
             ("JOUST_SUBJECT".into(), subject.frozen.id.to_string()),
-            ("JAVA_TOOL_OPTIONS".into(), format!("-XX:MaxRAM={}", site.limits().memory.0)),
+            ("JAVA_TOOL_OPTIONS".into(), options),
         ]);
         environment.extend(tool.env.clone());
         environment.extend(tool.variant.iter().flat_map(Variant::environment));
         let home = layout.home().to_owned();
         let cell = layout.open()?;
-        files::copy_tree(&original, &cell.home())?;
-        for folder in [TESTS, "temp/data"] {
-            fs::create_dir_all(cell.home().join(folder))?;
-        }
-        let benchmark = Benchmark { sources, classes: classpath[0].clone(), classpath, tasks: 1 };
+        let furnish = || -> Result<()> {
+            files::copy_tree(&original, &cell.home())?;
+            move_virtualenvs(&cell.home(), &home)?;
+            Ok([TESTS, "temp/data"].iter().try_for_each(|folder| fs::create_dir_all(cell.home().join(folder)))?)
+        };
+        // As text: a full home is not a full disk of the host's, which would stop the round.
+        furnish().map_err(|error| anyhow!("{}'s home cannot be filled; check limits.disk. {error:#}", tool.name))?;
+        let benchmark = Benchmark { sources, classes, classpath, tasks: 1 };
         Ok(Self { cell, benchmark, environment, home, original, mounts, jdk, _no_sources: no_sources })
     }
 }

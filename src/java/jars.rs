@@ -47,6 +47,9 @@ pub const JUPITER: &[Pinned] = &[
     jar("org.opentest4j:opentest4j:1.3.0", "48e2df636cab6563ced64dcdff8abb2355627cb236ef0bf37598682ddf742f1b"),
     jar("org.apiguardian:apiguardian-api:1.1.2", "b509448ac506d607319f182537f0b35d71007582ec741832a1f111e5b5b70b38"),
 ];
+/// All the packages of those two sets.
+pub const FRAMEWORK_PACKAGES: [&str; 5] =
+    ["org/junit/", "junit/", "org/hamcrest/", "org/opentest4j/", "org/apiguardian/"];
 pub const ASM: &[Pinned] = &[
     jar("org.ow2.asm:asm:9.10.1", "ed825d10ab1399c8c0cb669e688cf0c8c82629b4c8399b58352b68e92ca10fcb"),
     jar("org.ow2.asm:asm-tree:9.10.1", "3dfb0d5b6a106cd40b5b250e39935fbf2f927f4477546a5369a3ac609cf0506b"),

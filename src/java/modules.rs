@@ -1,5 +1,6 @@
 //! joust's Java side. The binary carries its sources, and each JDK compiles what it is to run, once.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -7,6 +8,7 @@ use std::{env, fs};
 
 use anyhow::{Result, ensure};
 use include_dir::{Dir, DirEntry, File, include_dir};
+use regex_lite::Regex;
 
 use super::jars::{self, ASM, JACOCO, JUNIT, JUPITER, PIT};
 use super::{Jdk, Pinned, maven};
@@ -86,6 +88,14 @@ impl Module {
         }
     }
 
+    /// Identifies what the module does. Comments and layout make no difference.
+    pub fn code_checksum(self) -> String {
+        let sources = self.folders().iter().filter_map(|name| SOURCES.get_dir(name)).flat_map(files_under);
+        let code: BTreeMap<_, _> =
+            sources.map(|file| (file.path(), tokens(file.contents_utf8().unwrap_or_default()))).collect();
+        files::fingerprint(&(code, self.libraries().iter().map(|jar| jar.sha256).collect::<Vec<_>>()))
+    }
+
     pub fn main_class(self) -> String {
         format!("joust.{}.Main", self.folders()[0])
     }
@@ -148,7 +158,7 @@ impl Built {
         self.jars.iter().map(|jar| self.folder.join(jar)).collect()
     }
 
-    /// Makes the module visible in a sandbox, and returns its class path there.
+    /// Makes the module visible in a sandbox, and returns its class path there. Its own jar comes first.
     pub fn show(&self, layout: &mut Layout) -> Vec<String> {
         let folder = layout.show(&self.folder, &format!("/joust/{}", self.name));
         self.jars.iter().map(|jar| format!("{folder}/{jar}")).collect()
@@ -161,4 +171,19 @@ fn files_under(folder: &'static Dir<'static>) -> Vec<&'static File<'static>> {
         DirEntry::File(file) => vec![file],
     };
     folder.entries().iter().flat_map(inside).collect()
+}
+
+/// The literals, words and signs of Java source.
+fn tokens(source: &str) -> Vec<&str> {
+    static PIECE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?s)//[^\n]*|/\*.*?\*/|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|\w+|\S"#).expect("the pattern is valid")
+    });
+    let pieces = PIECE.find_iter(source).map(|piece| piece.as_str());
+    pieces.filter(|piece| !piece.starts_with("//") && !piece.starts_with("/*")).collect()
+}
+
+#[test]
+fn comments_and_layout_are_no_tokens_but_literals_are() {
+    assert_eq!(tokens("a /* b\n c */ = // d\n 1;"), tokens("a=1;"));
+    assert_eq!(tokens(r#"'"' + "// \" /*" + x"#), [r#"'"'"#, "+", r#""// \" /*""#, "+", "x"]);
 }

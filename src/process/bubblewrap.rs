@@ -4,19 +4,20 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, Ordering};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rustix::process::{getegid, geteuid};
 
 use super::sandbox::Layout;
-use super::{helper, init};
+use super::{helper, init, is_older};
 use crate::files;
 
 const INIT: &str = "/joust/init";
+/// The first with `--clearenv` and `--chmod`.
+const LEAST_VERSION: &str = "0.5";
 
 /// What programs need of the host, where it exists. All of it is read-only.
-const SYSTEM: [&str; 14] = [
+const SYSTEM: [&str; 16] = [
     "/usr",
     "/bin",
     "/sbin",
@@ -31,6 +32,9 @@ const SYSTEM: [&str; 14] = [
     "/etc/os-release",
     "/etc/crypto-policies",
     "/etc/pki/java",
+    // Debian's Maven starts from these. Its settings.xml may hold passwords.
+    "/etc/maven/m2.conf",
+    "/etc/maven/logging",
 ];
 
 /// Containers keep their work here, so it is covered up.
@@ -54,6 +58,12 @@ impl Bubblewrap {
             "there is no sandbox, because bubblewrap is not installed; install it (apt install bubblewrap), or pass \
              --no-sandbox if you trust every tool and test",
         )?;
+        let version = helper(&program, ["--version"])?.output;
+        ensure!(
+            !is_older(&version, LEAST_VERSION),
+            "there is no sandbox, because {} is too old; install bubblewrap {LEAST_VERSION} or later",
+            version.trim()
+        );
         let sizes = helper(&program, ["--help"])?.output.contains("--size");
         // Distributions keep their JDKs' settings in /etc/java*.
         let etc =
@@ -113,7 +123,7 @@ impl Bubblewrap {
         // Bubblewrap would make these for root alone.
         let mut parents: Vec<&Path> =
             binds.iter().flat_map(|(_, inner, _)| Path::new(inner).ancestors().skip(1)).collect();
-        parents.extend(["/etc/ssl", "/etc/pki"].map(Path::new));
+        parents.extend(["/etc/ssl", "/etc/pki", "/etc/maven"].map(Path::new));
         parents.sort();
         parents.dedup();
         let folders = |visible: bool| {
@@ -158,18 +168,6 @@ fn make_room<'a>(points: &[&'a Path]) -> Result<(BTreeSet<&'a Path>, Vec<OsStrin
     Ok((holders, arguments))
 }
 
-/// When joust is root: a user id that no other sandbox has, since the process limit counts by user.
-pub fn unprivileged_user() -> Option<u32> {
-    const NOBODY: u32 = 65_534;
-    static STARTED: AtomicU32 = AtomicU32::new(0);
-    geteuid().is_root().then(|| {
-        // A rootless container has only a few ids.
-        let has_all = fs::read_to_string("/proc/self/uid_map").is_ok_and(|map| map.contains("4294967295"));
-        let own = 1_000_000_000 + std::process::id() * 256 + STARTED.fetch_add(1, Ordering::Relaxed) % 256;
-        if has_all { own } else { NOBODY }
-    })
-}
-
 pub fn remedy(output: &str) -> &'static str {
     if output.contains("RTM_NEWADDR") || output.contains("uid map") {
         "AppArmor restricts user namespaces here. Allow them for bubblewrap with a profile, or for everyone with \
@@ -180,6 +178,6 @@ pub fn remedy(output: &str) -> &'static str {
         "This user may not create namespaces. Set the sysctls user.max_user_namespaces and \
          kernel.unprivileged_userns_clone above 0, or start the container with `--privileged`"
     } else {
-        "Check that `bwrap --unshare-all --ro-bind / / true` works, with bubblewrap 0.5 or later"
+        "Check that `bwrap --unshare-all --ro-bind / / true` works"
     }
 }

@@ -19,6 +19,7 @@ use tempfile::TempDir;
 use wait_timeout::ChildExt;
 
 use super::log::Log;
+use super::user::SandboxUser;
 use super::wire::{self, End, Launch, Order, Report};
 use super::{Limits, Wiring, usage};
 
@@ -51,6 +52,7 @@ pub struct Cell {
     starved: Duration,
     obeyed: Option<Result<(), String>>,
     _scratch: TempDir,
+    _user: Option<SandboxUser>,
 }
 
 impl Cell {
@@ -58,7 +60,7 @@ impl Cell {
         mut command: Command,
         scratch: TempDir,
         limits: &Limits,
-        user: Option<u32>,
+        user: Option<SandboxUser>,
         volumes: Vec<String>,
         environment: Vec<(String, String)>,
     ) -> Result<Self> {
@@ -76,7 +78,7 @@ impl Cell {
             command: Vec::new(),
             environment,
             wiring: Wiring::Standard,
-            user,
+            user: user.as_ref().map(|user| user.id),
             memory: limits.memory.0,
             processes: limits.processes.get().into(),
             volumes,
@@ -101,6 +103,7 @@ impl Cell {
             starved: Duration::ZERO,
             obeyed: None,
             _scratch: scratch,
+            _user: user,
         })
     }
 

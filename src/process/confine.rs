@@ -14,15 +14,9 @@ use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 use super::wire::{Launch, Wiring};
 
-/// Calls by which a program could leave its cores, or hold memory that no process of it shows.
-const REFUSED: [i64; 6] = [
-    libc::SYS_sched_setaffinity,
-    libc::SYS_io_uring_setup,
-    libc::SYS_mount,
-    libc::SYS_fsopen,
-    libc::SYS_memfd_create,
-    libc::SYS_shmget,
-];
+/// Calls by which a program could hold memory that no process of it shows.
+const REFUSED: [i64; 5] =
+    [libc::SYS_io_uring_setup, libc::SYS_mount, libc::SYS_fsopen, libc::SYS_memfd_create, libc::SYS_shmget];
 
 /// The program's ends of its pipes.
 pub struct Pipes {
@@ -52,7 +46,8 @@ pub fn spawn(launch: &Launch, home: &Path, pipes: Pipes, sandboxed: bool) -> io:
     }
     // Outside a sandbox, this limit would count all of the user's processes.
     let processes = sandboxed.then(|| getrlimit(Resource::Nproc).maximum.unwrap_or(u64::MAX).min(launch.processes));
-    let filter = filter().map_err(io::Error::other)?;
+    // Programs know how to do without the first. They take a failure to choose their cores for fatal.
+    let filters = [answering(&REFUSED, libc::ENOSYS)?, answering(&[libc::SYS_sched_setaffinity], 0)?];
     let exactly = |limit| Rlimit { current: Some(limit), maximum: Some(limit) };
     let confine = move || {
         for (pipe, number) in &private {
@@ -65,7 +60,7 @@ pub fn spawn(launch: &Launch, home: &Path, pipes: Pipes, sandboxed: bool) -> io:
         if let Some(limit) = processes {
             setrlimit(Resource::Nproc, exactly(limit))?;
         }
-        seccompiler::apply_filter(&filter).map_err(|_| io::Error::last_os_error())
+        filters.iter().try_for_each(|filter| seccompiler::apply_filter(filter)).map_err(|_| io::Error::last_os_error())
     };
     // SAFETY: the init has one thread, so the forked child may do whatever the init could.
     unsafe { command.pre_exec(confine) };
@@ -83,9 +78,10 @@ fn withhold_descriptors() -> io::Result<()> {
     Ok(())
 }
 
-/// Answers "no such call", which programs know how to do without.
-fn filter() -> Result<BpfProgram, seccompiler::BackendError> {
-    let rules = REFUSED.into_iter().map(|call| (call, Vec::new())).collect();
-    let refusal = SeccompAction::Errno(libc::ENOSYS as u32);
-    SeccompFilter::new(rules, SeccompAction::Allow, refusal, std::env::consts::ARCH.try_into()?)?.try_into()
+/// A filter under which these calls do nothing, and return this error, or with 0 success.
+fn answering(calls: &[i64], error: i32) -> io::Result<BpfProgram> {
+    let (rules, answer) = (calls.iter().map(|&call| (call, Vec::new())).collect(), SeccompAction::Errno(error as u32));
+    let build =
+        || SeccompFilter::new(rules, SeccompAction::Allow, answer, std::env::consts::ARCH.try_into()?)?.try_into();
+    build().map_err(|error: seccompiler::BackendError| io::Error::other(error))
 }

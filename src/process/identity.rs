@@ -45,12 +45,9 @@ impl Identity {
     /// `None` if that cannot be seen from here.
     pub fn is_running(&self) -> Option<bool> {
         let own = Self::own();
-        match (self.boot == own.boot, self.space == own.space) {
-            (true, true) => Some(start_time(self.pid).is_some_and(|started| started == self.started)),
-            // The machine has been started again since.
-            (false, _) if self.host == own.host => Some(false),
-            _ => None,
-        }
+        // Another boot under the same host name may be this machine's last, or another machine's present one.
+        let is_visible = self.boot == own.boot && self.space == own.space;
+        is_visible.then(|| start_time(self.pid).is_some_and(|started| started == self.started))
     }
 }
 

@@ -7,8 +7,8 @@ use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 use std::{io, thread};
 
@@ -18,14 +18,20 @@ use signal_hook::iterator::Signals;
 
 use crate::files;
 
-/// The first argument that makes joust a janitor. The others are the folders to remove.
+/// The first argument that makes joust a janitor. The next is what it says, and the others are the folders to remove.
 pub const ARGUMENT: &str = "--be-janitor";
 
 static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+static FAREWELL: OnceLock<&str> = OnceLock::new();
 static PAUSES: AtomicUsize = AtomicUsize::new(0);
 
 pub fn remove_then(folder: &Path) {
     FOLDERS.lock().into_iter().for_each(|mut folders| folders.push(folder.to_owned()));
+}
+
+/// In place of a bare "interrupted".
+pub fn say_then(text: &'static str) {
+    FAREWELL.get_or_init(|| text);
 }
 
 /// Does work that is timed. While joust is stopped, as by Ctrl-Z, its clocks and sandboxes run on, so the times are void.
@@ -43,7 +49,10 @@ pub fn watch() -> io::Result<()> {
     thread::spawn(move || {
         signals.forever().next();
         let folders = FOLDERS.lock().map(|folders| folders.clone()).unwrap_or_default();
-        let _ = Command::new("/proc/self/exe").arg(ARGUMENT).args(folders).exec();
+        let _ = Command::new("/proc/self/exe")
+            .args([ARGUMENT, FAREWELL.get().unwrap_or(&"interrupted")])
+            .args(folders)
+            .exec();
         // The next joust clears up.
         std::process::exit(crate::exit::Exit::Interrupted as i32);
     });

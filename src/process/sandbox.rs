@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::bubblewrap::{self, Bubblewrap};
+use super::user::SandboxUser;
 use super::{Cause, Cell, Limits, Wiring, init};
 use crate::cache::Cache;
 
@@ -133,9 +134,14 @@ impl Layout<'_> {
         let limits = &self.sandbox.limits;
         let (command, user) = match &self.sandbox.bubblewrap {
             Some(bubblewrap) => {
-                let user = bubblewrap::unprivileged_user();
+                let user = SandboxUser::claim()?;
                 let mut command = std::process::Command::new(&bubblewrap.program);
-                command.args(bubblewrap.arguments(&self, self.scratch.path(), user, limits.disk.0)?);
+                command.args(bubblewrap.arguments(
+                    &self,
+                    self.scratch.path(),
+                    user.as_ref().map(|user| user.id),
+                    limits.disk.0,
+                )?);
                 (command, user)
             }
             None => {

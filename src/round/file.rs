@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use scoring::Rules;
-use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::{Deserialize, Deserializer};
+use serde_untagged::UntaggedEnumVisitor;
 use subjects::yaml::Document;
-use subjects::{JdkChoice, Subject, Version};
+use subjects::{JdkChoice, Subject};
 
 use super::tools::ToolLine;
 use crate::exit::refuse;
-use crate::files::real;
-use crate::process::{Limits, is_visible};
+use crate::process::Limits;
 use crate::store::MAX_TRIALS;
 use crate::subject::{Finder, check_paths};
 use crate::tool::{Builtin, Description};
@@ -34,7 +35,30 @@ struct RoundFile {
     limits: Limits,
     benchmarks: Option<PathBuf>,
     tools: Vec<ToolLine>,
-    subjects: Vec<String>,
+    subjects: Vec<SubjectLine>,
+    #[serde(default)]
+    jvm_args: Vec<String>,
+}
+
+/// An entry under `subjects`: a name, or a name with arguments for all subjects that it stands for.
+#[derive(Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
+struct SubjectLine {
+    from: String,
+    #[serde(default)]
+    jvm_args: Vec<String>,
+}
+
+impl<'de> Deserialize<'de> for SubjectLine {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let named = |from: String| Ok(Self { from, jvm_args: Vec::new() });
+        UntaggedEnumVisitor::new()
+            .expecting("a subject's name, or {from: NAME, jvm_args: [...]}")
+            .string(|name| named(name.to_owned()))
+            .u64(|number| named(number.to_string()))
+            .map(|map| Self::deserialize(MapAccessDeserializer::new(map)))
+            .deserialize(deserializer)
+    }
 }
 
 pub struct Round {
@@ -73,10 +97,19 @@ impl Round {
         budgets.sort_unstable();
 
         let finder = Finder { base: here.clone(), benchmarks: file.benchmarks.map(|folder| document.resolve(folder)) };
+        let check_arguments = |key: &str, arguments| {
+            subjects::check_jvm_args(arguments)
+                .map_err(|(index, problem)| document.error(&format!("{key}[{index}]"), problem))
+        };
+        check_arguments("jvm_args", &file.jvm_args)?;
         let mut subjects = Vec::new();
         for (index, entry) in file.subjects.iter().enumerate() {
-            let found = finder.all(entry).map_err(|error| at(&format!("subjects[{index}]"), error))?;
-            subjects.extend(found.into_iter().map(|subject| (subject, index)));
+            check_arguments(&format!("subjects[{index}].jvm_args"), &entry.jvm_args)?;
+            for mut subject in finder.all(&entry.from).map_err(|error| at(&format!("subjects[{index}]"), error))? {
+                // A JVM heeds the last of two arguments.
+                subject.jvm_args.splice(..0, file.jvm_args.iter().chain(&entry.jvm_args).cloned());
+                subjects.push((subject, index));
+            }
         }
         let ids = subjects.iter().map(|(subject, index)| (subject.id.to_string(), *index));
         refuse_repeats(&document, "subjects", ids, "give each its own `id`")?;
@@ -146,47 +179,6 @@ impl Round {
                     self.document.error("jdk", problem)
                 };
                 return Err(error.into());
-            }
-        }
-        Ok(())
-    }
-
-    /// A tool gets a copy of its whole folder, so nothing that it must not see may lie inside.
-    pub fn check_secrets(&self, out: Option<&Path>) -> Result<()> {
-        let mut secrets: Vec<(&Path, String)> =
-            out.into_iter().map(|out| (out, "the results folder".to_owned())).collect();
-        for subject in &self.subjects {
-            if let Some(
-                Version::Sources { sources: path, .. }
-                | Version::Built { classes: path, .. }
-                | Version::Patch { patch: path, .. },
-            ) = &subject.buggy
-            {
-                secrets.push((path, format!("the buggy version of {}", subject.id)));
-            }
-        }
-        if let Some((path, what)) = secrets.iter().find(|(path, _)| is_visible(&real(path))) {
-            refuse!("{what}, {}, lies under /usr, which every tool can read; move it", path.display());
-        }
-        let own =
-            self.entries().filter_map(|(_, tool)| Some((tool.folder.as_deref()?, format!("the tool {}", tool.name))));
-        secrets.extend(own);
-        let shown = |(index, tool): (usize, &Description)| {
-            let mounts = tool.mounts.values().map(move |host| (format!("tools[{index}].mounts"), host.clone()));
-            tool.folder
-                .iter()
-                .map(|folder| (format!("tools[{index}].path"), folder.clone()))
-                .chain(mounts)
-                .collect::<Vec<_>>()
-        };
-        for (key, folder) in self.entries().flat_map(shown) {
-            let folder = real(&folder);
-            if let Some((_, what)) =
-                secrets.iter().find(|(path, _)| real(path).parent().is_some_and(|above| above.starts_with(&folder)))
-            {
-                let problem =
-                    format!("{what} lies inside this tool's folder, where the tool would see it; move one of them");
-                return Err(self.document.error(&key, problem).into());
             }
         }
         Ok(())

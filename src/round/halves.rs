@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::in_lanes;
 use crate::assess::{self, Assessment, Bench, Engine, TooLong};
 use crate::console::{self, Progress};
-use crate::generate::{Errand, LOG, Manner, generate};
+use crate::generate::{Errand, LOG, Manner, Shape, generate};
 use crate::process::cores::Lane;
 use crate::process::{self, End};
 use crate::site::Site;
@@ -108,12 +108,13 @@ impl Work<'_> {
                 since: now(),
             }));
             let outcome = persist(trial, || attempt(state, item));
-            let failure = |error| Failure {
+            let failure = |error: &anyhow::Error| Failure {
                 trial: trial.path(),
                 phase: phase.into(),
                 reason: format!("{error:#}"),
                 host: process::host(),
                 time: now(),
+                exceeded_limit: error.is::<TooLong>(),
             };
             self.store.note_failure(trial, outcome.as_ref().err().map(failure).as_ref());
             self.store.tell(None);
@@ -189,15 +190,24 @@ impl Work<'_> {
     /// Assesses a stored suite, and stores nothing.
     pub fn measure(&self, bench: &mut Bench, trial: &Trial, record: &Record, engine: Engine) -> Result<Assessment> {
         let (folder, generation) = (self.store.folder(trial), &record.generation);
-        let empty = self.site.cache.scratch()?;
-        let tree = |name: &str, expected: &str| {
-            let tree = folder.join(name);
-            let same = files::fingerprint(&files::checksums(&tree)?) == expected;
-            ensure!(same, "{} is not as the tool left it; restore it, or see `joust redo`", tree.display());
-            Ok(if tree.exists() { tree } else { empty.path().to_owned() })
+        let (taken, restored) = (&generation.taken, self.site.cache.scratch()?);
+        for (name, expected) in [("suite", &taken.suite_sha256), ("left", &taken.left_sha256)] {
+            let same = files::fingerprint(&files::checksums(&folder.join(name))?) == *expected;
+            ensure!(
+                same,
+                "{} is not as the tool left it; restore it, or see `joust redo`",
+                folder.join(name).display()
+            );
+        }
+        let folder = match taken.shape(&folder).with_context(|| folder.display().to_string())? {
+            Some(shape) if shape != Shape::of(&folder)? => {
+                shape.restore(&folder, restored.path()).map(|()| restored.path())?
+            }
+            _ => &folder,
         };
-        let (suite, left) =
-            (tree("suite", &generation.taken.suite_sha256)?, tree("left", &generation.taken.left_sha256)?);
+        let empty = self.site.cache.scratch()?;
+        let tree = |name| Some(folder.join(name)).filter(|tree| tree.exists()).unwrap_or(empty.path().to_owned());
+        let (suite, left) = (tree("suite"), tree("left"));
         let submission = generation.submission(self.site, trial.tool, suite, left)?;
         assess::assess(bench, self.prepared(trial)?, &submission, engine)
     }

@@ -3,6 +3,7 @@
 mod file;
 mod halves;
 mod lanes;
+mod secrets;
 mod sweep;
 mod tools;
 
@@ -26,13 +27,13 @@ use crate::{console, java};
 /// Fetches, freezes and checks all of a round.
 pub fn begin(site: &Site, round: &Round) -> Result<(Plan, Vec<Prepared>)> {
     let mut tools = Vec::new();
-    for (index, entry) in round.entries() {
+    for variants in round.tools.chunk_by(|a, b| a.0 == b.0) {
+        let (index, entry) = &variants[0];
         let tool = entry
             .freeze(site)
             .map_err(|error| placed(error, |problem| round.document.error(&format!("tools[{index}]"), problem)))?;
         announce_jdk_homes(site, &tool)?;
-        let variants = round.tools.iter().filter(|(entry, _)| *entry == index);
-        tools.extend(variants.map(|(_, it)| Tool {
+        tools.extend(variants.iter().map(|(_, it)| Tool {
             name: it.name.clone(),
             variant: it.variant.clone(),
             ..tool.clone()

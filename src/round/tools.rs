@@ -89,10 +89,13 @@ pub fn check_placeholders(tool: &Description) -> Result<(), Problem> {
 }
 
 pub fn check(tool: &Description) -> Result<(), Problem> {
+    let mounts: Vec<&Path> = tool.mounts.keys().map(|at| Path::new(at.as_str())).collect();
     match (&tool.kind, &tool.folder) {
-        (Kind::Wrapper, Some(folder)) => check_folder(folder),
+        (Kind::Wrapper, Some(folder)) => check_folder(folder, &mounts),
         (Kind::Builtin(Builtin::Replay), None) => Err("name the folder of tests that it enters".into()),
-        (Kind::Builtin(Builtin::Replay) | Kind::Command(_), Some(folder)) if folder.is_dir() => check_links(folder),
+        (Kind::Builtin(Builtin::Replay) | Kind::Command(_), Some(folder)) if folder.is_dir() => {
+            check_links(folder, &mounts)
+        }
         (Kind::Builtin(Builtin::Replay) | Kind::Command(_), Some(folder)) => {
             Err(format!("{} is not a folder; name one that exists", folder.display()))
         }

@@ -1,11 +1,32 @@
-//! Slurm's commands. A round's jobs are known by their name, so nothing about them has to be stored.
+//! Slurm's commands. A round's jobs are known by their name, and by the clusters that have taken them.
 
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use anyhow::{Context, Result};
 
 use crate::exit::BadInput;
-use crate::process;
+use crate::{console, process};
+
+/// How long Slurm's controller may fail to answer, and the longest pause between two tries.
+const OUTAGE: Duration = Duration::from_secs(600);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+
+/// Slurm's commands exit with 1 whatever the cause, so only their words tell these two from a wrong request.
+const NO_ANSWER: [&str; 6] = [
+    "Socket timed out",
+    "Unable to contact slurm controller",
+    "Zero Bytes were transmitted",
+    "Resource temporarily unavailable",
+    "Communication connection failure",
+    "backup controller in standby mode",
+];
+const TOO_MANY_JOBS: [&str; 2] = ["MaxSubmitJob", "GrpSubmitJob"];
+
+/// Users set such variables to narrow what they see, which would hide the round's jobs.
+const FILTERS: [&str; 3] = ["SQUEUE_", "SCANCEL_", "SINFO_"];
 
 /// States in which a task will do no more.
 const OVER: [&str; 11] = [
@@ -31,26 +52,84 @@ pub struct Task {
     pub waiting: Option<String>,
 }
 
+/// All jobs of one round.
+pub struct Jobs {
+    pub name: String,
+    /// `None` stands for the cluster that Slurm's commands talk to by themselves.
+    pub clusters: BTreeSet<Option<String>>,
+}
+
+pub enum Submitted {
+    Job {
+        id: String,
+        cluster: Option<String>,
+    },
+    /// The user or the account has as many jobs as the cluster allows.
+    NoRoom,
+    /// The job may have been taken even so.
+    NoAnswer(anyhow::Error),
+}
+
 fn ask(program: &str, arguments: &[&str]) -> Result<String> {
     let path = which::which(program)
         .ok()
         .with_context(|| format!("{program} is not on PATH; run this on a node from which jobs are submitted"))?;
-    process::answer(&path, arguments, &[]).with_context(|| format!("{program} failed"))
+    let names: Vec<String> = env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect();
+    let filters = names.iter().filter(|name| FILTERS.iter().any(|start| name.starts_with(start)));
+    let removed: Vec<_> = filters.map(|name| (name.as_str(), None)).collect();
+    process::answer(&path, arguments, &removed).with_context(|| format!("{program} failed"))
 }
 
-pub fn tasks(name: &str) -> Result<Vec<Task>> {
-    let listing = ask("squeue", &["--noheader", "--array", "--all", "--name", name, "--format=%k|%K|%T|%r"])?;
-    let task = |line: &str| {
-        let [array, index, state, reason] = line.trim().splitn(4, '|').collect::<Vec<_>>()[..] else { return None };
-        let waiting = (state == "PENDING").then(|| reason.to_owned());
-        (!OVER.contains(&state)).then_some(Task { array: array.into(), index: index.parse().ok()?, waiting })
-    };
-    Ok(listing.lines().filter_map(task).collect())
+fn says(error: &anyhow::Error, signs: &[&str]) -> bool {
+    let text = format!("{error:#}");
+    signs.iter().any(|sign| text.contains(sign))
+}
+
+/// Tries again for as long as an outage of the controller may last.
+pub fn patiently<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
+    let (start, mut pause) = (Instant::now(), Duration::from_secs(1));
+    loop {
+        match attempt() {
+            Err(error) if says(&error, &NO_ANSWER) && start.elapsed() < OUTAGE => {
+                console::warn(&format!("{error:#}; trying again"));
+            }
+            outcome => return outcome,
+        }
+        thread::sleep(pause);
+        pause = LONGEST_PAUSE.min(2 * pause);
+    }
+}
+
+impl Jobs {
+    /// The tasks that are waiting or running. Slurm lists every job until some time after its end.
+    pub fn tasks(&self) -> Result<Vec<Task>> {
+        let listing =
+            self.ask_each("squeue", &["--noheader", "--array", "--all", "--states=all", "--format=%k|%K|%T|%r"])?;
+        let task = |line: &str| {
+            let [array, index, state, reason] = line.trim().splitn(4, '|').collect::<Vec<_>>()[..] else { return None };
+            let waiting = (state == "PENDING").then(|| reason.to_owned());
+            (!OVER.contains(&state)).then_some(Task { array: array.into(), index: index.parse().ok()?, waiting })
+        };
+        // A cluster may have been named that is this one.
+        Ok(listing.lines().collect::<BTreeSet<_>>().into_iter().filter_map(task).collect())
+    }
+
+    pub fn cancel(&self) -> Result<()> {
+        self.ask_each("scancel", &[]).map(drop)
+    }
+
+    fn ask_each(&self, program: &str, arguments: &[&str]) -> Result<String> {
+        let ask_one = |cluster: &Option<String>| {
+            let cluster = cluster.as_ref().map(|name| format!("--clusters={name}"));
+            ask(program, &[arguments, &["--name", &self.name], cluster.as_deref().as_slice()].concat())
+        };
+        self.clusters.iter().map(ask_one).collect()
+    }
 }
 
 /// How many tasks one array may have.
 pub fn max_array_size() -> Result<usize> {
-    let settings = ask("scontrol", &["show", "config"])?;
+    let settings = patiently(|| ask("scontrol", &["show", "config"]))?;
     let value = |key: &str| {
         settings
             .split_once(key)?
@@ -66,16 +145,42 @@ pub fn max_array_size() -> Result<usize> {
     most.filter(|&most| most > 0).context("this Slurm allows no job arrays; use --shard in jobs of your own")
 }
 
-/// In MiB.
-pub fn largest_node_memory(partition: Option<&str>) -> Result<Option<u64>> {
-    let partition = partition.map(|name| format!("--partition={name}"));
-    let arguments: Vec<&str> =
-        ["--noheader", "--exact", "--format=%m"].into_iter().chain(partition.as_deref()).collect();
-    Ok(ask("sinfo", &arguments)?.lines().filter_map(|line| line.trim().parse().ok()).max())
+/// The most that a task can have.
+#[derive(Debug, PartialEq)]
+pub struct Largest {
+    /// In MiB.
+    pub memory: Option<u64>,
+    /// `None` if there is no limit.
+    pub minutes: Option<u64>,
 }
 
-/// Runs `command` in `folder` for each task of an array, and returns the job's id.
-pub fn submit(folder: &Path, options: &[String], command: &str) -> Result<String> {
+/// Of the partitions with these names, or else of the default one.
+pub fn largest(partition: Option<&str>) -> Result<Largest> {
+    let option = partition.map(|name| format!("--partition={name}"));
+    let arguments = [&["--noheader", "--exact", "--format=%P|%m|%l"], option.as_deref().as_slice()].concat();
+    Ok(read_largest(&patiently(|| ask("sinfo", &arguments))?, partition.is_none()))
+}
+
+fn read_largest(listing: &str, only_default: bool) -> Largest {
+    let mut rows: Vec<Vec<&str>> = listing.lines().map(|line| line.trim().split('|').collect()).collect();
+    rows.retain(|row| row.len() == 3 && (!only_default || row[0].ends_with('*')));
+    // As [days-][hours:]minutes:seconds.
+    let minutes = |time: &str| -> Option<u64> {
+        let parts = time.rsplit([':', '-']).skip(1).zip([1, 60, 24 * 60]);
+        parts.map(|(part, worth)| Some(part.parse::<u64>().ok()? * worth)).sum::<Option<u64>>().filter(|&all| all > 0)
+    };
+    Largest {
+        memory: rows.iter().filter_map(|row| row[1].parse().ok()).max(),
+        minutes: rows
+            .iter()
+            .map(|row| minutes(row[2]))
+            .collect::<Option<Vec<_>>>()
+            .and_then(|all| all.into_iter().max()),
+    }
+}
+
+/// Runs `command` in `folder` for each task of an array.
+pub fn submit(folder: &Path, options: &[String], command: &str) -> Result<Submitted> {
     // A task that loses its node is submitted anew at once. Slurm would hold it back for minutes.
     let fixed = [
         "--parsable",
@@ -87,14 +192,24 @@ pub fn submit(folder: &Path, options: &[String], command: &str) -> Result<String
         command,
     ];
     let arguments: Vec<&str> = fixed.into_iter().chain(options.iter().map(String::as_str)).collect();
-    let refused = |error| {
-        BadInput(format!(
-            "{error:#}\nCheck --partition, --account, --time and --mem; a larger --batch makes fewer jobs."
-        ))
-    };
-    Ok(ask("sbatch", &arguments).map_err(refused)?.trim().split(';').next().unwrap_or_default().to_owned())
+    match ask("sbatch", &arguments) {
+        Ok(answer) => {
+            let mut parts = answer.trim().lines().last().unwrap_or_default().split(';').map(str::to_owned);
+            Ok(Submitted::Job { id: parts.next().unwrap_or_default(), cluster: parts.next() })
+        }
+        Err(error) if says(&error, &TOO_MANY_JOBS) => Ok(Submitted::NoRoom),
+        Err(error) if says(&error, &NO_ANSWER) => Ok(Submitted::NoAnswer(error)),
+        Err(error) => {
+            let remedy = "Check --partition, --account, --time and --mem; a larger --batch makes fewer jobs.";
+            Err(BadInput(format!("{error:#}\n{remedy}")).into())
+        }
+    }
 }
 
-pub fn cancel(name: &str) -> Result<()> {
-    ask("scancel", &["--name", name]).map(drop)
+#[test]
+fn the_largest_task_is_that_of_the_partitions_that_it_can_go_to() {
+    let listing = "short*|4000|30:00\nshort*|8000|30:00\nlong|64000|2-01:10:00\n";
+    assert_eq!(read_largest(listing, true), Largest { memory: Some(8000), minutes: Some(30) });
+    assert_eq!(read_largest(listing, false), Largest { memory: Some(64000), minutes: Some(2950) });
+    assert_eq!(read_largest("p*|100|infinite\n", true).minutes, None);
 }

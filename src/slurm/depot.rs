@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::client::Jobs;
+use crate::cache;
 use crate::files::{self, Existing};
 use crate::java::{self, maven};
 use crate::process::Isolation;
@@ -14,6 +16,8 @@ use crate::round::Halves;
 use crate::site::Site;
 use crate::store::Store;
 use crate::subject::Prepared;
+
+const CLUSTERS: &str = "clusters";
 
 /// What the tasks of one job array do.
 #[derive(Serialize, Deserialize)]
@@ -33,9 +37,17 @@ impl Depot {
         Self { folder: files::real(results).join("slurm") }
     }
 
-    /// Of the round's jobs, if there have been any. A copy of the folder has another, and so jobs of its own.
-    pub fn job_name(&self) -> Option<String> {
-        self.folder.exists().then(|| format!("joust-{}", &files::fingerprint(&self.folder.to_string_lossy())[..12]))
+    /// The round's jobs, if there have been any. A copy of the folder has another name, and so jobs of its own.
+    pub fn jobs(&self) -> Option<Jobs> {
+        let name = format!("joust-{}", &files::fingerprint(&self.folder.to_string_lossy())[..12]);
+        let noted = fs::read_dir(self.folder.join(CLUSTERS)).into_iter().flatten().flatten();
+        let others = noted.filter_map(|entry| entry.file_name().into_string().ok()).map(Some);
+        self.folder.exists().then(|| Jobs { name, clusters: others.chain([None]).collect() })
+    }
+
+    /// Notes that a cluster which Slurm has named has some of the jobs.
+    pub fn note_cluster(&self, name: &str) -> Result<()> {
+        files::write(&self.folder.join(CLUSTERS).join(name), "")
     }
 
     /// From which a node's cache is filled.
@@ -48,10 +60,9 @@ impl Depot {
         fs::create_dir_all(self.folder.join("logs"))?;
         files::remove(&self.folder.join("cancelled"))?;
         let jars = maven::pinned(&site.cache, &java::measuring_jars())?;
-        let entries = jars
-            .iter()
-            .map(|jar| site.cache.path(jar))
-            .chain(subjects.iter().map(|subject| subject.mutants.folder.clone()));
+        let entries = jars.iter().map(|jar| site.cache.path(jar)).chain(
+            subjects.iter().flat_map(|it| [it.mutants.folder.clone(), cache::checksums_file(&it.mutants.folder)]),
+        );
         for entry in entries {
             let target = self.seed().join(entry.strip_prefix(site.cache.root())?);
             if target.exists() {

@@ -3,6 +3,7 @@
 pub mod client;
 mod depot;
 mod request;
+mod submit;
 
 use std::collections::{BTreeSet, HashMap};
 use std::thread;
@@ -12,6 +13,9 @@ use anyhow::{Context, Result, bail};
 
 pub use depot::{Array, Depot};
 pub use request::Request;
+
+use client::Jobs;
+use submit::Submitter;
 
 use crate::console::{self, Progress};
 use crate::process;
@@ -23,8 +27,6 @@ use crate::units::now;
 
 /// Slurm is asked after a twentieth of the time so far, within these bounds.
 const POLL: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(30)];
-/// How long Slurm's controller may fail to answer.
-const OUTAGE: Duration = Duration::from_secs(600);
 
 pub struct Follower<'a> {
     pub site: &'a Site,
@@ -57,28 +59,35 @@ impl Follower<'_> {
             depot.clear();
             return Ok(Some(unfinished));
         }
-        let options = self.request.options(&self.store.plan.limits)?;
         let program = depot.stock(self.site, self.store, self.subjects)?;
-        let name = depot.job_name().context("the folder for Slurm has gone")?;
+        self.request.clusters().try_for_each(|name| depot.note_cluster(name))?;
+        let mut submitter = Submitter::new(self, &depot, program)?;
 
         let progress = Progress::new("on Slurm", open.len(), open.iter().map(|it| it.trial.budget).sum());
         let (start, mut told) = (Instant::now(), BTreeSet::new());
         loop {
             // In this order, a task that has just ended shows its results.
-            let covered = self.covered(&depot, &name, &mut told)?;
+            let jobs = depot.jobs().context("the folder for Slurm has gone")?;
+            let (covered, alive) = self.covered(&depot, &jobs, &mut told)?;
             self.strike_done(&mut open, &covered, &progress);
             if depot.is_cancelled() {
-                client::cancel(&name)?;
+                client::patiently(|| jobs.cancel())?;
                 bail!("the round's jobs were cancelled; the same command goes on from here");
             }
-            let lost: Vec<&mut Open> =
-                open.iter_mut().filter(|it| !covered.contains_key(&it.path) && it.submitted < ATTEMPTS).collect();
-            let due: Vec<Trial> = lost.into_iter().map(|it| (it.submitted += 1, it.trial).1).collect();
+            let failures = self.store.failures().into_iter();
+            let hopeless: BTreeSet<String> = failures.filter(|it| it.exceeded_limit).map(|it| it.trial).collect();
+            let is_due = |it: &&mut Open| {
+                !covered.contains_key(&it.path) && it.submitted < if hopeless.contains(&it.path) { 1 } else { ATTEMPTS }
+            };
+            let mut due: Vec<&mut Open> = open.iter_mut().filter(is_due).collect();
+            let left = submitter.submit(&mut due, alive)?;
             if due.is_empty() && open.iter().all(|it| !covered.contains_key(&it.path)) {
                 break;
             }
-            self.submit(&depot, &program, &[&options[..], &[format!("--job-name={name}")]].concat(), &due)?;
             if self.request.detach {
+                if left > 0 {
+                    console::warn(&format!("{left} trial(s) are not submitted yet; run the same command again later"));
+                }
                 return Ok(None);
             }
             thread::sleep((start.elapsed() / 20).clamp(POLL[0], POLL[1]));
@@ -90,16 +99,9 @@ impl Follower<'_> {
         Ok(Some(open.len() + beyond_reach))
     }
 
-    /// Tells each new reason for which tasks wait.
-    fn covered(&self, depot: &Depot, name: &str, told: &mut BTreeSet<String>) -> Result<Covered> {
-        let start = Instant::now();
-        let tasks = loop {
-            match client::tasks(name) {
-                Err(error) if start.elapsed() < OUTAGE => console::warn(&format!("{error:#}; trying again")),
-                other => break other?,
-            }
-            thread::sleep(POLL[1]);
-        };
+    /// Also returns how many tasks are alive, and tells each new reason for which some wait.
+    fn covered(&self, depot: &Depot, jobs: &Jobs, told: &mut BTreeSet<String>) -> Result<(Covered, usize)> {
+        let tasks = client::patiently(|| jobs.tasks())?;
         let (mut arrays, mut covered) = (HashMap::new(), Covered::new());
         for task in &tasks {
             let array = arrays.entry(&task.array).or_insert_with(|| depot.array(&task.array).ok());
@@ -111,7 +113,7 @@ impl Follower<'_> {
                 console::note(&format!("Slurm has tasks waiting for: {reason}"));
             }
         }
-        Ok(covered)
+        Ok((covered, tasks.len()))
     }
 
     fn strike_done(&self, open: &mut Vec<Open>, covered: &Covered, progress: &Progress) {
@@ -121,28 +123,6 @@ impl Follower<'_> {
         let done: BTreeSet<String> =
             done.map(|(trial, _)| (progress.advance(trial.budget, &trial.to_string()), trial.path()).1).collect();
         open.retain(|it| !done.contains(&it.path));
-    }
-
-    fn submit(&self, depot: &Depot, program: &str, options: &[String], trials: &[Trial]) -> Result<()> {
-        if trials.is_empty() {
-            return Ok(());
-        }
-        for batches in self.request.batches(trials).chunks(client::max_array_size()?) {
-            let paths = batches.iter().map(|batch| batch.iter().map(Trial::path).collect()).collect();
-            let array = depot.add(
-                self.store,
-                &Array { halves: self.halves, isolation: self.site.sandbox.isolation(), batches: paths },
-            )?;
-            let options = [options, &self.request.array_options(&array, batches, &self.store.plan.limits)].concat();
-            let job = client::submit(
-                &depot.folder,
-                &options,
-                &format!("exec ./{program} task .. {array} \"$SLURM_ARRAY_TASK_ID\""),
-            )?;
-            let count: usize = batches.iter().map(Vec::len).sum();
-            console::note(&format!("submitted job {job}: {count} trial(s) in {} task(s)", batches.len()));
-        }
-        Ok(())
     }
 
     /// Gives a reason to the trials whose tasks could not.
@@ -161,6 +141,7 @@ impl Follower<'_> {
                     reason,
                     host: process::host(),
                     time: now(),
+                    exceeded_limit: false,
                 }),
             );
         }

@@ -87,6 +87,8 @@ impl Plan {
             if let Some(jdk) = value.get_mut("jdk").filter(|jdk| jdk.is_object()) {
                 *jdk = jdk["release"].take();
             }
+            // Older plans lack them.
+            value.as_object_mut().into_iter().for_each(|fields| drop(fields.remove("jar_names")));
             value
         }
         let settings = [

@@ -40,7 +40,11 @@ impl Store {
     }
 
     pub fn log(&self, trial: &Trial) -> Result<Vec<u8>> {
-        let path = self.folder(trial).join(LOG);
+        self.log_of(&trial.row(None))
+    }
+
+    pub fn log_of(&self, row: &scoring::Trial) -> Result<Vec<u8>> {
+        let path = self.root.join(super::path(&row.tool, &row.subject, row.budget, row.run)).join(LOG);
         // A folder may come from anyone, and a link would put a file of the reader's into a report.
         ensure!(path.symlink_metadata().is_ok_and(|file| file.is_file()), "the log is not stored");
         fs::read(&path).with_context(|| files::cannot("read", &path))

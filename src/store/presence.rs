@@ -152,6 +152,8 @@ impl Presence {
             } else if other.folder != self.folder && !role.tolerates(other.role) {
                 let remedy = if other.role == Role::Task {
                     "follow it with --slurm, or use `joust cancel`"
+                } else if other.who.is_running().is_none() {
+                    "wait for it, or stop it. If it has died, as in a reboot, it counts as gone after two minutes"
                 } else {
                     "wait for it, or stop it"
                 };

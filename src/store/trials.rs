@@ -30,6 +30,9 @@ pub struct Failure {
     pub reason: String,
     pub host: String,
     pub time: String,
+    /// Whether its assessment exceeded `limits.assessment`, as another try would.
+    #[serde(default)]
+    pub exceeded_limit: bool,
 }
 
 /// `details.json`. The record can be made again from it.

@@ -43,7 +43,7 @@ impl FromStr for Bugs {
 
 pub struct Installation {
     program: PathBuf,
-    environment: Vec<(&'static str, OsString)>,
+    environment: Vec<(&'static str, Option<OsString>)>,
 }
 
 impl Installation {
@@ -57,12 +57,12 @@ impl Installation {
                 which::which("defects4j").ok().context("defects4j is not on PATH; name its installation with --home")?
             }
         };
-        let mut environment = vec![("TZ", TIME_ZONE.into())];
+        let mut environment = vec![("TZ", Some(TIME_ZONE.into()))];
         // Defects4J 3 needs exactly this release. Without it, Defects4J says so itself.
         if let Ok(jdk) = Jdks::default().choose(Some(&JdkChoice::Release(11))) {
             let path = env::var_os("PATH").unwrap_or_default();
             let path = env::join_paths([jdk.home.join("bin")].into_iter().chain(env::split_paths(&path)))?;
-            environment.extend([("JAVA_HOME", jdk.home.into()), ("PATH", path)]);
+            environment.extend([("JAVA_HOME", Some(jdk.home.into())), ("PATH", Some(path))]);
         }
         Ok(Self { program, environment })
     }
@@ -147,10 +147,13 @@ impl Installation {
             Ok(folder.join(name))
         };
         let classes = work.join(export("dir.bin.classes")?);
+        // Defects4J runs generated tests on this class path. The project's own tests would show tools the fault.
+        let mut seen = BTreeSet::from([&classes, &work.join(export("dir.bin.tests")?)].map(|own| files::real(own)));
         let mut classpath = Vec::new();
-        for entry in env::split_paths(&export("cp.compile")?)
-            .filter(|entry| entry.exists() && files::real(entry) != files::real(&classes))
-        {
+        for entry in env::split_paths(&export("cp.test")?) {
+            if !entry.exists() || !seen.insert(files::real(&entry)) {
+                continue;
+            }
             if entry.is_dir() || files::open_zip(&entry).is_ok() {
                 classpath.push(keep(
                     &entry,

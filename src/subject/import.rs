@@ -11,11 +11,19 @@ use subjects::{JdkChoice, Subject, Version};
 use super::find::JUGE_ROOT;
 use super::{Build, Frozen, is_under_test, patch};
 use crate::cache::{Cache, Input};
-use crate::exit::BadInput;
+use crate::exit::{BadInput, refuse};
 use crate::files::{self, Links};
-use crate::java::{Jdk, maven};
+use crate::java::{Jdk, archive, maven};
 use crate::site::Site;
 use crate::{console, process};
+
+/// What javac and its launcher say when the sources are not to blame.
+const MACHINE_FAILURES: [&str; 4] = [
+    "error while writing",
+    "Error occurred during initialization of VM",
+    "Could not create the Java Virtual Machine",
+    "insufficient memory for the Java Runtime Environment",
+];
 
 /// Refuses a subject that names a file or folder that is not there.
 pub fn check_paths(subject: &Subject) -> Result<()> {
@@ -56,6 +64,7 @@ pub fn import(site: &Site, subject: &Subject, jdk: Option<&JdkChoice>) -> Result
     let jdk = site.jdks.choose(subject.jdk.as_ref().or(jdk)).map_err(at("jdk"))?;
     let importer = Importer { cache: &site.cache, subject, jdk: &jdk };
     let (fixed, sources) = importer.build(&subject.fixed, None).map_err(at("fixed"))?;
+    importer.check_jars(&fixed).map_err(at("fixed"))?;
     let buggy = subject
         .buggy
         .as_ref()
@@ -84,9 +93,15 @@ impl Importer<'_> {
     /// A version's classes and its sources. Sources that are compiled may use the classes of `base`.
     fn build(&self, version: &Version, base: Option<&Build>) -> Result<(Build, Option<Input>)> {
         match version {
-            Version::Maven { artifact, classpath, .. } => {
-                let mut release = maven::release(self.cache, artifact)?;
+            Version::Maven { artifact, classpath, dependencies, .. } => {
+                let mut release = maven::release(self.cache, artifact, dependencies)?;
                 release.warnings.iter().for_each(|warning| console::warn(warning));
+                for jar in &release.optional {
+                    if let Some(problem) = self.too_new(jar)? {
+                        console::warn_once(&format!("{artifact} goes without an optional dependency: {problem}"));
+                        release.classpath.retain(|other| other != jar);
+                    }
+                }
                 release.classpath.extend(self.add_all(classpath)?);
                 let build =
                     Build { maven: Some(artifact.to_string()), classes: release.jar, classpath: release.classpath };
@@ -111,6 +126,22 @@ impl Importer<'_> {
         }
     }
 
+    /// A tool that reads the whole class path would crash, and lose the round to one that does not.
+    fn check_jars(&self, build: &Build) -> Result<()> {
+        let remedy = if build.maven.is_some() { "`pin` an older release or `exclude` it" } else { "use an older one" };
+        for jar in &build.classpath {
+            if let Some(problem) = self.too_new(jar)? {
+                refuse!("{problem}; {remedy}, or choose another `jdk`");
+            }
+        }
+        Ok(())
+    }
+
+    fn too_new(&self, jar: &Input) -> Result<Option<String>> {
+        let (needed, release) = (archive::needed_release(&self.cache.path(jar))?, self.jdk.release);
+        Ok((needed > release).then(|| format!("{} needs JDK {needed}, and the subject has JDK {release}", jar.name)))
+    }
+
     /// Of an older release, only the class under test is taken.
     fn buggy(&self, version: &Version, fixed: &Build, sources: Option<&Input>) -> Result<Build> {
         if let Version::Patch { patch, reverse, .. } = version {
@@ -120,7 +151,11 @@ impl Importer<'_> {
             return Ok(self.build(version, Some(fixed))?.0);
         };
         let release = self.cache.unpacked(&maven::jar(self.cache, artifact)?)?;
-        let keep = |file: &Path| is_under_test(&self.subject.class, &file.to_string_lossy());
+        let keep = |file: &Path| {
+            let versioned =
+                file.strip_prefix(archive::VERSIONS).ok().map(|rest| rest.iter().skip(1).collect::<PathBuf>());
+            is_under_test(&self.subject.class, &versioned.as_deref().unwrap_or(file).to_string_lossy())
+        };
         let classes = self.cache.add_folder("buggy.jar", &release, Links::Keep, keep)?;
         Ok(Build { maven: Some(artifact.to_string()), classes, classpath: self.add_all(classpath)? })
     }
@@ -188,6 +223,10 @@ impl Importer<'_> {
             if javac.success && !javac.output.contains("unmappable character") {
                 return Ok(());
             }
+            // With these codes javac has judged the sources or its options, unless its JVM did not start or a disk is full.
+            let is_verdict =
+                matches!(javac.code, Some(0..=2)) && !MACHINE_FAILURES.iter().any(|it| javac.output.contains(it));
+            anyhow::ensure!(is_verdict, "javac has failed; check the memory and the disk\n{}", javac.output.trim_end());
             let errors = javac.output.replace(&*root.to_string_lossy(), &shown.to_string_lossy());
             let remedy = "mend them, or set `classpath`, `encoding` or `jdk`";
             Err(BadInput(format!(

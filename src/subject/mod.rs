@@ -1,12 +1,16 @@
 //! Takes a subject from its description to a checked, ready one.
 
+mod checks;
 pub mod defects4j;
+mod diff;
 mod find;
 mod import;
+mod jvm_args;
 mod mutants;
 mod patch;
 mod prepared;
 mod project;
+mod versions;
 mod written;
 
 use serde::{Deserialize, Serialize};
@@ -15,7 +19,7 @@ use subjects::Name;
 pub use find::Finder;
 pub use import::{check_paths, import};
 pub use mutants::{Mutant, PIT_RELEASE, Wired};
-pub use prepared::{Classes, InBuggyVersion, Prepared};
+pub use prepared::{Classes, InBuggyVersion, Prepared, TREE};
 pub use project::locate;
 pub use written::{SubjectFile, VersionEntry};
 
@@ -51,7 +55,7 @@ impl Frozen {
     }
 }
 
-/// Whether a file, named from the class path's root, is the class under test or nested in it.
+/// Whether a file, named from the class path's root, has a name that the class under test or one nested in it could have.
 fn is_under_test(class: &str, file: &str) -> bool {
     let rest = file.strip_suffix(".class").and_then(|name| name.strip_prefix(&class.replace('.', "/")));
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Frozen;
@@ -16,6 +16,8 @@ use crate::{files, process};
 
 /// PIT's library needs this JDK, whichever the tests run on.
 pub const PIT_RELEASE: u32 = 11;
+/// The mutator's exit code for classes that it cannot process.
+const UNFIT: i32 = 65;
 
 /// One of PIT's mutants. The first five fields identify it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +50,8 @@ pub struct Wired {
 
 #[derive(Deserialize)]
 pub struct Mutants {
+    /// The internal names of the class under test and those nested in it.
+    pub types: Vec<String>,
     /// The number of sites.
     pub sites: usize,
     /// The one at which each mutant's own class file reports.
@@ -61,9 +65,10 @@ pub struct Mutants {
 }
 
 impl Mutants {
-    /// `types` are the internal names of the classes under test, which are in the folder `classes`.
-    pub(super) fn make(site: &Site, subject: &Frozen, classes: &Path, types: &[String]) -> Result<Self> {
-        let key = files::fingerprint(&(&subject.fixed, &subject.class, subject.jdk.release, java::checksum()));
+    /// `candidates` are the internal names that the classes under test may have, which are in the folder `classes`.
+    pub(super) fn make(site: &Site, subject: &Frozen, classes: &Path, candidates: &[String]) -> Result<Self> {
+        let maker = Module::Mutator.code_checksum();
+        let key = files::fingerprint(&(&subject.fixed, &subject.class, subject.jdk.release, maker));
         let folder = site.cache.entry("mutants", &key, |folder| {
             let jdk = site.jdks.at_least(subject.jdk.release.max(PIT_RELEASE))?;
             let mutator = Module::Mutator.build(&site.cache, &jdk)?;
@@ -74,16 +79,14 @@ impl Mutants {
             let mut arguments: Vec<OsString> =
                 java::channel::options(site.limits()).into_iter().map(OsString::from).collect();
             arguments.extend(["-cp".into(), env::join_paths(mutator.on_host())?, Module::Mutator.main_class().into()]);
-            arguments.extend([folder.into(), classpath].into_iter().chain(types.iter().map(OsString::from)));
+            arguments.extend([folder.into(), classpath, subject.class.replace('.', "/").into()]);
+            arguments.extend(candidates.iter().map(OsString::from));
             let java = process::helper(&jdk.program("java"), arguments)?;
-            if !java.success {
-                let start: Vec<&str> = java.output.lines().take(8).collect();
-                refuse!(
-                    "PIT and JaCoCo cannot process {}; check that the class path is whole\n{}",
-                    subject.class,
-                    start.join("\n")
-                );
+            let start = java.output.lines().take(8).collect::<Vec<_>>().join("\n");
+            if java.code == Some(UNFIT) {
+                refuse!("PIT and JaCoCo cannot process {}; check that the class path is whole\n{start}", subject.class);
             }
+            ensure!(java.success, "the JVM that makes mutants has failed; check the memory and the disk\n{start}");
             Ok(())
         })?;
         Ok(Self { folder: folder.clone(), ..files::read_json(&folder.join("mutants.json"))? })

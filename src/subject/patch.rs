@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::diff;
 use crate::cache::Cache;
 use crate::exit::{BadInput, refuse};
 use crate::files::{self, Links};
-use crate::process;
+use crate::{console, process};
 
 /// How many leading folders of a patch's paths may lie above the sources' root.
 const MAX_STRIPPED: usize = 10;
@@ -35,7 +36,18 @@ pub fn apply(cache: &Cache, sources: &Path, patch: &Path, reverse: bool, target:
     let bytes = fs::read(patch)
         .map_err(|cause| BadInput(format!("{}: {cause}; paths are relative to this file", patch.display())))?;
     let copy = scratch.path().join("patch");
-    files::write(&copy, unix(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes).to_vec()))?;
+    let (part, left_out) =
+        diff::part_for(sources, &unix(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes).to_vec()));
+    files::write(&copy, part)?;
+    if !left_out.is_empty() {
+        let names: Vec<String> = left_out.iter().take(5).map(|file| file.display().to_string()).collect();
+        console::note(&format!(
+            "{}: {} file(s) are not among the subject's sources, and are passed over: {}",
+            patch.display(),
+            left_out.len(),
+            names.join(", ")
+        ));
+    }
 
     let run = |stripped: usize, reverse: bool, dry: bool| {
         let mut arguments: Vec<OsString> =
@@ -50,12 +62,20 @@ pub fn apply(cache: &Cache, sources: &Path, patch: &Path, reverse: bool, target:
         arguments.extend(
             [("--reverse", reverse), ("--dry-run", dry)].into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.into()),
         );
-        process::helper(&program, arguments)
+        let tried = process::helper(&program, arguments)?;
+        anyhow::ensure!(tried.code.is_some(), "the program `patch` was killed");
+        Ok(tried)
     };
-    let fitting =
-        |reverse| (0..=MAX_STRIPPED).find(|&stripped| run(stripped, reverse, true).is_ok_and(|tried| tried.success));
-    let Some(stripped) = fitting(reverse) else {
-        if fitting(!reverse).is_some() {
+    let fitting = |reverse| -> Result<Option<usize>> {
+        for stripped in 0..=MAX_STRIPPED {
+            if run(stripped, reverse, true)?.success {
+                return Ok(Some(stripped));
+            }
+        }
+        Ok(None)
+    };
+    let Some(stripped) = fitting(reverse)? else {
+        if fitting(!reverse)?.is_some() {
             refuse!("{} applies only the other way round; write `reverse: {}`", patch.display(), !reverse);
         }
         let outputs =

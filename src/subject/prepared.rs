@@ -1,23 +1,28 @@
 //! A subject that has been checked, with all that its trials share.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
 
+use super::checks::{check_changes, names_like};
 use super::mutants::Mutants;
-use super::{Frozen, is_under_test};
+use super::{Frozen, jvm_args, versions};
 use crate::cache::Input;
 use crate::exit::refuse;
 use crate::files::{self, Links};
-use crate::java::channel::{self, Heard};
-use crate::java::{self, Module};
+use crate::java;
 use crate::jvm::{Jvm, Kind};
 use crate::process::Layout;
 use crate::site::Site;
 
-/// The subject's classes in one run. Every version is a whole folder, and is seen at the same place.
+const CLASS_FOLDER: &str = "/subject/classes";
+/// A version as a folder and as a jar, within the folder that holds it.
+pub const TREE: &str = "classes";
+const JAR: &str = "classes.jar";
+
+/// The subject's classes in one run. Every version is whole, and is seen at the same place, in the same form.
 #[derive(Clone, Copy)]
 pub enum Classes<'a> {
     Fixed,
@@ -25,10 +30,10 @@ pub enum Classes<'a> {
     Coverage,
     /// With those probes, and with every mutant behind a switch.
     Schema,
-    /// The folder has the fixed version with one mutant.
+    /// The fixed version with one mutant, as [`Prepared::contain`] gives it.
     Mutant(&'a Path),
     Buggy,
-    /// The folder has the buggy version with stand-ins for the members that it lacks.
+    /// The buggy version with stand-ins for the members that it lacks, likewise.
     Stubbed(&'a Path),
 }
 
@@ -41,38 +46,28 @@ pub struct Prepared {
     pub frozen: Frozen,
     /// The fixed version's classes, as a folder.
     pub classes: PathBuf,
+    /// What the buggy version lays over them.
+    pub buggy_changes: Option<PathBuf>,
     /// The internal names of the class under test and those nested in it.
     pub types: Vec<String>,
     pub mutants: Mutants,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Checked {
-    /// With the zone that differs only in letter case, if there is one.
-    UnknownZone(Option<String>),
-    Unloadable(String),
-    Done,
+    /// Whether each version goes on the class path as a jar.
+    is_jar: bool,
 }
 
 impl Prepared {
     /// Refuses a subject that could not be measured: no budget is spent on one.
     pub fn new(site: &Site, mut frozen: Frozen) -> Result<Self> {
         frozen.jdk = site.jdks.like(&frozen.jdk)?;
-        let classes = site.cache.unpacked(&frozen.fixed.classes)?;
-        let types = types_under_test(&frozen.class, &classes, "fixed")?;
+        let classes = versions::fixed_classes(&site.cache, &frozen)?;
+        let mutants = Mutants::make(site, &frozen, &classes, &names_like(&frozen.class, &classes, "fixed")?)?;
+        let types = mutants.types.clone();
+        let mut buggy_changes = None;
         if let Some(buggy) = &frozen.buggy {
-            let folder = site.cache.unpacked(&buggy.classes)?;
-            types_under_test(&frozen.class, &folder, "buggy")?;
-            if buggy.classpath.iter().all(|jar| frozen.fixed.classpath.contains(jar))
-                && adds_nothing(&folder, &classes)?
-            {
-                refuse!(
-                    "the buggy version is the same as the fixed one, so no test could tell them apart; correct or remove `buggy`"
-                );
-            }
+            let changes = versions::buggy_changes(&site.cache, &frozen, buggy, &classes, &types)?;
+            check_changes(&frozen, buggy, &changes, &classes)?;
+            buggy_changes = Some(changes);
         }
-        let mutants = Mutants::make(site, &frozen, &classes, &types)?;
         if mutants.list.is_empty() {
             refuse!("PIT finds nothing to mutate in {}; choose a class with some logic", frozen.class);
         }
@@ -82,7 +77,8 @@ impl Prepared {
                 frozen.class
             );
         }
-        let mut prepared = Self { frozen, classes, types, mutants };
+        let is_jar = versions::is_jar(&site.cache, &frozen.fixed)?;
+        let mut prepared = Self { frozen, classes, buggy_changes, types, mutants, is_jar };
         let key = files::fingerprint(&(&prepared.frozen, site.limits(), java::checksum()));
         let checked = site.cache.entry("checked", &key, |folder| {
             prepared.check_loads(site, Classes::Fixed)?;
@@ -97,50 +93,97 @@ impl Prepared {
 
     /// Makes the subject visible in a sandbox, and returns its class path there. The classes come first.
     pub fn show(&self, site: &Site, layout: &mut Layout, version: Classes) -> Result<Vec<String>> {
-        let classes = layout.show(&self.folder(site, version)?, "/subject/classes");
-        let mut show = |label: String, jar: &Input| {
-            layout.show(&site.cache.path(jar), &format!("/subject/lib/{label}-{}", jar.name))
-        };
-        let fixed = &self.frozen.fixed.classpath;
-        let mut jars: Vec<String> = fixed.iter().enumerate().map(|(index, jar)| show(index.to_string(), jar)).collect();
-        if let (Classes::Buggy | Classes::Stubbed(_), Some(buggy)) = (version, &self.frozen.buggy) {
-            let place = |(index, jar): (usize, &Input)| match fixed.iter().position(|same| same == jar) {
-                Some(same) => jars[same].clone(),
-                None => show(format!("{}", fixed.len() + index), jar),
-            };
-            let first: Vec<String> = buggy.classpath.iter().enumerate().map(place).collect();
-            jars.retain(|jar| !first.contains(jar));
-            jars.splice(0..0, first);
+        let place =
+            if self.is_jar { format!("/subject/{}", self.frozen.fixed.classes.name) } else { CLASS_FOLDER.into() };
+        let mut classpath = vec![layout.show(&self.container(site, version)?, &place)];
+        // The fixed version's jars have the same places in every run.
+        let mut by_age = self.libraries(Classes::Fixed);
+        by_age.extend(self.libraries(version).into_iter().filter(|jar| !self.frozen.fixed.classpath.contains(jar)));
+        for jar in self.libraries(version) {
+            let earlier =
+                by_age.iter().take_while(|other| **other != jar).filter(|other| other.name == jar.name).count();
+            let folder = if earlier == 0 { "/subject/lib".into() } else { format!("/subject/lib/{earlier}") };
+            classpath.push(layout.show(&site.cache.path(jar), &format!("{folder}/{}", jar.name)));
         }
-        Ok([vec![classes], jars].concat())
+        Ok(classpath)
     }
 
-    /// Where a version is on the host.
-    pub fn folder(&self, site: &Site, version: Classes) -> Result<PathBuf> {
-        let changes = match (version, &self.frozen.buggy) {
-            (Classes::Fixed, _) | (Classes::Buggy, None) => return Ok(self.classes.clone()),
-            (Classes::Mutant(folder) | Classes::Stubbed(folder), _) => return Ok(folder.to_owned()),
-            (Classes::Coverage, _) => self.mutants.folder.join("coverage"),
-            (Classes::Schema, _) => self.mutants.folder.join("schema"),
-            (Classes::Buggy, Some(buggy)) => site.cache.unpacked(&buggy.classes)?,
+    /// A version's jars in the order of its class path, each once.
+    fn libraries(&self, version: Classes) -> Vec<&Input> {
+        let is_buggy = matches!(version, Classes::Buggy | Classes::Stubbed(_));
+        let buggy = self.frozen.buggy.iter().filter(|_| is_buggy).flat_map(|buggy| &buggy.classpath);
+        let mut seen = HashSet::new();
+        buggy.chain(&self.frozen.fixed.classpath).filter(|jar| seen.insert((&jar.name, &jar.sha256))).collect()
+    }
+
+    /// The protocol gives a tool a folder of classes, also where the class path begins with a jar of them.
+    pub fn show_class_folder(&self, layout: &mut Layout, classpath: &[String]) -> String {
+        if self.is_jar { layout.show(&self.classes, CLASS_FOLDER) } else { classpath[0].clone() }
+    }
+
+    /// Where a version is on the host, in the form in which it goes on the class path.
+    fn container(&self, site: &Site, version: Classes) -> Result<PathBuf> {
+        let changes = match version {
+            Classes::Mutant(container) | Classes::Stubbed(container) => return Ok(container.to_owned()),
+            Classes::Fixed if !self.is_jar => return Ok(self.classes.clone()),
+            Classes::Fixed => None,
+            Classes::Coverage => Some(self.mutants.folder.join("coverage")),
+            Classes::Schema => Some(self.mutants.folder.join("schema")),
+            Classes::Buggy => self.buggy_changes.clone(),
         };
-        site.cache.entry("versions", &files::fingerprint(&(&self.classes, &changes)), |folder| {
-            files::link_tree(&self.classes, folder)?;
-            files::link_tree(&changes, folder)
-        })
+        let key = files::fingerprint(&(&self.classes, &changes, self.is_jar));
+        let entry = site.cache.entry("versions", &key, |entry| {
+            [&self.classes]
+                .into_iter()
+                .chain(&changes)
+                .try_for_each(|tree| files::link_tree(tree, &entry.join(TREE)))?;
+            if self.contain(entry)? != entry.join(TREE) {
+                files::remove(&entry.join(TREE))?;
+            }
+            Ok(())
+        })?;
+        Ok(entry.join(if self.is_jar { JAR } else { TREE }))
+    }
+
+    /// Takes the version that lies in [`TREE`] under a folder, and returns it in the form for the class path.
+    pub fn contain(&self, folder: &Path) -> Result<PathBuf> {
+        if !self.is_jar {
+            return Ok(folder.join(TREE));
+        }
+        files::remove(&folder.join(JAR))?;
+        files::pack(&folder.join(TREE), &folder.join(JAR), Links::Keep, |_| true)?;
+        files::open_up(&folder.join(JAR))?;
+        Ok(folder.join(JAR))
+    }
+
+    /// Whether it has classes in the packages of JUnit or Hamcrest, so that it must come before those on a class path.
+    pub fn overlaps_junit(&self) -> bool {
+        java::FRAMEWORK_PACKAGES.iter().any(|package| self.classes.join(package).exists())
     }
 
     /// A JVM in which the subject can run, and the subject's class path there. Every phase starts from this.
     pub fn jvm<'a>(&self, site: &'a Site, kind: Kind, version: Classes, user: &str) -> Result<(Jvm<'a>, Vec<String>)> {
         let mut jvm = Jvm::new(site, kind, user)?;
+        let classpath = self.show(site, &mut jvm.layout, version)?;
         let (zone, home) = (&self.frozen.timezone, jvm.layout.home());
         jvm.options.extend(["-ea".into(), format!("-Duser.timezone={zone}"), format!("-Duser.home={home}")]);
         // Otherwise reflection generates a class for the constructor of each test class.
         jvm.options.push("-Dsun.reflect.inflationThreshold=1000".into());
-        jvm.options.extend(self.frozen.jvm_args.iter().cloned());
+        jvm.options.extend(self.jvm_args(&classpath, version)?);
         jvm.environment = self.environment(&jvm.home);
-        let classpath = self.show(site, &mut jvm.layout, version)?;
         Ok((jvm, classpath))
+    }
+
+    /// The subject's own arguments, as `JAVA_TOOL_OPTIONS` takes them. `classpath` is the fixed version's.
+    pub fn tool_options(&self, classpath: &[String]) -> Result<String> {
+        Ok(jvm_args::joined(&self.jvm_args(classpath, Classes::Fixed)?))
+    }
+
+    fn jvm_args(&self, classpath: &[String], version: Classes) -> Result<Vec<String>> {
+        let named = self.libraries(version).into_iter().zip(&classpath[1..]);
+        let named = named.filter(|(jar, _)| self.frozen.fixed.classpath.contains(jar));
+        let jars: Vec<(&str, &str)> = named.map(|(jar, path)| (jar.name.as_str(), path.as_str())).collect();
+        self.frozen.jvm_args.iter().map(|argument| jvm_args::expand(argument, &jars)).collect()
     }
 
     /// For tools and tests alike. `jdk` is the JDK's home in the sandbox.
@@ -149,68 +192,4 @@ impl Prepared {
         let pairs = [("JAVA_HOME", jdk), ("PATH", &path), ("TZ", &self.frozen.timezone)];
         pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
     }
-
-    /// Also mends the letter case of the time zone.
-    fn check_loads(&mut self, site: &Site, version: Classes) -> Result<()> {
-        let Frozen { class, timezone, jdk, .. } = &self.frozen;
-        let (mut jvm, classpath) = self.jvm(site, Kind::of(jdk, Module::Runner), version, "check")?;
-        jvm.classpath.extend(classpath);
-        let mut jvm = jvm.start(|_| Ok(()))?;
-        if timezone.contains(char::is_control) {
-            refuse!("{timezone:?} is not a time zone; write it as in America/Los_Angeles");
-        }
-        jvm.send(["check", class, timezone]);
-        jvm.send(["run"]);
-        let trouble = match jvm.hear(channel::STARTUP)? {
-            Heard::Said(Checked::Done) => return Ok(()),
-            Heard::Said(Checked::UnknownZone(Some(known))) if known != *timezone => {
-                self.frozen.timezone = known;
-                return self.check_loads(site, version);
-            }
-            Heard::Said(Checked::UnknownZone(_)) => {
-                refuse!("Java knows no time zone {timezone:?}; write it as in America/Los_Angeles")
-            }
-            Heard::Said(Checked::Unloadable(reason)) => reason,
-            Heard::Silence => jvm.failure("the JVM", None).to_string(),
-            Heard::Ended(end) => jvm.failure("the JVM", Some(&end)).to_string(),
-        };
-        refuse!(
-            "{class} does not load on JDK {}; check `classpath`, `jdk`, `jvm_args` and the limits. {trouble}",
-            jdk.version
-        )
-    }
-}
-
-fn types_under_test(class: &str, classes: &Path, version: &str) -> Result<Vec<String>> {
-    let own = format!("{}.class", class.replace('.', "/"));
-    if !classes.join(&own).is_file() {
-        let simple = class.rsplit('.').next().unwrap_or(class).to_lowercase();
-        let names = files::walk(classes, Links::Keep)
-            .flatten()
-            .map(|(file, _)| file.with_extension("").to_string_lossy().replace('/', "."));
-        let similar = names
-            .into_iter()
-            .find(|name| name.rsplit(['.', '$']).next().is_some_and(|last| last.to_lowercase() == simple));
-        let remedy = similar.map_or("check its name and package".to_owned(), |name| format!("did you mean {name}?"));
-        refuse!("the {version} version has no class {class}; {remedy}");
-    }
-    let package = Path::new(&own).parent().unwrap_or(Path::new(""));
-    let mut types = Vec::new();
-    for entry in fs::read_dir(classes.join(package))? {
-        let file = package.join(entry?.file_name()).to_string_lossy().into_owned();
-        types.extend(file.strip_suffix(".class").filter(|_| is_under_test(class, &file)).map(str::to_owned));
-    }
-    types.sort();
-    Ok(types)
-}
-
-/// Whether each file under `top` is the same under `base`.
-fn adds_nothing(top: &Path, base: &Path) -> Result<bool> {
-    for item in files::walk(top, Links::Keep) {
-        let (relative, entry) = item?;
-        if entry.file_type().is_file() && fs::read(entry.path()).ok() != fs::read(base.join(relative)).ok() {
-            return Ok(false);
-        }
-    }
-    Ok(true)
 }

@@ -7,6 +7,7 @@ use subjects::Coordinates;
 
 use super::VersionEntry;
 use crate::cache::{Cache, Input};
+use crate::console;
 use crate::exit::refuse;
 use crate::files::{self, Links};
 use crate::java::maven;
@@ -32,12 +33,13 @@ pub fn locate(
     let classes = present("target/classes").unwrap_or(root.clone());
     entry.sources = sources.map(files::real).or_else(|| present("src/main/java"));
     for jars in present("target/dependency").iter() {
-        entry.classpath.extend(
-            files::walk(jars, Links::Keep)
-                .flatten()
-                .map(|(_, jar)| jar.into_path())
-                .filter(|jar| jar.extension().is_some_and(|end| end == "jar")),
-        );
+        let for_tests = test_scope_jars(cache, &root);
+        let is_needed = |jar: &PathBuf| {
+            jar.extension().is_some_and(|end| end == "jar") && !for_tests.iter().any(|name| jar.ends_with(name))
+        };
+        entry
+            .classpath
+            .extend(files::walk(jars, Links::Keep).flatten().map(|(_, jar)| jar.into_path()).filter(is_needed));
     }
     if !classes.is_dir() && files::open_zip(&classes).is_err() {
         refuse!("{} is neither a folder nor a jar; name the built classes", from);
@@ -49,4 +51,17 @@ pub fn locate(
         cache.add_file("classes.jar", &classes)?
     };
     Ok((VersionEntry { classes: Some(classes), ..entry }, input))
+}
+
+/// Maven copies these along with the others. On a subject's class path they would hide the libraries of a tool's tests.
+fn test_scope_jars(cache: &Cache, project: &Path) -> Vec<String> {
+    let pom = project.join("pom.xml");
+    let listed = if pom.exists() { maven::test_scope_jars(cache, &pom) } else { Ok(Vec::new()) };
+    listed.unwrap_or_else(|error| {
+        console::warn(&format!(
+            "the class path may hold jars that only the project's tests need; fill target/dependency with \
+             `mvn dependency:copy-dependencies -DincludeScope=compile`. {error:#}"
+        ));
+        Vec::new()
+    })
 }

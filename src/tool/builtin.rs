@@ -7,7 +7,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::{Description, write_runtool};
+use super::{Description, Gathered, write_runtool};
 use crate::cache::Cache;
 use crate::files;
 use crate::java::{EVOSUITE, EVOSUITE_RUNTIME, Module, maven};
@@ -52,7 +52,7 @@ impl Builtin {
     }
 
     /// Writes it as any contestant's folder. Returns the jar there that its tests need, if they need one more.
-    pub(super) fn lay_out(self, site: &Site, tool: &Description, root: &Path) -> Result<Option<String>> {
+    pub(super) fn lay_out(self, site: &Site, tool: &Description, root: &Path) -> Result<Option<Gathered>> {
         let mut jars: Vec<(PathBuf, String)> =
             tool.jar.iter().map(|jar| (jar.clone(), format!("{}.jar", self.name()))).collect();
         let script = match self {
@@ -84,7 +84,10 @@ impl Builtin {
             fs::copy(jar, root.join("lib").join(name)).with_context(|| files::cannot("copy", jar))?;
         }
         // EvoSuite's own jar holds its runtime too.
-        Ok(jars.last().filter(|_| self == Self::EvoSuite).map(|(_, name)| format!("lib/{name}")))
+        Ok(jars
+            .last()
+            .filter(|_| self == Self::EvoSuite)
+            .map(|(_, name)| (format!("lib/{name}"), format!("evosuite-{name}"))))
     }
 }
 
@@ -102,5 +105,7 @@ impl FromStr for Builtin {
 
 /// The jar that EvoSuite's tests need.
 pub fn evosuite_runtime(cache: &Cache) -> Result<PathBuf> {
-    Ok(cache.path(&maven::pinned(cache, &[EVOSUITE_RUNTIME])?[0]))
+    let jar = &maven::pinned(cache, &[EVOSUITE_RUNTIME])?[0];
+    let copy = |folder: &Path| Ok(fs::copy(cache.path(jar), folder.join(&jar.name)).map(drop)?);
+    Ok(cache.entry("maven", &jar.sha256, copy)?.join(&jar.name))
 }

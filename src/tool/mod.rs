@@ -16,7 +16,7 @@ use subjects::{JdkChoice, Name};
 
 pub use builtin::{Builtin, evosuite_runtime};
 pub use command::CommandLine;
-pub use folder::{check_folder, check_links};
+pub use folder::{check_folder, check_links, move_virtualenvs};
 pub use mount::{Mount, MountPoint, missing_jdk_homes};
 pub use variant::{Parameter, Variant};
 
@@ -35,6 +35,9 @@ pub struct Tool {
     pub files: Input,
     /// What its tests need beside its `CLASSPATH` reply, relative to its folder.
     pub classpath: Vec<String>,
+    /// The true names of those that are jars.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub jar_names: BTreeMap<String, String>,
     pub env: BTreeMap<String, String>,
     /// The JDK that it runs on, if not the subject's.
     pub jdk: Option<Jdk>,
@@ -109,15 +112,13 @@ impl Description {
             _ => (scratch.path(), self.lay_out(site, scratch.path())?),
         };
         let files = site.cache.add_folder("tool.zip", root, Links::Keep, folder::is_part_of_tool)?;
-        let (size, disk) = (site.cache.path(&files).metadata()?.len(), site.limits().disk);
-        if size > disk.0 {
-            refuse!("{} has {} MiB of files, and its home holds {disk}; raise limits.disk", self.name, size >> 20);
-        }
+        folder::check_fits(self.name.as_str(), &site.cache.path(&files), site.limits())?;
         Ok(Tool {
             name: self.name.clone(),
             builtin: self.builtin(),
             files,
-            classpath,
+            jar_names: true_names(&classpath),
+            classpath: classpath.into_iter().map(|(kept, _)| kept).collect(),
             env: self.env.clone(),
             jdk: self.jdk.as_ref().map(|jdk| site.jdks.choose(Some(jdk))).transpose()?,
             jdk_at: self.jdk_at.clone(),
@@ -127,7 +128,7 @@ impl Description {
     }
 
     /// Writes it as a wrapper's folder. Returns the entries that its tests need.
-    fn lay_out(&self, site: &Site, root: &Path) -> Result<Vec<String>> {
+    fn lay_out(&self, site: &Site, root: &Path) -> Result<Vec<Gathered>> {
         if let Some(folder) = &self.folder {
             files::copy_tree(folder, &if self.builtin().is_some() { root.join("tests") } else { root.to_owned() })?;
         }
@@ -141,8 +142,15 @@ impl Description {
     }
 }
 
-/// Copies jars and folders into a tool's folder, and returns their names there.
-pub fn gather_classpath(entries: &[PathBuf], root: &Path) -> Result<Vec<String>> {
+/// A class path entry's name in a tool's folder, and the name that it had.
+pub type Gathered = (String, String);
+
+pub fn true_names(classpath: &[Gathered]) -> BTreeMap<String, String> {
+    classpath.iter().filter(|(kept, _)| kept.ends_with(".jar")).cloned().collect()
+}
+
+/// Copies jars and folders into a tool's folder.
+pub fn gather_classpath(entries: &[PathBuf], root: &Path) -> Result<Vec<Gathered>> {
     let copy = |(index, entry): (usize, &PathBuf)| {
         let name = format!(".classpath-{index}{}", if entry.is_dir() { "" } else { ".jar" });
         if entry.is_dir() {
@@ -150,7 +158,7 @@ pub fn gather_classpath(entries: &[PathBuf], root: &Path) -> Result<Vec<String>>
         } else {
             fs::copy(entry, root.join(&name)).with_context(|| files::cannot("copy", entry))?;
         }
-        Ok(name)
+        Ok((name, entry.file_name().unwrap_or_default().to_string_lossy().into_owned()))
     };
     entries.iter().enumerate().map(copy).collect()
 }

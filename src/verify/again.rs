@@ -38,12 +38,12 @@ fn figures(stored: &Summary, again: &Summary) -> impl Iterator<Item = (Topic, St
     })
 }
 
-/// Of a field of the summary. No rule changes how many lines or mutants a subject has.
+/// Of a field of the summary.
 fn topic(field: &str) -> Topic {
     match field {
         "tests.broken" => Topic::BrokenTests,
-        "lines.covered" | "branches.covered" => Topic::Coverage,
-        "mutants.covered" | "mutants.killed" => Topic::Mutants,
+        "lines.covered" | "branches.covered" | "lines.total" | "branches.total" => Topic::Coverage,
+        "mutants.covered" | "mutants.killed" | "mutants.total" => Topic::Mutants,
         "fault_found" | "revealing_tests" => Topic::Fault,
         _ => Topic::Counting,
     }

@@ -91,6 +91,10 @@ fn trees(folder: &Path, record: &Record) -> Vec<Difference> {
     let listed: Checksums = files::read_json(&folder.join(CHECKSUMS)).unwrap_or_default();
     let generation = &record.generation;
     let mut differences = Vec::new();
+    // A shape that is lost is put back for an assessment, so only its record must be whole.
+    if generation.taken.shape(folder).is_err() {
+        differences.push(Difference::at(CHECKSUMS, "is not as joust wrote it"));
+    }
     for (tree, listed, expected) in
         [("suite", listed.suite, &generation.taken.suite_sha256), ("left", listed.left, &generation.taken.left_sha256)]
     {

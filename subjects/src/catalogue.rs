@@ -45,7 +45,11 @@ static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
 /// Every bundled subject.
 pub fn all() -> Vec<Subject> {
     let document = Arc::new(Document::new("bundled catalogue", ""));
-    let version = |artifact: &Coordinates| Version::Maven { artifact: artifact.clone(), classpath: Vec::new() };
+    let version = |artifact: &Coordinates| Version::Maven {
+        artifact: artifact.clone(),
+        classpath: Vec::new(),
+        dependencies: Default::default(),
+    };
     let subject = |entry: &Entry| Subject {
         buggy: entry.buggy.as_ref().map(version),
         ..Subject::new(entry.id.clone(), entry.class.clone(), version(&entry.fixed), Arc::clone(&document))

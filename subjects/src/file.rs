@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use crate::model::check_class_name;
 use crate::yaml::{Document, Error};
-use crate::{Coordinates, JdkChoice, Name, Subject, Version};
+use crate::{Coordinates, Dependencies, JdkChoice, Name, Subject, Version, check_jvm_args};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a subject, with the keys id, class and fixed")]
@@ -15,7 +15,9 @@ struct SubjectFile {
     id: Name,
     class: String,
     fixed: VersionEntry,
-    buggy: Option<VersionEntry>,
+    /// The inner `None` is a key with nothing after it.
+    #[serde(default, deserialize_with = "present")]
+    buggy: Option<Option<VersionEntry>>,
     jdk: Option<JdkChoice>,
     #[serde(default)]
     jvm_args: Vec<String>,
@@ -34,17 +36,26 @@ struct VersionEntry {
     patch: Option<PathBuf>,
     #[serde(default)]
     reverse: bool,
+    #[serde(default)]
+    pin: Vec<Coordinates>,
+    #[serde(default)]
+    exclude: Vec<String>,
+}
+
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(deserializer).map(Some)
 }
 
 pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
     let file: SubjectFile = document.parse()?;
     check_class_name(&file.class).map_err(|problem| document.error("class", problem))?;
-    if let Some(index) = file.jvm_args.iter().position(|argument| !argument.starts_with('-')) {
-        let problem = "each argument starts with a dash; write one with a value as --add-opens=VALUE";
-        return Err(document.error(&format!("jvm_args[{index}]"), problem));
+    check_jvm_args(&file.jvm_args)
+        .map_err(|(index, problem)| document.error(&format!("jvm_args[{index}]"), problem))?;
+    if let Some(None) = file.buggy {
+        return Err(document.error("buggy", "nothing follows it; name the buggy version, or remove the key"));
     }
     Ok(Subject {
-        buggy: file.buggy.map(|entry| version(document, "buggy", entry)).transpose()?,
+        buggy: file.buggy.flatten().map(|entry| version(document, "buggy", entry)).transpose()?,
         jdk: file.jdk.map(|jdk| jdk.within(document)),
         jvm_args: file.jvm_args,
         timezone: file.timezone,
@@ -55,6 +66,13 @@ pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
 
 fn version(document: &Document, key: &str, entry: VersionEntry) -> Result<Version, Error> {
     let resolve = |path: PathBuf| document.resolve(path);
+    if (!entry.pin.is_empty() || !entry.exclude.is_empty()) && (key != "fixed" || entry.maven.is_none()) {
+        return Err(document.error(key, "`pin` and `exclude` are for a fixed version from `maven`; remove them"));
+    }
+    let is_library = |text: &String| format!("{text}:1").parse::<Coordinates>().is_ok();
+    if let Some(index) = entry.exclude.iter().position(|text| !is_library(text)) {
+        return Err(document.error(&format!("{key}.exclude[{index}]"), "write a library as group:artifact"));
+    }
     if entry.patch.is_some() || entry.reverse {
         return match entry {
             VersionEntry { patch: Some(patch), reverse, sources: None, classes: None, maven: None, .. }
@@ -70,7 +88,11 @@ fn version(document: &Document, key: &str, entry: VersionEntry) -> Result<Versio
     }
     let classpath = entry.classpath.into_iter().map(resolve).collect();
     match (entry.maven, entry.sources.map(resolve), entry.classes.map(resolve)) {
-        (Some(artifact), None, None) => Ok(Version::Maven { artifact, classpath }),
+        (Some(artifact), None, None) => Ok(Version::Maven {
+            artifact,
+            classpath,
+            dependencies: Dependencies { pin: entry.pin, exclude: entry.exclude },
+        }),
         (Some(_), _, _) => Err(document.error(key, "`maven` brings its own sources and classes; remove the others")),
         (None, sources, Some(classes)) => Ok(Version::Built { sources, classes, classpath }),
         (None, Some(sources), None) => Ok(Version::Sources { sources, classpath }),

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use plist::Value;
 
 use crate::model::check_class_name;
-use crate::yaml::{Document, Error};
-use crate::{Subject, Version};
+use crate::yaml::{Document, Error, MAX_DEPTH};
+use crate::{Subject, Version, check_jvm_args};
 
 /// A list opens with a brace and assigns with `=`, which no subject file does.
 pub(crate) fn is_list(document: &Document) -> bool {
@@ -16,6 +16,10 @@ pub(crate) fn is_list(document: &Document) -> bool {
 
 pub(crate) fn subjects(document: &Document) -> Result<Vec<Subject>, Error> {
     let error = |line, problem| Error { file: document.path().to_owned(), line, problem };
+    // The parser has no limit of its own, and would run out of stack.
+    if let Some(line) = line_nested_too_deep(document.text()) {
+        return Err(error(Some(line), format!("brackets are nested over {MAX_DEPTH} deep; check that they pair up")));
+    }
     let list = Value::from_reader_ascii(document.text().as_bytes())
         .map_err(|cause| error(None, format!("not a JUGE list ({cause}); check that its brackets pair up")))?;
     let shared = Arc::new(document.clone());
@@ -33,8 +37,27 @@ pub(crate) fn subjects(document: &Document) -> Result<Vec<Subject>, Error> {
     Ok(subjects)
 }
 
+fn line_nested_too_deep(text: &str) -> Option<usize> {
+    let (mut depth, mut quoted, mut escaped) = (0_usize, false, false);
+    for (line, number) in text.lines().zip(1..) {
+        for sign in line.chars() {
+            match sign {
+                '"' if !escaped => quoted = !quoted,
+                '{' | '(' if !quoted => depth += 1,
+                '}' | ')' if !quoted => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            escaped = sign == '\\' && !escaped;
+            if depth > MAX_DEPTH {
+                return Some(number);
+            }
+        }
+    }
+    None
+}
+
 fn subject(document: &Arc<Document>, id: &str, entry: &Value) -> Result<Subject, String> {
-    const KEYS: [&str; 4] = ["src", "bin", "classes", "classpath"];
+    const KEYS: [&str; 5] = ["src", "bin", "classes", "classpath", "jvm_args"];
     let shape = || "write it as { src=FOLDER bin=FOLDER classes=( NAME ) classpath=( PATH, PATH ) }".to_owned();
     let entry = entry.as_dictionary().ok_or_else(shape)?;
     if let Some(key) = entry.keys().find(|key| !KEYS.contains(&key.as_str())) {
@@ -53,5 +76,12 @@ fn subject(document: &Arc<Document>, id: &str, entry: &Value) -> Result<Subject,
     check_class_name(class)?;
     let classpath = texts("classpath")?.into_iter().map(|entry| document.resolve(entry)).collect();
     let fixed = Version::Built { sources: Some(path("src")?), classes: path("bin")?, classpath };
-    Ok(Subject { from_juge: true, ..Subject::new(id.parse()?, class.to_owned(), fixed, Arc::clone(document)) })
+    let jvm_args = if entry.contains_key("jvm_args") { texts("jvm_args")? } else { Vec::new() };
+    let jvm_args: Vec<String> = jvm_args.into_iter().map(str::to_owned).collect();
+    check_jvm_args(&jvm_args).map_err(|(_, problem)| format!("jvm_args: {problem}"))?;
+    Ok(Subject {
+        from_juge: true,
+        jvm_args,
+        ..Subject::new(id.parse()?, class.to_owned(), fixed, Arc::clone(document))
+    })
 }

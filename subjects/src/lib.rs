@@ -11,7 +11,7 @@ pub mod yaml;
 
 use std::path::Path;
 
-pub use model::{Subject, Version};
+pub use model::{Dependencies, Subject, Version, check_jvm_args};
 pub use values::{Coordinates, JdkChoice, Name};
 pub use yaml::Error;
 

@@ -20,7 +20,7 @@ pub struct Subject {
     pub buggy: Option<Version>,
     /// The JDK for its tests, if not the round's.
     pub jdk: Option<JdkChoice>,
-    /// More arguments for each JVM that runs its tests.
+    /// More arguments for each JVM that runs it. `{jar:PATTERN}` stands for a jar of its class path.
     pub jvm_args: Vec<String>,
     /// The time zone of its tests, if not UTC.
     pub timezone: Option<String>,
@@ -60,6 +60,8 @@ pub enum Version {
         artifact: Coordinates,
         /// Jars and folders to add to its dependencies.
         classpath: Vec<PathBuf>,
+        /// Changes to what Maven would resolve.
+        dependencies: Dependencies,
     },
     /// The fixed version's sources with a patch. Only for the buggy version.
     #[non_exhaustive]
@@ -69,6 +71,16 @@ pub enum Version {
         /// Whether it leads from the buggy version to the fixed one.
         reverse: bool,
     },
+}
+
+/// Changes to the dependencies of a Maven release.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Dependencies {
+    /// The releases to take of these libraries.
+    pub pin: Vec<Coordinates>,
+    /// The libraries to leave out, each as `group:artifact`.
+    pub exclude: Vec<String>,
 }
 
 impl Subject {
@@ -104,4 +116,12 @@ pub(crate) fn check_class_name(name: &str) -> Result<(), String> {
         return Ok(());
     }
     Err(format!("{name:?} is not a class name; write it with its package, as in demo.Account"))
+}
+
+/// The index of the first of some arguments that no JVM would take, and what is wrong with it.
+pub fn check_jvm_args(arguments: &[String]) -> Result<(), (usize, &'static str)> {
+    match arguments.iter().position(|argument| !argument.starts_with('-')) {
+        Some(index) => Err((index, "each argument starts with a dash; write one with a value as --add-opens=VALUE")),
+        None => Ok(()),
+    }
 }

@@ -9,11 +9,16 @@ use std::str::FromStr;
 
 use serde::Deserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_saphyr::budget::BudgetBreach;
+use serde_saphyr::{DuplicateKeyPolicy, Error as Limit};
 
 /// The largest input file, in bytes.
 const MAX_BYTES: u64 = 16 << 20;
-/// The deepest nesting of brackets. Past it, the parsers would be slow or run out of stack.
-const MAX_DEPTH: usize = 100;
+/// The deepest nesting. Past it, the parsers would be slow or run out of stack.
+pub(crate) const MAX_DEPTH: usize = 100;
+/// The most values and bytes that a file may hold with its aliases written out.
+const MAX_VALUES: usize = 2_000_000;
+const MAX_EXPANDED: usize = 64 << 20;
 
 /// Something wrong in an input file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -51,18 +56,6 @@ impl Document {
             let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
             return Err(error(line.map(|index| index + 1), "the text is not UTF-8; save the file as UTF-8".into()));
         }
-        let mut depth = 0_usize;
-        let deepens = |c| {
-            depth = if "[{(".contains(c) { depth + 1 } else { depth.saturating_sub(usize::from("]})".contains(c))) };
-            depth > MAX_DEPTH
-        };
-        if let Some(position) = text.find(deepens) {
-            let line = text[..=position].lines().count();
-            return Err(error(
-                Some(line),
-                format!("brackets are nested over {MAX_DEPTH} deep; check that they pair up"),
-            ));
-        }
         Ok(Self::new(path, text))
     }
 
@@ -94,6 +87,7 @@ impl Document {
                 problem: "the file is empty; was it saved?".into(),
             });
         }
+        self.check_limits()?;
         serde_yaml::from_str(&self.text).map_err(|cause| {
             let line = cause.location().map(|place| place.line());
             let mut problem = cause.to_string();
@@ -106,6 +100,40 @@ impl Document {
             }
             Error { file: self.path.clone(), line, problem }
         })
+    }
+
+    /// Reads the text with a parser that has limits. Any other error is left to the one that knows the keys.
+    fn check_limits(&self) -> Result<(), Error> {
+        let options = serde_saphyr::options! {
+            budget: serde_saphyr::budget! {
+                max_depth: MAX_DEPTH,
+                // The scanner reads a little ahead. The depth is then what stops it.
+                flow_nesting_limit: 100 * MAX_DEPTH,
+                max_nodes: MAX_VALUES,
+                max_events: 2 * MAX_VALUES,
+                max_aliases: MAX_VALUES,
+                max_anchors: MAX_VALUES,
+                max_total_scalar_bytes: MAX_EXPANDED,
+                enforce_alias_anchor_ratio: false,
+            },
+            duplicate_keys: DuplicateKeyPolicy::LastWins,
+            with_snippet: false,
+        };
+        let Err(cause) = serde_saphyr::from_str_with_options::<IgnoredAny>(&self.text, options) else { return Ok(()) };
+        let problem = match (cause.budget_breach(), cause.original_error()) {
+            (Some(BudgetBreach::Depth { .. }), _) => {
+                format!("brackets are nested over {MAX_DEPTH} deep; check that they pair up")
+            }
+            (Some(_), _)
+            | (_, Limit::AliasReplayLimitExceeded { .. } | Limit::AliasReplayStackDepthExceeded { .. }) => {
+                format!(
+                    "with its aliases written out, it holds over {MAX_VALUES} values or {} MiB; use fewer",
+                    MAX_EXPANDED >> 20
+                )
+            }
+            _ => return Ok(()),
+        };
+        Err(Error { file: self.path.clone(), line: cause.location().map(|place| place.line() as usize), problem })
     }
 
     /// An error about the value at `key`, written as `tools[1].path`. It has a line if the file has that key.

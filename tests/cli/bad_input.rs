@@ -104,10 +104,26 @@ fn a_subject_that_could_not_be_measured() {
 #[test]
 fn a_place_where_results_must_not_go() {
     let desk = desk();
-    assert_has(&desk.fails(2, "run round.yaml --out src"), "src holds other files and no plan.json");
+    assert_has(
+        &desk.write("notes/mine", "").fails(2, "run round.yaml --out notes"),
+        "notes holds other files and no plan.json",
+    );
+    assert_has(&desk.fails(2, "run round.yaml --out src/out"), "the results folder, src/out, lies inside this version");
     assert_has(&desk.fails(2, "run round.yaml --out a/results"), "the results folder lies inside this tool's folder");
     assert_has(&desk.fails(2, "run round.yaml --dry-run --out /usr/share/results"), "which every tool can read");
     assert_has(&desk.fails(2, "assess src"), "src is not a results folder");
     assert_has(&desk.fails(2, "score round.yaml"), "round.yaml: line 1: no transcript header");
     assert_has(&desk.fails(2, "measure --subject s.yaml --tests nothing"), "--tests: nothing is not a folder");
+}
+
+#[test]
+fn a_buggy_version_that_tools_would_see() {
+    let desk = desk();
+    desk.write("bug.patch", "").write("old/shop/S.java", "");
+    let subject = |versions: &str| desk.write("s.yaml", format!("id: S\nclass: shop.S\n{versions}"));
+    let seen = "s.yaml:3: fixed: subject S: the buggy version of S";
+    assert_has(&subject("fixed: {sources: .}\nbuggy: {patch: bug.patch}").fails(2, "run round.yaml --dry-run"), seen);
+    refused(subject("fixed: {sources: src, classpath: [old]}\nbuggy: {sources: old}"), seen);
+    std::os::unix::fs::symlink("../old", desk.path("src/link")).unwrap();
+    refused(subject("fixed: {sources: src}\nbuggy: {sources: old}"), seen);
 }

@@ -271,7 +271,10 @@ fn every_operator_acts_as_pits_own_class_file_does() {
     let tests = "@Test public void a() { assertEquals(7, new S().mix(2, 4)); }
                  @Test public void b() { assertEquals(1, new S().list().size()); assertTrue(new S().boxed(1)); assertNotNull(new S().self()); }";
     let all = verdicts(subject, tests);
-    assert!(all.len() >= 15 && all.iter().all(|line| line.ends_with("selected") || line.ends_with("uninfected")), "{all:?}");
+    assert!(
+        all.len() >= 15 && all.iter().all(|line| line.ends_with("selected") || line.ends_with("uninfected")),
+        "{all:?}"
+    );
 }
 
 #[test]

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::engines::agreed;
 use crate::support::{Desk, counts, items};
 
-const JUPITER: &str = "import shop.*; import java.util.*; import java.util.stream.*; import org.junit.jupiter.api.*;
+pub const JUPITER: &str = "import shop.*; import java.util.*; import java.util.stream.*; import org.junit.jupiter.api.*;
     import org.junit.jupiter.params.*; import org.junit.jupiter.params.provider.*; import static org.junit.jupiter.api.Assertions.*;";
 
 /// Methods `n1` to `nCOUNT`, each with one mutant, which returns 0.

@@ -74,11 +74,48 @@ fn input_files_past_their_limits_are_refused() {
     let desk = Desk::new();
     for (text, expected) in [
         ("tools: ".to_owned() + &"[".repeat(1 << 20), "round.yaml:1: brackets are nested over 100 deep"),
-        ("{ A=".to_owned() + &"(".repeat(1 << 20), "brackets are nested over 100 deep"),
+        ("tools: ".to_owned() + &"[\"]\",".repeat(1 << 20), "round.yaml:1: brackets are nested over 100 deep"),
+        (format!("subjects: [&a {}, {}]", "x".repeat(1 << 20), "*a, ".repeat(9999)), "with its aliases written out"),
+        (
+            (1..30).fold("a0: &a0 x\n".to_owned(), |text, n| text + &format!("a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)),
+            "with its aliases",
+        ),
+        ("# [\n".repeat(101) + "tools: []\nsubjects: []", "subjects: the list is empty"),
         ("#".repeat(17 << 20), "over the limit of 16 MiB"),
     ] {
         assert_has(&desk.write("round.yaml", text).fails(2, "run round.yaml --dry-run"), expected);
     }
     desk.tool("big", "", "").write("big/ballast", vec![0; 2 << 20]).round(20, &["big"], "limits: {disk: 1MiB}");
     assert_has(&desk.fails(2, "run round.yaml --out out"), "raise limits.disk");
+    (0..400).for_each(|file| _ = desk.write(&format!("many/{file}"), "x"));
+    desk.tool("many", "", "").round(20, &["many"], "limits: {disk: 1MiB}");
+    assert_has(&desk.fails(2, "run round.yaml --out out"), "at 4 KiB or more each, and its home holds 1MiB");
+
+    desk.write("deep.list", "{ A=".to_owned() + &"(\")\",".repeat(1 << 20));
+    assert_has(&desk.fails(2, "subjects list deep.list"), "deep.list:1: brackets are nested over 100 deep");
+    let header = "tool,benchmark,class,run,generationTime,testcaseNumber,uncompilableNumber,brokenTests,failTests,\
+                  linesCoverageRatio,conditionsCoverageRatio,mutantsKillRatio,timeBudget,totalTestClasses\n";
+    let rows: String = (0..10_000).map(|tool| format!("t{tool},S,C,1,1000,1,0,0,0,10,10,10,60,1\n")).collect();
+    assert_has(
+        &desk.write("many.csv", header.to_owned() + &rows).fails(2, "score many.csv"),
+        "up to 1000 tools, not 10000",
+    );
+    assert_has(&desk.joust("score many.csv --tools t1,t2"), "t2");
+}
+
+#[test]
+fn an_interrupted_measure_promises_nothing() {
+    let desk = Desk::new();
+    let marker = desk.path("started");
+    desk.class(
+        "T",
+        &format!(
+            "@Test public void a() throws Exception {{ new java.io.File({marker:?}).mkdir(); Thread.sleep(9000); }}"
+        ),
+    );
+    let mut command = desk.command("measure --subject TILL --tests tests --no-sandbox");
+    let joust = command.stderr(std::process::Stdio::piped()).spawn().unwrap();
+    crate::support::eventually("the test starts", || marker.exists());
+    rustix::process::kill_process(rustix::process::Pid::from_child(&joust), rustix::process::Signal::INT).unwrap();
+    assert!(String::from_utf8(joust.wait_with_output().unwrap().stderr).unwrap().ends_with("\ninterrupted\n"));
 }

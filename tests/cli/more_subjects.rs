@@ -23,6 +23,8 @@ fn defects4j_gives_a_subject_for_each_active_bug_of_a_range() {
     run("Shop-1..5").success().stdout("it's;out/Shop-1.yaml\nit's;out/Shop-3.yaml\n");
     assert_eq!(desk.joust("subjects list it's;out").lines().count(), 2);
     assert_has(&desk.read("it's;out/Shop-3.yaml"), "timezone: America/Los_Angeles");
+    let libraries = fs::read_dir(desk.path("it's;out/Shop-3/fixed/lib")).unwrap();
+    assert_eq!(libraries.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(), ["0-for-tests"]);
     assert_eq!(desk.json("measure --subject it's;out/Shop-3.yaml --tests tests")["fault_found"], true);
     for (bugs, code, expected) in
         [("Shop-2", 2, "Shop has no active bug from 2 to 2"), ("Shoe-1", 3, "Invalid project_id: Shoe")]

@@ -22,10 +22,14 @@ fn a_tool_sees_one_core_its_own_home_and_nothing_of_the_host() {
         r#"try() {{ if (eval "$2") &>/dev/null; then echo "$1: yes"; else echo "$1: no"; fi; }}
         echo "$(nproc) $(whoami) $HOME $PWD run=$JOUST_RUN secret=${{SECRET:-}}"
         try root '[ "$(id -u)" = 0 ] || grep "CapEff.*[1-9a-f]$" /proc/self/status'
-        try 'more cores' 'taskset -c 0-1023 true'
+        try 'choose cores' 'taskset -c 0-1023 true'
+        try 'more cores' '[ "$(taskset -c 0-1023 nproc)" != 1 ]'
+        try maven 'mvn --version'
         try 'host file' 'cat {}'
         try 'host port' 'exec 3<>/dev/tcp/127.0.0.1/{port}'
-        try 'buggy version' 'grep -r "cents > 50" /subject /joust'
+        tills() {{ grep -rla shipsFree /subject /joust/[!ij]* /joust/j[!d]* /home /tmp 2>/dev/null | grep -v '/runtool$\|Test.java$'; }}
+        try 'fixed classes' 'tills | grep "Till.class$"'
+        try 'buggy version' 'grep -La isOpen $(tills) | grep .'
         try 'write elsewhere' 'touch "$bin/x" || touch "$src/x" || touch /x || touch /dev/x || touch /usr/x'
         try 'reach the init' 'ls /proc/1/fd/*'
         try 'write at home' 'touch x /tmp/x /dev/shm/x /dev/stderr'"#,
@@ -34,9 +38,12 @@ fn a_tool_sees_one_core_its_own_home_and_nothing_of_the_host() {
     insta::assert_snapshot!(log_of(&desk, "", &script), @r"
     1 t /home/t /home/t run=1 secret=
     root: no
+    choose cores: yes
     more cores: no
+    maven: yes
     host file: no
     host port: no
+    fixed classes: yes
     buggy version: no
     write elsewhere: no
     reach the init: no
@@ -131,4 +138,27 @@ fn without_a_sandbox_joust_says_why_and_goes_on_only_when_told() {
     assert_eq!(desk.record("t")["generation"]["isolation"], "none");
     assert_eq!(score(&desk.json("score out"), "t"), 11.0);
     assert_has(&desk.joust("score out"), "NO SANDBOX: 1 trial(s) ran without one.");
+}
+
+#[test]
+fn a_tools_folder_may_hold_a_virtualenv_and_node_modules() {
+    let desk = Desk::new();
+    desk.tool("t", "", "venv/bin/hello >&2; node_modules/.bin/hi >&2; win").round(60, &["t"], "");
+    desk.script("t/node_modules/hi/cli.js", "#!/bin/sh\necho hi from a module\n");
+    let make = r#"/usr/bin/python3 -m venv --without-pip venv; mkdir node_modules/.bin; ln -s ../hi/cli.js node_modules/.bin/hi
+        printf '#!%s\nimport sys; print(sys.prefix)\n' "$PWD/venv/bin/python" >venv/bin/hello; chmod +x venv/bin/hello"#;
+    Command::new("bash").args(["-euc", make]).current_dir(desk.path("t")).assert().success();
+    assert_eq!(score(&desk.json("run round.yaml --out out"), "t"), 11.0);
+    assert_eq!(desk.read(&format!("{}/tool.log", desk.trial("t"))), "/home/t/venv\nhi from a module\n");
+    assert_eq!(desk.record("t")["generation"]["warnings"].to_string(), "[]");
+}
+
+#[test]
+fn a_tool_that_never_leaves_a_test_is_named_with_its_first_error() {
+    let desk = Desk::new();
+    desk.tool("t", "", "echo starting >&2; absent-program; echo Error: later >&2").round(60, &["t"], "");
+    assert_has(
+        &desk.json("run round.yaml --out out")["warnings"].to_string(),
+        "t left no test in any run on 1 subject(s), such as Till; its log says: ./runtool: line 6: absent-program: command not found",
+    );
 }

@@ -70,3 +70,77 @@ fn a_round_loses_a_node_is_cancelled_and_re_attached_and_measures_as_the_local_o
     assert_eq!(desk.measurements("out"), desk.measurements("local"));
     desk.joust("verify out --sample 0");
 }
+
+/// The cluster has no accounting, so wrappers play the parts that need it: a second cluster and a limit on jobs.
+const WRAPPER: &str = r#"#!/bin/bash
+name=${0##*/} arguments=() other=
+for argument; do
+    case $argument in
+    --clusters=far) other=1 ;;
+    --array=*) tasks=$((${argument##*-} + 1)); arguments+=("$argument") ;;
+    *) arguments+=("$argument") ;;
+    esac
+done
+real() { PATH=${PATH#*:} "$@"; }
+time_out_once() { if mkdir "$DESK/timed-out-$name" 2>/dev/null; then echo 'error: Socket timed out on send/recv operation' >&2; exit 1; fi; }
+case $name in
+squeue | scancel) [ -z "$other" ] || real "$name" "${arguments[@]}" ;;
+scontrol) time_out_once; real scontrol "$@" ;;
+sbatch)
+    if (($(SQUEUE_STATES=PD,R real squeue --noheader --array | wc -l) + tasks > 2)); then
+        echo 'sbatch: error: QOSMaxSubmitJobPerUserLimit' >&2; exit 1
+    fi
+    job=$(real sbatch "${arguments[@]}") || exit
+    echo "$tasks ${arguments[*]}" >>"$DESK/submissions"
+    time_out_once
+    echo "$job;far" ;;
+esac
+"#;
+
+#[test]
+fn a_round_is_submitted_once_whatever_the_cluster_hides_limits_or_fails_to_answer() {
+    let desk = Desk::new();
+    ["squeue", "scancel", "scontrol", "sbatch"]
+        .iter()
+        .for_each(|name| _ = desk.script(&format!("bin/{name}"), WRAPPER));
+    desk.tool("t", "", "sleep 2")
+        .round(20, &["t"], "")
+        .write("round.yaml", desk.read("round.yaml").replace("runs: 1", "runs: 5"));
+    desk.write(
+        "slow.yaml",
+        desk.read("round.yaml").replace("runs: 5", "runs: 1\nlimits: {assessment: 1}").replace("path: t", "path: slow"),
+    );
+    desk.class("T", "@Test public void a() throws Exception { Thread.sleep(900); }").tool(
+        "slow",
+        "",
+        "cp T.java temp/testcases",
+    );
+    desk.write("slow/T.java", desk.read("tests/T.java"));
+    // This fills the cache of the cluster's root, which has no network.
+    let mut local = desk.command("run slow.yaml --out local");
+    local.envs((!rustix::process::geteuid().is_root()).then(|| ("JOUST_CACHE", desk.path("cache")))).assert().code(3);
+
+    let said = on_cluster(
+        &desk,
+        r#"export DESK=$PWD PATH=$PWD/bin:$PATH SQUEUE_STATES=FAILED SQUEUE_USERS=nobody
+        "$JOUST" generate round.yaml --out out --slurm --sbatch=--clusters=far --mem-per-cpu 1GiB 2>&1
+        mv submissions first
+        "$JOUST" run slow.yaml --out slow-out --slurm --sbatch=--clusters=far --sbatch=--mem-per-cpu=1G 2>&1 || echo "ended with $?"
+        mv submissions second
+        "$JOUST" run round.yaml --out held --slurm --sbatch=--clusters=far --sbatch=--hold --mem 1GiB --detach 2>&1
+        "$JOUST" cancel held 2>&1"#,
+    );
+    let tasks = |file| desk.read(file).lines().map(|line| line[..1].parse::<u32>().unwrap()).sum::<u32>();
+    assert_eq!([tasks("first"), tasks("second")], [5, 1], "{said}");
+    assert_has(&desk.read("first"), "--mem-per-cpu=1024M");
+    for part in [
+        "trying again",
+        "submitted as tasks end",
+        "ended with 3",
+        "3 trial(s) are not submitted yet",
+        "cancelled 2 task(s)",
+    ] {
+        assert_has(&said, part);
+    }
+    assert_eq!(desk.json("status out")["generated"], 5);
+}

@@ -9,9 +9,10 @@ use serde::de::IgnoredAny;
 
 use super::preload::Preload;
 use crate::assess::blame::FlakyTests;
+use crate::assess::launch::{Launch, activate};
 use crate::assess::outcome::{Check, Test};
 use crate::assess::run::{Follower, Probes, Run, Times, Watch};
-use crate::assess::stage::{Launch, Stage, activate};
+use crate::assess::stage::Stage;
 use crate::java::channel::{self, Channel, Heard};
 use crate::process::Order;
 use crate::subject::Classes;

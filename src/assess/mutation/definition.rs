@@ -6,16 +6,17 @@ use anyhow::Result;
 
 use super::Finding;
 use crate::assess::blame::{Blame, blame};
+use crate::assess::launch::Launch;
 use crate::assess::outcome::Why;
 use crate::assess::run::Run;
-use crate::assess::stage::Launch;
 use crate::assess::suite::{LeftOut, StableSuite};
 use crate::subject::Classes;
 
 /// `seen_failing` has already failed or overrun in another run with this mutant, and passed in that run's control.
 pub fn judge(suite: &mut StableSuite, number: usize, seen_failing: Option<&Range<usize>>) -> Result<Finding> {
     let stage = suite.stage;
-    let mutant = Launch::of(Classes::Mutant(stage.place_mutant(number)?));
+    let placed = stage.place_mutant(number)?;
+    let mutant = Launch::of(Classes::Mutant(&placed));
     let assume_used = |mut run: Run| {
         if !stage.subject.mutants.list[number].reports_use {
             run.failures.iter_mut().for_each(|failure| failure.used = true);

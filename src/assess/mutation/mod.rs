@@ -11,9 +11,9 @@ use std::ops::Range;
 
 use anyhow::Result;
 
+use super::launch::{Launch, Plugin};
 use super::outcome::{Engine, Status, Verdict, Way};
 use super::run::Watch;
-use super::stage::{Launch, Plugin};
 use super::suite::StableSuite;
 use super::{coverage, new_jvm};
 use crate::console;

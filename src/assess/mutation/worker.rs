@@ -77,7 +77,7 @@ pub struct Worker {
 impl Worker {
     /// Starts a worker, which runs the suite once. `None` if it can prove nothing about this suite.
     pub fn start(stage: &Stage, tests: &[Test]) -> Result<Option<Self>> {
-        if !stage.is_plain(tests) {
+        if !stage.suits_worker(tests) {
             return Ok(None);
         }
         let mut worker = Self {

@@ -143,6 +143,7 @@ final class Attempt implements TaskListener, DiagnosticListener<JavaFileObject> 
                 TestFinder finder = new TestFinder(task);
                 source.holds(finder.runnable(unlisted.get(source)));
                 source.styles = finder.styles;
+                source.warnings = finder.warnings;
             }
             return entered;
         });

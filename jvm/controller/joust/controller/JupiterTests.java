@@ -49,7 +49,7 @@ final class JupiterTests {
         if (modifiers.contains(Modifier.PRIVATE) || modifiers.contains(Modifier.ABSTRACT) || marked(type, "Disabled") || !around.add(type)) {
             return;
         }
-        List<? extends Element> members = elements.getAllMembers(type);
+        List<Element> members = members(type);
         ElementFilter.methodsIn(members).stream().filter(JupiterTests::isTest).forEach(method -> tests.add(prefix + name(method)));
         for (TypeElement nested : ElementFilter.typesIn(members)) {
             if (isInner(nested) && marked(nested, "Nested")) {
@@ -57,6 +57,54 @@ final class JupiterTests {
             }
         }
         around.remove(type);
+    }
+
+    /** Unlike Java, JUnit lets a class inherit the package-private members of a base class in another package. */
+    private List<Element> members(TypeElement type) {
+        List<Element> members = new ArrayList<>(elements.getAllMembers(type));
+        for (TypeElement base : TestFinder.lineage(type)) {
+            if (elements.getPackageOf(base).equals(elements.getPackageOf(type))) {
+                continue;
+            }
+            for (Element member : base.getEnclosedElements()) {
+                boolean replaced = member instanceof ExecutableElement && ElementFilter.methodsIn(members).stream()
+                        .anyMatch(other -> elements.overrides(other, (ExecutableElement) member, (TypeElement) other.getEnclosingElement()));
+                if (!replaced && !members.contains(member)) {
+                    members.add(member);
+                }
+            }
+        }
+        return members;
+    }
+
+    /** The methods of this class itself that are marked as tests and that JUnit passes over, each with the reason. */
+    List<String> passedOver(TypeElement type) {
+        List<String> warnings = new ArrayList<>();
+        if (!available || marked(type, "Disabled")) {
+            return warnings;
+        }
+        for (ExecutableElement method : ElementFilter.methodsIn(type.getEnclosedElements())) {
+            boolean isMarked = marked(method, "Test") || marked(method, "TestTemplate") || marked(method, "TestFactory");
+            String reason = isMarked && !marked(method, "Disabled") ? obstacle(type, method) : null;
+            if (reason != null) {
+                warnings.add(elements.getBinaryName(type) + "#" + name(method) + ", which " + reason);
+            }
+        }
+        return warnings;
+    }
+
+    private static String obstacle(TypeElement type, ExecutableElement method) {
+        if (method.getModifiers().contains(Modifier.PRIVATE) || type.getModifiers().contains(Modifier.PRIVATE)) {
+            return "is private";
+        }
+        if (method.getModifiers().contains(Modifier.STATIC)) {
+            return "is static";
+        }
+        if (method.getModifiers().contains(Modifier.ABSTRACT) || type.getModifiers().contains(Modifier.ABSTRACT) && isTest(method)) {
+            return null;
+        }
+        return !isTest(method) ? "has the wrong return type"
+                : isInner(type) && !marked(type, "Nested") ? "lies in an inner class without @Nested" : null;
     }
 
     private String name(ExecutableElement method) {

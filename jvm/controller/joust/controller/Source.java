@@ -17,6 +17,7 @@ final class Source extends ForwardingJavaFileObject<JavaFileObject> {
 
     final String path;
     final List<String> errors = new ArrayList<>();
+    List<String> warnings = new ArrayList<>();
     boolean parses = true;
     Map<String, String> styles = new TreeMap<>();
     /** The test methods of each class in the file, as the first and the latest call of javac saw them. */
@@ -65,6 +66,7 @@ final class Source extends ForwardingJavaFileObject<JavaFileObject> {
                 "tests", errors.isEmpty() || firstTests == null ? latestTests : firstTests,
                 "styles", styles,
                 "parses", parses,
+                "warnings", warnings,
                 "errors", errors);
     }
 }

@@ -44,6 +44,9 @@ final class TestFinder {
     /** How each class that was listed can be run, where that is not with one of JUnit 4's runners. */
     final Map<String, String> styles = new TreeMap<>();
 
+    /** The methods that are marked as tests and that JUnit passes over. */
+    final List<String> warnings = new ArrayList<>();
+
     private final Trees trees;
     private final Elements elements;
     private final JupiterTests jupiter;
@@ -92,6 +95,7 @@ final class TestFinder {
                 && !type.getModifiers().contains(Modifier.ABSTRACT);
         List<String> older = runs && concrete && !isDriver(type) ? methods(type) : Collections.emptyList();
         List<String> newer = concrete ? jupiter.methods(type) : Collections.emptyList();
+        warnings.addAll(jupiter.passedOver(type));
         Set<String> methods = new TreeSet<>(older);
         methods.addAll(newer);
         if (!methods.isEmpty()) {
@@ -148,7 +152,7 @@ final class TestFinder {
         return lineage(type).stream().anyMatch(each -> each.getQualifiedName().contentEquals(ancestor));
     }
 
-    private static List<TypeElement> lineage(TypeElement type) {
+    static List<TypeElement> lineage(TypeElement type) {
         List<TypeElement> lineage = new ArrayList<>();
         for (TypeElement each = type; each != null && !lineage.contains(each); each = element(each.getSuperclass())) {
             lineage.add(each);

@@ -32,15 +32,11 @@ import org.junit.runner.notification.StoppedByUserException;
 
 /** Runs one class and its nested classes on JUnit 5's engine, and reports as a JUnit 4 runner. */
 public final class JupiterRunner extends Runner implements Filterable {
-    /** Nothing on a tool's class path can add an engine, a filter or a listener. */
-    private static final Launcher LAUNCHER = LauncherFactory.create(LauncherConfig.builder()
+    /** One session for all classes, as under Maven. The suite's service files can add anything but an engine. */
+    private static final Launcher LAUNCHER = LauncherFactory.openSession(LauncherConfig.builder()
             .enableTestEngineAutoRegistration(false)
-            .enableLauncherSessionListenerAutoRegistration(false)
-            .enableLauncherDiscoveryListenerAutoRegistration(false)
-            .enablePostDiscoveryFilterAutoRegistration(false)
-            .enableTestExecutionListenerAutoRegistration(false)
             .addTestEngines(new JupiterTestEngine())
-            .build());
+            .build()).getLauncher();
 
     private final Class<?> type;
     private Runner older;
@@ -100,7 +96,10 @@ public final class JupiterRunner extends Runner implements Filterable {
                 LAUNCHER.execute(LauncherDiscoveryRequestBuilder.request()
                         .selectors(DiscoverySelectors.selectClass(type))
                         .filters(chosen)
-                        .enableImplicitConfigurationParameters(false)
+                        // These overrule the suite's own settings, since all runs must have one order.
+                        .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
+                        .configurationParameter("junit.jupiter.testmethod.order.default", "")
+                        .configurationParameter("junit.jupiter.testclass.order.default", "")
                         .build(), this);
                 return true;
             } catch (OutOfMemoryError exhausted) {

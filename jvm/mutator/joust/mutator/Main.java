@@ -1,6 +1,7 @@
 package joust.mutator;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,17 +19,39 @@ import org.pitest.mutationtest.engine.MutationDetails;
 /**
  * Makes all that is made once for a subject. It reads the subject's classes and never loads them.
  *
- * <p>Arguments: the output folder, the class path (the subject's own classes first), and the internal names of the
- * classes under test. It writes {@code mutants.json}, {@code mutants.zip} with PIT's class file for each mutant,
+ * <p>Arguments: the output folder, the class path (the subject's own classes first), the internal name of the class
+ * under test, and those of all classes that may be nested in it, with itself. It writes {@code mutants.json}, {@code mutants.zip} with PIT's class file for each mutant,
  * {@code coverage/} with JaCoCo's instrumented classes, and {@code schema/} with each {@link MutantSchema}.
  */
 public final class Main {
     private Main() {}
 
+    /** The exit code for classes that cannot be processed. Any other failure is the machine's. */
+    private static final int UNFIT = 65;
+
     public static void main(String[] args) throws IOException {
-        Path out = Paths.get(args[0]);
-        List<String> types = Arrays.asList(args).subList(2, args.length);
-        Pit pit = new Pit(Arrays.asList(args[1].split(":")), types);
+        try {
+            Path classes = Paths.get(args[1].split(":")[0]);
+            List<String> types = Arrays.stream(args).skip(3)
+                    .filter(type -> Nesting.liesIn(type, args[2], name -> read(classes, name)))
+                    .collect(Collectors.toList());
+            make(Paths.get(args[0]), Arrays.asList(args[1].split(":")), types);
+        } catch (RuntimeException | LinkageError unfit) {
+            unfit.printStackTrace();
+            System.exit(UNFIT);
+        }
+    }
+
+    private static byte[] read(Path classes, String type) {
+        try {
+            return Files.readAllBytes(classes.resolve(type + ".class"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void make(Path out, List<String> classpath, List<String> types) throws IOException {
+        Pit pit = new Pit(classpath, types);
         List<MutationDetails> mutants = pit.mutants();
         List<Map<String, Object>> listed = new ArrayList<>();
         List<Integer> probeCounts = new ArrayList<>();
@@ -68,7 +91,8 @@ public final class Main {
                 }
             }
         }
-        Object all = Json.object("sites", sites.count(), "own_site", ownSite, "probe_counts", probeCounts, "mutants", listed);
+        Object all = Json.object(
+                "types", types, "sites", sites.count(), "own_site", ownSite, "probe_counts", probeCounts, "mutants", listed);
         Files.write(out.resolve("mutants.json"), Json.write(new StringBuilder(), all).toString().getBytes(StandardCharsets.US_ASCII));
     }
 

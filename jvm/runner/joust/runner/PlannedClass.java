@@ -21,6 +21,8 @@ public final class PlannedClass extends Filter {
     public final int firstTest;
     public final int endTest;
     private final Map<String, Integer> numbers = new HashMap<>();
+    /** Null unless the class has a runner that is not JUnit's. */
+    private RowNames rows;
 
     /** Adds the class that the words {@code NAME STYLE METHOD...} describe. */
     public static void add(List<PlannedClass> plan, List<String> words) {
@@ -51,13 +53,19 @@ public final class PlannedClass extends Filter {
     }
 
     /** A {@code suite()} method is a driver, and is passed over. */
-    private static Runner olderRunner(Class<?> type) {
-        return new AllDefaultPossibilitiesBuilder() {
+    @SuppressWarnings("deprecation") // JUnit 4.12 has only this constructor.
+    private Runner olderRunner(Class<?> type) {
+        Runner runner = new AllDefaultPossibilitiesBuilder(true) {
             @Override
             protected RunnerBuilder suiteMethodBuilder() {
                 return new NullBuilder();
             }
         }.safeRunnerForClass(type);
+        // JUnit's own runners begin each name with the method's.
+        if (runner != null && !runner.getClass().getName().startsWith("org.junit.")) {
+            rows = new RowNames(type, runner.getDescription());
+        }
+        return runner;
     }
 
     /** The test that JUnit is speaking of. All rows of a parameterised method are one test. */
@@ -65,6 +73,10 @@ public final class PlannedClass extends Filter {
         // JUnit 5's tests come with their exact names, and without annotations.
         if (hasJupiterTests() && description.getAnnotations().isEmpty()) {
             return number(description.getMethodName());
+        }
+        String owner = rows == null ? null : rows.method(description);
+        if (owner != null) {
+            return number(owner);
         }
         String shown = description.getDisplayName();
         int end = 0;

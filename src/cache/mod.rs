@@ -1,17 +1,32 @@
 //! The user's cache: things made once, files by checksum, and scratch space.
+//!
+//! Each joust checks an entry or an input against its checksums before it first uses it.
 
+mod usage;
+
+use std::collections::{BTreeMap, HashSet};
 use std::env;
 use std::fs::{self, File, Permissions};
-use std::io;
+use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+pub use usage::Usage;
+
+use crate::console;
 use crate::files::{self, Existing, Links};
 use crate::process::{Identity, interrupt};
+
+const INPUTS: &str = "inputs";
+/// The folders that hold entries.
+const KINDS: [&str; 10] =
+    ["archives", "checked", "compiled", INPUTS, "java", "maven", "mutants", "native", "unpacked", "versions"];
 
 /// A jar, or a folder as a zip file, known by its contents.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,6 +49,8 @@ pub struct Cache {
     scratch: TempDir,
     /// Holds entries that were made elsewhere.
     seed: Option<PathBuf>,
+    /// The entries and inputs that this process has checked or made.
+    sound: Mutex<HashSet<PathBuf>>,
 }
 
 impl Cache {
@@ -61,10 +78,7 @@ impl Cache {
             format!("cannot use {}; set JOUST_NODE_CACHE to a folder on the node's disk", root.display())
         })?;
         for entry in fs::read_dir(seed.join("inputs"))? {
-            let jar = entry?.path();
-            if !cache.root.join("inputs").join(jar.file_name().unwrap_or_default()).exists() {
-                cache.add_file("", &jar)?;
-            }
+            cache.add_file("", &entry?.path())?;
         }
         Ok(Self { seed: Some(seed), ..cache })
     }
@@ -75,11 +89,10 @@ impl Cache {
             fs::set_permissions(root.join(folder), Permissions::from_mode(0o755))?;
         }
         let root = root.canonicalize()?;
-        for entry in fs::read_dir(root.join("scratch"))?.flatten() {
-            let owner = entry.file_name().to_str().and_then(|name| name.parse::<Identity>().ok());
-            if owner.is_some_and(|owner| owner.is_running() == Some(false)) {
+        for (folder, owner) in scratch_folders(&root)? {
+            if owner.is_running() == Some(false) {
                 // Another user's leftovers are theirs to remove.
-                let _ = files::remove(&entry.path());
+                let _ = files::remove(&folder);
             }
         }
         let mut builder = tempfile::Builder::new();
@@ -90,7 +103,7 @@ impl Cache {
             .rand_bytes(0)
             .tempdir_in(root.join("scratch"))?;
         interrupt::remove_then(scratch.path());
-        Ok(Self { root, scratch, seed: None })
+        Ok(Self { root, scratch, seed: None, sound: Mutex::default() })
     }
 
     pub fn root(&self) -> &Path {
@@ -104,23 +117,64 @@ impl Cache {
         Ok(folder)
     }
 
-    /// The folder for `key`, which `make` fills if no joust has yet. It appears whole or not at all.
+    /// The folder for `key`, which `make` fills if no joust has yet, or if it is damaged. It appears whole or not at all.
     pub fn entry(&self, kind: &str, key: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        debug_assert!(KINDS.contains(&kind));
         let path = self.root.join(kind).join(key);
-        if !path.exists() {
-            let _making = lock(&self.root.join(format!("locks/{kind}-{key}")))?;
-            if !path.exists() {
-                let draft = self.scratch()?;
-                match self.seed.as_ref().map(|seed| seed.join(kind).join(key)).filter(|made| made.exists()) {
-                    Some(made) => files::copy_tree(&made, draft.path())?,
-                    None => make(draft.path())?,
-                }
-                files::open_up(draft.path())?;
-                fs::create_dir_all(self.root.join(kind))?;
-                fs::rename(draft.path(), &path)?;
-            }
+        if self.is_sound(&path, || is_whole(&path)) {
+            return Ok(path);
         }
+        let _making = lock(&self.root.join(format!("locks/{kind}-{key}")))?;
+        if self.is_sound(&path, || is_whole(&path)) {
+            return Ok(path);
+        }
+        if path.exists() && checksums_file(&path).exists() {
+            console::warn(&format!("{} is damaged, so it is made again", path.display()));
+        }
+        let draft = self.scratch()?;
+        match self.seed.as_ref().map(|seed| seed.join(kind).join(key)).filter(|made| is_whole(made)) {
+            Some(made) => files::copy_tree(&made, draft.path())?,
+            None => make(draft.path())?,
+        }
+        files::open_up(draft.path())?;
+        let checksums = serde_json::to_vec(&files::checksums(draft.path())?)?;
+        self.discard(&path)?;
+        fs::create_dir_all(self.root.join(kind))?;
+        fs::rename(draft.path(), &path)?;
+        files::place(self.scratch.path(), &checksums_file(&path), Existing::Replace, |file| {
+            file.write_all(&checksums)
+        })?;
+        self.is_sound(&path, || true);
         Ok(path)
+    }
+
+    /// Has an entry made again when it is next asked for.
+    pub fn discard(&self, entry: &Path) -> Result<()> {
+        self.sound.lock().into_iter().for_each(|mut sound| _ = sound.remove(entry));
+        files::remove(&checksums_file(entry))
+            .and_then(|()| files::remove(entry))
+            .with_context(|| files::cannot("remove", entry))
+    }
+
+    /// Whether the cache has this input, undamaged.
+    pub fn has(&self, input: &Input) -> bool {
+        let path = self.path(input);
+        self.is_sound(&path, || {
+            note_use(&path);
+            files::checksum(&path).is_ok_and(|found| found == input.sha256)
+        })
+    }
+
+    /// Once `check` has passed, it is not made again.
+    fn is_sound(&self, path: &Path, check: impl FnOnce() -> bool) -> bool {
+        if self.sound.lock().is_ok_and(|sound| sound.contains(path)) {
+            return true;
+        }
+        let passes = check();
+        if passes {
+            self.sound.lock().into_iter().for_each(|mut sound| _ = sound.insert(path.to_owned()));
+        }
+        passes
     }
 
     /// The two folders that hold every input, packed and unpacked.
@@ -140,8 +194,8 @@ impl Cache {
 
     pub fn add_file(&self, name: &str, file: &Path) -> Result<Input> {
         let input = Input { name: name.to_owned(), sha256: files::checksum(file)? };
-        if !self.path(&input).exists() {
-            files::place(self.scratch.path(), &self.path(&input), Existing::Keep, |copy| {
+        if !self.has(&input) {
+            files::place(self.scratch.path(), &self.path(&input), Existing::Replace, |copy| {
                 io::copy(&mut File::open(file)?, copy)?;
                 copy.set_permissions(Permissions::from_mode(0o644))
             })?;
@@ -158,12 +212,36 @@ impl Cache {
 
     /// Makes sure of an input, taking it from `file` if need be.
     pub fn adopt(&self, input: &Input, file: &Path) -> Result<()> {
-        if !self.path(input).exists() {
+        if !self.has(input) {
             let found = self.add_file(&input.name, file)?.sha256;
             ensure!(found == input.sha256, "{} has the SHA-256 {found}, not {}", file.display(), input.sha256);
         }
         Ok(())
     }
+}
+
+/// Lies beside an entry, and has the checksum of each of its files.
+pub fn checksums_file(entry: &Path) -> PathBuf {
+    let mut path = entry.as_os_str().to_owned();
+    path.push(".sha256");
+    path.into()
+}
+
+fn is_whole(entry: &Path) -> bool {
+    let listed = files::read_json::<BTreeMap<String, String>>(&checksums_file(entry));
+    note_use(&checksums_file(entry));
+    entry.is_dir() && listed.is_ok_and(|listed| files::checksums(entry).is_ok_and(|found| found == listed))
+}
+
+/// For pruning. This fails for another user's file, which is no matter.
+fn note_use(file: &Path) {
+    let _ = File::open(file).and_then(|file| file.set_modified(SystemTime::now()));
+}
+
+/// Each with the process that made it.
+fn scratch_folders(root: &Path) -> Result<Vec<(PathBuf, Identity)>> {
+    let entries = fs::read_dir(root.join("scratch"))?.flatten();
+    Ok(entries.filter_map(|entry| Some((entry.path(), entry.file_name().to_str()?.parse().ok()?))).collect())
 }
 
 fn lock(path: &Path) -> io::Result<File> {

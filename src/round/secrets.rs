@@ -1,0 +1,99 @@
+//! Nothing that a tool must not see may lie in anything that it does see.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use subjects::{Subject, Version};
+
+use super::Round;
+use crate::exit::refuse;
+use crate::files::{self, Links, real};
+use crate::process::is_visible;
+
+/// Through which part of a round a folder is seen.
+#[derive(Clone, Copy)]
+enum Viewer<'a> {
+    /// The index of its entry, and the key there.
+    Tool(usize, &'static str),
+    Subject(&'a Subject),
+}
+
+impl Round {
+    /// The secrets are the results folder, the buggy versions and the other tools.
+    pub fn check_secrets(&self, out: Option<&Path>) -> Result<()> {
+        let mut secrets: Vec<(&Path, String)> = out.iter().map(|out| (*out, "the results folder".to_owned())).collect();
+        for subject in &self.subjects {
+            // A version that is the fixed one is refused for that reason.
+            let fixed = own_paths(&subject.fixed);
+            let own = subject.buggy.iter().flat_map(own_paths).filter(|path| !fixed.contains(path));
+            secrets.extend(own.map(|path| (path, format!("the buggy version of {}", subject.id))));
+        }
+        if let Some((path, what)) = secrets.iter().find(|(path, _)| is_visible(&real(path))) {
+            refuse!("{what}, {}, lies under /usr, which every tool can read; move it", path.display());
+        }
+        let tools = self.entries().filter_map(|(_, it)| Some((it.folder.as_deref()?, format!("the tool {}", it.name))));
+        // A tool sees its own folder, so for a tool only the folders above count.
+        let all = secrets.into_iter().map(|it| (it, 0)).chain(tools.map(|it| (it, 1)));
+
+        let seen = self.seen_folders();
+        for ((path, what), skipped) in all {
+            match real(path).ancestors().skip(skipped).find_map(|folder| seen.get(folder)) {
+                Some(Viewer::Tool(index, key)) => {
+                    let problem =
+                        format!("{what} lies inside this tool's folder, where the tool would see it; move one of them");
+                    return Err(self.document.error(&format!("tools[{index}].{key}"), problem).into());
+                }
+                Some(Viewer::Subject(subject)) => {
+                    let problem = format!(
+                        "{what}, {}, lies inside this version, where every tool would see it; move it, or put the \
+                         sources in a folder of their own",
+                        path.display()
+                    );
+                    return Err(subject.error("fixed", problem).into());
+                }
+                None => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn seen_folders(&self) -> HashMap<PathBuf, Viewer<'_>> {
+        let mut seen = HashMap::new();
+        for (index, tool) in self.entries() {
+            let folder = tool.folder.iter().map(|path| (path, "path"));
+            let others =
+                tool.mounts.values().map(|it| (it, "mounts")).chain(tool.classpath.iter().map(|it| (it, "classpath")));
+            seen.extend(folder.chain(others).map(|(path, key)| (real(path), Viewer::Tool(index, key))));
+        }
+        let mut walked = HashSet::new();
+        for subject in &self.subjects {
+            for root in paths(&subject.fixed).into_iter().filter(|root| walked.insert(*root)) {
+                // A subject's links are followed when it is frozen.
+                let links = files::walk(root, Links::Follow).flatten().filter(|(_, entry)| entry.path_is_symlink());
+                let targets = links.map(|(_, entry)| real(entry.path())).chain([real(root)]);
+                seen.extend(targets.map(|path| (path, Viewer::Subject(subject))));
+            }
+        }
+        seen
+    }
+}
+
+/// Without its libraries.
+fn own_paths(version: &Version) -> Vec<&Path> {
+    match version {
+        Version::Sources { sources: path, .. } | Version::Patch { patch: path, .. } => vec![path],
+        Version::Built { sources, classes, .. } => sources.iter().chain([classes]).map(PathBuf::as_path).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn paths(version: &Version) -> Vec<&Path> {
+    let libraries = match version {
+        Version::Sources { classpath, .. } | Version::Built { classpath, .. } | Version::Maven { classpath, .. } => {
+            &classpath[..]
+        }
+        _ => &[],
+    };
+    own_paths(version).into_iter().chain(libraries.iter().map(PathBuf::as_path)).collect()
+}
