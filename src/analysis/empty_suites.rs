@@ -33,7 +33,8 @@ pub fn warnings(pool: &Pool) -> Vec<String> {
 
 fn first_error(pool: &Pool, row: &Trial, origin: &Origin) -> Option<String> {
     let log = pool.sources[origin.source].store()?.log_of(row).ok()?;
-    let sign = Regex::new(r"(?i)error|exception|fatal|not found|no such file|denied|cannot|killed").ok()?;
+    let sign =
+        Regex::new(r"(?i)\berror\b|\.\w*(error|exception)\b|fatal|not found|no such file|denied|cannot|killed").ok()?;
     let text = String::from_utf8_lossy(&log);
     // A JVM repeats its options, which may hold any of those words.
     let mut lines = text.lines().filter(|line| !line.starts_with("Picked up "));
