@@ -102,7 +102,7 @@ fn ctrl_c_leaves_nothing_and_a_second_joust_waits_its_turn() {
         [&status["running"][0]["trial"], &status["running"][0]["phase"]],
         ["trials/slow/Till/600s/1", "generating"]
     );
-    assert_eq!(status["seconds_left"], 600);
+    assert_eq!(status["seconds_left"], 612, "its budget, and a usual assessment");
 
     signal(&first, Signal::INT);
     assert_eq!(first.wait().unwrap().code(), Some(130));

@@ -56,11 +56,6 @@ fn a_test_that_never_reaches_the_mutant_can_kill_it_through_state() {
             "ALL.add(S.one());",
             "(int) VIEW.get(0)",
         ),
-        (
-            "static final java.io.ByteArrayOutputStream BYTES = new java.io.ByteArrayOutputStream(); static final java.io.PrintStream OUT = new java.io.PrintStream(BYTES);",
-            "OUT.write(S.one());",
-            "BYTES.toByteArray()[0]",
-        ),
     ] {
         let tests =
             format!("{field} @Test public void a() {{ {write} }} @Test public void b() {{ assertEquals(1, {read}); }}");
@@ -77,6 +72,11 @@ fn the_worker_leaves_state_that_it_cannot_see_to_copies() {
             "enum E { A; int kept = 7; }",
             "Enum.valueOf(E.class, \"A\").kept = S.one();",
             "Enum.valueOf(E.class, \"A\").kept",
+        ),
+        (
+            "static final java.io.ByteArrayOutputStream BYTES = new java.io.ByteArrayOutputStream(); static final java.io.PrintStream OUT = new java.io.PrintStream(BYTES);",
+            "OUT.write(S.one());",
+            "BYTES.toByteArray()[0]",
         ),
         ("static class Lazy { static final int KEPT = S.one(); }", "new Lazy();", "Lazy.KEPT"),
         (
