@@ -109,8 +109,9 @@ fn jupiter_part(
     version: &str,
 ) -> Result<Option<Library>> {
     let (library, own) = pin.coordinates.rsplit_once(':').context("a pinned jar has no version")?;
+    // What JUnit depends on has numbers of its own.
     if !library.starts_with("org.junit.") {
-        return Ok(None);
+        return Ok(first_with(brought, class).cloned());
     }
     let platform = version.strip_prefix("5.").map_or(version.to_owned(), |rest| format!("1.{rest}"));
     let wanted = if library.starts_with("org.junit.platform") { &platform } else { version };
