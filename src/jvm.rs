@@ -122,7 +122,10 @@ fn make_archive(site: &Site, kind: Kind, folder: &Path) -> Result<()> {
         Module::Controller => {
             files::write(&folder.join("suite/Rehearsal.java"), java::rehearsal())?;
             files::open_up(&folder.join("suite"))?;
-            let junit = jvm.layout.show(&site.cache.path(&maven::pinned(&site.cache, JUNIT)?[0]), "/joust/junit.jar");
+            let junit = jvm.layout.show(
+                &site.cache.path(&maven::pinned(&site.cache, &java::pinned_jars(&[JUNIT]))?[0]),
+                "/joust/junit.jar",
+            );
             vec![vec!["compile".into(), format!("{out}/suite"), format!("{out}/tests.jar"), junit, String::new()]]
         }
         Module::Worker => rehearse(&["baseline", "60000", &own]),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::cache::Cache;
-use crate::java::{self, JUNIT, JUPITER, Pinned, archive, maven};
+use crate::java::{self, JUNIT, JUPITER, PinnedJar, archive, maven, pinned_jars};
 use crate::process::is_older;
 
 const HAMCREST: &str = "org/hamcrest/Matcher.class";
@@ -62,7 +62,7 @@ pub struct Frameworks {
 impl Frameworks {
     /// `brought` are the tool's libraries, and `of_subject` the subject's. Only a suite that names JUnit 5 gets it.
     pub fn choose(cache: &Cache, brought: &[Library], of_subject: &[Library], jupiter: bool) -> Result<Self> {
-        let pins = [JUNIT, if jupiter { JUPITER } else { &[] }].concat();
+        let pins = pinned_jars(if jupiter { &[JUNIT, JUPITER] } else { &[JUNIT] });
         let pinned: Vec<Library> =
             maven::pinned(cache, &pins)?.iter().map(|jar| Library::new(&jar.name, &cache.path(jar))).collect();
         let mut jars = pinned.clone();
@@ -72,9 +72,10 @@ impl Frameworks {
         let newest = hamcrests.chain([&pinned[1]]).max_by_key(|library| library.classes.len());
         jars[1] = newest.unwrap_or(&pinned[1]).clone();
         if let Some(version) = jupiter_version(brought).filter(|_| jupiter) {
-            for (index, (pin, class)) in JUPITER.iter().zip(JUPITER_PARTS).enumerate() {
+            let first = pins.len() - JUPITER_PARTS.len();
+            for (index, (pin, class)) in pins[first..].iter().zip(JUPITER_PARTS).enumerate() {
                 if let Some(part) = jupiter_part(cache, brought, (pin, class), &version)? {
-                    jars[JUNIT.len() + index] = part;
+                    jars[first + index] = part;
                 }
             }
         }
@@ -94,7 +95,7 @@ fn first_with<'a>(libraries: &'a [Library], class: &str) -> Option<&'a Library> 
 /// The release of JUnit 5 or later that a suite asks for. An older API alone, as Mockito brings it, asks for none.
 fn jupiter_version(brought: &[Library]) -> Option<String> {
     let [api, engine] = [0, 1].map(|part| first_with(brought, JUPITER_PARTS[part]).map(Library::version));
-    let own = JUPITER[0].coordinates.rsplit(':').next()?;
+    let own = pinned_jars(&[JUPITER])[0].coordinates.rsplit(':').next()?;
     // The console's jar has all parts, and the platform's number.
     let newer = engine.or(api.filter(|api| is_older(own, api)))?;
     let version = newer.strip_prefix("1.").map_or(newer.clone(), |rest| format!("5.{rest}"));
@@ -105,7 +106,7 @@ fn jupiter_version(brought: &[Library]) -> Option<String> {
 fn jupiter_part(
     cache: &Cache,
     brought: &[Library],
-    (pin, class): (&Pinned, &str),
+    (pin, class): (&PinnedJar, &str),
     version: &str,
 ) -> Result<Option<Library>> {
     let (library, own) = pin.coordinates.rsplit_once(':').context("a pinned jar has no version")?;

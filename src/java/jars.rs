@@ -1,82 +1,91 @@
-//! The jars that joust measures with, pinned by checksum.
+//! The jars that joust pins by checksum. `jvm/pom.xml` lists them; here they are grouped by use.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use roxmltree::{Document, Node};
 
 /// Maven coordinates and the SHA-256 of their jar.
 #[derive(Clone, Copy)]
-pub struct Pinned<'a> {
+pub struct PinnedJar<'a> {
     pub coordinates: &'a str,
     pub classifier: Option<&'a str>,
     pub sha256: &'a str,
 }
 
-const fn jar(coordinates: &'static str, sha256: &'static str) -> Pinned<'static> {
-    Pinned { coordinates, classifier: None, sha256 }
-}
+/// Pinned jars that are used together, by their artifact ids.
+#[derive(Clone, Copy)]
+pub struct JarSet(&'static [&'static str]);
 
-pub const JUNIT: &[Pinned] = &[
-    jar("junit:junit:4.13.2", "8e495b634469d64fb8acfa3495a065cbacc8a0fff55ce1e31007be4c16dc57d3"),
-    jar("org.hamcrest:hamcrest-core:1.3", "66fdef91e9739348df7a096aa384a5685f4e875584cce89386a7a47251c4d8e9"),
-];
+pub const JUNIT: JarSet = JarSet(&["junit", "hamcrest-core"]);
 /// JUnit 5. Only the suites that name it get it.
-pub const JUPITER: &[Pinned] = &[
-    jar(
-        "org.junit.jupiter:junit-jupiter-api:5.14.5",
-        "508e560d6f5e624bcc0077982f77cfb849188bfe4ffd866c6737fd97700ba9e3",
-    ),
-    jar(
-        "org.junit.jupiter:junit-jupiter-engine:5.14.5",
-        "5af62c2d7f2667dc5c913dde20b3827941450cad8b37a4308327bc3e238e5195",
-    ),
-    jar(
-        "org.junit.jupiter:junit-jupiter-params:5.14.5",
-        "ae3336641d3dcd118485ef592baf3714131658fcad9411d7028e6334c3b7e79b",
-    ),
-    jar(
-        "org.junit.platform:junit-platform-commons:1.14.5",
-        "30944be7344eb5637789afa7d6a8f19c657c67ce49c305b64d89fb0d4026a274",
-    ),
-    jar(
-        "org.junit.platform:junit-platform-engine:1.14.5",
-        "a5cafbf2ea2ddd52bcd5b0b532db67b939d1fc3338555b6e073c32b46d7645f5",
-    ),
-    jar(
-        "org.junit.platform:junit-platform-launcher:1.14.5",
-        "fe3900474a50d89e5241f3c74faaf913ffd4baffa30beba5666b65f4cef51fb9",
-    ),
-    jar("org.opentest4j:opentest4j:1.3.0", "48e2df636cab6563ced64dcdff8abb2355627cb236ef0bf37598682ddf742f1b"),
-    jar("org.apiguardian:apiguardian-api:1.1.2", "b509448ac506d607319f182537f0b35d71007582ec741832a1f111e5b5b70b38"),
-];
+pub const JUPITER: JarSet = JarSet(&[
+    "junit-jupiter-api",
+    "junit-jupiter-engine",
+    "junit-jupiter-params",
+    "junit-platform-commons",
+    "junit-platform-engine",
+    "junit-platform-launcher",
+    "opentest4j",
+    "apiguardian-api",
+]);
 /// All the packages of those two sets.
 pub const FRAMEWORK_PACKAGES: [&str; 5] =
     ["org/junit/", "junit/", "org/hamcrest/", "org/opentest4j/", "org/apiguardian/"];
-pub const ASM: &[Pinned] = &[
-    jar("org.ow2.asm:asm:9.10.1", "ed825d10ab1399c8c0cb669e688cf0c8c82629b4c8399b58352b68e92ca10fcb"),
-    jar("org.ow2.asm:asm-tree:9.10.1", "3dfb0d5b6a106cd40b5b250e39935fbf2f927f4477546a5369a3ac609cf0506b"),
-];
-pub const JACOCO: &[Pinned] = &[
-    jar("org.jacoco:org.jacoco.core:0.8.14", "28abbf0eea5a08e4f24097f2fbac663ca17c341c25c3a04d90d6cd325943c995"),
-    jar("org.ow2.asm:asm-commons:9.10.1", "6d0abefb7cbf972ea16edb37ec14835372505063a45f976ab7ea889ed9497895"),
-];
-pub const PIT: &[Pinned] = &[
-    jar("org.pitest:pitest:1.25.9", "76969e4b258a15662b0337298929a47b1f6212dd2ac475b8b52954556bbddbe9"),
-    jar("org.pitest:pitest-entry:1.25.9", "20096e7b678f7e7440ad0ba8aeaf56b0fcd1370135cd7f8d20b10cd6f4676c0e"),
-    jar("org.ow2.asm:asm-analysis:9.10.1", "dede75a21306b65974ecd8f87114ff6970f09fb794157a4ca09ab25c888c2bfc"),
-    jar("org.ow2.asm:asm-util:9.10.1", "1bb99d091fba2597dc6d51193e9bbcf0d8447e7ed96bd8f0198b18152f09655c"),
-];
-pub const EVOSUITE: Pinned =
-    jar("org.evosuite:evosuite-master:1.0.6", "82db121f31253925bb0fd5b55bd88ff16d7db70d6a6cba9c8511b52bc0c9bb88");
-pub const EVOSUITE_RUNTIME: Pinned = jar(
-    "org.evosuite:evosuite-standalone-runtime:1.0.6",
-    "99eff3c387394f976076580eaf9bcc807f532d7fa3a021bea40a1f37dd08e6c1",
-);
+pub const ASM: JarSet = JarSet(&["asm"]);
+pub const ASM_TREE: JarSet = JarSet(&["asm-tree"]);
+pub const JACOCO: JarSet = JarSet(&["org.jacoco.core", "asm-commons"]);
+pub const PIT: JarSet = JarSet(&["pitest", "pitest-entry", "asm-analysis", "asm-util"]);
+pub const EVOSUITE: JarSet = JarSet(&["evosuite-master"]);
+pub const EVOSUITE_RUNTIME: JarSet = JarSet(&["evosuite-standalone-runtime"]);
+
+/// The jars of these sets, in order.
+pub fn pinned_jars(sets: &[JarSet]) -> Vec<PinnedJar<'static>> {
+    static PINS: LazyLock<BTreeMap<String, Pin>> = LazyLock::new(|| read_pins(include_str!("../../jvm/pom.xml")));
+    let pins = sets.iter().flat_map(|set| set.0).map(|&artifact| &PINS[artifact]);
+    pins.map(|pin| PinnedJar { coordinates: &pin.coordinates, classifier: None, sha256: &pin.sha256 }).collect()
+}
 
 /// All that measuring needs.
-pub fn measuring_jars() -> Vec<Pinned<'static>> {
-    [JUNIT, JUPITER, ASM, JACOCO, PIT].concat()
+pub fn measuring_jars() -> Vec<PinnedJar<'static>> {
+    pinned_jars(&[JUNIT, JUPITER, ASM, ASM_TREE, JACOCO, PIT])
 }
 
 /// The same, as checksums by coordinates.
 pub fn toolchain() -> BTreeMap<String, String> {
     measuring_jars().iter().map(|jar| (jar.coordinates.to_owned(), jar.sha256.to_owned())).collect()
+}
+
+struct Pin {
+    coordinates: String,
+    sha256: String,
+}
+
+/// The dependencies that have a checksum among the properties, by artifact id.
+fn read_pins(pom: &str) -> BTreeMap<String, Pin> {
+    let pom = Document::parse(pom).expect("jvm/pom.xml is well formed");
+    let text = |within: Node, tag: &str| Some(within.descendants().find(|it| it.has_tag_name(tag))?.text()?.to_owned());
+    let pin = |dependency: Node| {
+        let [group, artifact, version] = ["groupId", "artifactId", "version"].map(|tag| text(dependency, tag));
+        let (group, artifact, version) = (group?, artifact?, version?);
+        let sha256 = text(pom.root(), &format!("sha256.{artifact}"))?;
+        let coordinates = format!("{group}:{artifact}:{version}");
+        Some((artifact, Pin { coordinates, sha256 }))
+    };
+    pom.descendants().filter(|node| node.has_tag_name("dependency")).filter_map(pin).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_pom_pins_exactly_the_jars_that_the_sets_name() {
+        let mut named: Vec<_> = [measuring_jars(), pinned_jars(&[EVOSUITE, EVOSUITE_RUNTIME])].concat();
+        named.sort_by_key(|jar| jar.coordinates.split(':').nth(1));
+        let pins = read_pins(include_str!("../../jvm/pom.xml"));
+        let listed: Vec<&str> = pins.values().map(|pin| pin.coordinates.as_str()).collect();
+        assert_eq!(named.iter().map(|jar| jar.coordinates).collect::<Vec<_>>(), listed);
+        assert!(named.iter().all(|jar| hex::decode(jar.sha256).is_ok_and(|bytes| bytes.len() == 32)));
+    }
 }

@@ -7,6 +7,8 @@ mod jdk;
 pub mod maven;
 mod modules;
 
-pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, FRAMEWORK_PACKAGES, JUNIT, JUPITER, Pinned, measuring_jars, toolchain};
+pub use jars::{
+    EVOSUITE, EVOSUITE_RUNTIME, FRAMEWORK_PACKAGES, JUNIT, JUPITER, PinnedJar, measuring_jars, pinned_jars, toolchain,
+};
 pub use jdk::{Jdk, Jdks};
 pub use modules::{Module, checksum, copier, rehearsal};

@@ -10,13 +10,13 @@ use anyhow::{Result, ensure};
 use include_dir::{Dir, DirEntry, File, include_dir};
 use regex_lite::Regex;
 
-use super::jars::{self, ASM, JACOCO, JUNIT, JUPITER, PIT};
-use super::{Jdk, Pinned, maven};
+use super::jars::{self, ASM, ASM_TREE, JACOCO, JUNIT, JUPITER, PIT, pinned_jars};
+use super::{Jdk, PinnedJar, maven};
 use crate::cache::Cache;
 use crate::files::{self, Links};
 use crate::process::{self, Layout};
 
-static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/jvm");
+static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/jvm/src/main");
 static COPIER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libcopier.so"));
 
 /// Identifies the Java side and the jars under it.
@@ -38,7 +38,7 @@ pub fn copier(cache: &Cache) -> Result<PathBuf> {
 
 /// The source of a small test class.
 pub fn rehearsal() -> &'static str {
-    include_str!("../../jvm/runner/joust/runner/Rehearsal.java")
+    include_str!("../../jvm/src/main/java/joust/runner/Rehearsal.java")
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,47 +62,60 @@ pub enum Module {
 }
 
 impl Module {
-    /// Its own folder under `jvm/` first, then those that it is built with.
-    fn folders(self) -> &'static [&'static str] {
+    fn name(self) -> &'static str {
         match self {
-            Self::Probes => &["probes"],
-            Self::Runner => &["runner", "wire"],
-            Self::Jupiter => &["jupiter"],
-            Self::Worker => &["worker", "runner", "wire"],
-            Self::Witness => &["witness"],
-            Self::Controller => &["controller", "wire"],
-            Self::Mutator => &["mutator", "wire"],
-            Self::Generator => &["generator"],
+            Self::Probes => "probes",
+            Self::Runner => "runner",
+            Self::Jupiter => "jupiter",
+            Self::Worker => "worker",
+            Self::Witness => "witness",
+            Self::Controller => "controller",
+            Self::Mutator => "mutator",
+            Self::Generator => "generator",
         }
     }
 
-    fn libraries(self) -> Vec<Pinned<'static>> {
-        match self {
-            Self::Probes => Vec::new(),
-            Self::Runner => JUNIT.to_vec(),
-            Self::Jupiter => [JUNIT, JUPITER].concat(),
-            Self::Worker => [JUNIT, ASM].concat(),
-            Self::Controller => [ASM, JACOCO].concat(),
-            Self::Mutator => [ASM, JACOCO, PIT].concat(),
-            Self::Witness | Self::Generator => ASM[..1].to_vec(),
-        }
+    /// Its sources and resources.
+    fn files(self) -> Vec<&'static File<'static>> {
+        let folders: &[&str] = match self {
+            Self::Probes => &["java/java/joust"],
+            Self::Runner => &["java/joust/runner", "java/joust/wire", "resources"],
+            Self::Jupiter => &["java/joust/jupiter"],
+            Self::Worker => &["java/joust/worker", "java/joust/runner", "java/joust/wire", "resources"],
+            Self::Witness => &["java/joust/witness"],
+            Self::Controller => &["java/joust/controller", "java/org/jacoco", "java/joust/wire"],
+            Self::Mutator => &["java/joust/mutator", "java/joust/wire"],
+            Self::Generator => &["java/joust/generator"],
+        };
+        folders.iter().filter_map(|folder| SOURCES.get_dir(folder)).flat_map(files_under).collect()
+    }
+
+    fn libraries(self) -> Vec<PinnedJar<'static>> {
+        pinned_jars(match self {
+            Self::Probes => &[],
+            Self::Runner => &[JUNIT],
+            Self::Jupiter => &[JUNIT, JUPITER],
+            Self::Worker => &[JUNIT, ASM, ASM_TREE],
+            Self::Controller => &[ASM, ASM_TREE, JACOCO],
+            Self::Mutator => &[ASM, ASM_TREE, JACOCO, PIT],
+            Self::Witness | Self::Generator => &[ASM],
+        })
     }
 
     /// Identifies what the module does. Comments and layout make no difference.
     pub fn code_checksum(self) -> String {
-        let sources = self.folders().iter().filter_map(|name| SOURCES.get_dir(name)).flat_map(files_under);
         let code: BTreeMap<_, _> =
-            sources.map(|file| (file.path(), tokens(file.contents_utf8().unwrap_or_default()))).collect();
+            self.files().iter().map(|file| (file.path(), tokens(file.contents_utf8().unwrap_or_default()))).collect();
         files::fingerprint(&(code, self.libraries().iter().map(|jar| jar.sha256).collect::<Vec<_>>()))
     }
 
     pub fn main_class(self) -> String {
-        format!("joust.{}.Main", self.folders()[0])
+        format!("joust.{}.Main", self.name())
     }
 
     /// A folder with the module's jar and its libraries.
     pub fn build(self, cache: &Cache, jdk: &Jdk) -> Result<Built> {
-        let name = self.folders()[0];
+        let name = self.name();
         let mut jars = vec![format!("{name}.jar")];
         let libraries = self.libraries().iter().map(maven::input).collect::<Result<Vec<_>>>()?;
         jars.extend(libraries.iter().map(|library| library.name.clone()));
@@ -131,7 +144,7 @@ impl Module {
         if self == Self::Generator && jdk.release > 8 {
             arguments.extend(["--release".into(), "8".into()]);
         }
-        for file in self.folders().iter().filter_map(|name| SOURCES.get_dir(name)).flat_map(files_under) {
+        for file in self.files() {
             if file.path().extension().is_some_and(|end| end == "java") {
                 let path = sources.path().join(file.path());
                 files::write(&path, file.contents())?;

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::{Description, Gathered, write_runtool};
 use crate::cache::Cache;
 use crate::files;
-use crate::java::{EVOSUITE, EVOSUITE_RUNTIME, Module, maven};
+use crate::java::{EVOSUITE, EVOSUITE_RUNTIME, Module, maven, pinned_jars};
 use crate::site::Site;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -65,7 +65,7 @@ impl Builtin {
             }
             Self::EvoSuite => {
                 if jars.is_empty() {
-                    let fetched = maven::pinned(&site.cache, &[EVOSUITE, EVOSUITE_RUNTIME])?;
+                    let fetched = maven::pinned(&site.cache, &pinned_jars(&[EVOSUITE, EVOSUITE_RUNTIME]))?;
                     jars.extend(
                         fetched
                             .iter()
@@ -105,7 +105,7 @@ impl FromStr for Builtin {
 
 /// The jar that EvoSuite's tests need.
 pub fn evosuite_runtime(cache: &Cache) -> Result<PathBuf> {
-    let jar = &maven::pinned(cache, &[EVOSUITE_RUNTIME])?[0];
+    let jar = &maven::pinned(cache, &pinned_jars(&[EVOSUITE_RUNTIME]))?[0];
     let copy = |folder: &Path| Ok(fs::copy(cache.path(jar), folder.join(&jar.name)).map(drop)?);
     Ok(cache.entry("maven", &jar.sha256, copy)?.join(&jar.name))
 }

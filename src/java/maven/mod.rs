@@ -12,7 +12,7 @@ use subjects::Coordinates;
 
 pub use release::{jar, release};
 
-use super::Pinned;
+use super::PinnedJar;
 use crate::cache::{Cache, Input};
 use crate::exit::BadInput;
 use crate::{console, files, process};
@@ -20,13 +20,13 @@ use crate::{console, files, process};
 const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1";
 
 /// What a pinned jar is known as, whether or not the cache has it.
-pub fn input(jar: &Pinned) -> Result<Input> {
+pub fn input(jar: &PinnedJar) -> Result<Input> {
     let artifact: Coordinates = jar.coordinates.parse().map_err(anyhow::Error::msg)?;
     Ok(Input { name: file_name(&artifact, jar.classifier), sha256: jar.sha256.to_owned() })
 }
 
 /// Gets jars whose checksums are known. Maven runs only for those that the cache lacks.
-pub fn pinned(cache: &Cache, jars: &[Pinned]) -> Result<Vec<Input>> {
+pub fn pinned(cache: &Cache, jars: &[PinnedJar]) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
     let mut missing = Vec::new();
     for jar in jars {

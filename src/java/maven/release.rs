@@ -12,7 +12,7 @@ use super::ranges::{self, Library, child_text};
 use super::{DEPENDENCY_PLUGIN, copy, element, file_name, pinned, run};
 use crate::cache::{Cache, Input};
 use crate::exit::{BadInput, refuse};
-use crate::java::Pinned;
+use crate::java::PinnedJar;
 use crate::{console, files};
 
 const HELP_PLUGIN: &str = "org.apache.maven.plugins:maven-help-plugin:3.5.1";
@@ -37,15 +37,15 @@ pub fn release(cache: &Cache, artifact: &Coordinates, choices: &Dependencies) ->
     if let Some(known) = catalogue::release(artifact).filter(|known| known.sources.is_some() && as_bundled) {
         let own = artifact.to_string();
         let others: Vec<String> = known.dependencies.iter().map(Coordinates::to_string).collect();
-        let mut jars = vec![Pinned { coordinates: &own, classifier: None, sha256: &known.jar }];
-        jars.extend(known.sources.as_deref().map(|sha256| Pinned {
+        let mut jars = vec![PinnedJar { coordinates: &own, classifier: None, sha256: &known.jar }];
+        jars.extend(known.sources.as_deref().map(|sha256| PinnedJar {
             coordinates: &own,
             classifier: Some("sources"),
             sha256,
         }));
         for (coordinates, dependency) in others.iter().zip(&known.dependencies) {
             let sha256 = &catalogue::release(dependency).context("the catalogue lacks a dependency")?.jar;
-            jars.push(Pinned { coordinates, classifier: None, sha256 });
+            jars.push(PinnedJar { coordinates, classifier: None, sha256 });
         }
         let mut inputs = pinned(cache, &jars)?;
         let classpath = inputs.split_off(2);
@@ -79,10 +79,11 @@ pub fn release(cache: &Cache, artifact: &Coordinates, choices: &Dependencies) ->
 /// Gets a release's own jar alone.
 pub fn jar(cache: &Cache, artifact: &Coordinates) -> Result<Input> {
     match catalogue::release(artifact) {
-        Some(known) => {
-            Ok(pinned(cache, &[Pinned { coordinates: &artifact.to_string(), classifier: None, sha256: &known.jar }])?
-                .remove(0))
-        }
+        Some(known) => Ok(pinned(
+            cache,
+            &[PinnedJar { coordinates: &artifact.to_string(), classifier: None, sha256: &known.jar }],
+        )?
+        .remove(0)),
         None => Ok(release(cache, artifact, &Dependencies::default())?.jar),
     }
 }
