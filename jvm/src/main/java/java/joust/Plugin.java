@@ -12,10 +12,10 @@ public interface Plugin {
     void install(Instrumentation instrumentation, List<String> arguments, Consumer<String> events) throws IOException;
 
     /** Called as each test begins, with its number. */
-    default void starting(int test) {}
+    default void testStarting(int test) {}
 
     /** The signs of a missing class or member that have been made since the last call. */
-    default List<Throwable> takeMissing() {
+    default List<Throwable> takeMissingMemberErrors() {
         return Collections.emptyList();
     }
 }

@@ -40,7 +40,7 @@ final class ClassOutput extends ForwardingJavaFileManager<JavaFileManager> {
 
     @Override
     public boolean isSameFile(FileObject a, FileObject b) {
-        return a instanceof Source || b instanceof Source ? a == b : super.isSameFile(a, b);
+        return a instanceof SourceFile || b instanceof SourceFile ? a == b : super.isSameFile(a, b);
     }
 
     /** Writes a jar without compression: it is read by many JVMs, and then thrown away. */

@@ -25,8 +25,8 @@ final class Compilation implements Closeable {
     private static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
 
     private final StandardJavaFileManager files;
-    private final URLClassLoader reserved;
-    private Attempt attempt;
+    private final URLClassLoader reservedClasses;
+    private JavacCall call;
 
     /**
      * @param subject the subject and JUnit, none of whose classes the suite may replace
@@ -34,7 +34,7 @@ final class Compilation implements Closeable {
      */
     Compilation(List<File> subject, List<File> tool) throws IOException {
         // Bytes that are not UTF-8 are reported through the file manager, not the task.
-        files = JAVAC.getStandardFileManager(problem -> attempt.report(problem), Locale.ROOT, StandardCharsets.UTF_8);
+        files = JAVAC.getStandardFileManager(problem -> call.report(problem), Locale.ROOT, StandardCharsets.UTF_8);
         List<File> classpath = new ArrayList<>(subject);
         classpath.addAll(tool);
         files.setLocation(StandardLocation.CLASS_PATH, classpath);
@@ -45,33 +45,33 @@ final class Compilation implements Closeable {
         for (int i = 0; i < urls.length; i++) {
             urls[i] = subject.get(i).toURI().toURL();
         }
-        reserved = new URLClassLoader(urls, null);
+        reservedClasses = new URLClassLoader(urls, null);
     }
 
     /** Writes the classes to a jar, and describes each source file. */
     List<Map<String, Object>> run(File suite, File jar) throws IOException {
-        List<Source> sources = sources(suite.toPath());
-        List<Source> remaining = new ArrayList<>(sources);
+        List<SourceFile> sources = sources(suite.toPath());
+        List<SourceFile> remaining = new ArrayList<>(sources);
         ClassOutput output = new ClassOutput(files);
         while (!remaining.isEmpty()) {
-            attempt = new Attempt(remaining, name -> reserved.findResource(name.replace('.', '/') + ".class") != null);
-            if (attempt.succeeds(JAVAC, output)) {
+            call = new JavacCall(remaining, name -> reservedClasses.findResource(name.replace('.', '/') + ".class") != null);
+            if (call.run(JAVAC, output)) {
                 break;
             }
             remaining.removeIf(source -> !source.errors.isEmpty());
             output = new ClassOutput(files);
         }
         output.write(jar);
-        return sources.stream().map(Source::report).collect(Collectors.toList());
+        return sources.stream().map(SourceFile::report).collect(Collectors.toList());
     }
 
-    private List<Source> sources(Path suite) throws IOException {
+    private List<SourceFile> sources(Path suite) throws IOException {
         try (Stream<Path> tree = Files.walk(suite)) {
             // A module declaration would change how every other file is compiled.
             return tree.filter(path -> path.toString().endsWith(".java") && !path.endsWith("module-info.java"))
                     .filter(Files::isRegularFile)
                     .sorted()
-                    .map(path -> new Source(
+                    .map(path -> new SourceFile(
                             suite.relativize(path).toString(), files.getJavaFileObjects(path.toFile()).iterator().next()))
                     .collect(Collectors.toList());
         }
@@ -80,6 +80,6 @@ final class Compilation implements Closeable {
     @Override
     public void close() throws IOException {
         files.close();
-        reserved.close();
+        reservedClasses.close();
     }
 }

@@ -27,16 +27,16 @@ public final class Main {
                     channel.send("explained", ProbeGoals.of(new File(command.get(1)), command.subList(2, command.size())));
                     break;
                 case "outline":
-                    channel.send("outlined", Outline.of(new File(command.get(1)).toPath()));
+                    channel.send("outlined", SourceOutline.of(new File(command.get(1)).toPath()));
                     break;
                 case "fingerprint":
-                    channel.send("fingerprinted", Fingerprints.of(new File(command.get(1)).toPath()));
+                    channel.send("fingerprinted", ClassFingerprints.of(new File(command.get(1)).toPath()));
                     break;
                 case "compare":
-                    channel.send("compared", VersionChange.of(files(command.get(1)), new File(command.get(2)).toPath()));
+                    channel.send("compared", VersionDiff.of(files(command.get(1)), new File(command.get(2)).toPath()));
                     break;
                 case "survey":
-                    channel.send("surveyed", Survey.of(new File(command.get(1)).toPath()));
+                    channel.send("surveyed", ClassMetrics.of(new File(command.get(1)).toPath()));
                     break;
                 default:
                     throw new IllegalArgumentException(command.get(0));

@@ -49,16 +49,16 @@ final class TestFinder {
 
     private final Trees trees;
     private final Elements elements;
-    private final JupiterTests jupiter;
+    private final JupiterTestFinder jupiter;
 
     TestFinder(JavacTask task) {
         trees = Trees.instance(task);
         elements = task.getElements();
-        jupiter = new JupiterTests(elements, task.getTypes());
+        jupiter = new JupiterTestFinder(elements, task.getTypes());
     }
 
     /** The tests of a file whose names javac has resolved, inherited ones included. */
-    Map<String, List<String>> runnable(CompilationUnitTree unit) {
+    Map<String, List<String>> runnableTests(CompilationUnitTree unit) {
         Map<String, List<String>> tests = new TreeMap<>();
         for (Tree tree : unit.getTypeDecls()) {
             Element type = trees.getElement(new TreePath(new TreePath(unit), tree));
@@ -67,7 +67,7 @@ final class TestFinder {
             }
         }
         // An annotation that javac cannot resolve is missing from its model, but the file meant to hold tests.
-        return tests.isEmpty() && hasUnresolvedAnnotation(unit) ? declared(unit) : tests;
+        return tests.isEmpty() && hasUnresolvedAnnotation(unit) ? declaredTests(unit) : tests;
     }
 
     private boolean hasUnresolvedAnnotation(CompilationUnitTree unit) {
@@ -93,15 +93,15 @@ final class TestFinder {
         boolean runs = reachable && annotation(type, IGNORE) == null;
         boolean concrete = type.getKind().isClass() && type.getKind() != ElementKind.ENUM
                 && !type.getModifiers().contains(Modifier.ABSTRACT);
-        List<String> older = runs && concrete && !isDriver(type) ? methods(type) : Collections.emptyList();
-        List<String> newer = concrete ? jupiter.methods(type) : Collections.emptyList();
-        warnings.addAll(jupiter.passedOver(type));
-        Set<String> methods = new TreeSet<>(older);
-        methods.addAll(newer);
+        List<String> junit4Tests = runs && concrete && !isDriver(type) ? methods(type) : Collections.emptyList();
+        List<String> jupiterTests = concrete ? jupiter.methods(type) : Collections.emptyList();
+        warnings.addAll(jupiter.skippedTests(type));
+        Set<String> methods = new TreeSet<>(junit4Tests);
+        methods.addAll(jupiterTests);
         if (!methods.isEmpty()) {
             String name = elements.getBinaryName(type).toString();
             tests.put(name, new ArrayList<>(methods));
-            styles.compute(name, (key, before) -> newer.isEmpty() ? PlainClasses.style(type) : older.isEmpty() ? "jupiter" : "both");
+            styles.compute(name, (key, before) -> jupiterTests.isEmpty() ? PlainClassDetector.style(type) : junit4Tests.isEmpty() ? "jupiter" : "both");
         }
         for (TypeElement nested : ElementFilter.typesIn(type.getEnclosedElements())) {
             collect(nested, runs && nested.getModifiers().containsAll(Arrays.asList(Modifier.PUBLIC, Modifier.STATIC)), tests);
@@ -110,10 +110,10 @@ final class TestFinder {
 
     /** The nearest annotated declaration of a name decides whether it is ignored, as in JUnit. */
     private static List<String> methods(TypeElement type) {
-        boolean junit3 = descends(type, "junit.framework.TestCase") && runner(type) == null;
+        boolean junit3 = isSubclass(type, "junit.framework.TestCase") && runner(type) == null;
         Set<String> seen = new HashSet<>();
         List<String> names = new ArrayList<>();
-        for (TypeElement owner : lineage(type)) {
+        for (TypeElement owner : classAndSuperclasses(type)) {
             for (ExecutableElement method : ElementFilter.methodsIn(owner.getEnclosedElements())) {
                 String name = method.getSimpleName().toString();
                 boolean test = junit3 ? isJUnit3Test(method) : annotation(method, TEST_ANNOTATIONS) != null;
@@ -132,12 +132,12 @@ final class TestFinder {
 
     private static boolean isDriver(TypeElement type) {
         TypeElement runner = runner(type);
-        return descends(runner, "org.junit.runners.AllTests")
-                || descends(runner, "org.junit.runners.Suite") && !descends(runner, "org.junit.runners.Parameterized");
+        return isSubclass(runner, "org.junit.runners.AllTests")
+                || isSubclass(runner, "org.junit.runners.Suite") && !isSubclass(runner, "org.junit.runners.Parameterized");
     }
 
     private static TypeElement runner(TypeElement type) {
-        for (TypeElement owner : lineage(type)) {
+        for (TypeElement owner : classAndSuperclasses(type)) {
             AnnotationMirror runWith = annotation(owner, RUN_WITH);
             if (runWith != null) {
                 for (AnnotationValue value : runWith.getElementValues().values()) {
@@ -148,11 +148,11 @@ final class TestFinder {
         return null;
     }
 
-    private static boolean descends(TypeElement type, String ancestor) {
-        return lineage(type).stream().anyMatch(each -> each.getQualifiedName().contentEquals(ancestor));
+    private static boolean isSubclass(TypeElement type, String ancestor) {
+        return classAndSuperclasses(type).stream().anyMatch(each -> each.getQualifiedName().contentEquals(ancestor));
     }
 
-    static List<TypeElement> lineage(TypeElement type) {
+    static List<TypeElement> classAndSuperclasses(TypeElement type) {
         List<TypeElement> lineage = new ArrayList<>();
         for (TypeElement each = type; each != null && !lineage.contains(each); each = element(each.getSuperclass())) {
             lineage.add(each);
@@ -174,17 +174,17 @@ final class TestFinder {
     }
 
     /** The tests that a file declares, judged by its text alone. For files that javac cannot make sense of. */
-    static Map<String, List<String>> declared(CompilationUnitTree unit) {
+    static Map<String, List<String>> declaredTests(CompilationUnitTree unit) {
         Map<String, List<String>> tests = new TreeMap<>();
         for (Tree tree : unit.getTypeDecls()) {
             if (tree instanceof ClassTree) {
-                declared(name(unit, (ClassTree) tree), (ClassTree) tree, tests);
+                declaredTests(name(unit, (ClassTree) tree), (ClassTree) tree, tests);
             }
         }
         return tests;
     }
 
-    private static void declared(String name, ClassTree type, Map<String, List<String>> tests) {
+    private static void declaredTests(String name, ClassTree type, Map<String, List<String>> tests) {
         if (isIgnored(type.getModifiers())) {
             return;
         }
@@ -192,10 +192,10 @@ final class TestFinder {
         boolean junit3 = String.valueOf(type.getExtendsClause()).endsWith("TestCase");
         for (Tree member : type.getMembers()) {
             if (member instanceof ClassTree) {
-                declared(name + "$" + ((ClassTree) member).getSimpleName(), (ClassTree) member, tests);
+                declaredTests(name + "$" + ((ClassTree) member).getSimpleName(), (ClassTree) member, tests);
             } else if (member instanceof MethodTree && concrete) {
                 MethodTree method = (MethodTree) member;
-                boolean test = TEST_NAMES.stream().anyMatch(each -> marked(method.getModifiers(), each))
+                boolean test = TEST_NAMES.stream().anyMatch(each -> hasAnnotation(method.getModifiers(), each))
                         || junit3 && method.getName().toString().startsWith("test");
                 if (test && !isIgnored(method.getModifiers())) {
                     tests.computeIfAbsent(name, key -> new ArrayList<>()).add(method.getName().toString());
@@ -205,10 +205,10 @@ final class TestFinder {
     }
 
     private static boolean isIgnored(ModifiersTree modifiers) {
-        return marked(modifiers, "Ignore") || marked(modifiers, "Disabled");
+        return hasAnnotation(modifiers, "Ignore") || hasAnnotation(modifiers, "Disabled");
     }
 
-    private static boolean marked(ModifiersTree modifiers, String simpleName) {
+    private static boolean hasAnnotation(ModifiersTree modifiers, String simpleName) {
         return modifiers.getAnnotations().stream()
                 .anyMatch(annotation -> ("." + annotation.getAnnotationType()).endsWith("." + simpleName));
     }

@@ -39,13 +39,13 @@ public final class JupiterRunner extends Runner implements Filterable {
             .build()).getLauncher();
 
     private final Class<?> type;
-    private Runner older;
+    private Runner junit4Runner;
     private Filter filter = Filter.ALL;
 
     /** @param older runs the class's JUnit 4 tests, or is null if it has none */
-    public JupiterRunner(Class<?> type, Runner older) {
+    public JupiterRunner(Class<?> type, Runner junit4Runner) {
         this.type = type;
-        this.older = older;
+        this.junit4Runner = junit4Runner;
     }
 
     @Override
@@ -57,40 +57,40 @@ public final class JupiterRunner extends Runner implements Filterable {
     public void filter(Filter chosen) {
         filter = chosen;
         try {
-            chosen.apply(older);
+            chosen.apply(junit4Runner);
         } catch (NoTestsRemainException none) {
-            older = null;
+            junit4Runner = null;
         }
     }
 
     @Override
     public void run(RunNotifier notifier) {
-        Relay relay = new Relay(notifier);
-        while (!relay.execute()) {
+        EventAdapter adapter = new EventAdapter(notifier);
+        while (!adapter.execute()) {
             // The engine gives up at a test that runs out of memory. The tests after it still get their turn.
         }
-        if (older != null) {
-            older.run(notifier);
+        if (junit4Runner != null) {
+            junit4Runner.run(notifier);
         }
     }
 
-    private final class Relay implements TestExecutionListener {
+    private final class EventAdapter implements TestExecutionListener {
         private final RunNotifier notifier;
-        private final Set<Description> begun = new HashSet<>();
+        private final Set<Description> startedMethods = new HashSet<>();
         /** The method in hand. Its rows and dynamic tests are all reported as it. */
-        private Description method;
-        private String methodId;
+        private Description currentMethod;
+        private String currentMethodId;
         private boolean inTest;
         private TestPlan plan;
 
-        Relay(RunNotifier notifier) {
+        EventAdapter(RunNotifier notifier) {
             this.notifier = notifier;
         }
 
         /** Runs the chosen methods that have not begun, and returns whether it got to their end. */
         boolean execute() {
             PostDiscoveryFilter chosen = found -> FilterResult.includedIf(describe(found.getUniqueId(), found.getSource())
-                    .map(test -> filter.shouldRun(test) && !begun.contains(test))
+                    .map(test -> filter.shouldRun(test) && !startedMethods.contains(test))
                     .orElse(true));
             try {
                 LAUNCHER.execute(LauncherDiscoveryRequestBuilder.request()
@@ -103,11 +103,11 @@ public final class JupiterRunner extends Runner implements Filterable {
                         .build(), this);
                 return true;
             } catch (OutOfMemoryError exhausted) {
-                if (method == null) {
+                if (currentMethod == null) {
                     throw exhausted;
                 }
-                finish(method, TestExecutionResult.failed(exhausted));
-                method = null;
+                finish(currentMethod, TestExecutionResult.failed(exhausted));
+                currentMethod = null;
                 return false;
             }
         }
@@ -129,7 +129,7 @@ public final class JupiterRunner extends Runner implements Filterable {
         }
 
         /** The methods that what befalls a node befalls too. If it has none to show, that is the whole class. */
-        private Set<Description> within(TestIdentifier node) {
+        private Set<Description> methodsUnder(TestIdentifier node) {
             Set<Description> methods = new HashSet<>();
             describe(node).ifPresent(methods::add);
             plan.getDescendants(node).forEach(below -> describe(below).ifPresent(methods::add));
@@ -143,14 +143,14 @@ public final class JupiterRunner extends Runner implements Filterable {
 
         @Override
         public void executionStarted(TestIdentifier node) {
-            if (method == null) {
-                method = describe(node).orElse(null);
-                methodId = node.getUniqueId();
-                begun.add(method);
+            if (currentMethod == null) {
+                currentMethod = describe(node).orElse(null);
+                currentMethodId = node.getUniqueId();
+                startedMethods.add(currentMethod);
             }
-            if (method != null && node.isTest()) {
+            if (currentMethod != null && node.isTest()) {
                 try {
-                    notifier.fireTestStarted(method);
+                    notifier.fireTestStarted(currentMethod);
                     inTest = true;
                 } catch (StoppedByUserException stopped) {
                     // The engine cannot be stopped from here. The rest of the class runs unheard.
@@ -160,18 +160,18 @@ public final class JupiterRunner extends Runner implements Filterable {
 
         @Override
         public void executionSkipped(TestIdentifier node, String reason) {
-            if (method == null) {
-                within(node).forEach(notifier::fireTestIgnored);
+            if (currentMethod == null) {
+                methodsUnder(node).forEach(notifier::fireTestIgnored);
             }
         }
 
         @Override
         public void executionFinished(TestIdentifier node, TestExecutionResult result) {
-            (method == null ? within(node) : Collections.singleton(method)).forEach(test -> finish(test, result));
-            if (method != null && node.getUniqueId().equals(methodId)) {
+            (currentMethod == null ? methodsUnder(node) : Collections.singleton(currentMethod)).forEach(test -> finish(test, result));
+            if (currentMethod != null && node.getUniqueId().equals(currentMethodId)) {
                 // A method that came to no row has still had its turn.
-                notifier.fireTestIgnored(method);
-                method = null;
+                notifier.fireTestIgnored(currentMethod);
+                currentMethod = null;
             }
         }
 
@@ -184,7 +184,7 @@ public final class JupiterRunner extends Runner implements Filterable {
             }
             if (inTest) {
                 inTest = false;
-                notifier.fireTestFinished(method);
+                notifier.fireTestFinished(currentMethod);
             }
         }
     }

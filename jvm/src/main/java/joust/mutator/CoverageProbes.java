@@ -31,7 +31,7 @@ final class CoverageProbes implements IProbeArrayStrategy {
 
     @Override
     public int storeInstance(MethodVisitor code, boolean initialiser, int variable) {
-        code.visitFieldInsn(Opcodes.GETSTATIC, Sites.PROBES, "coverage", "[[Z");
+        code.visitFieldInsn(Opcodes.GETSTATIC, ProbeSites.PROBES, "coverage", "[[Z");
         InstrSupport.push(code, typeNumber);
         code.visitInsn(Opcodes.AALOAD);
         code.visitVarInsn(Opcodes.ASTORE, variable);

@@ -27,7 +27,7 @@ public final class Main {
     private Main() {}
 
     /** The exit code for classes that cannot be processed. Any other failure is the machine's. */
-    private static final int UNFIT = 65;
+    private static final int EXIT_UNPROCESSABLE = 65;
 
     public static void main(String[] args) throws IOException {
         try {
@@ -36,9 +36,9 @@ public final class Main {
                     .filter(type -> Nesting.liesIn(type, args[2], name -> read(classes, name)))
                     .collect(Collectors.toList());
             make(Paths.get(args[0]), Arrays.asList(args[1].split(":")), types);
-        } catch (RuntimeException | LinkageError unfit) {
-            unfit.printStackTrace();
-            System.exit(UNFIT);
+        } catch (RuntimeException | LinkageError unprocessable) {
+            unprocessable.printStackTrace();
+            System.exit(EXIT_UNPROCESSABLE);
         }
     }
 
@@ -55,7 +55,7 @@ public final class Main {
         List<MutationDetails> mutants = pit.mutants();
         List<Map<String, Object>> listed = new ArrayList<>();
         List<Integer> probeCounts = new ArrayList<>();
-        Sites sites = new Sites();
+        ProbeSites sites = new ProbeSites();
         // Each mutant's own class file reports at this site.
         int ownSite = sites.next();
         try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(out.resolve("mutants.zip")))) {
@@ -63,20 +63,20 @@ public final class Main {
             for (String type : types) {
                 byte[] original = pit.original(type);
                 MutantSchema schema = new MutantSchema(original, sites);
-                List<MutantSchema.Entry> entries = new ArrayList<>();
+                List<MutantSchema.SchemaMutant> schemaMutants = new ArrayList<>();
                 List<Boolean> reporting = new ArrayList<>();
                 List<MutationDetails> own = mutants.stream()
                         .filter(mutant -> mutant.getClassName().asInternalName().equals(type))
                         .collect(Collectors.toList());
                 for (MutationDetails mutant : own) {
-                    int number = listed.size() + entries.size();
+                    int number = listed.size() + schemaMutants.size();
                     byte[] mutated = pit.mutated(mutant);
-                    MutantFile file = new MutantFile(mutated, MutantSchema.key(mutant));
-                    MutantSchema.Entry entry = schema.add(number, mutant, file.code);
-                    byte[] withReport = file.reporting(entry.patch, ownSite);
+                    MutantClassFile file = new MutantClassFile(mutated, MutantSchema.key(mutant));
+                    MutantSchema.SchemaMutant schemaMutant = schema.add(number, mutant, file.code);
+                    byte[] withReport = file.writeWithReports(schemaMutant.patch, ownSite);
                     zip.putNextEntry(new ZipEntry(number + ".class"));
                     zip.write(withReport == null ? mutated : withReport);
-                    entries.add(entry);
+                    schemaMutants.add(schemaMutant);
                     reporting.add(withReport != null);
                 }
                 CoverageProbes coverage = new CoverageProbes(probeCounts.size());
@@ -87,7 +87,7 @@ public final class Main {
                     throw new IllegalStateException("the schema of " + type + " has other probes than the class");
                 }
                 for (int i = 0; i < own.size(); i++) {
-                    listed.add(describe(own.get(i), entries.get(i), reporting.get(i)));
+                    listed.add(describe(own.get(i), schemaMutants.get(i), reporting.get(i)));
                 }
             }
         }
@@ -96,7 +96,7 @@ public final class Main {
         Files.write(out.resolve("mutants.json"), Json.write(new StringBuilder(), all).toString().getBytes(StandardCharsets.US_ASCII));
     }
 
-    private static Map<String, Object> describe(MutationDetails mutant, MutantSchema.Entry entry, boolean reportsUse) {
+    private static Map<String, Object> describe(MutationDetails mutant, MutantSchema.SchemaMutant schemaMutant, boolean reportsUse) {
         return Json.object(
                 "class", mutant.getClassName().asJavaName(),
                 "method", mutant.getMethod(),
@@ -105,10 +105,10 @@ public final class Main {
                 "line", mutant.getLineNumber(),
                 "operator", mutant.getMutator().substring(mutant.getMutator().lastIndexOf('.') + 1),
                 "description", mutant.getDescription(),
-                "sites", entry.sites,
-                "infections", entry.infections,
-                "switched", entry.switched,
-                "guards_cache", entry.guardsCache,
+                "sites", schemaMutant.sites,
+                "infections", schemaMutant.infectionSites,
+                "switched", schemaMutant.switched,
+                "guards_cache", schemaMutant.guardsCache,
                 "reports_use", reportsUse);
     }
 

@@ -32,11 +32,11 @@ import org.pitest.mutationtest.engine.MutationDetails;
  */
 final class MutantSchema {
     /** How a mutant stands in the schema. */
-    static final class Entry {
+    static final class SchemaMutant {
         /** The sites that report reaching it. */
         List<Integer> sites = new ArrayList<>();
         /** The sites that report its {@link Infection}. */
-        List<Integer> infections = new ArrayList<>();
+        List<Integer> infectionSites = new ArrayList<>();
         /** False if it cannot be switched on, and needs PIT's class file. */
         boolean switched;
         /** Whether it changes the test of a cache that old compilers made for class literals. */
@@ -46,36 +46,36 @@ final class MutantSchema {
     }
 
     /** One instruction that has mutants. */
-    private static final class Place {
+    private static final class MutatedInstruction {
         final int site;
         final int opcode;
         final TreeMap<Integer, List<AbstractInsnNode>> replacements = new TreeMap<>();
         /** By their sites. */
-        final Map<Integer, Infection> infections = new TreeMap<>();
+        final Map<Integer, InfectionCheck> infectionChecks = new TreeMap<>();
 
-        Place(int site, int opcode) {
+        MutatedInstruction(int site, int opcode) {
             this.site = site;
             this.opcode = opcode;
         }
     }
 
     /** The mutants of one method. */
-    private static final class Wiring {
-        final List<Entry> entries = new ArrayList<>();
+    private static final class MethodMutants {
+        final List<SchemaMutant> mutants = new ArrayList<>();
         /** By position. */
-        final TreeMap<Integer, Place> places = new TreeMap<>();
+        final TreeMap<Integer, MutatedInstruction> instructions = new TreeMap<>();
         /** The site at the method's start, or null. */
-        Integer start;
+        Integer entrySite;
     }
 
     private final byte[] original;
-    private final Sites sites;
+    private final ProbeSites sites;
     private final Map<String, MethodNode> methods = new HashMap<>();
-    private final Map<String, Wiring> wirings = new HashMap<>();
+    private final Map<String, MethodMutants> mutantsByMethod = new HashMap<>();
     /** Methods that the switches would take past the JVM's size limit. */
     private final Set<String> tooLarge = new HashSet<>();
 
-    MutantSchema(byte[] original, Sites sites) {
+    MutantSchema(byte[] original, ProbeSites sites) {
         this.original = original;
         this.sites = sites;
         // PIT's indexes count labels, lines and expanded frames.
@@ -87,56 +87,56 @@ final class MutantSchema {
     }
 
     /** @param mutated the instructions of the method as PIT has changed it */
-    Entry add(int number, MutationDetails mutant, List<AbstractInsnNode> mutated) {
+    SchemaMutant add(int number, MutationDetails mutant, List<AbstractInsnNode> mutated) {
         MethodNode method = methods.get(key(mutant));
-        List<AbstractInsnNode> code = Patch.code(method);
+        List<AbstractInsnNode> code = InstructionDiff.instructions(method);
         List<Integer> positions = mutant.getId().getIndexes().stream()
                 .map(index -> code.indexOf(method.instructions.get(index - 1)))
                 .sorted()
                 .collect(Collectors.toList());
-        Wiring wiring = wirings.computeIfAbsent(key(mutant), absent -> new Wiring());
-        Entry entry = new Entry();
-        wiring.entries.add(entry);
-        entry.patch = positions.get(0) < 0 ? null : Patch.between(code, mutated, positions);
-        if (entry.patch == null) {
-            leaveOut(entry, wiring);
-            return entry;
+        MethodMutants methodMutants = mutantsByMethod.computeIfAbsent(key(mutant), absent -> new MethodMutants());
+        SchemaMutant schemaMutant = new SchemaMutant();
+        methodMutants.mutants.add(schemaMutant);
+        schemaMutant.patch = positions.get(0) < 0 ? null : InstructionDiff.between(code, mutated, positions);
+        if (schemaMutant.patch == null) {
+            leaveUnswitched(schemaMutant, methodMutants);
+            return schemaMutant;
         }
-        entry.switched = true;
-        entry.patch.forEach((position, replacement) -> {
-            Place place = wiring.places.computeIfAbsent(position, absent -> new Place(sites.next(), code.get(position).getOpcode()));
-            place.replacements.put(number, replacement);
-            Infection infection = Infection.of(code.get(position), replacement);
-            int infectionSite = infection == null ? place.site : sites.next();
+        schemaMutant.switched = true;
+        schemaMutant.patch.forEach((position, replacement) -> {
+            MutatedInstruction target = methodMutants.instructions.computeIfAbsent(position, absent -> new MutatedInstruction(sites.next(), code.get(position).getOpcode()));
+            target.replacements.put(number, replacement);
+            InfectionCheck infection = InfectionCheck.of(code.get(position), replacement);
+            int infectionSite = infection == null ? target.site : sites.next();
             if (infection != null) {
-                place.infections.put(infectionSite, infection);
+                target.infectionChecks.put(infectionSite, infection);
             }
-            entry.sites.add(place.site);
-            entry.infections.add(infectionSite);
-            entry.guardsCache |= code.subList(Math.max(0, position - 2), position).stream().anyMatch(MutantSchema::readsCache);
+            schemaMutant.sites.add(target.site);
+            schemaMutant.infectionSites.add(infectionSite);
+            schemaMutant.guardsCache |= code.subList(Math.max(0, position - 2), position).stream().anyMatch(MutantSchema::readsCache);
         });
-        return entry;
+        return schemaMutant;
     }
 
     /** For a mutant without a switch, entering the method counts as reaching it. */
-    private void leaveOut(Entry entry, Wiring wiring) {
-        if (wiring.start == null) {
-            wiring.start = sites.next();
+    private void leaveUnswitched(SchemaMutant schemaMutant, MethodMutants methodMutants) {
+        if (methodMutants.entrySite == null) {
+            methodMutants.entrySite = sites.next();
         }
-        entry.switched = false;
-        entry.sites = List.of(wiring.start);
-        entry.infections = entry.sites;
+        schemaMutant.switched = false;
+        schemaMutant.sites = List.of(methodMutants.entrySite);
+        schemaMutant.infectionSites = schemaMutant.sites;
     }
 
     /** The probes go in first, since where JaCoCo puts them depends on the code that it sees. */
     byte[] write(CoverageProbes coverage, ClassByteArraySource hierarchy) {
         while (true) {
             try {
-                ClassNode type = read(coverage.addTo(marked()), ClassReader.SKIP_FRAMES);
+                ClassNode type = read(coverage.addTo(markedWithNops()), ClassReader.SKIP_FRAMES);
                 for (MethodNode method : type.methods) {
-                    wire(method);
+                    insertSwitches(method);
                     if (!tooLarge.contains(key(method))) {
-                        LoopSamples.add(type.name, method);
+                        LoopSampler.add(type.name, method);
                     }
                 }
                 ClassWriter writer = new FrameWriter(original, hierarchy);
@@ -147,21 +147,21 @@ final class MutantSchema {
                 if (!tooLarge.add(key)) {
                     throw large;
                 }
-                Wiring wiring = wirings.getOrDefault(key, new Wiring());
-                wiring.places.clear();
-                wiring.entries.forEach(entry -> leaveOut(entry, wiring));
+                MethodMutants methodMutants = mutantsByMethod.getOrDefault(key, new MethodMutants());
+                methodMutants.instructions.clear();
+                methodMutants.mutants.forEach(schemaMutant -> leaveUnswitched(schemaMutant, methodMutants));
             }
         }
     }
 
     /** The original with a NOP before each place, to find the places among JaCoCo's additions. */
-    private byte[] marked() {
+    private byte[] markedWithNops() {
         ClassNode type = read(original, 0);
         for (MethodNode method : type.methods) {
-            Wiring wiring = wirings.get(key(method));
-            if (wiring != null) {
-                List<AbstractInsnNode> code = Patch.code(method);
-                wiring.places.keySet().forEach(position -> method.instructions.insertBefore(code.get(position), new InsnNode(Opcodes.NOP)));
+            MethodMutants methodMutants = mutantsByMethod.get(key(method));
+            if (methodMutants != null) {
+                List<AbstractInsnNode> code = InstructionDiff.instructions(method);
+                methodMutants.instructions.keySet().forEach(position -> method.instructions.insertBefore(code.get(position), new InsnNode(Opcodes.NOP)));
             }
         }
         ClassWriter writer = new ClassWriter(0);
@@ -169,49 +169,49 @@ final class MutantSchema {
         return writer.toByteArray();
     }
 
-    private void wire(MethodNode method) {
-        Wiring wiring = wirings.get(key(method));
-        if (wiring == null) {
+    private void insertSwitches(MethodNode method) {
+        MethodMutants methodMutants = mutantsByMethod.get(key(method));
+        if (methodMutants == null) {
             return;
         }
-        List<AbstractInsnNode> before = Patch.code(methods.get(key(method)));
-        List<AbstractInsnNode> code = Patch.code(method);
+        List<AbstractInsnNode> before = InstructionDiff.instructions(methods.get(key(method)));
+        List<AbstractInsnNode> code = InstructionDiff.instructions(method);
         int at = 0;
         for (int position = 0; position < before.size(); position++) {
-            Place place = wiring.places.get(position);
-            if (place != null) {
+            MutatedInstruction target = methodMutants.instructions.get(position);
+            if (target != null) {
                 at = next(code, at, Opcodes.NOP);
                 // JaCoCo puts a probe before a return, and may turn a jump round.
-                AbstractInsnNode instruction = code.get(returns(place.opcode) ? next(code, at, place.opcode) : at + 1);
+                AbstractInsnNode instruction = code.get(isReturn(target.opcode) ? next(code, at, target.opcode) : at + 1);
                 method.instructions.remove(code.get(at++));
-                wire(method.instructions, instruction, place);
+                insertSwitches(method.instructions, instruction, target);
             }
             if (before.get(position).getOpcode() == Opcodes.NOP) {
                 at = next(code, at, Opcodes.NOP) + 1;
             }
         }
-        if (wiring.start != null) {
-            method.instructions.insert(Sites.report(wiring.start));
+        if (methodMutants.entrySite != null) {
+            method.instructions.insert(ProbeSites.report(methodMutants.entrySite));
         }
     }
 
     /** Branches with switches alone: EvoSuite's runtime counts every jump towards a limit that fails the test. */
-    private static void wire(InsnList method, AbstractInsnNode instruction, Place place) {
+    private static void insertSwitches(InsnList method, AbstractInsnNode instruction, MutatedInstruction target) {
         LabelNode unchanged = new LabelNode();
         LabelNode after = new LabelNode();
         LookupSwitchInsnNode choice = new LookupSwitchInsnNode(unchanged, null, null);
         InsnList code = new InsnList();
-        place.infections.forEach((site, infection) -> code.add(infection.check(site)));
-        code.add(Sites.probe(place.site));
+        target.infectionChecks.forEach((site, infection) -> code.add(infection.instructions(site)));
+        code.add(ProbeSites.probe(target.site));
         code.add(choice);
-        boolean turned = instruction.getOpcode() != place.opcode;
-        place.replacements.forEach((number, replacement) -> {
+        boolean inverted = instruction.getOpcode() != target.opcode;
+        target.replacements.forEach((number, replacement) -> {
             LabelNode start = new LabelNode();
             choice.keys.add(number);
             choice.labels.add(start);
             code.add(start);
-            replacement.forEach(part -> code.add(adapted(part, instruction, turned)));
-            if (!returns(place.opcode)) {
+            replacement.forEach(part -> code.add(adapted(part, instruction, inverted)));
+            if (!isReturn(target.opcode)) {
                 code.add(new InsnNode(Opcodes.ICONST_0));
                 code.add(new LookupSwitchInsnNode(after, null, null));
             }
@@ -222,9 +222,9 @@ final class MutantSchema {
     }
 
     /** A part of a replacement, for an instruction that JaCoCo may have given another target or variable. */
-    private static AbstractInsnNode adapted(AbstractInsnNode part, AbstractInsnNode instruction, boolean turned) {
+    private static AbstractInsnNode adapted(AbstractInsnNode part, AbstractInsnNode instruction, boolean inverted) {
         if (part instanceof JumpInsnNode) {
-            return new JumpInsnNode(turned ? opposite(part.getOpcode()) : part.getOpcode(), ((JumpInsnNode) instruction).label);
+            return new JumpInsnNode(inverted ? opposite(part.getOpcode()) : part.getOpcode(), ((JumpInsnNode) instruction).label);
         }
         if (part instanceof IincInsnNode) {
             return new IincInsnNode(((IincInsnNode) instruction).var, ((IincInsnNode) part).incr);
@@ -246,7 +246,7 @@ final class MutantSchema {
         return first + (jump - first ^ 1);
     }
 
-    private static boolean returns(int opcode) {
+    private static boolean isReturn(int opcode) {
         return opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN;
     }
 

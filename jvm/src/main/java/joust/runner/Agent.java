@@ -49,15 +49,15 @@ public final class Agent {
         return names;
     }
 
-    static Plugin install(Channel channel, String name, String classpath, List<String> arguments)
+    static Plugin installPlugin(Channel channel, String name, String classpath, List<String> arguments)
             throws IOException, ReflectiveOperationException {
         String[] entries = classpath.split(File.pathSeparator);
         URL[] urls = new URL[entries.length];
         for (int index = 0; index < urls.length; index++) {
             urls[index] = new File(entries[index]).toURI().toURL();
         }
-        ClassLoader own = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent());
-        Plugin plugin = own.loadClass(name).asSubclass(Plugin.class).getConstructor().newInstance();
+        ClassLoader pluginLoader = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent());
+        Plugin plugin = pluginLoader.loadClass(name).asSubclass(Plugin.class).getConstructor().newInstance();
         plugin.install(instrumentation, arguments, new Consumer<String>() {
             @Override
             public void accept(String event) {

@@ -13,7 +13,7 @@ import org.junit.runner.notification.RunNotifier;
 final class ClassRun extends RunListener {
     private final Channel channel;
     private final PlannedClass planned;
-    private final BitSet accounted = new BitSet();
+    private final BitSet reportedTests = new BitSet();
     private final SuiteRun suite;
 
     ClassRun(Channel channel, PlannedClass planned, SuiteRun suite) {
@@ -40,8 +40,8 @@ final class ClassRun extends RunListener {
         } catch (Throwable failure) {
             failed(PlannedClass.NO_TEST, failure);
         }
-        for (int test = accounted.nextClearBit(planned.firstTest); test < planned.endTest;
-                test = accounted.nextClearBit(test + 1)) {
+        for (int test = reportedTests.nextClearBit(planned.firstTest); test < planned.endTest;
+                test = reportedTests.nextClearBit(test + 1)) {
             channel.send("missed", test);
         }
     }
@@ -49,7 +49,7 @@ final class ClassRun extends RunListener {
     private void run(PlainClass plain) {
         for (int test : plain.order) {
             suite.startTest(test);
-            Throwable failure = plain.attempt(test);
+            Throwable failure = plain.runTest(test);
             if (failure != null) {
                 failed(test, failure);
             }
@@ -59,9 +59,9 @@ final class ClassRun extends RunListener {
 
     @Override
     public void testStarted(Description description) {
-        int test = planned.number(description);
+        int test = planned.testNumber(description);
         if (test != PlannedClass.NO_TEST) {
-            account(test);
+            markReported(test);
             suite.startTest(test);
         }
     }
@@ -73,29 +73,29 @@ final class ClassRun extends RunListener {
 
     @Override
     public void testFailure(Failure failure) {
-        failed(planned.number(failure.getDescription()), failure.getException());
+        failed(planned.testNumber(failure.getDescription()), failure.getException());
     }
 
     @Override
     public void testAssumptionFailure(Failure failure) {
-        account(planned.number(failure.getDescription()));
+        markReported(planned.testNumber(failure.getDescription()));
     }
 
     @Override
     public void testIgnored(Description description) {
-        account(planned.number(description));
+        markReported(planned.testNumber(description));
     }
 
     private void failed(int test, Throwable failure) {
-        account(test);
+        markReported(test);
         suite.fail(test, failure);
     }
 
-    private void account(int test) {
+    private void markReported(int test) {
         if (test == PlannedClass.NO_TEST) {
-            accounted.set(planned.firstTest, planned.endTest);
+            reportedTests.set(planned.firstTest, planned.endTest);
         } else {
-            accounted.set(test);
+            reportedTests.set(test);
         }
     }
 }

@@ -10,7 +10,7 @@ final class Copier {
     private final Channel channel;
     private final long token;
     /** Why the library could not be loaded, or null. */
-    private String unloadable;
+    private String loadError;
 
     private Copier(Channel channel) {
         this.channel = channel;
@@ -23,16 +23,16 @@ final class Copier {
         try {
             System.load(library);
         } catch (LinkageError e) {
-            copier.unloadable = Failures.message(e);
+            copier.loadError = Failures.message(e);
         }
         return copier;
     }
 
     /** Returns in each copy, and in this JVM if the harness wakes it. */
     void freeze() {
-        int outcome = unloadable == null ? freeze(token) : UNSUPPORTED;
+        int outcome = loadError == null ? freeze(token) : UNSUPPORTED;
         if (outcome != WOKEN) {
-            channel.send("cannot_freeze", unloadable != null ? "joust's native library does not load: " + unloadable
+            channel.send("cannot_freeze", loadError != null ? "joust's native library does not load: " + loadError
                     : outcome == UNSUPPORTED ? "copying a JVM needs x86-64 and glibc" : "the JVM has too many threads or open files");
         }
     }

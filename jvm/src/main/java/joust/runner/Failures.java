@@ -16,7 +16,7 @@ public final class Failures {
 
     public static String message(Throwable failure) {
         Throwable cause = failure instanceof ExceptionInInitializerError ? cause(failure) : null;
-        String text = line(failure) + (cause == null ? "" : ": " + line(cause));
+        String text = summary(failure) + (cause == null ? "" : ": " + summary(cause));
         return text.length() > MAX_MESSAGE ? text.substring(0, MAX_MESSAGE) + "..." : text;
     }
 
@@ -26,16 +26,16 @@ public final class Failures {
      *
      * @param missing the signs of that which were made during the test, whatever became of them
      */
-    public static boolean isLinkage(Throwable failure, List<Throwable> missing) {
+    public static boolean isLinkage(Throwable failure, List<Throwable> missingMemberErrors) {
         if (failure != null && failure.getClass().getName().equals("org.opentest4j.MultipleFailuresError")) {
             // JUnit 5's assertAll. One of its assertions that plainly fails is enough, unless a sign was swallowed.
             List<Throwable> parts = Arrays.asList(failure.getSuppressed());
-            boolean swallowed = missing.stream().anyMatch(sign -> parts.stream().noneMatch(part -> causes(part).contains(sign)));
+            boolean swallowed = missingMemberErrors.stream().anyMatch(error -> parts.stream().noneMatch(part -> causes(part).contains(error)));
             return swallowed || !parts.isEmpty()
-                    && parts.stream().allMatch(part -> isLinkage(part, Collections.emptyList()) || !Collections.disjoint(causes(part), missing));
+                    && parts.stream().allMatch(part -> isLinkage(part, Collections.emptyList()) || !Collections.disjoint(causes(part), missingMemberErrors));
         }
         Throwable error = find(failure, LinkageError.class);
-        return !missing.isEmpty() || (error instanceof ExceptionInInitializerError ? find(cause(error), LinkageError.class) : error) != null;
+        return !missingMemberErrors.isEmpty() || (error instanceof ExceptionInInitializerError ? find(cause(error), LinkageError.class) : error) != null;
     }
 
     /** Whether the test ran out of stack, memory or its own time, all of which instrumented code uses more of. */
@@ -88,7 +88,7 @@ public final class Failures {
         }
     }
 
-    private static String line(Throwable failure) {
+    private static String summary(Throwable failure) {
         try {
             String message = failure.getMessage();
             return failure.getClass().getName() + (message == null ? "" : ": " + message);

@@ -13,7 +13,7 @@ public final class Main {
         do {
             suite = new SuiteRun(channel);
             suite.run();
-        } while (suite.hasSequel);
+        } while (suite.hasNextRun);
         Runtime.getRuntime().halt(0);
     }
 }

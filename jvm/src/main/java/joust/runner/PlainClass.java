@@ -25,7 +25,7 @@ public final class PlainClass implements Comparator<Integer> {
         constructor = type.getConstructor();
         methods = new FrameworkMethod[planned.endTest - planned.firstTest];
         for (Method method : type.getDeclaredMethods()) {
-            int test = planned.number(method.getName());
+            int test = planned.testNumber(method.getName());
             if (test != PlannedClass.NO_TEST && method.getParameterCount() == 0) {
                 methods[test - planned.firstTest] = new FrameworkMethod(method);
             }
@@ -55,7 +55,7 @@ public final class PlainClass implements Comparator<Integer> {
     }
 
     /** Runs a test on a new instance. Returns its failure, or null. */
-    public Throwable attempt(int test) {
+    public Throwable runTest(int test) {
         Object instance;
         try {
             instance = constructor.newInstance();

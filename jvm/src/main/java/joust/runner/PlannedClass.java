@@ -20,9 +20,9 @@ public final class PlannedClass extends Filter {
     public final String style;
     public final int firstTest;
     public final int endTest;
-    private final Map<String, Integer> numbers = new HashMap<>();
+    private final Map<String, Integer> testNumbers = new HashMap<>();
     /** Null unless the class has a runner that is not JUnit's. */
-    private RowNames rows;
+    private RowNames rowNames;
 
     /** Adds the class that the words {@code NAME STYLE METHOD...} describe. */
     public static void add(List<PlannedClass> plan, List<String> words) {
@@ -34,9 +34,9 @@ public final class PlannedClass extends Filter {
         this.style = words.get(1);
         this.firstTest = firstTest;
         for (String method : words.subList(2, words.size())) {
-            numbers.put(method, firstTest + numbers.size());
+            testNumbers.put(method, firstTest + testNumbers.size());
         }
-        this.endTest = firstTest + numbers.size();
+        this.endTest = firstTest + testNumbers.size();
     }
 
     public boolean hasJupiterTests() {
@@ -45,16 +45,16 @@ public final class PlannedClass extends Filter {
 
     public Runner runner(Class<?> type) throws ReflectiveOperationException {
         if (!hasJupiterTests()) {
-            return olderRunner(type);
+            return junit4Runner(type);
         }
         // By name, since other suites go without JUnit 5.
         return Class.forName("joust.jupiter.JupiterRunner").asSubclass(Runner.class).getConstructor(Class.class, Runner.class)
-                .newInstance(type, style.equals("both") ? olderRunner(type) : null);
+                .newInstance(type, style.equals("both") ? junit4Runner(type) : null);
     }
 
     /** A {@code suite()} method is a driver, and is passed over. */
     @SuppressWarnings("deprecation") // JUnit 4.12 has only this constructor.
-    private Runner olderRunner(Class<?> type) {
+    private Runner junit4Runner(Class<?> type) {
         Runner runner = new AllDefaultPossibilitiesBuilder(true) {
             @Override
             protected RunnerBuilder suiteMethodBuilder() {
@@ -63,20 +63,20 @@ public final class PlannedClass extends Filter {
         }.safeRunnerForClass(type);
         // JUnit's own runners begin each name with the method's.
         if (runner != null && !runner.getClass().getName().startsWith("org.junit.")) {
-            rows = new RowNames(type, runner.getDescription());
+            rowNames = new RowNames(type, runner.getDescription());
         }
         return runner;
     }
 
     /** The test that JUnit is speaking of. All rows of a parameterised method are one test. */
-    public int number(Description description) {
+    public int testNumber(Description description) {
         // JUnit 5's tests come with their exact names, and without annotations.
         if (hasJupiterTests() && description.getAnnotations().isEmpty()) {
-            return number(description.getMethodName());
+            return testNumber(description.getMethodName());
         }
-        String owner = rows == null ? null : rows.method(description);
+        String owner = rowNames == null ? null : rowNames.methodOf(description);
         if (owner != null) {
-            return number(owner);
+            return testNumber(owner);
         }
         String shown = description.getDisplayName();
         int end = 0;
@@ -84,16 +84,16 @@ public final class PlannedClass extends Filter {
             end = shown.offsetByCodePoints(end, 1);
         }
         boolean method = description.isTest() && shown.endsWith(")");
-        return method ? number(shown.substring(0, end)) : NO_TEST;
+        return method ? testNumber(shown.substring(0, end)) : NO_TEST;
     }
 
-    public int number(String method) {
-        return numbers.getOrDefault(method, NO_TEST);
+    public int testNumber(String method) {
+        return testNumbers.getOrDefault(method, NO_TEST);
     }
 
     @Override
     public boolean shouldRun(Description description) {
-        return description.isSuite() || number(description) != NO_TEST;
+        return description.isSuite() || testNumber(description) != NO_TEST;
     }
 
     @Override

@@ -18,7 +18,7 @@ public final class ProbeReport extends Thread implements IntConsumer {
     /** For each site, the checkpoint after which it was first reached, or null. */
     private final Integer[] firstReached;
     /** The sites at which the mutant is used. */
-    private final BitSet watched = new BitSet();
+    private final BitSet activeMutantSites = new BitSet();
 
     /** @param counts the number of sites, and then of JaCoCo's probes in each class */
     ProbeReport(Channel channel, int[] counts) {
@@ -27,7 +27,7 @@ public final class ProbeReport extends Thread implements IntConsumer {
         this.channel = channel;
         firstReached = new Integer[counts[0]];
         allocate(counts);
-        Probes.arrivals = this;
+        Probes.siteListener = this;
     }
 
     /** @param counts the number of sites, and then of JaCoCo's probes in each class */
@@ -59,9 +59,9 @@ public final class ProbeReport extends Thread implements IntConsumer {
                 channel.send("too_late");
                 return;
             }
-            watched.set(site);
+            activeMutantSites.set(site);
         }
-        Probes.active = mutant;
+        Probes.activeMutant = mutant;
     }
 
     @Override
@@ -69,7 +69,7 @@ public final class ProbeReport extends Thread implements IntConsumer {
         if (firstReached[site] == null) {
             firstReached[site] = checkpoint;
         }
-        if (watched.get(site)) {
+        if (activeMutantSites.get(site)) {
             channel.send("used");
         }
     }
@@ -77,7 +77,7 @@ public final class ProbeReport extends Thread implements IntConsumer {
     @Override
     public void run() {
         // A run with a mutant is asked only whether it passes.
-        if (watched.isEmpty()) {
+        if (activeMutantSites.isEmpty()) {
             channel.send("probes", Json.object("coverage", coverage(), "sites", Arrays.asList(firstReached)));
         }
     }

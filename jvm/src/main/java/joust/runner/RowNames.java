@@ -10,42 +10,42 @@ import org.junit.runner.Description;
 
 /** Finds the method behind each test of a runner that names its rows as it likes. */
 final class RowNames {
-    private final Set<String> methods = new HashSet<>();
-    private final Map<Description, String> owners = new HashMap<>();
+    private final Set<String> testMethods = new HashSet<>();
+    private final Map<Description, String> methodOfRow = new HashMap<>();
 
-    RowNames(Class<?> type, Description whole) {
+    RowNames(Class<?> type, Description classDescription) {
         for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
             for (Method method : owner.getDeclaredMethods()) {
                 for (Annotation annotation : method.getAnnotations()) {
                     if (annotation.annotationType().getSimpleName().matches(".*Test|Theory")) {
-                        methods.add(method.getName());
+                        testMethods.add(method.getName());
                     }
                 }
             }
         }
-        for (Description child : whole.getChildren()) {
-            note(child, null);
+        for (Description child : classDescription.getChildren()) {
+            assignRows(child, null);
         }
     }
 
     /** Null if the description is of no single method, or nothing shows which. */
-    String method(Description description) {
-        return owners.get(description);
+    String methodOf(Description description) {
+        return methodOfRow.get(description);
     }
 
     /** A group that has a method's name holds its rows. Any other row belongs to the first method that it mentions. */
-    private void note(Description node, String group) {
+    private void assignRows(Description node, String group) {
         String name = node.getMethodName() == null ? node.getDisplayName() : node.getMethodName();
         if (node.isSuite()) {
             for (Description child : node.getChildren()) {
-                note(child, group == null && methods.contains(name) ? name : group);
+                assignRows(child, group == null && testMethods.contains(name) ? name : group);
             }
             return;
         }
         String owner = group;
         for (String word : name.split("\\P{javaJavaIdentifierPart}+")) {
-            owner = owner == null && methods.contains(word) ? word : owner;
+            owner = owner == null && testMethods.contains(word) ? word : owner;
         }
-        owners.put(node, owner);
+        methodOfRow.put(node, owner);
     }
 }

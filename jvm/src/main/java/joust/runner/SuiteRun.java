@@ -17,20 +17,20 @@ import joust.wire.Json;
  */
 final class SuiteRun {
     /** Whether the harness has more tests for this JVM after these. */
-    boolean hasSequel;
+    boolean hasNextRun;
 
     private final Channel channel;
     private final List<PlannedClass> plan = new ArrayList<>();
     private final Thread mainThread = Thread.currentThread();
-    private final BitSet stops = new BitSet();
-    private int checkpoints;
+    private final BitSet freezeCheckpoints = new BitSet();
+    private int nextCheckpoint;
     private ProbeReport probes;
     private Copier copier;
     private Plugin plugin;
     /** Whether each test's probes are reported apart. */
-    private boolean apart;
+    private boolean coveragePerTest;
     /** Whether the harness has a say after each failure, and at the end. */
-    private boolean pausing;
+    private boolean pausesForCommands;
 
     SuiteRun(Channel channel) {
         this.channel = channel;
@@ -39,26 +39,26 @@ final class SuiteRun {
     void run() {
         obey();
         for (int index = 0; index < plan.size(); index++) {
-            checkpoint();
+            reachCheckpoint();
             channel.send("class", index);
             new ClassRun(channel, plan.get(index), this).run();
-            endStretch();
+            reportEndedTest();
         }
         if (probes != null) {
             probes.run();
         }
         channel.send("done");
-        if (pausing) {
+        if (pausesForCommands) {
             obey();
         }
     }
 
     void startTest(int test) {
-        endStretch();
-        checkpoint();
+        reportEndedTest();
+        reachCheckpoint();
         channel.send("started", test);
         if (plugin != null) {
-            plugin.starting(test);
+            plugin.testStarting(test);
         }
     }
 
@@ -66,30 +66,30 @@ final class SuiteRun {
         channel.send("failed", Json.object(
                 "test", test == PlannedClass.NO_TEST ? null : test,
                 "message", Failures.message(failure),
-                "linkage", Failures.isLinkage(failure, plugin == null ? Collections.emptyList() : plugin.takeMissing()),
+                "linkage", Failures.isLinkage(failure, plugin == null ? Collections.emptyList() : plugin.takeMissingMemberErrors()),
                 "exhausted", copier != null && (Copier.stackOverflowed() || Failures.isExhaustion(failure))));
-        if (pausing) {
+        if (pausesForCommands) {
             obey();
         }
     }
 
     /** Reports what belongs to the test, or the set-up of a class, that has just ended. */
-    private void endStretch() {
-        if (apart) {
+    private void reportEndedTest() {
+        if (coveragePerTest) {
             probes.flush();
         }
-        if (plugin != null && !plugin.takeMissing().isEmpty()) {
+        if (plugin != null && !plugin.takeMissingMemberErrors().isEmpty()) {
             channel.send("met_missing");
         }
     }
 
-    private void checkpoint() {
+    private void reachCheckpoint() {
         // A copy's first thread must live as long as the copy does.
         if (Thread.currentThread() != mainThread) {
             return;
         }
-        int number = checkpoints++;
-        if (stops.get(number)) {
+        int number = nextCheckpoint++;
+        if (freezeCheckpoints.get(number)) {
             channel.send("checkpoint", number);
             obey();
         }
@@ -127,19 +127,19 @@ final class SuiteRun {
                 Runtime.getRuntime().addShutdownHook(probes);
                 break;
             case "apart":
-                apart = true;
+                coveragePerTest = true;
                 break;
             case "sequel":
-                hasSequel = true;
+                hasNextRun = true;
                 break;
             case "pause":
-                pausing = true;
+                pausesForCommands = true;
                 break;
             case "activate":
                 probes.activate(Integer.parseInt(words.get(0)), numbers(words.subList(1, words.size())));
                 break;
             case "plugin":
-                plugin = Agent.install(channel, words.get(0), words.get(1), words.subList(2, words.size()));
+                plugin = Agent.installPlugin(channel, words.get(0), words.get(1), words.subList(2, words.size()));
                 break;
             case "copier":
                 copier = Copier.load(channel, words.get(0));
@@ -154,9 +154,9 @@ final class SuiteRun {
                 channel.send("loaded", Agent.loadedClasses());
                 break;
             case "stops":
-                stops.clear();
+                freezeCheckpoints.clear();
                 for (int number : numbers(words)) {
-                    stops.set(number);
+                    freezeCheckpoints.set(number);
                 }
                 break;
             case "freeze":

@@ -5,7 +5,7 @@ import java.util.List;
 /** Does once, before a JVM is copied, what every copy would otherwise do again. None of it runs the suite's code. */
 public final class WarmUp {
     /** Something to mock. */
-    public abstract static class Sample {
+    public abstract static class MockTarget {
         public abstract int size(String name);
     }
 
@@ -15,7 +15,7 @@ public final class WarmUp {
     static void run() {
         try {
             Class<?> mockito = Class.forName("org.mockito.Mockito");
-            ((Sample) mockito.getMethod("mock", Class.class).invoke(null, Sample.class)).size("");
+            ((MockTarget) mockito.getMethod("mock", Class.class).invoke(null, MockTarget.class)).size("");
             // Otherwise Mockito would take that call for the one that a test's first when() is about.
             mockito.getMethod("reset", Object[].class).invoke(null, (Object) new Object[0]);
         } catch (ReflectiveOperationException | LinkageError absent) {

@@ -35,10 +35,10 @@ public final class Json {
             }
             return out.append(']');
         }
-        return value instanceof String ? string(out, (String) value) : out.append(value);
+        return value instanceof String ? writeString(out, (String) value) : out.append(value);
     }
 
-    private static StringBuilder string(StringBuilder out, String text) {
+    private static StringBuilder writeString(StringBuilder out, String text) {
         out.append('"');
         for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
             int point = text.codePointAt(i);

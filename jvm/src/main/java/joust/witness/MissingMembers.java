@@ -17,7 +17,7 @@ final class MissingMembers {
     }
 
     /** Whether an error is about one of them. The errors have no field for that, so their messages must tell. */
-    boolean explain(Throwable thrown) {
+    boolean matches(Throwable thrown) {
         boolean aboutMember = thrown instanceof NoSuchMethodException || thrown instanceof NoSuchFieldException;
         boolean aboutClass = thrown instanceof IncompatibleClassChangeError || thrown instanceof VerifyError
                 || thrown instanceof IllegalAccessException || thrown instanceof InstantiationException;

@@ -1,8 +1,8 @@
 package joust.witness;
 
 import java.io.IOException;
+import java.joust.ErrorHook;
 import java.joust.Plugin;
-import java.joust.Thrown;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
@@ -24,25 +24,25 @@ import org.objectweb.asm.Opcodes;
  * reflection makes about a member that the version lacks. It sees those as they are made, so a test cannot hide one.
  */
 public final class Witness implements Plugin, ClassFileTransformer, Consumer<Throwable> {
-    private static final List<Class<?>> BASES = Arrays.asList(LinkageError.class, ReflectiveOperationException.class);
+    private static final List<Class<?>> ERROR_BASE_CLASSES = Arrays.asList(LinkageError.class, ReflectiveOperationException.class);
 
-    private final List<Throwable> missing = new ArrayList<>();
-    private Set<String> changed;
-    private MissingMembers members;
+    private final List<Throwable> missingMemberErrors = new ArrayList<>();
+    private Set<String> changedClasses;
+    private MissingMembers missingMembers;
     private Consumer<String> events;
 
     /** @param arguments the internal names of the changed classes, and the missing members, each list joined by spaces */
     @Override
     public void install(Instrumentation instrumentation, List<String> arguments, Consumer<String> events) throws IOException {
         this.events = events;
-        changed = new HashSet<>(Arrays.asList(arguments.get(0).split(" ")));
+        changedClasses = new HashSet<>(Arrays.asList(arguments.get(0).split(" ")));
         boolean lacksMembers = !arguments.get(1).isEmpty();
         instrumentation.addTransformer(this, true);
         if (lacksMembers) {
-            members = new MissingMembers(Arrays.asList(arguments.get(1).split(" ")));
-            Thrown.listener = this;
+            missingMembers = new MissingMembers(Arrays.asList(arguments.get(1).split(" ")));
+            ErrorHook.listener = this;
             try {
-                instrumentation.retransformClasses(BASES.toArray(new Class<?>[0]));
+                instrumentation.retransformClasses(ERROR_BASE_CLASSES.toArray(new Class<?>[0]));
             } catch (UnmodifiableClassException e) {
                 throw new IOException(e);
             }
@@ -51,35 +51,35 @@ public final class Witness implements Plugin, ClassFileTransformer, Consumer<Thr
 
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
-        if (changed.contains(name)) {
+        if (changedClasses.contains(name)) {
             events.accept("used");
         }
         // A class that the JDK loads while it retransforms another is shown with that other as the redefined one.
-        boolean isBase = redefined != null && BASES.contains(redefined) && redefined.getName().replace('.', '/').equals(name);
-        return isBase ? reporting(bytes) : null;
+        boolean isBase = redefined != null && ERROR_BASE_CLASSES.contains(redefined) && redefined.getName().replace('.', '/').equals(name);
+        return isBase ? withErrorHook(bytes) : null;
     }
 
     @Override
     public void accept(Throwable thrown) {
         // A subclass of a test's own could run any code in getMessage().
-        if (thrown.getClass().getClassLoader() == null && members.explain(thrown)) {
-            synchronized (missing) {
-                missing.add(thrown);
+        if (thrown.getClass().getClassLoader() == null && missingMembers.matches(thrown)) {
+            synchronized (missingMemberErrors) {
+                missingMemberErrors.add(thrown);
             }
         }
     }
 
     @Override
-    public List<Throwable> takeMissing() {
-        synchronized (missing) {
-            List<Throwable> taken = new ArrayList<>(missing);
-            missing.clear();
+    public List<Throwable> takeMissingMemberErrors() {
+        synchronized (missingMemberErrors) {
+            List<Throwable> taken = new ArrayList<>(missingMemberErrors);
+            missingMemberErrors.clear();
             return taken;
         }
     }
 
     /** Has each constructor hand over its new object. */
-    private static byte[] reporting(byte[] bytes) {
+    private static byte[] withErrorHook(byte[] bytes) {
         ClassReader reader = new ClassReader(bytes);
         ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
         reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
@@ -91,7 +91,7 @@ public final class Witness implements Plugin, ClassFileTransformer, Consumer<Thr
                     public void visitInsn(int opcode) {
                         if (opcode == Opcodes.RETURN) {
                             super.visitVarInsn(Opcodes.ALOAD, 0);
-                            super.visitMethodInsn(Opcodes.INVOKESTATIC, "java/joust/Thrown", "made", "(Ljava/lang/Throwable;)V", false);
+                            super.visitMethodInsn(Opcodes.INVOKESTATIC, "java/joust/ErrorHook", "constructed", "(Ljava/lang/Throwable;)V", false);
                         }
                         super.visitInsn(opcode);
                     }

@@ -18,7 +18,7 @@ import org.objectweb.asm.tree.MethodNode;
 final class ClassPath {
     final URL[] urls;
     private final URLClassLoader finder;
-    private final Map<String, ClassNode> outlines = new HashMap<>();
+    private final Map<String, ClassNode> declarationCache = new HashMap<>();
 
     ClassPath(String path) throws IOException {
         String[] entries = path.split(File.pathSeparator);
@@ -52,56 +52,56 @@ final class ClassPath {
     }
 
     /** A class without its code, or null if it is not on this path. */
-    synchronized ClassNode outline(String type) {
-        if (!outlines.containsKey(type)) {
+    synchronized ClassNode declarations(String type) {
+        if (!declarationCache.containsKey(type)) {
             byte[] bytes = type.startsWith("java/") || type.startsWith("[") || isJUnit(type) ? null : bytes(type);
-            ClassNode outline = bytes == null ? null : new ClassNode();
-            if (outline != null) {
-                new ClassReader(bytes).accept(outline, ClassReader.SKIP_CODE | ClassReader.SKIP_DEBUG);
+            ClassNode declarations = bytes == null ? null : new ClassNode();
+            if (declarations != null) {
+                new ClassReader(bytes).accept(declarations, ClassReader.SKIP_CODE | ClassReader.SKIP_DEBUG);
             }
-            outlines.put(type, outline);
+            declarationCache.put(type, declarations);
         }
-        return outlines.get(type);
+        return declarationCache.get(type);
     }
 
     /** The class on this path that declares a field which is named through {@code type}, or null. */
-    String declarer(String type, String field) {
-        ClassNode outline = outline(type);
-        if (outline == null) {
+    String declaringClass(String type, String field) {
+        ClassNode declarations = declarations(type);
+        if (declarations == null) {
             return null;
         }
-        for (FieldNode declared : outline.fields) {
+        for (FieldNode declared : declarations.fields) {
             if (declared.name.equals(field)) {
                 return type;
             }
         }
-        for (String parent : outline.interfaces) {
-            String found = declarer(parent, field);
+        for (String parent : declarations.interfaces) {
+            String found = declaringClass(parent, field);
             if (found != null) {
                 return found;
             }
         }
-        return declarer(outline.superName, field);
+        return declaringClass(declarations.superName, field);
     }
 
     /** The class off this path whose code a call may run, or null if a class on it declares the method. */
     String unhookedTarget(String owner, String method, String descriptor) {
         String type = owner;
-        for (ClassNode outline = outline(type); outline != null; outline = outline(type)) {
-            if (declares(outline, method, descriptor) && !JdkRules.reachesBeyond(method)) {
+        for (ClassNode declarations = declarations(type); declarations != null; declarations = declarations(type)) {
+            if (declares(declarations, method, descriptor) && !JdkRules.isUnsafeMethod(method)) {
                 return null;
             }
-            type = outline.superName;
+            type = declarations.superName;
         }
         return type;
     }
 
     boolean hasInitialiser(String type) {
-        return declares(outline(type), "<clinit>", "()V");
+        return declares(declarations(type), "<clinit>", "()V");
     }
 
     boolean hasFinalizer(String type) {
-        return declares(outline(type), "finalize", "()V");
+        return declares(declarations(type), "finalize", "()V");
     }
 
     private static boolean declares(ClassNode type, String method, String descriptor) {

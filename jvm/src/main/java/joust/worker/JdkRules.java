@@ -13,13 +13,13 @@ import java.util.Set;
  * <p>Whatever is not listed as harmless is not: a gap here costs time, never a verdict.
  */
 final class JdkRules {
-    private static final Set<String> PACKAGES = words(
+    private static final Set<String> SAFE_PACKAGES = words(
             "java/lang java/lang/annotation java/io java/math java/nio java/nio/charset java/text java/time",
             "java/time/chrono java/time/format java/time/temporal java/util java/util/function java/util/regex",
             "java/util/stream java/util/concurrent/atomic java/joust org/hamcrest org/hamcrest/core");
 
     /** Harmless classes of other packages. */
-    private static final Set<String> CLASSES = words(
+    private static final Set<String> SAFE_CLASSES = words(
             "java/lang/invoke/LambdaMetafactory java/lang/invoke/StringConcatFactory java/lang/runtime/ObjectMethods",
             "java/lang/runtime/SwitchBootstraps java/lang/reflect/Array java/lang/reflect/Modifier",
             "java/lang/reflect/Type java/lang/reflect/ParameterizedType",
@@ -28,12 +28,12 @@ final class JdkRules {
             "org/junit/Assume junit/framework/Assert");
 
     /** Classes of which only the named methods are harmless. None of them can be made or extended. */
-    private static final Map<String, Set<String>> ONLY = new HashMap<>();
+    private static final Map<String, Set<String>> ONLY_SAFE_METHODS = new HashMap<>();
 
     static {
-        only("java/lang/System", "arraycopy currentTimeMillis nanoTime identityHashCode lineSeparator getProperty",
+        allowOnly("java/lang/System", "arraycopy currentTimeMillis nanoTime identityHashCode lineSeparator getProperty",
                 "getSecurityManager");
-        only("java/lang/Class", "forName getName getSimpleName getCanonicalName getTypeName toString isInstance cast",
+        allowOnly("java/lang/Class", "forName getName getSimpleName getCanonicalName getTypeName toString isInstance cast",
                 "isAssignableFrom isArray isPrimitive isInterface isEnum getComponentType getSuperclass getInterfaces",
                 "getGenericSuperclass getGenericInterfaces getModifiers desiredAssertionStatus hashCode equals");
         for (String type : words("java/lang/Runtime java/lang/Thread java/lang/ThreadGroup java/lang/ClassLoader",
@@ -44,61 +44,61 @@ final class JdkRules {
                 "java/io/Console java/io/ObjectInputStream java/io/ObjectOutputStream java/io/ObjectInputFilter$Config",
                 "java/io/PipedInputStream java/io/PipedReader java/util/Timer java/util/ResourceBundle",
                 "java/util/ServiceLoader java/util/WeakHashMap")) {
-            only(type);
+            allowOnly(type);
         }
     }
 
     /** Methods that reach beyond their object, in whichever class, the subject's included: it may inherit them. */
-    private static final Set<String> METHODS = words(
+    private static final Set<String> UNSAFE_METHODS = words(
             "setDefault checkError parallel parallelStream parallelSort parallelPrefix parallelSetAll allocateDirect",
             "intern wait finalize getStackTrace");
 
     /** Classes with constructors that open a file by its name. */
     private static final Set<String> PRINTERS = words("java/io/PrintStream java/io/PrintWriter java/util/Formatter");
 
-    private static final Set<String> DRAWING_METHODS = words("currentTimeMillis nanoTime random randomUUID shuffle now");
+    private static final Set<String> RANDOM_METHODS = words("currentTimeMillis nanoTime random randomUUID shuffle now");
 
-    private static final Set<String> CHANCY_METHODS = words("identityHashCode hashCode instant millis");
+    private static final Set<String> NONDETERMINISTIC_METHODS = words("identityHashCode hashCode instant millis");
 
-    private static final Set<String> CHANCY_CLASSES = words("java/util/Date java/util/Calendar java/util/GregorianCalendar");
+    private static final Set<String> NONDETERMINISTIC_CLASSES = words("java/util/Date java/util/Calendar java/util/GregorianCalendar");
 
     private JdkRules() {}
 
     /** Whether a harmless call can give another result although no object has changed. */
-    static boolean isChancy(String type, String method) {
-        return CHANCY_METHODS.contains(method) || CHANCY_CLASSES.contains(type);
+    static boolean isNondeterministic(String type, String method) {
+        return NONDETERMINISTIC_METHODS.contains(method) || NONDETERMINISTIC_CLASSES.contains(type);
     }
 
     /** Whether a harmless call reads a random number or the clock. */
-    static boolean draws(String type, String method, String descriptor) {
-        boolean today = (type.equals("java/util/Date") || type.endsWith("Calendar"))
+    static boolean isRandom(String type, String method, String descriptor) {
+        boolean currentDate = (type.equals("java/util/Date") || type.endsWith("Calendar"))
                 && (method.equals("getInstance") || method.equals("<init>") && descriptor.equals("()V"));
-        return DRAWING_METHODS.contains(method) || type.endsWith("Random") || today;
+        return RANDOM_METHODS.contains(method) || type.endsWith("Random") || currentDate;
     }
 
-    static boolean isHarmless(String type, String method, String descriptor) {
-        if (ONLY.containsKey(type)) {
-            return ONLY.get(type).contains(method);
+    static boolean isSafe(String type, String method, String descriptor) {
+        if (ONLY_SAFE_METHODS.containsKey(type)) {
+            return ONLY_SAFE_METHODS.get(type).contains(method);
         }
         boolean opensFile = method.equals("<init>") && PRINTERS.contains(type) && descriptor.startsWith("(Ljava/lang/String;");
         // Arrays have only the methods of Object.
-        return !opensFile && !reachesBeyond(method) && (type.startsWith("[") || isHarmless(type));
+        return !opensFile && !isUnsafeMethod(method) && (type.startsWith("[") || isSafe(type));
     }
 
     /** Whether a class has no harm in it but the methods that {@link #reachesBeyond} names. */
-    static boolean isHarmless(String type) {
+    static boolean isSafe(String type) {
         String outermost = type.indexOf('$') < 0 ? type : type.substring(0, type.indexOf('$'));
-        String home = type.substring(0, Math.max(0, type.lastIndexOf('/')));
-        return !ONLY.containsKey(type) && !ONLY.containsKey(outermost)
-                && (PACKAGES.contains(home) || CLASSES.contains(outermost) || type.startsWith("java") && type.endsWith("Exception"));
+        String packageName = type.substring(0, Math.max(0, type.lastIndexOf('/')));
+        return !ONLY_SAFE_METHODS.containsKey(type) && !ONLY_SAFE_METHODS.containsKey(outermost)
+                && (SAFE_PACKAGES.contains(packageName) || SAFE_CLASSES.contains(outermost) || type.startsWith("java") && type.endsWith("Exception"));
     }
 
-    static boolean reachesBeyond(String method) {
-        return METHODS.contains(method);
+    static boolean isUnsafeMethod(String method) {
+        return UNSAFE_METHODS.contains(method);
     }
 
-    private static void only(String type, String... methods) {
-        ONLY.put(type, words(methods));
+    private static void allowOnly(String type, String... methods) {
+        ONLY_SAFE_METHODS.put(type, words(methods));
     }
 
     private static Set<String> words(String... lines) {

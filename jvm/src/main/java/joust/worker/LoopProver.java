@@ -1,7 +1,7 @@
 package joust.worker;
 
 import java.io.IOException;
-import java.joust.Hooked;
+import java.joust.Hooks;
 import java.joust.Plugin;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
@@ -16,68 +16,68 @@ import java.util.function.Consumer;
  * the worker's hooks. Here a call that reaches beyond them is not refused: it only means that the loop has not repeated.
  */
 public final class LoopProver implements Plugin, ClassFileTransformer {
-    private final Set<Thread> ownThreads = new HashSet<>();
-    private Hooks hooks;
-    private Watch watch;
-    private int suspect;
+    private final Set<Thread> initialThreads = new HashSet<>();
+    private HookInstrumenter instrumenter;
+    private TestTracer tracer;
+    private int suspectTest;
     /** Whether code of the subject's or the tests' may run without hooks. */
-    private volatile boolean blind;
+    private volatile boolean hasUnhookedCode;
 
     /** @param arguments the test's number, and the class path of the subject and the tests */
     @Override
     public void install(Instrumentation instrumentation, List<String> arguments, Consumer<String> events) throws IOException {
-        suspect = Integer.parseInt(arguments.get(0));
-        hooks = new Hooks(new ClassPath(arguments.get(1)));
-        ownThreads.addAll(Thread.getAllStackTraces().keySet());
-        watch = new Watch(hooks, new Statics(hooks, ClassLoader.getSystemClassLoader())) {
+        suspectTest = Integer.parseInt(arguments.get(0));
+        instrumenter = new HookInstrumenter(new ClassPath(arguments.get(1)));
+        initialThreads.addAll(Thread.getAllStackTraces().keySet());
+        tracer = new TestTracer(instrumenter, new StaticState(instrumenter, ClassLoader.getSystemClassLoader())) {
             @Override
-            public void escaping(String call) {
-                chance();
+            public void unsafeCall(String call) {
+                nondeterministicCall();
             }
 
             @Override
-            public void using(int type) {}
+            public void usingClass(int type) {}
 
             @Override
             public void refuel() {
-                Hooked.fuel = Integer.MAX_VALUE;
+                Hooks.fuel = Integer.MAX_VALUE;
             }
 
             @Override
-            void repeated() {
-                Hooked.sampling = false;
-                events.accept(!blind && hooks.blindSpot == null && isAlone() ? "endless" : "unproven");
+            void loopRepeated() {
+                Hooks.sampling = false;
+                events.accept(!hasUnhookedCode && instrumenter.failure == null && isOnlyTestThread() ? "endless" : "unproven");
             }
         };
-        Hooked.listener = watch;
+        Hooks.listener = tracer;
         instrumentation.addTransformer(this, true);
     }
 
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
-        if (loader == null || loader == LoopProver.class.getClassLoader() || name == null || hooks.path.outline(name) == null) {
+        if (loader == null || loader == LoopProver.class.getClassLoader() || name == null || instrumenter.classPath.declarations(name) == null) {
             // An inline mock of a class of the JDK's makes its harmless methods anything but.
-            blind |= redefined != null && !name.equals("java/lang/Object");
+            hasUnhookedCode |= redefined != null && !name.equals("java/lang/Object");
             return null;
         }
-        blind |= redefined != null || loader != ClassLoader.getSystemClassLoader();
-        return blind ? null : hooks.hooked(name);
+        hasUnhookedCode |= redefined != null || loader != ClassLoader.getSystemClassLoader();
+        return hasUnhookedCode ? null : instrumenter.hookedClass(name);
     }
 
     @Override
-    public void starting(int test) {
-        if (test == suspect) {
-            watch.statics.forget();
-            watch.begin(Long.MAX_VALUE, Long.MAX_VALUE);
+    public void testStarting(int test) {
+        if (test == suspectTest) {
+            tracer.staticState.reset();
+            tracer.begin(Long.MAX_VALUE, Long.MAX_VALUE);
         }
-        Hooked.sampling = test == suspect;
+        Hooks.sampling = test == suspectTest;
     }
 
     /** Whether no other thread could end the loop, or pass the test in spite of it. */
-    private boolean isAlone() {
+    private boolean isOnlyTestThread() {
         Thread current = Thread.currentThread();
         // JUnit 4 runs a test with a time limit in a thread of this name, and fails it when the limit is reached.
-        boolean isTest = ownThreads.contains(current) || current.getName().equals("Time-limited test");
-        return isTest && Thread.getAllStackTraces().keySet().stream().allMatch(thread -> thread == current || ownThreads.contains(thread));
+        boolean isTest = initialThreads.contains(current) || current.getName().equals("Time-limited test");
+        return isTest && Thread.getAllStackTraces().keySet().stream().allMatch(thread -> thread == current || initialThreads.contains(thread));
     }
 }

@@ -20,7 +20,7 @@ public final class Main {
     public static void main(String[] args) throws IOException {
         Channel channel = new Channel();
         List<PlannedClass> plan = new ArrayList<>();
-        Trials trials = null;
+        MutantJudge judge = null;
         while (true) {
             List<String> command = channel.receive();
             List<String> words = command.subList(1, command.size());
@@ -32,17 +32,17 @@ public final class Main {
                     ProbeReport.allocate(words.stream().mapToInt(Integer::parseInt).toArray());
                     break;
                 case "baseline":
-                    trials = new Trials(plan, new ClassPath(words.get(1)), Long.parseLong(words.get(0)), () -> channel.send("alive"));
-                    channel.send("baseline", trials.baseline());
+                    judge = new MutantJudge(plan, new ClassPath(words.get(1)), Long.parseLong(words.get(0)), () -> channel.send("alive"));
+                    channel.send("baseline", judge.baseline());
                     break;
                 case "excuse":
-                    trials.flaky.or(set(words));
+                    judge.flakyTests.or(bitSet(words));
                     break;
                 case "mutant":
-                    channel.send("mutant", trials.verdict(Integer.parseInt(words.get(0)), set(words.subList(1, words.size()))));
+                    channel.send("mutant", judge.verdict(Integer.parseInt(words.get(0)), bitSet(words.subList(1, words.size()))));
                     break;
                 case "killers":
-                    channel.send("mutant", trials.killers(Integer.parseInt(words.get(0)), set(words.subList(1, words.size()))));
+                    channel.send("mutant", judge.killers(Integer.parseInt(words.get(0)), bitSet(words.subList(1, words.size()))));
                     break;
                 default:
                     throw new IllegalArgumentException(command.get(0));
@@ -50,7 +50,7 @@ public final class Main {
         }
     }
 
-    private static BitSet set(List<String> numbers) {
+    private static BitSet bitSet(List<String> numbers) {
         BitSet set = new BitSet();
         numbers.forEach(number -> set.set(Integer.parseInt(number)));
         return set;

@@ -26,8 +26,8 @@ import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** How the buggy version differs from the fixed one. It loads no class of either. */
-final class VersionChange {
-    private static final int REACH = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED | Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC;
+final class VersionDiff {
+    private static final int LINKAGE_FLAGS = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED | Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC;
 
     /** No test asks for these. The JVM and serialisation do, and what they do without them is behaviour. */
     private static final List<String> CALLBACKS = Arrays.asList(
@@ -37,7 +37,7 @@ final class VersionChange {
     private final ClassLoader hierarchy;
     private final Set<String> missing = new TreeSet<>();
 
-    private VersionChange(ClassLoader hierarchy) {
+    private VersionDiff(ClassLoader hierarchy) {
         this.hierarchy = hierarchy;
     }
 
@@ -58,29 +58,29 @@ final class VersionChange {
         boolean otherFiles = false;
         try (URLClassLoader hierarchy = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent());
                 Stream<Path> tree = Files.walk(buggy)) {
-            VersionChange change = new VersionChange(hierarchy);
+            VersionDiff diff = new VersionDiff(hierarchy);
             for (Path file : tree.filter(Files::isRegularFile).sorted().collect(Collectors.toList())) {
                 String name = buggy.relativize(file).toString();
-                byte[] old = Files.readAllBytes(file);
-                byte[] mended = Files.isRegularFile(fixed.resolve(name)) ? Files.readAllBytes(fixed.resolve(name)) : null;
-                if (Arrays.equals(old, mended)) {
+                byte[] buggyBytes = Files.readAllBytes(file);
+                byte[] fixedBytes = Files.isRegularFile(fixed.resolve(name)) ? Files.readAllBytes(fixed.resolve(name)) : null;
+                if (Arrays.equals(buggyBytes, fixedBytes)) {
                     continue;
                 }
-                ClassNode type = name.endsWith(".class") ? read(old) : null;
+                ClassNode type = name.endsWith(".class") ? read(buggyBytes) : null;
                 if (type == null) {
                     otherFiles = true;
                     continue;
                 }
                 changed.add(type.name);
-                ClassNode whole = mended == null ? null : read(mended);
-                if (whole != null && change.addStubs(type, whole)) {
+                ClassNode fixedType = fixedBytes == null ? null : read(fixedBytes);
+                if (fixedType != null && diff.addStubs(type, fixedType)) {
                     ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
                     type.accept(writer);
                     Files.createDirectories(stubbed.resolve(name).getParent());
                     Files.write(stubbed.resolve(name), writer.toByteArray());
                 }
             }
-            return Json.object("classes", changed, "missing", change.missing, "other_files", otherFiles);
+            return Json.object("classes", changed, "missing", diff.missing, "other_files", otherFiles);
         }
     }
 
@@ -89,17 +89,17 @@ final class VersionChange {
         if (buggy.access != fixed.access || !buggy.interfaces.equals(fixed.interfaces) || !buggy.superName.equals(fixed.superName)) {
             missing.add(buggy.name + ".");
         }
-        Set<String> exact = members(buggy, REACH);
+        Set<String> exact = members(buggy, LINKAGE_FLAGS);
         Set<String> usable = members(buggy, 0);
         addInherited(buggy, usable, new HashSet<>());
         int before = buggy.fields.size() + buggy.methods.size();
         for (FieldNode field : fixed.fields) {
-            if (lacks(buggy, exact, field.access, field.name, field.desc) && !usable.contains(key(0, field.name, field.desc))) {
+            if (recordIfMissing(buggy, exact, field.access, field.name, field.desc) && !usable.contains(key(0, field.name, field.desc))) {
                 buggy.visitField(field.access, field.name, field.desc, field.signature, field.value);
             }
         }
         for (MethodNode method : fixed.methods) {
-            if (lacks(buggy, exact, method.access, method.name, method.desc) && !usable.contains(key(0, method.name, method.desc))) {
+            if (recordIfMissing(buggy, exact, method.access, method.name, method.desc) && !usable.contains(key(0, method.name, method.desc))) {
                 MethodVisitor stub = buggy.visitMethod(method.access, method.name, method.desc, method.signature, null);
                 if (method.instructions.size() > 0) {
                     stub.visitTypeInsn(Opcodes.NEW, "java/lang/NoSuchMethodError");
@@ -113,8 +113,8 @@ final class VersionChange {
         return buggy.fields.size() + buggy.methods.size() > before;
     }
 
-    private boolean lacks(ClassNode buggy, Set<String> exact, int access, String name, String descriptor) {
-        boolean lacking = !CALLBACKS.contains(name) && !exact.contains(key(access & REACH, name, descriptor));
+    private boolean recordIfMissing(ClassNode buggy, Set<String> exact, int access, String name, String descriptor) {
+        boolean lacking = !CALLBACKS.contains(name) && !exact.contains(key(access & LINKAGE_FLAGS, name, descriptor));
         if (lacking) {
             missing.add(buggy.name + "." + name);
         }

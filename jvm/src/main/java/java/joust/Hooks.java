@@ -1,41 +1,41 @@
 package java.joust;
 
 /** What classes call that the worker or the loop prover has hooked, and the loops of the mutant schema. */
-public final class Hooked {
+public final class Hooks {
     /** Told what the hooks see. */
     public interface Listener {
-        void read(Object value, int field);
+        void readRoot(Object value, int root);
 
-        void assigning(int field);
+        void assigningRoot(int root);
 
-        void initialising(int type);
+        void enterInitialiser(int type);
 
-        void initialised();
+        void exitInitialiser();
 
         /** Called, only within a static initialiser, for code that needs a class to be initialised. */
-        void using(int type);
+        void usingClass(int type);
 
         void caught(Throwable thrown);
 
-        void escaping(String call);
+        void unsafeCall(String call);
 
         /** Called before a call whose result can differ when nothing in the heap does, such as a new object's hash code. */
-        void chance();
+        void nondeterministicCall();
 
         /** Called instead of {@link #chance} where the result is meant to differ from run to run. */
-        void draw();
+        void randomCall();
 
         /** Takes a loop's state, and returns what the loop is to pass as {@code memory} the next time. */
-        Object sample(Object memory, int head, Object[] numbers, Object[] counters, Object[] objects);
+        Object sampleLoop(Object detector, int head, Object[] numbers, Object[] counters, Object[] objects);
 
         /** Called when {@link Hooked#fuel} has run out. */
         void refuel();
     }
 
     /** How many counters of one method are told apart. */
-    public static final int COUNTERS = 8;
+    public static final int MAX_COUNTERS = 8;
     /** How often any method has read its counter of each number. */
-    public static final long[] COUNTER_READS = new long[COUNTERS];
+    public static final long[] COUNTER_READS = new long[MAX_COUNTERS];
 
     /** Loop iterations left until the listener is asked for more. */
     public static int fuel;
@@ -44,9 +44,9 @@ public final class Hooked {
     public static boolean inInitialiser;
     public static Listener listener;
 
-    private Hooked() {}
+    private Hooks() {}
 
-    public static void loop() {
+    public static void loopIteration() {
         if (--fuel < 0) {
             listener.refuel();
         }
@@ -56,8 +56,8 @@ public final class Hooked {
         COUNTER_READS[number]++;
     }
 
-    public static Object sample(Object memory, int head, Object[] numbers, Object[] counters, Object[] objects) {
-        return listener.sample(memory, head, numbers, counters, objects);
+    public static Object sampleLoop(Object detector, int head, Object[] numbers, Object[] counters, Object[] objects) {
+        return listener.sampleLoop(detector, head, numbers, counters, objects);
     }
 
     public static Object box(int value) {
@@ -76,25 +76,25 @@ public final class Hooked {
         return Double.doubleToRawLongBits(value);
     }
 
-    public static void read(Object value, int field) {
-        listener.read(value, field);
+    public static void readRoot(Object value, int root) {
+        listener.readRoot(value, root);
     }
 
-    public static void assigning(int field) {
-        listener.assigning(field);
+    public static void assigningRoot(int root) {
+        listener.assigningRoot(root);
     }
 
-    public static void initialising(int type) {
-        listener.initialising(type);
+    public static void enterInitialiser(int type) {
+        listener.enterInitialiser(type);
     }
 
-    public static void initialised() {
-        listener.initialised();
+    public static void exitInitialiser() {
+        listener.exitInitialiser();
     }
 
-    public static void using(int type) {
+    public static void usingClass(int type) {
         if (inInitialiser) {
-            listener.using(type);
+            listener.usingClass(type);
         }
     }
 
@@ -102,15 +102,15 @@ public final class Hooked {
         listener.caught(thrown);
     }
 
-    public static void chance() {
-        listener.chance();
+    public static void nondeterministicCall() {
+        listener.nondeterministicCall();
     }
 
-    public static void draw() {
-        listener.draw();
+    public static void randomCall() {
+        listener.randomCall();
     }
 
-    public static void escaping(String call) {
-        listener.escaping(call);
+    public static void unsafeCall(String call) {
+        listener.unsafeCall(call);
     }
 }

@@ -11,7 +11,7 @@ import javax.tools.JavaFileObject;
 import joust.wire.Json;
 
 /** One source file of a suite, and what has been learnt about it. */
-final class Source extends ForwardingJavaFileObject<JavaFileObject> {
+final class SourceFile extends ForwardingJavaFileObject<JavaFileObject> {
     private static final int MAX_ERRORS = 5;
     private static final int MAX_ERROR_LENGTH = 500;
 
@@ -25,7 +25,7 @@ final class Source extends ForwardingJavaFileObject<JavaFileObject> {
     private Map<String, List<String>> latestTests = new TreeMap<>();
     private final List<int[]> blanks = new ArrayList<>();
 
-    Source(String path, JavaFileObject file) {
+    SourceFile(String path, JavaFileObject file) {
         super(file);
         this.path = path;
     }
@@ -35,12 +35,12 @@ final class Source extends ForwardingJavaFileObject<JavaFileObject> {
         blanks.add(new int[] {(int) start, (int) end});
     }
 
-    void holds(Map<String, List<String>> tests) {
+    void setTests(Map<String, List<String>> tests) {
         firstTests = firstTests == null ? tests : firstTests;
         latestTests = tests;
     }
 
-    void error(String message) {
+    void addError(String message) {
         if (errors.size() < MAX_ERRORS) {
             errors.add(message.substring(0, Math.min(message.length(), MAX_ERROR_LENGTH)));
         }

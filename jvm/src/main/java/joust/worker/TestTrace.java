@@ -3,17 +3,17 @@ package joust.worker;
 import java.util.BitSet;
 
 /** What one test was seen to do. */
-final class Footprint {
-    final BitSet sites = new BitSet();
+final class TestTrace {
+    final BitSet reachedSites = new BitSet();
     /** The roots that it read or wrote. */
-    final BitSet used = new BitSet();
+    final BitSet usedRoots = new BitSet();
     /** The roots that it assigned, or under which it left something different. */
-    final BitSet changed = new BitSet();
+    final BitSet changedRoots = new BitSet();
     /** Whether it used any state that code could change at all. */
-    boolean usedMutable;
+    boolean usedMutableState;
     /** Whether it read a random number or the clock. */
-    boolean drew;
-    long loops;
+    boolean usedRandom;
+    long iterations;
     long nanos;
     /** Whether it was stopped for running far longer than it does without the mutant. */
     boolean overran;
@@ -27,13 +27,13 @@ final class Footprint {
         return failure == null && !overran && !endless;
     }
 
-    void add(Footprint other) {
-        sites.or(other.sites);
-        used.or(other.used);
-        changed.or(other.changed);
-        usedMutable |= other.usedMutable;
-        drew |= other.drew;
-        loops += other.loops;
+    void add(TestTrace other) {
+        reachedSites.or(other.reachedSites);
+        usedRoots.or(other.usedRoots);
+        changedRoots.or(other.changedRoots);
+        usedMutableState |= other.usedMutableState;
+        usedRandom |= other.usedRandom;
+        iterations += other.iterations;
         nanos += other.nanos;
     }
 }

@@ -15,9 +15,9 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
 
 /** Adds hooks to class files as they are needed, and numbers the classes and static fields that they speak of. */
-final class Hooks {
+final class HookInstrumenter {
     /** A static field, or the instance fields of an enum's constants. */
-    static final class Root {
+    static final class StaticRoot {
         final int number;
         final String type;
         final String name;
@@ -27,7 +27,7 @@ final class Hooks {
         /** Whether some code that has been loaded can assign to it. */
         boolean assignable;
 
-        Root(int number, String type, String name, int owner, boolean primitive) {
+        StaticRoot(int number, String type, String name, int owner, boolean primitive) {
             this.number = number;
             this.type = type;
             this.name = name;
@@ -36,31 +36,31 @@ final class Hooks {
         }
     }
 
-    final ClassPath path;
-    final List<Root> roots = new ArrayList<>();
+    final ClassPath classPath;
+    final List<StaticRoot> roots = new ArrayList<>();
     /** The classes with a method reference to something that would need a hook. */
-    final Set<String> hostsOfUnseenCalls = new HashSet<>();
+    final Set<String> classesWithUnhookedCalls = new HashSet<>();
     /** Why a class was loaded without hooks, if one was. */
-    String blindSpot;
+    String failure;
 
-    private final Map<String, byte[]> classes = new HashMap<>();
+    private final Map<String, byte[]> hookedClasses = new HashMap<>();
     private final Map<String, Integer> typeNumbers = new HashMap<>();
-    private final Map<String, Root> rootsByName = new HashMap<>();
+    private final Map<String, StaticRoot> rootsByName = new HashMap<>();
 
-    Hooks(ClassPath path) {
-        this.path = path;
+    HookInstrumenter(ClassPath classPath) {
+        this.classPath = classPath;
     }
 
     /** A class with hooks, or null if it is not on the path. */
-    synchronized byte[] hooked(String type) {
-        byte[] bytes = classes.get(type);
-        if (bytes == null && path.outline(type) != null && (bytes = path.bytes(type)) != null) {
+    synchronized byte[] hookedClass(String type) {
+        byte[] bytes = hookedClasses.get(type);
+        if (bytes == null && classPath.declarations(type) != null && (bytes = classPath.bytes(type)) != null) {
             try {
                 bytes = instrument(type, bytes);
             } catch (RuntimeException e) {
-                blindSpot = type.replace('/', '.') + " cannot be watched: " + e;
+                failure = type.replace('/', '.') + " cannot be watched: " + e;
             }
-            classes.put(type, bytes);
+            hookedClasses.put(type, bytes);
         }
         return bytes;
     }
@@ -70,9 +70,9 @@ final class Hooks {
         String name = type.getName().replace('.', '/');
         if (name.contains("$$Lambda")) {
             String host = name.substring(0, name.indexOf("$$Lambda"));
-            return classes.containsKey(host) ? hostsOfUnseenCalls.contains(host) : !JdkRules.isHarmless(host);
+            return hookedClasses.containsKey(host) ? classesWithUnhookedCalls.contains(host) : !JdkRules.isSafe(host);
         }
-        return !classes.containsKey(name) && !JdkRules.isHarmless(name);
+        return !hookedClasses.containsKey(name) && !JdkRules.isSafe(name);
     }
 
     private byte[] instrument(String type, byte[] bytes) {
@@ -81,7 +81,7 @@ final class Hooks {
         reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
             @Override
             public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] thrown) {
-                return new MethodHooks(Hooks.this, type, access, name, super.visitMethod(access, name, descriptor, signature, thrown));
+                return new MethodInstrumenter(HookInstrumenter.this, type, access, name, super.visitMethod(access, name, descriptor, signature, thrown));
             }
         }, 0);
         return writer.toByteArray();
@@ -92,11 +92,11 @@ final class Hooks {
     }
 
     /** The root for a static field, or null if its value can never differ between tests or it has no declarer. */
-    Root staticField(String declarer, String name) {
+    StaticRoot staticFieldRoot(String declarer, String name) {
         if (declarer == null) {
             return null;
         }
-        FieldNode field = path.outline(declarer).fields.stream().filter(each -> each.name.equals(name)).findFirst().get();
+        FieldNode field = classPath.declarations(declarer).fields.stream().filter(each -> each.name.equals(name)).findFirst().get();
         boolean primitive = field.desc.length() == 1;
         boolean constant = (field.access & Opcodes.ACC_FINAL) != 0 && (primitive || field.desc.equals("Ljava/lang/String;"));
         // Old compilers keep each class literal in a field that is filled on first use.
@@ -105,17 +105,17 @@ final class Hooks {
     }
 
     /** The root for the fields of an enum's constants, which the JDK hands out without any static field being read. */
-    Root enumState(String type) {
-        ClassNode outline = path.outline(type);
-        if (outline == null || (outline.access & Opcodes.ACC_ENUM) == 0) {
+    StaticRoot enumStateRoot(String type) {
+        ClassNode declarations = classPath.declarations(type);
+        if (declarations == null || (declarations.access & Opcodes.ACC_ENUM) == 0) {
             return null;
         }
-        return outline.superName.equals("java/lang/Enum") ? root(type, "", false) : enumState(outline.superName);
+        return declarations.superName.equals("java/lang/Enum") ? root(type, "", false) : enumStateRoot(declarations.superName);
     }
 
-    private Root root(String type, String name, boolean primitive) {
+    private StaticRoot root(String type, String name, boolean primitive) {
         return rootsByName.computeIfAbsent(type + "." + name, absent -> {
-            roots.add(new Root(roots.size(), type, name, typeNumber(type), primitive));
+            roots.add(new StaticRoot(roots.size(), type, name, typeNumber(type), primitive));
             return roots.get(roots.size() - 1);
         });
     }

@@ -20,53 +20,53 @@ import org.objectweb.asm.tree.analysis.SourceInterpreter;
 import org.objectweb.asm.tree.analysis.SourceValue;
 
 /** Finds the local variables that can steer a stretch of code. A counter that is only ever added to cannot. */
-final class Influence {
+final class DataFlow {
     /** For each instruction, those whose results it takes. */
     private final Map<AbstractInsnNode, Set<AbstractInsnNode>> inputs = new HashMap<>();
 
-    Influence(String owner, MethodNode method) throws AnalyzerException {
+    DataFlow(String owner, MethodNode method) throws AnalyzerException {
         new Analyzer<>(new SourceInterpreter(Opcodes.ASM9) {
             @Override
             public SourceValue copyOperation(AbstractInsnNode instruction, SourceValue value) {
-                note(instruction, List.of(value));
+                addInputs(instruction, List.of(value));
                 return super.copyOperation(instruction, value);
             }
 
             @Override
             public SourceValue unaryOperation(AbstractInsnNode instruction, SourceValue value) {
-                note(instruction, List.of(value));
+                addInputs(instruction, List.of(value));
                 return super.unaryOperation(instruction, value);
             }
 
             @Override
             public SourceValue binaryOperation(AbstractInsnNode instruction, SourceValue a, SourceValue b) {
-                note(instruction, List.of(a, b));
+                addInputs(instruction, List.of(a, b));
                 return super.binaryOperation(instruction, a, b);
             }
 
             @Override
             public SourceValue ternaryOperation(AbstractInsnNode instruction, SourceValue a, SourceValue b, SourceValue c) {
-                note(instruction, List.of(a, b, c));
+                addInputs(instruction, List.of(a, b, c));
                 return super.ternaryOperation(instruction, a, b, c);
             }
 
             @Override
             public SourceValue naryOperation(AbstractInsnNode instruction, List<? extends SourceValue> values) {
-                note(instruction, values);
+                addInputs(instruction, values);
                 return super.naryOperation(instruction, values);
             }
         }).analyze(owner, method);
     }
 
-    private void note(AbstractInsnNode instruction, List<? extends SourceValue> values) {
+    private void addInputs(AbstractInsnNode instruction, List<? extends SourceValue> values) {
         values.forEach(value -> inputs.computeIfAbsent(instruction, absent -> new HashSet<>()).addAll(value.insns));
     }
 
     /** The slots whose values can reach a branch, a call, the heap or an exception, between two positions. */
-    BitSet steering(AbstractInsnNode[] code, int start, int end) {
+    BitSet steeringVariables(AbstractInsnNode[] code, int start, int end) {
         Set<AbstractInsnNode> unvisited = new HashSet<>(Arrays.asList(code).subList(start, end));
         Deque<AbstractInsnNode> pending = new ArrayDeque<>();
-        unvisited.stream().filter(instruction -> !isInert(instruction.getOpcode())).forEach(pending::add);
+        unvisited.stream().filter(instruction -> !onlyComputes(instruction.getOpcode())).forEach(pending::add);
         BitSet slots = new BitSet();
         while (!pending.isEmpty()) {
             AbstractInsnNode instruction = pending.remove();
@@ -84,7 +84,7 @@ final class Influence {
     }
 
     /** Moves values or computes with them, and cannot throw. */
-    private static boolean isInert(int opcode) {
+    private static boolean onlyComputes(int opcode) {
         boolean divides = opcode == Opcodes.IDIV || opcode == Opcodes.LDIV || opcode == Opcodes.IREM || opcode == Opcodes.LREM;
         return opcode <= Opcodes.ALOAD || opcode >= Opcodes.ISTORE && opcode <= Opcodes.ASTORE
                 || opcode >= Opcodes.POP && opcode <= Opcodes.DCMPG && !divides;

@@ -16,8 +16,8 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 
 /** Describes the classes in a folder, for picking subjects. It loads none of them. */
-final class Survey {
-    private Survey() {}
+final class ClassMetrics {
+    private ClassMetrics() {}
 
     static List<Map<String, Object>> of(Path folder) throws IOException {
         List<Map<String, Object>> classes = new ArrayList<>();

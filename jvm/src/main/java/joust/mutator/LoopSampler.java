@@ -32,22 +32,22 @@ import org.objectweb.asm.tree.analysis.Frame;
  * Lets the head of each loop show its local variables when asked, so that a loop can be proven endless by
  * seeing it return to a state that it has been in.
  */
-final class LoopSamples {
+final class LoopSampler {
     /** More than the switches of one site can put on the stack. */
     private static final int SPARE_STACK = 8;
     private static final String OBJECT = "java/lang/Object";
-    private static final String HOOKED = "java/joust/Hooked";
+    private static final String HOOKS = "java/joust/Hooks";
     /** As {@code Hooked.COUNTERS}. */
     private static final int MAX_COUNTERS = 8;
     /** How far a loop's condition is taken to reach from its head. */
     private static final int CONDITION_LENGTH = 12;
 
-    private LoopSamples() {}
+    private LoopSampler() {}
 
     static void add(String owner, MethodNode method) {
         AbstractInsnNode[] code = method.instructions.toArray();
         TreeSet<Integer> heads = new TreeSet<>();
-        BitSet looping = new BitSet();
+        BitSet inLoop = new BitSet();
         for (int index = 0; index < code.length; index++) {
             if (code[index].getOpcode() == Opcodes.JSR) {
                 return;
@@ -55,7 +55,7 @@ final class LoopSamples {
             int target = code[index] instanceof JumpInsnNode ? method.instructions.indexOf(((JumpInsnNode) code[index]).label) : index;
             if (target < index) {
                 heads.add(target);
-                looping.set(target, index + 1);
+                inLoop.set(target, index + 1);
             }
         }
         if (heads.isEmpty()) {
@@ -63,32 +63,32 @@ final class LoopSamples {
         }
         method.maxStack += SPARE_STACK;
         Frame<BasicValue>[] frames;
-        Influence influence;
+        DataFlow dataFlow;
         try {
             frames = new Analyzer<>(new BasicInterpreter()).analyze(owner, method);
-            influence = new Influence(owner, method);
+            dataFlow = new DataFlow(owner, method);
         } catch (AnalyzerException e) {
             // Such a method's endless loops are left to the clock.
             return;
         }
         // A local of its own holds what has been seen, so that two calls of the method are never compared.
-        int memory = method.maxLocals++;
-        List<Integer> counters = counters(code, heads, looping);
-        for (int index = looping.nextSetBit(0); index >= 0; index = looping.nextSetBit(index + 1)) {
+        int detectorSlot = method.maxLocals++;
+        List<Integer> counters = counters(code, heads, inLoop);
+        for (int index = inLoop.nextSetBit(0); index >= 0; index = inLoop.nextSetBit(index + 1)) {
             int counter = code[index].getOpcode() == Opcodes.ILOAD ? counters.indexOf(((VarInsnNode) code[index]).var) : -1;
             if (counter >= 0) {
                 method.instructions.insertBefore(code[index], new IntInsnNode(Opcodes.BIPUSH, counter));
-                method.instructions.insertBefore(code[index], new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKED, "readingCounter", "(I)V", false));
+                method.instructions.insertBefore(code[index], new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKS, "readingCounter", "(I)V", false));
             }
         }
         for (int head : heads) {
             if (frames[head] != null && frames[head].getStackSize() == 0) {
                 // Once control leaves the stretch of overlapping loops, it cannot come back to this head.
-                BitSet steering = influence.steering(code, looping.previousClearBit(head) + 1, looping.nextClearBit(head));
-                method.instructions.insert(code[head], sample(head, frames[head], steering, counters, memory));
+                BitSet steering = dataFlow.steeringVariables(code, inLoop.previousClearBit(head) + 1, inLoop.nextClearBit(head));
+                method.instructions.insert(code[head], sample(head, frames[head], steering, counters, detectorSlot));
             }
         }
-        method.instructions.insert(new VarInsnNode(Opcodes.ASTORE, memory));
+        method.instructions.insert(new VarInsnNode(Opcodes.ASTORE, detectorSlot));
         method.instructions.insert(new InsnNode(Opcodes.ACONST_NULL));
     }
 
@@ -96,9 +96,9 @@ final class LoopSamples {
      * The variables that loops increment, but for those in a loop's condition. Each read of one is reported, since a
      * counter steers nothing while the loop keeps to a path that does not read it.
      */
-    private static List<Integer> counters(AbstractInsnNode[] code, TreeSet<Integer> heads, BitSet looping) {
+    private static List<Integer> counters(AbstractInsnNode[] code, TreeSet<Integer> heads, BitSet inLoop) {
         BitSet slots = new BitSet();
-        looping.stream().filter(index -> code[index] instanceof IincInsnNode).forEach(index -> slots.set(((IincInsnNode) code[index]).var));
+        inLoop.stream().filter(index -> code[index] instanceof IincInsnNode).forEach(index -> slots.set(((IincInsnNode) code[index]).var));
         for (int head : heads) {
             for (int index = head; index < Math.min(code.length, head + CONDITION_LENGTH); index++) {
                 if (code[index].getOpcode() == Opcodes.ILOAD) {
@@ -109,7 +109,7 @@ final class LoopSamples {
         return slots.stream().limit(MAX_COUNTERS).boxed().collect(Collectors.toList());
     }
 
-    private static InsnList sample(int head, Frame<BasicValue> frame, BitSet steering, List<Integer> allCounters, int memory) {
+    private static InsnList sample(int head, Frame<BasicValue> frame, BitSet steering, List<Integer> allCounters, int detectorSlot) {
         List<Integer> numbers = new ArrayList<>();
         List<Integer> objects = new ArrayList<>();
         List<Integer> counters = new ArrayList<>(Collections.nCopies(allCounters.size(), null));
@@ -126,17 +126,17 @@ final class LoopSamples {
         LabelNode asked = new LabelNode();
         LabelNode onward = new LabelNode();
         InsnList code = new InsnList();
-        code.add(new FieldInsnNode(Opcodes.GETSTATIC, HOOKED, "sampling", "Z"));
+        code.add(new FieldInsnNode(Opcodes.GETSTATIC, HOOKS, "sampling", "Z"));
         code.add(new LookupSwitchInsnNode(onward, new int[] {1}, new LabelNode[] {asked}));
         code.add(asked);
-        code.add(new VarInsnNode(Opcodes.ALOAD, memory));
+        code.add(new VarInsnNode(Opcodes.ALOAD, detectorSlot));
         code.add(new LdcInsnNode(head));
         code.add(array(frame, numbers));
         code.add(array(frame, counters));
         code.add(array(frame, objects));
         String descriptor = "(LO;I[LO;[LO;[LO;)LO;".replace("O;", OBJECT + ";");
-        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKED, "sample", descriptor, false));
-        code.add(new VarInsnNode(Opcodes.ASTORE, memory));
+        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKS, "sampleLoop", descriptor, false));
+        code.add(new VarInsnNode(Opcodes.ASTORE, detectorSlot));
         code.add(onward);
         return code;
     }
@@ -155,7 +155,7 @@ final class LoopSamples {
             code.add(new IntInsnNode(Opcodes.SIPUSH, index));
             code.add(new VarInsnNode(type.getOpcode(Opcodes.ILOAD), slots.get(index)));
             if (type.getSort() != Type.OBJECT) {
-                code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKED, "box", "(" + type + ")L" + OBJECT + ";", false));
+                code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKS, "box", "(" + type + ")L" + OBJECT + ";", false));
             }
             code.add(new InsnNode(Opcodes.AASTORE));
         }

@@ -14,7 +14,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * Tells from an instruction's operands whether a mutant would act otherwise there, which is called infection. Until it
  * first does, a run with the mutant is the same as one without.
  */
-final class Infection {
+final class InfectionCheck {
     /** Pairs of jumps that differ only where the operands are equal. */
     private static final Set<Set<Integer>> BOUNDARY_OF_ZERO =
             Set.of(Set.of(Opcodes.IFLT, Opcodes.IFLE), Set.of(Opcodes.IFGT, Opcodes.IFGE));
@@ -34,14 +34,14 @@ final class Infection {
     private final String comparison;
     private final String type;
 
-    private Infection(String comparison, String type, AbstractInsnNode... operands) {
+    private InfectionCheck(String comparison, String type, AbstractInsnNode... operands) {
         this.operands = List.of(operands);
         this.comparison = comparison;
         this.type = type;
     }
 
     /** Null if the mutant must be taken to infect whenever it is reached. */
-    static Infection of(AbstractInsnNode original, List<AbstractInsnNode> replacement) {
+    static InfectionCheck of(AbstractInsnNode original, List<AbstractInsnNode> replacement) {
         int before = original.getOpcode();
         if (before >= Opcodes.IRETURN && before <= Opcodes.ARETURN) {
             return returnsConstant(before, replacement) ? unlessTopIs(replacement.get(1), RETURNED.get(before - Opcodes.IRETURN)) : null;
@@ -51,10 +51,10 @@ final class Infection {
         }
         Set<Integer> pair = Set.of(before, replacement.get(0).getOpcode());
         if (BOUNDARY_OF_ZERO.contains(pair)) {
-            return new Infection("ifSame", "I", new InsnNode(Opcodes.DUP), new InsnNode(Opcodes.ICONST_0));
+            return new InfectionCheck("reportIfSame", "I", new InsnNode(Opcodes.DUP), new InsnNode(Opcodes.ICONST_0));
         }
         if (BOUNDARY_OF_TWO.contains(pair)) {
-            return new Infection("ifSame", "I", new InsnNode(Opcodes.DUP2));
+            return new InfectionCheck("reportIfSame", "I", new InsnNode(Opcodes.DUP2));
         }
         if (INT_ZERO.containsAll(pair) || INT_ONE.containsAll(pair)) {
             return unlessTopIs(new InsnNode(INT_ZERO.contains(before) ? Opcodes.ICONST_0 : Opcodes.ICONST_1), "I");
@@ -66,11 +66,11 @@ final class Infection {
     }
 
     /** Code for just before the instruction. It reports the site on infection, and leaves the stack as it was. */
-    InsnList check(int site) {
+    InsnList instructions(int site) {
         InsnList code = new InsnList();
         operands.forEach(operand -> code.add(operand.clone(Collections.emptyMap())));
         code.add(new LdcInsnNode(site));
-        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, Sites.PROBES, comparison, "(" + type + type + "I)V", false));
+        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, ProbeSites.PROBES, comparison, "(" + type + type + "I)V", false));
         return code;
     }
 
@@ -80,8 +80,8 @@ final class Infection {
                 && code.get(2).getOpcode() == opcode;
     }
 
-    private static Infection unlessTopIs(AbstractInsnNode constant, String type) {
+    private static InfectionCheck unlessTopIs(AbstractInsnNode constant, String type) {
         boolean wide = type.equals("J") || type.equals("D");
-        return new Infection("unlessSame", type, new InsnNode(wide ? Opcodes.DUP2 : Opcodes.DUP), constant);
+        return new InfectionCheck("reportUnlessSame", type, new InsnNode(wide ? Opcodes.DUP2 : Opcodes.DUP), constant);
     }
 }

@@ -3,10 +3,10 @@ package joust.worker;
 import java.net.URLClassLoader;
 
 /** Loads the subject and the tests with hooks. They see the JDK and JUnit, and nothing else of this JVM's. */
-final class Loader extends URLClassLoader {
+final class HookingLoader extends URLClassLoader {
     /** Lets JUnit through from the worker's own class path. */
-    private static final class Gate extends ClassLoader {
-        Gate() {
+    private static final class JUnitLoader extends ClassLoader {
+        JUnitLoader() {
             super(getSystemClassLoader().getParent());
         }
 
@@ -16,16 +16,16 @@ final class Loader extends URLClassLoader {
         }
     }
 
-    private final Hooks hooks;
+    private final HookInstrumenter instrumenter;
 
-    Loader(Hooks hooks) {
-        super(hooks.path.urls, new Gate());
-        this.hooks = hooks;
+    HookingLoader(HookInstrumenter instrumenter) {
+        super(instrumenter.classPath.urls, new JUnitLoader());
+        this.instrumenter = instrumenter;
     }
 
     @Override
     protected Class<?> findClass(String name) throws ClassNotFoundException {
-        byte[] bytes = hooks.hooked(name.replace('.', '/'));
+        byte[] bytes = instrumenter.hookedClass(name.replace('.', '/'));
         if (bytes == null) {
             throw new ClassNotFoundException(name);
         }

@@ -24,7 +24,7 @@ import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
 
 /** One call of javac. When it fails, it has marked or changed at least one source, so the next call gets further. */
-final class Attempt implements TaskListener, DiagnosticListener<JavaFileObject> {
+final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject> {
     private static final List<String> OPTIONS = Arrays.asList(
             "-proc:none", "-nowarn", "-Xlint:none", "-Xmaxerrs", "1000000",
             // Find the errors of all files in one call. The first spelling is JDK 8's.
@@ -37,55 +37,55 @@ final class Attempt implements TaskListener, DiagnosticListener<JavaFileObject> 
         private static final long serialVersionUID = 1;
     }
 
-    private final List<Source> sources;
-    private final Map<URI, Source> byUri = new HashMap<>();
-    private final Predicate<String> reserved;
-    private final Map<Source, CompilationUnitTree> unlisted = new LinkedHashMap<>();
-    private final Map<Source, String> duplicates = new LinkedHashMap<>();
-    private final List<String> unplaced = new ArrayList<>();
+    private final List<SourceFile> sources;
+    private final Map<URI, SourceFile> byUri = new HashMap<>();
+    private final Predicate<String> isReservedName;
+    private final Map<SourceFile, CompilationUnitTree> unlistedUnits = new LinkedHashMap<>();
+    private final Map<SourceFile, String> duplicates = new LinkedHashMap<>();
+    private final List<String> errorsWithoutFile = new ArrayList<>();
     private JavacTask task;
-    private Source current;
+    private SourceFile current;
     private boolean parsing = true;
     private boolean progressed;
 
-    Attempt(List<Source> sources, Predicate<String> reserved) {
+    JavacCall(List<SourceFile> sources, Predicate<String> isReservedName) {
         this.sources = sources;
-        this.reserved = reserved;
+        this.isReservedName = isReservedName;
         sources.forEach(source -> byUri.put(source.toUri(), source));
     }
 
-    boolean succeeds(JavaCompiler javac, ClassOutput output) {
-        StringWriter chatter = new StringWriter();
-        task = (JavacTask) javac.getTask(chatter, output, this, OPTIONS, null, sources);
+    boolean run(JavaCompiler javac, ClassOutput output) {
+        StringWriter javacOutput = new StringWriter();
+        task = (JavacTask) javac.getTask(javacOutput, output, this, OPTIONS, null, sources);
         task.addTaskListener(this);
         try {
             if (task.call() && !progressed) {
                 return true;
             }
         } catch (RuntimeException | StackOverflowError crash) {
-            chatter.append(String.valueOf(crash.getCause() == null ? crash : crash.getCause()));
+            javacOutput.append(String.valueOf(crash.getCause() == null ? crash : crash.getCause()));
         }
         // Of two files that declare one class, the second is to blame only if the first compiles.
         if (!progressed && !duplicates.isEmpty()) {
             duplicates.forEach(this::fail);
         }
         if (!progressed) {
-            blameWithoutPlace(unplaced.isEmpty() ? chatter.toString() : unplaced.get(0));
+            failWithoutLocation(errorsWithoutFile.isEmpty() ? javacOutput.toString() : errorsWithoutFile.get(0));
         }
-        unlisted.forEach((source, unit) -> {
+        unlistedUnits.forEach((source, unit) -> {
             if (!source.errors.isEmpty()) {
-                source.holds(TestFinder.declared(unit));
+                source.setTests(TestFinder.declaredTests(unit));
             }
         });
         return false;
     }
 
     /** A crash belongs to the file in hand. An unreadable class path entry stops every file. */
-    private void blameWithoutPlace(String message) {
+    private void failWithoutLocation(String message) {
         if (message.contains(OutOfMemoryError.class.getName())) {
             throw new OutOfMemoryError("javac needs more memory for this suite; raise limits.memory");
         }
-        for (Source source : current == null || !unplaced.isEmpty() ? sources : Arrays.asList(current)) {
+        for (SourceFile source : current == null || !errorsWithoutFile.isEmpty() ? sources : Arrays.asList(current)) {
             source.parses &= !parsing || source != current;
             fail(source, "javac failed: " + message.trim());
         }
@@ -97,10 +97,10 @@ final class Attempt implements TaskListener, DiagnosticListener<JavaFileObject> 
         if (problem.getKind() != Diagnostic.Kind.ERROR && !encoding) {
             return;
         }
-        Source source = problem.getSource() == null ? null : byUri.get(problem.getSource().toUri());
+        SourceFile source = problem.getSource() == null ? null : byUri.get(problem.getSource().toUri());
         String message = problem.getMessage(Locale.ROOT);
         if (source == null) {
-            unplaced.add(message);
+            errorsWithoutFile.add(message);
         } else if ("compiler.err.duplicate.class".equals(problem.getCode())) {
             duplicates.put(source, "line " + problem.getLineNumber() + ": " + message);
         } else if (!duplicates.containsKey(source)) {
@@ -128,20 +128,20 @@ final class Attempt implements TaskListener, DiagnosticListener<JavaFileObject> 
     @Override
     public void finished(TaskEvent event) {
         if (event.getKind() == TaskEvent.Kind.PARSE) {
-            unlisted.put(current, event.getCompilationUnit());
+            unlistedUnits.put(current, event.getCompilationUnit());
             if (current.parses) {
-                hideShadows(current, event.getCompilationUnit());
+                removeSubjectCopies(current, event.getCompilationUnit());
             }
         }
     }
 
     /** Runs once every class is entered, and before any tree is rewritten. */
     private void listTests() {
-        unlisted.keySet().removeIf(source -> {
+        unlistedUnits.keySet().removeIf(source -> {
             boolean entered = !duplicates.containsKey(source);
             if (entered) {
                 TestFinder finder = new TestFinder(task);
-                source.holds(finder.runnable(unlisted.get(source)));
+                source.setTests(finder.runnableTests(unlistedUnits.get(source)));
                 source.styles = finder.styles;
                 source.warnings = finder.warnings;
             }
@@ -150,14 +150,14 @@ final class Attempt implements TaskListener, DiagnosticListener<JavaFileObject> 
     }
 
     /** A copy of a class of the subject's is cut out, so that the tests compile against the real one. */
-    private void hideShadows(Source source, CompilationUnitTree unit) {
+    private void removeSubjectCopies(SourceFile source, CompilationUnitTree unit) {
         SourcePositions positions = Trees.instance(task).getSourcePositions();
         for (Tree tree : unit.getTypeDecls()) {
             String name = tree instanceof ClassTree ? TestFinder.name(unit, (ClassTree) tree) : null;
-            if (name == null || !reserved.test(name)) {
+            if (name == null || !isReservedName.test(name)) {
                 continue;
             }
-            if (TestFinder.declared(unit).containsKey(name)) {
+            if (TestFinder.declaredTests(unit).containsKey(name)) {
                 fail(source, "the subject or JUnit already has a class " + name + "; give the test another name");
             } else {
                 source.blank(positions.getStartPosition(unit, tree), positions.getEndPosition(unit, tree));
@@ -166,8 +166,8 @@ final class Attempt implements TaskListener, DiagnosticListener<JavaFileObject> 
         }
     }
 
-    private void fail(Source source, String message) {
-        source.error(message);
+    private void fail(SourceFile source, String message) {
+        source.addError(message);
         progressed = true;
     }
 }

@@ -24,16 +24,16 @@ import javax.tools.ToolProvider;
 import joust.wire.Json;
 
 /** Says where the methods of a source file stand, and which names they use. It only parses. */
-final class Outline {
-    private static final List<String> NO_MARKS = Arrays.asList("Override", "SuppressWarnings", "Deprecated", "SafeVarargs");
+final class SourceOutline {
+    private static final List<String> NON_TEST_ANNOTATIONS = Arrays.asList("Override", "SuppressWarnings", "Deprecated", "SafeVarargs");
 
     private final List<Object> classes = new ArrayList<>();
     private final List<Object> methods = new ArrayList<>();
-    private final Names outsideMethods = new Names();
+    private final NameCollector outsideMethods = new NameCollector();
     private final CompilationUnitTree unit;
     private final SourcePositions positions;
 
-    private Outline(CompilationUnitTree unit, SourcePositions positions) {
+    private SourceOutline(CompilationUnitTree unit, SourcePositions positions) {
         this.unit = unit;
         this.positions = positions;
     }
@@ -47,13 +47,13 @@ final class Outline {
                 JavacTask task = (JavacTask) javac.getTask(
                         null, files, ignored -> {}, Arrays.asList("-proc:none"), null, files.getJavaFileObjects(file.toFile()));
                 for (CompilationUnitTree unit : task.parse()) {
-                    Outline outline = new Outline(unit, Trees.instance(task).getSourcePositions());
-                    outline.members(unit.getPackageName() == null ? "" : unit.getPackageName() + ".", unit.getTypeDecls());
+                    SourceOutline outline = new SourceOutline(unit, Trees.instance(task).getSourcePositions());
+                    outline.addMembers(unit.getPackageName() == null ? "" : unit.getPackageName() + ".", unit.getTypeDecls());
                     outlines.add(Json.object(
                             "path", suite.relativize(file).toString(),
                             "classes", outline.classes,
                             "methods", outline.methods,
-                            "uses", Names.in(unit).all,
+                            "uses", NameCollector.in(unit).mentioned,
                             "calls", outline.outsideMethods.calls));
                 }
             }
@@ -61,20 +61,20 @@ final class Outline {
         return outlines;
     }
 
-    private void members(String prefix, List<? extends Tree> members) {
+    private void addMembers(String prefix, List<? extends Tree> members) {
         for (Tree member : members) {
             long start = Math.max(0, positions.getStartPosition(unit, member));
             long end = Math.max(0, positions.getEndPosition(unit, member));
             if (member instanceof ClassTree) {
                 ClassTree type = (ClassTree) member;
                 String name = prefix + type.getSimpleName();
-                Names parents = Names.in(type.getExtendsClause());
+                NameCollector parents = NameCollector.in(type.getExtendsClause());
                 parents.scan(type.getImplementsClause(), null);
-                classes.add(Json.object("name", name, "start", start, "end", end, "parents", parents.all));
-                members(name + "$", type.getMembers());
+                classes.add(Json.object("name", name, "start", start, "end", end, "parents", parents.mentioned));
+                addMembers(name + "$", type.getMembers());
             } else if (member instanceof MethodTree && prefix.endsWith("$")) {
                 MethodTree method = (MethodTree) member;
-                Names names = Names.in(method);
+                NameCollector names = NameCollector.in(method);
                 methods.add(Json.object(
                         "class", prefix.substring(0, prefix.length() - 1),
                         "name", method.getName().toString(),
@@ -82,7 +82,7 @@ final class Outline {
                         "may_be_test", mayBeTest(method),
                         "start", start,
                         "end", end,
-                        "uses", names.all,
+                        "uses", names.mentioned,
                         "calls", names.calls));
             } else {
                 outsideMethods.scan(member, null);
@@ -92,9 +92,9 @@ final class Outline {
 
     /** Tells a test from a helper of the same name. Any annotation may be composed of a test's. */
     private static boolean mayBeTest(MethodTree method) {
-        boolean marked = method.getModifiers().getAnnotations().stream()
-                .anyMatch(annotation -> !NO_MARKS.contains(annotation.getAnnotationType().toString()));
+        boolean annotated = method.getModifiers().getAnnotations().stream()
+                .anyMatch(annotation -> !NON_TEST_ANNOTATIONS.contains(annotation.getAnnotationType().toString()));
         boolean plain = method.getParameters().isEmpty() && String.valueOf(method.getReturnType()).equals("void");
-        return !method.getModifiers().getFlags().contains(Modifier.STATIC) && (marked || plain);
+        return !method.getModifiers().getFlags().contains(Modifier.STATIC) && (annotated || plain);
     }
 }

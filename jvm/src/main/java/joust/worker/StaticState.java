@@ -11,43 +11,43 @@ import java.util.Map;
 import java.util.Set;
 
 /** The static state of one world as it was when first used: to tell whether it has changed, and to put it back. */
-final class Statics {
+final class StaticState {
     /** The objects under one value of a root. */
-    static final class Seen {
-        final Snapshot snapshot;
+    static final class TrackedValue {
+        final HeapSnapshot snapshot;
         final BitSet roots = new BitSet();
-        Footprint lastUser;
+        TestTrace lastUser;
         /** Both speak of the last time that a loop showed its state. */
         boolean readSinceSample;
-        boolean intactAtSample;
+        boolean unchangedAtSample;
 
-        Seen(Snapshot snapshot) {
+        TrackedValue(HeapSnapshot snapshot) {
             this.snapshot = snapshot;
         }
     }
 
-    private final Hooks hooks;
+    private final HookInstrumenter instrumenter;
     /** Defines the subject's classes. */
     private final ClassLoader loader;
-    private final Map<Object, Seen> byValue = new IdentityHashMap<>();
+    private final Map<Object, TrackedValue> byValue = new IdentityHashMap<>();
     /** Oldest first. */
-    private final List<Seen> all = new ArrayList<>();
+    private final List<TrackedValue> tracked = new ArrayList<>();
     private final Map<Field, Object> firstValues = new HashMap<>();
-    private final BitSet assigned = new BitSet();
+    private final BitSet assignedRoots = new BitSet();
     private boolean restorable = true;
 
-    Statics(Hooks hooks, ClassLoader loader) {
-        this.hooks = hooks;
+    StaticState(HookInstrumenter instrumenter, ClassLoader loader) {
+        this.instrumenter = instrumenter;
         this.loader = loader;
     }
 
     /** Null for a new value of a root that has been assigned: that is a change already, and is undone with the root. */
-    Seen seen(Object value, int root) {
-        Seen state = byValue.get(value);
-        if (state == null && !assigned.get(root)) {
-            state = new Seen(new Snapshot(value, hooks));
+    TrackedValue track(Object value, int root) {
+        TrackedValue state = byValue.get(value);
+        if (state == null && !assignedRoots.get(root)) {
+            state = new TrackedValue(new HeapSnapshot(value, instrumenter));
             byValue.put(value, state);
-            all.add(state);
+            tracked.add(state);
         }
         if (state != null) {
             state.roots.set(root);
@@ -56,11 +56,11 @@ final class Statics {
     }
 
     /** Called before a root is assigned. */
-    void assigning(Hooks.Root root) {
-        if (assigned.get(root.number)) {
+    void beforeAssignment(HookInstrumenter.StaticRoot root) {
+        if (assignedRoots.get(root.number)) {
             return;
         }
-        assigned.set(root.number);
+        assignedRoots.set(root.number);
         try {
             if (restorable) {
                 Field field = Class.forName(root.type.replace('/', '.'), false, loader).getDeclaredField(root.name);
@@ -75,24 +75,24 @@ final class Statics {
     }
 
     /** Takes the state as it is from now on for the first. */
-    void forget() {
+    void reset() {
         byValue.clear();
-        all.clear();
-        assigned.clear();
+        tracked.clear();
+        assignedRoots.clear();
     }
 
     /** The roots under which something has changed, perhaps through another root. */
-    BitSet changed() {
+    BitSet changedRoots() {
         BitSet changed = new BitSet();
-        all.stream().filter(state -> !state.snapshot.isIntact()).forEach(state -> changed.or(state.roots));
+        tracked.stream().filter(state -> !state.snapshot.isUnchanged()).forEach(state -> changed.or(state.roots));
         return changed;
     }
 
     /** Adds to a set of roots all those that share a changeable object with one of them, as a list and a view of it do. */
     void addAliases(BitSet roots) {
         Set<Object> shared = Collections.newSetFromMap(new IdentityHashMap<>());
-        List<Seen> apart = new ArrayList<>(all);
-        while (apart.removeIf(state -> {
+        List<TrackedValue> remaining = new ArrayList<>(tracked);
+        while (remaining.removeIf(state -> {
             boolean joins = state.roots.intersects(roots) || state.snapshot.holders().stream().anyMatch(shared::contains);
             if (joins) {
                 roots.or(state.roots);
@@ -108,8 +108,8 @@ final class Statics {
     boolean restore() {
         try {
             // Where two snapshots share an object, the older one has its first state.
-            for (int index = all.size() - 1; index >= 0 && restorable; index--) {
-                restorable = all.get(index).snapshot.restore();
+            for (int index = tracked.size() - 1; index >= 0 && restorable; index--) {
+                restorable = tracked.get(index).snapshot.restore();
             }
             for (Map.Entry<Field, Object> first : firstValues.entrySet()) {
                 first.getKey().set(null, first.getValue());
@@ -117,7 +117,7 @@ final class Statics {
         } catch (IllegalAccessException e) {
             restorable = false;
         }
-        assigned.clear();
+        assignedRoots.clear();
         return restorable;
     }
 }

@@ -1,21 +1,21 @@
 package joust.worker;
 
 /** The worker cannot tell what a new JVM would see. */
-final class Unsure extends Exception {
+final class UndecidedException extends Exception {
     private static final long serialVersionUID = 1;
 
     /** Whether this JVM is unfit for further mutants. */
-    final boolean spent;
+    final boolean needsNewWorker;
     /** The test that ran out of time, stack or memory, or null. No instrumented run can judge such a mutant. */
-    final Integer exhausted;
+    final Integer exhaustedTest;
 
-    Unsure(String reason, boolean spent, Integer exhausted) {
+    UndecidedException(String reason, boolean needsNewWorker, Integer exhaustedTest) {
         super(reason, null, false, false);
-        this.spent = spent;
-        this.exhausted = exhausted;
+        this.needsNewWorker = needsNewWorker;
+        this.exhaustedTest = exhaustedTest;
     }
 
-    Unsure(String reason) {
+    UndecidedException(String reason) {
         this(reason, false, null);
     }
 }

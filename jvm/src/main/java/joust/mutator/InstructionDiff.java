@@ -10,11 +10,11 @@ import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** Reads from PIT's own class file what a mutant does, so that joust has no second definition of any operator. */
-final class Patch {
-    private Patch() {}
+final class InstructionDiff {
+    private InstructionDiff() {}
 
     /** A method's instructions, without labels, lines and frames. */
-    static List<AbstractInsnNode> code(MethodNode method) {
+    static List<AbstractInsnNode> instructions(MethodNode method) {
         List<AbstractInsnNode> code = new ArrayList<>();
         for (AbstractInsnNode instruction : method.instructions) {
             if (instruction.getOpcode() >= 0) {

@@ -15,31 +15,31 @@ import java.util.TreeSet;
 import joust.wire.Json;
 
 /** Collects the names that a piece of code mentions, and those that it calls. */
-final class Names extends TreeScanner<Void, Void> {
-    final Set<String> all = new TreeSet<>();
+final class NameCollector extends TreeScanner<Void, Void> {
+    final Set<String> mentioned = new TreeSet<>();
     final Set<Object> calls = new LinkedHashSet<>();
 
-    static Names in(Tree tree) {
-        Names names = new Names();
+    static NameCollector in(Tree tree) {
+        NameCollector names = new NameCollector();
         names.scan(tree, null);
         return names;
     }
 
     @Override
     public Void visitIdentifier(IdentifierTree identifier, Void nothing) {
-        all.add(identifier.getName().toString());
+        mentioned.add(identifier.getName().toString());
         return null;
     }
 
     @Override
     public Void visitMemberSelect(MemberSelectTree select, Void nothing) {
-        all.add(select.getIdentifier().toString());
+        mentioned.add(select.getIdentifier().toString());
         return super.visitMemberSelect(select, nothing);
     }
 
     @Override
     public Void visitMemberReference(MemberReferenceTree reference, Void nothing) {
-        all.add(reference.getName().toString());
+        mentioned.add(reference.getName().toString());
         call(reference.getName(), null, reference.getQualifierExpression());
         return super.visitMemberReference(reference, nothing);
     }

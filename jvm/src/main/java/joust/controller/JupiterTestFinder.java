@@ -19,14 +19,14 @@ import javax.lang.model.util.Elements;
 import javax.lang.model.util.Types;
 
 /** Lists what JUnit 5 would run. */
-final class JupiterTests {
+final class JupiterTestFinder {
     private static final String API = "org.junit.jupiter.api.";
 
     private final Elements elements;
     private final Types types;
     private final boolean available;
 
-    JupiterTests(Elements elements, Types types) {
+    JupiterTestFinder(Elements elements, Types types) {
         this.elements = elements;
         this.types = types;
         available = elements.getTypeElement(API + "Test") != null;
@@ -44,25 +44,25 @@ final class JupiterTests {
         return tests;
     }
 
-    private void collect(TypeElement type, String prefix, Set<TypeElement> around, List<String> tests) {
+    private void collect(TypeElement type, String prefix, Set<TypeElement> enclosing, List<String> tests) {
         Set<Modifier> modifiers = type.getModifiers();
-        if (modifiers.contains(Modifier.PRIVATE) || modifiers.contains(Modifier.ABSTRACT) || marked(type, "Disabled") || !around.add(type)) {
+        if (modifiers.contains(Modifier.PRIVATE) || modifiers.contains(Modifier.ABSTRACT) || hasAnnotation(type, "Disabled") || !enclosing.add(type)) {
             return;
         }
         List<Element> members = members(type);
-        ElementFilter.methodsIn(members).stream().filter(JupiterTests::isTest).forEach(method -> tests.add(prefix + name(method)));
+        ElementFilter.methodsIn(members).stream().filter(JupiterTestFinder::isTest).forEach(method -> tests.add(prefix + name(method)));
         for (TypeElement nested : ElementFilter.typesIn(members)) {
-            if (isInner(nested) && marked(nested, "Nested")) {
-                collect(nested, prefix + nested.getSimpleName() + ".", around, tests);
+            if (isInner(nested) && hasAnnotation(nested, "Nested")) {
+                collect(nested, prefix + nested.getSimpleName() + ".", enclosing, tests);
             }
         }
-        around.remove(type);
+        enclosing.remove(type);
     }
 
     /** Unlike Java, JUnit lets a class inherit the package-private members of a base class in another package. */
     private List<Element> members(TypeElement type) {
         List<Element> members = new ArrayList<>(elements.getAllMembers(type));
-        for (TypeElement base : TestFinder.lineage(type)) {
+        for (TypeElement base : TestFinder.classAndSuperclasses(type)) {
             if (elements.getPackageOf(base).equals(elements.getPackageOf(type))) {
                 continue;
             }
@@ -78,14 +78,14 @@ final class JupiterTests {
     }
 
     /** The methods of this class itself that are marked as tests and that JUnit passes over, each with the reason. */
-    List<String> passedOver(TypeElement type) {
+    List<String> skippedTests(TypeElement type) {
         List<String> warnings = new ArrayList<>();
-        if (!available || marked(type, "Disabled")) {
+        if (!available || hasAnnotation(type, "Disabled")) {
             return warnings;
         }
         for (ExecutableElement method : ElementFilter.methodsIn(type.getEnclosedElements())) {
-            boolean isMarked = marked(method, "Test") || marked(method, "TestTemplate") || marked(method, "TestFactory");
-            String reason = isMarked && !marked(method, "Disabled") ? obstacle(type, method) : null;
+            boolean isAnnotated = hasAnnotation(method, "Test") || hasAnnotation(method, "TestTemplate") || hasAnnotation(method, "TestFactory");
+            String reason = isAnnotated && !hasAnnotation(method, "Disabled") ? skipReason(type, method) : null;
             if (reason != null) {
                 warnings.add(elements.getBinaryName(type) + "#" + name(method) + ", which " + reason);
             }
@@ -93,7 +93,7 @@ final class JupiterTests {
         return warnings;
     }
 
-    private static String obstacle(TypeElement type, ExecutableElement method) {
+    private static String skipReason(TypeElement type, ExecutableElement method) {
         if (method.getModifiers().contains(Modifier.PRIVATE) || type.getModifiers().contains(Modifier.PRIVATE)) {
             return "is private";
         }
@@ -104,7 +104,7 @@ final class JupiterTests {
             return null;
         }
         return !isTest(method) ? "has the wrong return type"
-                : isInner(type) && !marked(type, "Nested") ? "lies in an inner class without @Nested" : null;
+                : isInner(type) && !hasAnnotation(type, "Nested") ? "lies in an inner class without @Nested" : null;
     }
 
     private String name(ExecutableElement method) {
@@ -124,27 +124,27 @@ final class JupiterTests {
     private static boolean isTest(ExecutableElement method) {
         Set<Modifier> modifiers = method.getModifiers();
         if (modifiers.contains(Modifier.PRIVATE) || modifiers.contains(Modifier.STATIC) || modifiers.contains(Modifier.ABSTRACT)
-                || marked(method, "Disabled")) {
+                || hasAnnotation(method, "Disabled")) {
             return false;
         }
         return method.getReturnType().getKind() == TypeKind.VOID
-                ? marked(method, "Test") || marked(method, "TestTemplate")
-                : marked(method, "TestFactory");
+                ? hasAnnotation(method, "Test") || hasAnnotation(method, "TestTemplate")
+                : hasAnnotation(method, "TestFactory");
     }
 
     private static boolean isInner(TypeElement type) {
         return type.getNestingKind().isNested() && !type.getModifiers().contains(Modifier.STATIC);
     }
 
-    private static boolean marked(Element element, String name) {
-        return marked(element, API + name, new HashSet<>());
+    private static boolean hasAnnotation(Element element, String name) {
+        return hasAnnotation(element, API + name, new HashSet<>());
     }
 
     /** JUnit 5 also reads the annotations of annotations. */
-    private static boolean marked(Element element, String name, Set<Element> seen) {
+    private static boolean hasAnnotation(Element element, String name, Set<Element> seen) {
         for (AnnotationMirror annotation : element.getAnnotationMirrors()) {
             Element type = annotation.getAnnotationType().asElement();
-            if (type.toString().equals(name) || seen.add(type) && marked(type, name, seen)) {
+            if (type.toString().equals(name) || seen.add(type) && hasAnnotation(type, name, seen)) {
                 return true;
             }
         }

@@ -21,17 +21,17 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** All that can change in the objects reachable from one value, kept to tell later whether any of it did. */
-final class Snapshot {
+final class HeapSnapshot {
     private static final int MAX_OBJECTS = 20_000;
 
     /** Immutable. So are the JDK's enums, and all of the package java.time. */
-    private static final List<Class<?>> LEAVES = Arrays.asList(
+    private static final List<Class<?>> IMMUTABLE_TYPES = Arrays.asList(
             String.class, Boolean.class, Character.class, Byte.class, Short.class, Integer.class, Long.class, Float.class,
             Double.class, BigInteger.class, BigDecimal.class, Class.class, Locale.class, Pattern.class, Charset.class,
             DateTimeFormatter.class);
 
     /** Views that the JDK's maps make on first use. */
-    private static final List<String> VIEWS = Arrays.asList("keySet", "entrySet", "values", "navigableKeySet");
+    private static final List<String> MAP_VIEWS = Arrays.asList("keySet", "entrySet", "values", "navigableKeySet");
 
     private static final ClassValue<Field[]> FIELDS = new ClassValue<Field[]>() {
         @Override
@@ -39,7 +39,7 @@ final class Snapshot {
             List<Field> fields = new ArrayList<>();
             for (Class<?> each = type; each != null && each != Enum.class; each = each.getSuperclass()) {
                 for (Field field : each.getDeclaredFields()) {
-                    boolean view = each.getClassLoader() == null && Map.class.isAssignableFrom(each) && VIEWS.contains(field.getName());
+                    boolean view = each.getClassLoader() == null && Map.class.isAssignableFrom(each) && MAP_VIEWS.contains(field.getName());
                     if (!view && !Modifier.isStatic(field.getModifiers())) {
                         field.setAccessible(true);
                         fields.add(field);
@@ -57,9 +57,9 @@ final class Snapshot {
     /** False if some of the state is out of sight. */
     private boolean complete;
 
-    Snapshot(Object root, Hooks hooks) {
+    HeapSnapshot(Object root, HookInstrumenter instrumenter) {
         try {
-            complete = walk(root, hooks);
+            complete = walk(root, instrumenter);
         } catch (ReflectiveOperationException | RuntimeException | LinkageError closed) {
             complete = false;
         }
@@ -73,7 +73,7 @@ final class Snapshot {
         if (type.getClassLoader() != null) {
             return false;
         }
-        for (Class<?> leaf : LEAVES) {
+        for (Class<?> leaf : IMMUTABLE_TYPES) {
             if (leaf.isInstance(value)) {
                 return true;
             }
@@ -90,7 +90,7 @@ final class Snapshot {
         return holders;
     }
 
-    boolean isIntact() {
+    boolean isUnchanged() {
         try {
             for (int i = 0; complete && i < holders.size(); i++) {
                 Field slot = slots.get(i);
@@ -117,7 +117,7 @@ final class Snapshot {
         return complete;
     }
 
-    private boolean walk(Object root, Hooks hooks) throws IllegalAccessException {
+    private boolean walk(Object root, HookInstrumenter instrumenter) throws IllegalAccessException {
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         Deque<Object> pending = new ArrayDeque<>();
         pending.add(root);
@@ -127,18 +127,18 @@ final class Snapshot {
                 continue;
             }
             // A ThreadLocal keeps its state in the thread.
-            boolean opaque = object instanceof ThreadLocal || !object.getClass().isArray() && hooks.isOpaque(object.getClass());
+            boolean opaque = object instanceof ThreadLocal || !object.getClass().isArray() && instrumenter.isOpaque(object.getClass());
             if (opaque || seen.size() > MAX_OBJECTS) {
                 return false;
             }
             if (object.getClass().isArray()) {
-                keepArray(object, pending);
+                saveArray(object, pending);
                 continue;
             }
             for (Field field : FIELDS.get(object.getClass())) {
                 Object value = field.get(object);
                 if (!Modifier.isFinal(field.getModifiers())) {
-                    keep(object, field, value);
+                    save(object, field, value);
                 }
                 if (value != null && !field.getType().isPrimitive()) {
                     pending.add(value);
@@ -148,12 +148,12 @@ final class Snapshot {
         return true;
     }
 
-    private void keepArray(Object array, Deque<Object> pending) {
+    private void saveArray(Object array, Deque<Object> pending) {
         int length = Array.getLength(array);
         if (length > 0) {
             Object copy = Array.newInstance(array.getClass().getComponentType(), length);
             System.arraycopy(array, 0, copy, 0, length);
-            keep(array, null, copy);
+            save(array, null, copy);
         }
         for (Object element : array instanceof Object[] ? (Object[]) array : new Object[0]) {
             if (element != null) {
@@ -162,7 +162,7 @@ final class Snapshot {
         }
     }
 
-    private void keep(Object holder, Field slot, Object value) {
+    private void save(Object holder, Field slot, Object value) {
         holders.add(holder);
         slots.add(slot);
         values.add(value);

@@ -7,7 +7,7 @@ import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /** Numbers what a subject's classes can report: that a mutant's instruction is reached, or that it would differ there. */
-final class Sites {
+final class ProbeSites {
     static final String PROBES = "java/joust/Probes";
 
     private int count;
@@ -24,7 +24,7 @@ final class Sites {
     static InsnList probe(int site) {
         InsnList code = new InsnList();
         code.add(new LdcInsnNode(site));
-        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, PROBES, "at", "(I)I", false));
+        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, PROBES, "reach", "(I)I", false));
         return code;
     }
 

@@ -13,16 +13,16 @@ import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** PIT's class file for one mutant, with one addition: it reports that the mutated instruction is reached. */
-final class MutantFile {
+final class MutantClassFile {
     /** The mutated method's instructions, as {@link Patch#code} gives them. */
     final List<AbstractInsnNode> code;
 
     private final MethodNode method = new MethodNode();
     private final ClassWriter writer;
-    private MethodVisitor place;
+    private MethodVisitor methodWriter;
 
     /** @param key the mutated method's name and descriptor */
-    MutantFile(byte[] mutated, String key) {
+    MutantClassFile(byte[] mutated, String key) {
         ClassReader reader = new ClassReader(mutated);
         writer = new ClassWriter(reader, 0);
         reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
@@ -32,14 +32,14 @@ final class MutantFile {
                 if (!key.equals(name + descriptor)) {
                     return next;
                 }
-                place = next;
+                methodWriter = next;
                 method.desc = descriptor;
                 method.tryCatchBlocks = new ArrayList<>();
                 method.localVariables = new ArrayList<>();
                 return method;
             }
         }, 0);
-        code = Patch.code(method);
+        code = InstructionDiff.instructions(method);
     }
 
     /**
@@ -47,18 +47,18 @@ final class MutantFile {
      *
      * @param patch what replaces the original's instruction at each position, or null to report entering the method
      */
-    byte[] reporting(Map<Integer, List<AbstractInsnNode>> patch, int site) {
+    byte[] writeWithReports(Map<Integer, List<AbstractInsnNode>> patch, int site) {
         if (patch == null) {
-            method.instructions.insert(Sites.report(site));
+            method.instructions.insert(ProbeSites.report(site));
         } else {
             int shift = 0;
             for (Map.Entry<Integer, List<AbstractInsnNode>> replaced : patch.entrySet()) {
-                method.instructions.insertBefore(code.get(replaced.getKey() + shift), Sites.report(site));
+                method.instructions.insertBefore(code.get(replaced.getKey() + shift), ProbeSites.report(site));
                 shift += replaced.getValue().size() - 1;
             }
         }
         method.maxStack++;
-        method.accept(place);
+        method.accept(methodWriter);
         try {
             return writer.toByteArray();
         } catch (MethodTooLargeException full) {

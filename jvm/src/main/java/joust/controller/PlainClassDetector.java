@@ -16,15 +16,15 @@ import javax.lang.model.util.ElementFilter;
  * Finds the classes in which JUnit would see nothing but bare, valid tests. Reading annotations at run time costs
  * JUnit more than such tests do, and the compiler has read them already.
  */
-final class PlainClasses {
-    private PlainClasses() {}
+final class PlainClassDetector {
+    private PlainClassDetector() {}
 
     /** The order in which JUnit would run a plain class, as {@code by_name} or {@code by_hash}. Null for any other. */
     static String style(TypeElement type) {
         List<ExecutableElement> constructors = ElementFilter.constructorsIn(type.getEnclosedElements());
         boolean plain = type.getNestingKind() == NestingKind.TOP_LEVEL && type.getModifiers().contains(Modifier.PUBLIC)
                 && type.getSuperclass().toString().equals("java.lang.Object") && type.getInterfaces().isEmpty()
-                && constructors.size() == 1 && takesNothing(constructors.get(0))
+                && constructors.size() == 1 && isPublicWithoutParameters(constructors.get(0))
                 && type.getEnclosedElements().stream().allMatch(member -> annotations(member).isEmpty() || isBareTest(member));
         List<AnnotationMirror> own = annotations(type);
         if (!plain || own.size() > 1) {
@@ -41,12 +41,12 @@ final class PlainClasses {
     private static boolean isBareTest(Element member) {
         List<AnnotationMirror> all = annotations(member);
         return member.getKind() == ElementKind.METHOD && all.size() == 1 && is(all.get(0), "org.junit.Test")
-                && all.get(0).getElementValues().isEmpty() && takesNothing((ExecutableElement) member)
+                && all.get(0).getElementValues().isEmpty() && isPublicWithoutParameters((ExecutableElement) member)
                 && ((ExecutableElement) member).getReturnType().getKind() == TypeKind.VOID
                 && !member.getModifiers().contains(Modifier.STATIC);
     }
 
-    private static boolean takesNothing(ExecutableElement member) {
+    private static boolean isPublicWithoutParameters(ExecutableElement member) {
         return member.getModifiers().contains(Modifier.PUBLIC) && member.getParameters().isEmpty();
     }
 

@@ -27,25 +27,25 @@ import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** Describes the classes in a folder, so that two builds can be compared. It loads none of them. */
-final class Fingerprints {
-    private static final int BARE = ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES;
+final class ClassFingerprints {
+    private static final int CODE_ONLY = ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES;
 
     private final Path folder;
-    private final Map<String, Set<String>> offers = new HashMap<>();
+    private final Map<String, Set<String>> inheritableMembers = new HashMap<>();
 
-    private Fingerprints(Path folder) {
+    private ClassFingerprints(Path folder) {
         this.folder = folder;
     }
 
     /** A file that cannot be read stands under its path, with null. */
     static Map<String, Object> of(Path folder) throws IOException {
-        Fingerprints build = new Fingerprints(folder);
+        ClassFingerprints build = new ClassFingerprints(folder);
         Map<String, Object> classes = new TreeMap<>();
         try (Stream<Path> tree = Files.walk(folder)) {
-            for (Path file : (Iterable<Path>) tree.filter(Fingerprints::isClassFile)::iterator) {
+            for (Path file : (Iterable<Path>) tree.filter(ClassFingerprints::isClassFile)::iterator) {
                 ClassNode type = new ClassNode();
                 try {
-                    new ClassReader(Files.readAllBytes(file)).accept(type, BARE);
+                    new ClassReader(Files.readAllBytes(file)).accept(type, CODE_ONLY);
                 } catch (RuntimeException unreadable) {
                     classes.put(folder.relativize(file).toString(), null);
                     continue;
@@ -98,26 +98,26 @@ final class Fingerprints {
     /** What code in other packages can use. */
     private static Set<String> members(ClassNode type) {
         Set<String> members = new TreeSet<>();
-        boolean forHeirs = type.innerClasses.stream().anyMatch(it -> it.name.equals(type.name) && (it.access & Opcodes.ACC_PROTECTED) != 0);
+        boolean subclassesOnly = type.innerClasses.stream().anyMatch(it -> it.name.equals(type.name) && (it.access & Opcodes.ACC_PROTECTED) != 0);
         for (FieldNode field : type.fields) {
             // Callers have a constant's value compiled in.
             String value = field.value == null ? "" : " = " + field.value;
-            add(members, field.access, forHeirs, Type.getType(field.desc).getClassName() + " " + field.name + value);
+            add(members, field.access, subclassesOnly, Type.getType(field.desc).getClassName() + " " + field.name + value);
         }
         for (MethodNode method : type.methods) {
             String parameters = Arrays.stream(Type.getArgumentTypes(method.desc)).map(Type::getClassName).collect(Collectors.joining(", "));
             String head = method.name.equals("<init>") ? "new" : Type.getReturnType(method.desc).getClassName() + " " + method.name;
             boolean abstractNew = method.name.equals("<init>") && (type.access & Opcodes.ACC_ABSTRACT) != 0;
-            add(members, method.access, forHeirs || abstractNew, head + "(" + parameters + ")");
+            add(members, method.access, subclassesOnly || abstractNew, head + "(" + parameters + ")");
         }
         return members;
     }
 
     /** With {@code forHeirs}, only subclasses can use it, even if it is public. */
-    private static void add(Set<String> members, int access, boolean forHeirs, String signature) {
+    private static void add(Set<String> members, int access, boolean subclassesOnly, String signature) {
         if ((access & (Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED)) != 0 && (access & Opcodes.ACC_SYNTHETIC) == 0) {
-            String reach = (access & Opcodes.ACC_PUBLIC) != 0 && !forHeirs ? "public " : "protected ";
-            members.add(reach + ((access & Opcodes.ACC_STATIC) != 0 ? "static " : "") + signature);
+            String visibility = (access & Opcodes.ACC_PUBLIC) != 0 && !subclassesOnly ? "public " : "protected ";
+            members.add(visibility + ((access & Opcodes.ACC_STATIC) != 0 ? "static " : "") + signature);
         }
     }
 
@@ -129,7 +129,7 @@ final class Fingerprints {
         }
         Set<String> members = new TreeSet<>();
         for (String name : parents) {
-            if (offers.putIfAbsent(name, new TreeSet<>()) == null) {
+            if (inheritableMembers.putIfAbsent(name, new TreeSet<>()) == null) {
                 Path file = folder.resolve(name + ".class");
                 try (InputStream bytes = Files.exists(file) ? Files.newInputStream(file) : ClassLoader.getSystemResourceAsStream(name + ".class")) {
                     if (bytes != null) {
@@ -137,12 +137,12 @@ final class Fingerprints {
                         new ClassReader(bytes).accept(parent, ClassReader.SKIP_CODE);
                         boolean isInterface = (parent.access & Opcodes.ACC_INTERFACE) != 0;
                         parent.methods.removeIf(it -> it.name.equals("<init>") || isInterface && (it.access & Opcodes.ACC_STATIC) != 0);
-                        offers.get(name).addAll(members(parent));
-                        offers.get(name).addAll(inherited(parent));
+                        inheritableMembers.get(name).addAll(members(parent));
+                        inheritableMembers.get(name).addAll(inherited(parent));
                     }
                 }
             }
-            members.addAll(offers.get(name));
+            members.addAll(inheritableMembers.get(name));
         }
         return members;
     }

@@ -1,0 +1,69 @@
+package joust.worker;
+
+import java.joust.Probes;
+import java.util.BitSet;
+import java.util.List;
+import joust.runner.Failures;
+import joust.runner.PlannedClass;
+
+/** What each test does without a mutant, from one run of the whole suite. */
+final class SuiteProfile {
+    final TestTrace[] traces;
+    final TestTrace total = new TestTrace();
+    final BitSet allTests = new BitSet();
+    /** The place of each test in the order of running. */
+    final int[] position;
+    /** Roots that some test changes. */
+    final BitSet varyingRoots = new BitSet();
+    /** Tests that use such a root: their outcome can depend on what ran before. */
+    final BitSet dependentTests = new BitSet();
+    long slowestNanos;
+
+    private final BitSet[] testsBySite;
+    private int nextPosition;
+    private TestTrace lastTrace;
+
+    SuiteProfile(List<PlannedClass> plan, LoadedSuite suite) throws UndecidedException {
+        int count = plan.get(plan.size() - 1).endTest;
+        traces = new TestTrace[count];
+        position = new int[count];
+        testsBySite = new BitSet[Probes.reached.length];
+        allTests.set(0, count);
+        for (int site = 0; site < testsBySite.length; site++) {
+            testsBySite[site] = new BitSet();
+        }
+        for (int test = 0; test < count; test++) {
+            traces[test] = new TestTrace();
+        }
+        suite.run(Probes.NO_MUTANT, allTests, null, this::record);
+        if (!lastTrace.passed()) {
+            throw new UndecidedException(lastTrace.overran ? "a test is slow when watched" : "a test fails when watched: " + Failures.message(lastTrace.failure));
+        }
+        varyingRoots.or(suite.tracer.staticState.changedRoots());
+        suite.tracer.staticState.addAliases(varyingRoots);
+        for (int test = 0; test < count; test++) {
+            dependentTests.set(test, traces[test].usedRoots.intersects(varyingRoots));
+        }
+    }
+
+    private boolean record(int test, TestTrace trace) {
+        total.add(trace);
+        varyingRoots.or(trace.changedRoots);
+        slowestNanos = Math.max(slowestNanos, trace.nanos);
+        traces[test].add(trace);
+        position[test] = nextPosition++;
+        for (int site = trace.reachedSites.nextSetBit(0); site >= 0; site = trace.reachedSites.nextSetBit(site + 1)) {
+            testsBySite[site].set(test);
+        }
+        lastTrace = trace;
+        return trace.passed();
+    }
+
+    BitSet testsReaching(BitSet sites) {
+        BitSet found = new BitSet();
+        for (int site = sites.nextSetBit(0); site >= 0; site = sites.nextSetBit(site + 1)) {
+            found.or(testsBySite[site]);
+        }
+        return found;
+    }
+}

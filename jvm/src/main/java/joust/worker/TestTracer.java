@@ -1,0 +1,222 @@
+package joust.worker;
+
+import java.joust.Hooks;
+import java.joust.Probes;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.IntConsumer;
+
+/** Receives the hooks' reports and the sites that are reached, and sums them up for each test. */
+class TestTracer implements Hooks.Listener, IntConsumer {
+    /** Unwinds a test that must not go on. Each further hook throws it again, should the test catch it. */
+    private static final class StopTest extends Error {
+        private static final long serialVersionUID = 1;
+
+        StopTest() {
+            super(null, null, false, false);
+        }
+    }
+
+    private static final StopTest STOP = new StopTest();
+    private static final int FUEL_REFILL = 512;
+
+    final StaticState staticState;
+    /** The sites and roots that any static initialiser has used. */
+    final TestTrace initialiserTrace = new TestTrace();
+    /** Why the test was stopped as beyond what can be watched, if it was. */
+    String stopReason;
+    /** Whether a static initialiser failed to finish, which leaves its class unusable. */
+    boolean initialiserFailed;
+
+    private final HookInstrumenter instrumenter;
+    private final List<StaticState.TrackedValue> inUse = new ArrayList<>();
+    private final Deque<Integer> runningInitialisers = new ArrayDeque<>();
+    private final BitSet initialisedTypes = new BitSet();
+    private TestTrace current = new TestTrace();
+    private long maxIterations;
+    private long maxNanos;
+    private long startNanos;
+    /** Counts what could make a loop's next round differ although its own objects do not. */
+    private long externalEvents;
+
+    TestTracer(HookInstrumenter instrumenter, StaticState staticState) {
+        this.instrumenter = instrumenter;
+        this.staticState = staticState;
+    }
+
+    /** Starts a test, with its allowances. */
+    void begin(long iterations, long nanos) {
+        current = new TestTrace();
+        maxIterations = iterations;
+        maxNanos = nanos;
+        Hooks.fuel = FUEL_REFILL;
+        Hooks.sampling = false;
+        Arrays.fill(Probes.reached, false);
+        startNanos = System.nanoTime();
+    }
+
+    TestTrace end() {
+        current.nanos = System.nanoTime() - startNanos;
+        current.iterations += FUEL_REFILL - Hooks.fuel;
+        for (StaticState.TrackedValue state : inUse) {
+            if (!state.snapshot.isUnchanged()) {
+                current.changedRoots.or(state.roots);
+            }
+        }
+        inUse.clear();
+        initialiserFailed |= !runningInitialisers.isEmpty();
+        runningInitialisers.clear();
+        Hooks.inInitialiser = false;
+        return current;
+    }
+
+    private boolean inInitialiser() {
+        return !runningInitialisers.isEmpty();
+    }
+
+    @Override
+    public void accept(int site) {
+        current.reachedSites.set(site);
+        if (inInitialiser()) {
+            initialiserTrace.reachedSites.set(site);
+        }
+    }
+
+    @Override
+    public void readRoot(Object value, int rootNumber) {
+        if (!recordUse(rootNumber) || HeapSnapshot.isLeaf(value)) {
+            return;
+        }
+        StaticState.TrackedValue state = staticState.track(value, rootNumber);
+        if (state == null) {
+            externalEvents++;
+            return;
+        }
+        state.readSinceSample = true;
+        if (state.lastUser != current && !state.snapshot.isImmutable()) {
+            state.lastUser = current;
+            current.usedMutableState = true;
+            inUse.add(state);
+        }
+    }
+
+    @Override
+    public void assigningRoot(int rootNumber) {
+        externalEvents++;
+        if (recordUse(rootNumber)) {
+            staticState.beforeAssignment(instrumenter.roots.get(rootNumber));
+            current.changedRoots.set(rootNumber);
+        }
+    }
+
+    /** False while the field's own class is being initialised: that is how its state begins, not a change. */
+    private boolean recordUse(int rootNumber) {
+        HookInstrumenter.StaticRoot root = instrumenter.roots.get(rootNumber);
+        if (!runningInitialisers.isEmpty() && runningInitialisers.contains(root.owner)) {
+            return false;
+        }
+        current.usedRoots.set(rootNumber);
+        current.usedMutableState |= root.assignable;
+        if (inInitialiser()) {
+            initialiserTrace.usedRoots.set(rootNumber);
+        }
+        return true;
+    }
+
+    @Override
+    public void enterInitialiser(int type) {
+        externalEvents++;
+        runningInitialisers.push(type);
+        Hooks.inInitialiser = true;
+        Arrays.fill(Probes.reached, false);
+    }
+
+    @Override
+    public void exitInitialiser() {
+        Integer type = runningInitialisers.poll();
+        if (type != null) {
+            initialisedTypes.set(type);
+        }
+        Hooks.inInitialiser = !runningInitialisers.isEmpty();
+    }
+
+    /** Initialisers give the same in any order, unless one sees a class that is neither ready nor its own. */
+    @Override
+    public void usingClass(int type) {
+        if (!initialisedTypes.get(type) && runningInitialisers.peek() != type) {
+            stop("static initialisers depend on one another");
+        }
+    }
+
+    @Override
+    public void caught(Throwable thrown) {
+        current.exhausted |= thrown instanceof VirtualMachineError;
+    }
+
+    @Override
+    public void unsafeCall(String call) {
+        stop("uses " + call);
+    }
+
+    private void stop(String reason) {
+        if (stopReason == null) {
+            stopReason = reason;
+        }
+        Hooks.fuel = 0;
+        throw STOP;
+    }
+
+    @Override
+    public void nondeterministicCall() {
+        externalEvents++;
+    }
+
+    @Override
+    public void randomCall() {
+        externalEvents++;
+        current.usedRandom |= !inInitialiser();
+    }
+
+    @Override
+    public Object sampleLoop(Object detector, int head, Object[] numbers, Object[] counters, Object[] objects) {
+        CycleDetector cycleDetector = detector == null ? new CycleDetector(instrumenter) : (CycleDetector) detector;
+        for (StaticState.TrackedValue state : inUse) {
+            // Static state can steer the loop only if it is read, and then it must be as it was at the last sample.
+            boolean unchanged = state.snapshot.isUnchanged();
+            if (state.readSinceSample && !(unchanged && state.unchangedAtSample)) {
+                externalEvents++;
+            }
+            state.readSinceSample = false;
+            state.unchangedAtSample = unchanged;
+        }
+        if (!current.overran && cycleDetector.repeats(head, numbers, counters, objects, externalEvents)) {
+            loopRepeated();
+        }
+        return cycleDetector;
+    }
+
+    /** Called when a loop has come back to a state that it has been in. */
+    void loopRepeated() {
+        current.endless = true;
+        Hooks.fuel = 0;
+        throw STOP;
+    }
+
+    /** A test that passes its allowance gets as much again, in which its loops are sampled. Then it is stopped. */
+    @Override
+    public void refuel() {
+        current.iterations += FUEL_REFILL;
+        long nanos = System.nanoTime() - startNanos;
+        Hooks.sampling = current.iterations > maxIterations || nanos > maxNanos;
+        current.overran |= !current.endless && (current.iterations / 2 > maxIterations || nanos / 2 > maxNanos);
+        if (current.overran || current.endless || stopReason != null) {
+            Hooks.fuel = 0;
+            throw STOP;
+        }
+        Hooks.fuel = FUEL_REFILL;
+    }
+}
