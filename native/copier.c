@@ -32,7 +32,7 @@ enum { WOKEN = 0, UNSUPPORTED = 1, FAILED = 2 };
 #include <ucontext.h>
 #include <unistd.h>
 
-// The sandbox's init sends the last two: see src/process/snapshots.rs. The JDK itself uses SIGRTMAX - 2.
+// The sandbox's init process sends COPY and RESUME. The JDK itself uses SIGRTMAX - 2.
 #define PARK (SIGRTMAX - 5)
 #define COPY (SIGRTMAX - 6)
 #define RESUME (SIGRTMAX - 7)
@@ -41,17 +41,18 @@ enum { EVENTS = 4, MAX_THREADS = 1024, MAX_FILES = 4096, MAX_COMPILER_WAITS = 10
 
 // Part of the name of each of HotSpot's compiler threads.
 static const char COMPILER[] = "CompilerThre";
-// Most copies end within this time, and would gain nothing from what they compiled.
+// How long compiler threads wait after a wake-up. Most copies end sooner, and would gain nothing from compiling.
 static const struct timespec COMPILER_REST = {.tv_nsec = 50 * 1000 * 1000};
 
 struct thread {
     pid_t id;
+    // The base of its thread-local storage.
     char name[16];
     void *storage;
     // Where glibc keeps the thread's id. The kernel clears it when the thread ends, which is what a join waits for.
     pid_t *id_address;
     jmp_buf parked_at;
-    // A new thread's first stack, which it leaves at once for the parked one's.
+    // The stack on which the thread starts in a copy. It jumps from there to the parked thread's stack at once.
     _Alignas(16) char launch_stack[PAGE];
 };
 
@@ -68,7 +69,7 @@ static int position_count;
 static struct sigaction jvm_fault_handler;
 static volatile sig_atomic_t stack_overflowed;
 
-// Calls `visit` with each number in a folder of /proc, until one call fails.
+// Calls `visit` with each numeric name in a folder of /proc. Returns false if that or reading the folder fails.
 static bool each_number(const char *folder, bool (*visit)(int)) {
     static _Alignas(struct dirent64) char entries[1 << 16];
     int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -85,6 +86,7 @@ static bool each_number(const char *folder, bool (*visit)(int)) {
     return count == 0;
 }
 
+// The handler of PARK. It saves what a copy needs to start this thread again, and waits until it is released.
 static void park(int signal) {
     (void) signal;
     int saved = errno;
@@ -105,7 +107,7 @@ static void park(int signal) {
     errno = saved;
 }
 
-// One at a time, so that each thread has a slot to itself.
+// Waits until the thread is parked. Threads are parked one at a time, so that no two take the same slot.
 static bool park_thread(int id) {
     int before = parked;
     if (id == syscall(SYS_gettid)) return true;
@@ -113,7 +115,7 @@ static bool park_thread(int id) {
         if (threads[index].id == id) return true;
     }
     if (before == MAX_THREADS) return false;
-    // A thread that is ending may never take the signal.
+    // A thread that is ending may never handle the signal. After the first try, signal 0 checks that it still exists.
     for (int signal = PARK; parked == before && syscall(SYS_tgkill, getpid(), id, signal) == 0; signal = 0) sched_yield();
     return true;
 }
@@ -132,7 +134,7 @@ static bool await_compiler(int id) {
     return true;
 }
 
-// Whatever is waiting to be compiled, each copy would compile again.
+// Waits for the JIT compiler to be idle. Otherwise each copy would compile the same waiting methods again.
 static bool finish_compiling(void) {
     freezing = 1;
     syscall(SYS_futex, &freezing, FUTEX_WAKE_PRIVATE, INT_MAX);
@@ -173,7 +175,7 @@ static int revive(void *thread) {
     _longjmp(((struct thread *) thread)->parked_at, 1);
 }
 
-// Returns true in the copy. Its parent is the sandbox's init, which ends and reaps it.
+// Returns true in the copy. The copy's parent is the sandbox's init process, which ends and reaps it.
 static bool make_copy(void) {
     pid_t *id_address = NULL;
     prctl(PR_GET_TID_ADDRESS, &id_address);
@@ -189,7 +191,7 @@ static bool make_copy(void) {
     return true;
 }
 
-// The JVM finds a stack overflow by touching the guard pages below the stack pointer.
+// Notes stack overflows. The JVM detects one as a fault in the guard pages just below the stack pointer.
 static void on_fault(int signal, siginfo_t *fault, void *context) {
     uintptr_t stack = (uintptr_t) ((ucontext_t *) context)->uc_mcontext.gregs[REG_RSP];
     if (stack + PAGE - (uintptr_t) fault->si_addr < STACK_PROBE_REACH) stack_overflowed = 1;
@@ -208,7 +210,8 @@ static void install_handlers(void) {
     }
 }
 
-// Stops the whole JVM, says so, and makes a copy for each COPY. Returns in each copy, and in the JVM itself at RESUME.
+// Stops all threads, sends the event `frozen`, and makes a copy for each COPY signal. Returns in each copy, and in the
+// original JVM at RESUME.
 static int freeze(uint64_t token) {
     char event[64];
     int length = snprintf(event, sizeof event, "%016llx{\"frozen\":%d}\n", (unsigned long long) token, getpid());
@@ -246,7 +249,7 @@ static int freeze(uint64_t token) {
 
 #endif
 
-// Only numbers cross, so building this needs no header of a JDK's.
+// These functions take and return only numbers, so building them needs no JNI header.
 
 EXPORT int32_t Java_joust_runner_Copier_freeze(void *environment, void *type, int64_t token) {
     (void) environment;

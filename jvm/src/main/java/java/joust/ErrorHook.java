@@ -2,7 +2,7 @@ package java.joust;
 
 import java.util.function.Consumer;
 
-/** What the constructors of the JDK's linkage and reflection errors call, in a run that looks for missing members. */
+/** Forwards each new linkage or reflection error to the witness, which makes their constructors call this class. */
 public final class ErrorHook {
     public static Consumer<Throwable> listener;
 

@@ -1,53 +1,72 @@
 package java.joust;
 
-/** What classes call that the worker or the loop prover has hooked, and the loops of the mutant schema. */
+/**
+ * The static methods that hooked code calls. Each one forwards to the {@link Listener}.
+ *
+ * <p>The worker and the loop prover add hooks to the subject and the tests. The mutant schema has hooks in its loops. A
+ * <em>root</em> is a static field, or the state of an enum's constants. Roots and classes are passed by number.
+ */
 public final class Hooks {
-    /** Told what the hooks see. */
+    /** Receives what the hooks report. */
     public interface Listener {
+        /** Code has read a root. The value is null for a primitive field. */
         void readRoot(Object value, int root);
 
+        /** Code is about to assign to a root. */
         void assigningRoot(int root);
 
+        /** The static initialiser of a class begins. */
         void enterInitialiser(int type);
 
+        /** The innermost static initialiser returns normally. */
         void exitInitialiser();
 
-        /** Called, only within a static initialiser, for code that needs a class to be initialised. */
+        /** A static initialiser uses a class that has a static initialiser, perhaps its own class. */
         void usingClass(int type);
 
+        /** A handler that can catch a stack overflow or a lack of memory has caught something. */
         void caught(Throwable thrown);
 
+        /** Code is about to make a call that may touch files, threads or the JVM's settings. */
         void unsafeCall(String call);
 
-        /** Called before a call whose result can differ when nothing in the heap does, such as a new object's hash code. */
+        /** Code is about to make a call whose result can differ although no object has changed, such as hashCode(). */
         void nondeterministicCall();
 
-        /** Called instead of {@link #chance} where the result is meant to differ from run to run. */
+        /** Code is about to read a random number or the clock. {@link #nondeterministicCall} is then not called. */
         void randomCall();
 
-        /** Takes a loop's state, and returns what the loop is to pass as {@code memory} the next time. */
+        /**
+         * Takes the local variables at the head of a loop.
+         *
+         * @param detector what the last sample in this call of the method returned, or null for the first sample
+         * @return the {@code detector} for the next sample
+         */
         Object sampleLoop(Object detector, int head, Object[] numbers, Object[] counters, Object[] objects);
 
-        /** Called when {@link Hooked#fuel} has run out. */
+        /** Called when {@link Hooks#fuel} has run out. */
         void refuel();
     }
 
-    /** How many counters of one method are told apart. */
+    /** The most counters that are tracked in one method. A counter is a local variable that a loop increments. */
     public static final int MAX_COUNTERS = 8;
-    /** How often any method has read its counter of each number. */
+    /** For each counter number, how often it has been read. All methods share these totals. */
     public static final long[] COUNTER_READS = new long[MAX_COUNTERS];
 
-    /** Loop iterations left until the listener is asked for more. */
+    /** How many loop iterations are left until {@link Listener#refuel} is called. */
     public static int fuel;
-    /** Whether loops are to show their state. */
+    /** Whether the loops of the mutant schema call {@link #sampleLoop} in each iteration. */
     public static boolean sampling;
+    /** Whether a static initialiser is running. */
     public static boolean inInitialiser;
     public static Listener listener;
 
     private Hooks() {}
 
+    /** Called at each backward jump. */
     public static void loopIteration() {
-        if (--fuel < 0) {
+        fuel--;
+        if (fuel < 0) {
             listener.refuel();
         }
     }
@@ -60,6 +79,7 @@ public final class Hooks {
         return listener.sampleLoop(detector, head, numbers, counters, objects);
     }
 
+    /** Boxes a local variable for a sample, so that two boxes are equal only if their bits are. */
     public static Object box(int value) {
         return value;
     }

@@ -6,15 +6,19 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Watches a run from a class loader of its own, so that the tests see none of its libraries. */
+/** Watches a run of the runner. It has a class loader of its own, so that the tests see none of its libraries. */
 public interface Plugin {
-    /** @param events takes the name of an event for the harness */
+    /**
+     * Called once, before the first test.
+     *
+     * @param events sends an event to the harness, by its name
+     */
     void install(Instrumentation instrumentation, List<String> arguments, Consumer<String> events) throws IOException;
 
     /** Called as each test begins, with its number. */
     default void testStarting(int test) {}
 
-    /** The signs of a missing class or member that have been made since the last call. */
+    /** The errors about a missing class or member that were created since the last call. */
     default List<Throwable> takeMissingMemberErrors() {
         return Collections.emptyList();
     }

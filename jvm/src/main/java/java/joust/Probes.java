@@ -3,20 +3,24 @@ package java.joust;
 import java.util.function.IntConsumer;
 
 /**
- * What instrumented classes call. It sits on the boot class path in a {@code java} package, because that is the one
- * kind of class that no class loader can define again: code reloaded by a test, as EvoSuite's is, still reports here.
+ * The state and the static methods that the mutant schema and JaCoCo's probes use.
+ *
+ * <p>A <em>site</em> is a numbered event in an instrumented class: a mutated instruction is reached, or a mutant
+ * infects the run there.
+ *
+ * <p>This class is on the boot class path and in a {@code java} package, because no class loader can define such a
+ * class again. So code that a test reloads, as EvoSuite's tests do, still reports here.
  */
 public final class Probes {
-    /** No mutant. */
     public static final int NO_MUTANT = -1;
 
     /** The mutant that is switched on. */
     public static int activeMutant = NO_MUTANT;
-    /** JaCoCo's probes for each class under test. Every copy of a class shares them. */
+    /** JaCoCo's probes for each class under test. A class that is loaded twice uses the same array. */
     public static boolean[][] coverage;
     /** For each site, whether it was reached since this array was last cleared. */
     public static boolean[] reached;
-    /** Told of each site before it is marked as reached. */
+    /** Called when a site is reached that is not yet marked in {@link #reached}. */
     public static IntConsumer siteListener;
 
     private Probes() {}
@@ -34,6 +38,7 @@ public final class Probes {
         reached[site] = true;
     }
 
+    /** This and the methods below are the infection checks. Each reports its site if its condition holds. */
     public static void reportIfSame(int a, int b, int site) {
         if (a == b && !reached[site]) {
             report(site);

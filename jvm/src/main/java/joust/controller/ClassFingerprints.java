@@ -31,13 +31,14 @@ final class ClassFingerprints {
     private static final int CODE_ONLY = ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES;
 
     private final Path folder;
+    /** For each supertype that has been read, the members that a subclass inherits from it. */
     private final Map<String, Set<String>> inheritableMembers = new HashMap<>();
 
     private ClassFingerprints(Path folder) {
         this.folder = folder;
     }
 
-    /** A file that cannot be read stands under its path, with null. */
+    /** The descriptions by class name. A file that cannot be read is listed under its path, with null. */
     static Map<String, Object> of(Path folder) throws IOException {
         ClassFingerprints build = new ClassFingerprints(folder);
         Map<String, Object> classes = new TreeMap<>();
@@ -58,7 +59,7 @@ final class ClassFingerprints {
         return classes;
     }
 
-    /** macOS leaves hidden files of the same names beside them. */
+    /** Hidden files are skipped, since macOS writes a {@code ._Name.class} beside each {@code Name.class}. */
     private static boolean isClassFile(Path path) {
         return path.toString().endsWith(".class") && !path.getFileName().toString().startsWith(".") && Files.isRegularFile(path);
     }
@@ -113,7 +114,7 @@ final class ClassFingerprints {
         return members;
     }
 
-    /** With {@code forHeirs}, only subclasses can use it, even if it is public. */
+    /** With {@code subclassesOnly}, the member is listed as protected even if it is public. */
     private static void add(Set<String> members, int access, boolean subclassesOnly, String signature) {
         if ((access & (Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED)) != 0 && (access & Opcodes.ACC_SYNTHETIC) == 0) {
             String visibility = (access & Opcodes.ACC_PUBLIC) != 0 && !subclassesOnly ? "public " : "protected ";
@@ -121,7 +122,7 @@ final class ClassFingerprints {
         }
     }
 
-    /** From the build's own classes, and the JDK's. */
+    /** The members that a class inherits from the build's own classes and from the JDK. */
     private Set<String> inherited(ClassNode type) throws IOException {
         List<String> parents = new ArrayList<>(type.interfaces);
         if (type.superName != null) {
@@ -129,7 +130,9 @@ final class ClassFingerprints {
         }
         Set<String> members = new TreeSet<>();
         for (String name : parents) {
-            if (inheritableMembers.putIfAbsent(name, new TreeSet<>()) == null) {
+            if (!inheritableMembers.containsKey(name)) {
+                // The entry comes first, so that a cycle of supertypes ends here.
+                inheritableMembers.put(name, new TreeSet<>());
                 Path file = folder.resolve(name + ".class");
                 try (InputStream bytes = Files.exists(file) ? Files.newInputStream(file) : ClassLoader.getSystemResourceAsStream(name + ".class")) {
                     if (bytes != null) {

@@ -15,7 +15,7 @@ import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 
-/** Describes the classes in a folder, for picking subjects. It loads none of them. */
+/** Gives the visibility, kind and complexity of each class in a folder, for picking subjects. It loads none of them. */
 final class ClassMetrics {
     private ClassMetrics() {}
 
@@ -40,7 +40,7 @@ final class ClassMetrics {
         return classes;
     }
 
-    /** McCabe's, of the most complex method, as JaCoCo counts it. */
+    /** The cyclomatic complexity of the most complex method, as JaCoCo counts it. */
     private static int complexity(byte[] bytes, String name) throws IOException {
         CoverageBuilder builder = new CoverageBuilder();
         new Analyzer(new ExecutionDataStore(), builder).analyzeClass(bytes, name);

@@ -18,7 +18,7 @@ import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 
-/** Collects the compiler's output, so that only a successful attempt leaves any. */
+/** Keeps javac's output in memory, so that a call that fails leaves no class files. */
 final class ClassOutput extends ForwardingJavaFileManager<JavaFileManager> {
     private final Map<String, ByteArrayOutputStream> classes = new TreeMap<>();
 

@@ -20,7 +20,7 @@ import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
-/** Compiles as much of a suite as can be: files with errors are left out, until the rest compiles. */
+/** Compiles as much of a suite as possible. It leaves out the files with errors until the rest compiles. */
 final class Compilation implements Closeable {
     private static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
 
@@ -33,7 +33,7 @@ final class Compilation implements Closeable {
      * @param tool the tool's own class path
      */
     Compilation(List<File> subject, List<File> tool) throws IOException {
-        // Bytes that are not UTF-8 are reported through the file manager, not the task.
+        // javac reports bytes that are not UTF-8 to the file manager's listener, not to the task's.
         files = JAVAC.getStandardFileManager(problem -> call.report(problem), Locale.ROOT, StandardCharsets.UTF_8);
         List<File> classpath = new ArrayList<>(subject);
         classpath.addAll(tool);

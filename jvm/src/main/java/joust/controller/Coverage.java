@@ -20,7 +20,7 @@ import org.jacoco.core.internal.analysis.SourceFileCoverageImpl;
 import org.jacoco.core.internal.data.CRC64;
 import org.jacoco.core.internal.instr.InstrSupport;
 
-/** Has JaCoCo turn probes into lines and branches. */
+/** Uses JaCoCo to turn the probes of a run into covered lines and branches. */
 final class Coverage {
     private Coverage() {}
 
@@ -47,12 +47,12 @@ final class Coverage {
             }
             int known = builder.getClasses().size();
             analyzer.analyzeClass(bytes, name);
-            // JaCoCo passes over synthetic classes.
+            // JaCoCo skips synthetic classes.
             if (builder.getClasses().size() > known) {
                 branches.add(name, visitor -> InstrSupport.classReaderFor(bytes).accept(visitor, 0), hit);
             }
         }
-        // One file holds them all, so a line that a class shares with a nested one counts once.
+        // All classes go into one source file, so that a line that a class shares with a nested one counts once.
         SourceFileCoverageImpl file = new SourceFileCoverageImpl("", "");
         for (IClassCoverage type : builder.getClasses()) {
             file.increment(type);

@@ -23,13 +23,16 @@ import javax.tools.DiagnosticListener;
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
 
-/** One call of javac. When it fails, it has marked or changed at least one source, so the next call gets further. */
+/**
+ * One call of javac on a suite's files. If it fails, it has given at least one file an error or has cut something out
+ * of it, so repeated calls come to an end.
+ */
 final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject> {
     private static final List<String> OPTIONS = Arrays.asList(
             "-proc:none", "-nowarn", "-Xlint:none", "-Xmaxerrs", "1000000",
             // Find the errors of all files in one call. The first spelling is JDK 8's.
             "-XDshouldStopPolicyIfError=FLOW", "-XDshould-stop.ifError=FLOW",
-            // Linking one dynamic call for each assertion's message would take longer than the tests do.
+            // Otherwise each string concatenation is linked at run time, which takes longer than the tests do.
             "-XDstringConcat=inline");
 
     /** Ends a call of javac from inside. */
@@ -40,12 +43,15 @@ final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject
     private final List<SourceFile> sources;
     private final Map<URI, SourceFile> byUri = new HashMap<>();
     private final Predicate<String> isReservedName;
+    /** The files that are parsed, and whose tests are not listed yet. */
     private final Map<SourceFile, CompilationUnitTree> unlistedUnits = new LinkedHashMap<>();
     private final Map<SourceFile, String> duplicates = new LinkedHashMap<>();
     private final List<String> errorsWithoutFile = new ArrayList<>();
     private JavacTask task;
+    /** The file that javac is working on. */
     private SourceFile current;
     private boolean parsing = true;
+    /** Whether this call has given a file an error, or has cut something out of one. */
     private boolean progressed;
 
     JavacCall(List<SourceFile> sources, Predicate<String> isReservedName) {
@@ -54,6 +60,7 @@ final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject
         sources.forEach(source -> byUri.put(source.toUri(), source));
     }
 
+    /** Returns whether all files compiled as they are. */
     boolean run(JavaCompiler javac, ClassOutput output) {
         StringWriter javacOutput = new StringWriter();
         task = (JavacTask) javac.getTask(javacOutput, output, this, OPTIONS, null, sources);
@@ -65,7 +72,7 @@ final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject
         } catch (RuntimeException | StackOverflowError crash) {
             javacOutput.append(String.valueOf(crash.getCause() == null ? crash : crash.getCause()));
         }
-        // Of two files that declare one class, the second is to blame only if the first compiles.
+        // If two files declare the same class, the second gets the error, but only if the first compiles.
         if (!progressed && !duplicates.isEmpty()) {
             duplicates.forEach(this::fail);
         }
@@ -80,13 +87,15 @@ final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject
         return false;
     }
 
-    /** A crash belongs to the file in hand. An unreadable class path entry stops every file. */
+    /** Handles a failure that names no file. A crash fails the current file. A bad class path entry fails all files. */
     private void failWithoutLocation(String message) {
         if (message.contains(OutOfMemoryError.class.getName())) {
             throw new OutOfMemoryError("javac needs more memory for this suite; raise limits.memory");
         }
         for (SourceFile source : current == null || !errorsWithoutFile.isEmpty() ? sources : Arrays.asList(current)) {
-            source.parses &= !parsing || source != current;
+            if (parsing && source == current) {
+                source.parses = false;
+            }
             fail(source, "javac failed: " + message.trim());
         }
     }
@@ -104,7 +113,9 @@ final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject
         } else if ("compiler.err.duplicate.class".equals(problem.getCode())) {
             duplicates.put(source, "line " + problem.getLineNumber() + ": " + message);
         } else if (!duplicates.containsKey(source)) {
-            source.parses &= !parsing;
+            if (parsing) {
+                source.parses = false;
+            }
             fail(source, "line " + problem.getLineNumber() + ": " + message);
         }
     }
@@ -135,21 +146,21 @@ final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject
         }
     }
 
-    /** Runs once every class is entered, and before any tree is rewritten. */
+    /** Runs after javac has entered every class, and before it rewrites any tree. */
     private void listTests() {
-        unlistedUnits.keySet().removeIf(source -> {
-            boolean entered = !duplicates.containsKey(source);
-            if (entered) {
+        for (SourceFile source : new ArrayList<>(unlistedUnits.keySet())) {
+            // javac does not enter a duplicate class.
+            if (!duplicates.containsKey(source)) {
                 TestFinder finder = new TestFinder(task);
                 source.setTests(finder.runnableTests(unlistedUnits.get(source)));
                 source.styles = finder.styles;
                 source.warnings = finder.warnings;
+                unlistedUnits.remove(source);
             }
-            return entered;
-        });
+        }
     }
 
-    /** A copy of a class of the subject's is cut out, so that the tests compile against the real one. */
+    /** Cuts out each class that has the name of one of the subject's, so that the tests use the real one. */
     private void removeSubjectCopies(SourceFile source, CompilationUnitTree unit) {
         SourcePositions positions = Trees.instance(task).getSourcePositions();
         for (Tree tree : unit.getTypeDecls()) {

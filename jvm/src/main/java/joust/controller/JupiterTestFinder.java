@@ -18,7 +18,7 @@ import javax.lang.model.util.ElementFilter;
 import javax.lang.model.util.Elements;
 import javax.lang.model.util.Types;
 
-/** Lists what JUnit 5 would run. */
+/** Lists the methods that JUnit 5 would run, from javac's model of a class. */
 final class JupiterTestFinder {
     private static final String API = "org.junit.jupiter.api.";
 
@@ -46,9 +46,10 @@ final class JupiterTestFinder {
 
     private void collect(TypeElement type, String prefix, Set<TypeElement> enclosing, List<String> tests) {
         Set<Modifier> modifiers = type.getModifiers();
-        if (modifiers.contains(Modifier.PRIVATE) || modifiers.contains(Modifier.ABSTRACT) || hasAnnotation(type, "Disabled") || !enclosing.add(type)) {
+        if (modifiers.contains(Modifier.PRIVATE) || modifiers.contains(Modifier.ABSTRACT) || hasAnnotation(type, "Disabled") || enclosing.contains(type)) {
             return;
         }
+        enclosing.add(type);
         List<Element> members = members(type);
         ElementFilter.methodsIn(members).stream().filter(JupiterTestFinder::isTest).forEach(method -> tests.add(prefix + name(method)));
         for (TypeElement nested : ElementFilter.typesIn(members)) {
@@ -77,7 +78,7 @@ final class JupiterTestFinder {
         return members;
     }
 
-    /** The methods of this class itself that are marked as tests and that JUnit passes over, each with the reason. */
+    /** The methods of this class that are annotated as tests but that JUnit skips, each with the reason. */
     List<String> skippedTests(TypeElement type) {
         List<String> warnings = new ArrayList<>();
         if (!available || hasAnnotation(type, "Disabled")) {

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import joust.wire.Channel;
 
-/** Compiles suites and counts coverage, for as long as the harness asks. It runs no contestant's code. */
+/** The controller: compiles suites, reads class files and counts coverage on request. It runs no contestant's code. */
 public final class Main {
     private Main() {}
 

@@ -56,7 +56,7 @@ final class NameCollector extends TreeScanner<Void, Void> {
         return super.visitMethodInvocation(invocation, nothing);
     }
 
-    /** JUnit 3 suites name a test to its class's constructor. */
+    /** A JUnit 3 suite refers to a test by passing its name to a constructor. That counts as a call. */
     @Override
     public Void visitNewClass(NewClassTree creation, Void nothing) {
         for (ExpressionTree argument : creation.getArguments()) {

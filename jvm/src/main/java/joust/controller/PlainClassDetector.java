@@ -13,8 +13,8 @@ import javax.lang.model.type.TypeKind;
 import javax.lang.model.util.ElementFilter;
 
 /**
- * Finds the classes in which JUnit would see nothing but bare, valid tests. Reading annotations at run time costs
- * JUnit more than such tests do, and the compiler has read them already.
+ * Finds plain classes: those that hold only valid {@code @Test} methods without options, and use nothing else of JUnit.
+ * The runner runs them without reading their annotations, which would take longer than such tests do.
  */
 final class PlainClassDetector {
     private PlainClassDetector() {}
@@ -54,7 +54,7 @@ final class PlainClassDetector {
         return annotation.getAnnotationType().toString().equals(name);
     }
 
-    /** Those of {@code java.lang} mean nothing to JUnit. */
+    /** The annotations, without those of {@code java.lang}, which JUnit ignores. */
     private static List<AnnotationMirror> annotations(Element element) {
         return element.getAnnotationMirrors().stream()
                 .filter(annotation -> !annotation.getAnnotationType().toString().startsWith("java.lang."))

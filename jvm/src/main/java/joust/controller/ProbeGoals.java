@@ -15,7 +15,7 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** Says which lines and branches each probe stands for. What several probes cover is the union of that. */
+/** Says which lines and branches each of JaCoCo's probes covers. A set of probes covers the union of these. */
 final class ProbeGoals {
     private ProbeGoals() {}
 
@@ -30,7 +30,7 @@ final class ProbeGoals {
                 continue;
             }
             List<Object> probes = new ArrayList<>();
-            // A probe speaks only of its own method, so the others need not be analysed again for it.
+            // A probe covers code only in its own method, so each method is analysed alone.
             for (MethodNode method : new ArrayList<>(type.methods)) {
                 type.methods = Collections.singletonList(method);
                 BranchNames after = before.next();

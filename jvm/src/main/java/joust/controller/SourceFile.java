@@ -10,7 +10,7 @@ import javax.tools.ForwardingJavaFileObject;
 import javax.tools.JavaFileObject;
 import joust.wire.Json;
 
-/** One source file of a suite, and what has been learnt about it. */
+/** One source file of a suite, with the tests and errors that the compiler has found in it. */
 final class SourceFile extends ForwardingJavaFileObject<JavaFileObject> {
     private static final int MAX_ERRORS = 5;
     private static final int MAX_ERROR_LENGTH = 500;
@@ -30,13 +30,15 @@ final class SourceFile extends ForwardingJavaFileObject<JavaFileObject> {
         this.path = path;
     }
 
-    /** Hides a stretch of the text from the compiler. */
+    /** Makes the compiler see spaces in place of this range of characters. */
     void blank(long start, long end) {
         blanks.add(new int[] {(int) start, (int) end});
     }
 
     void setTests(Map<String, List<String>> tests) {
-        firstTests = firstTests == null ? tests : firstTests;
+        if (firstTests == null) {
+            firstTests = tests;
+        }
         latestTests = tests;
     }
 
@@ -60,7 +62,7 @@ final class SourceFile extends ForwardingJavaFileObject<JavaFileObject> {
     }
 
     Map<String, Object> report() {
-        // A file that fails may have lost its base class, and the tests that it inherits, along the way.
+        // A file may fail because its base class was left out. Only the first call of javac saw its inherited tests.
         return Json.object(
                 "path", path,
                 "tests", errors.isEmpty() || firstTests == null ? latestTests : firstTests,

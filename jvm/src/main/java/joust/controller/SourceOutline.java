@@ -23,7 +23,10 @@ import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
 import joust.wire.Json;
 
-/** Says where the methods of a source file stand, and which names they use. It only parses. */
+/**
+ * Lists the classes and methods of each source file, with their positions and the names that they use. It only parses,
+ * so the files need not compile.
+ */
 final class SourceOutline {
     private static final List<String> NON_TEST_ANNOTATIONS = Arrays.asList("Override", "SuppressWarnings", "Deprecated", "SafeVarargs");
 
@@ -90,7 +93,9 @@ final class SourceOutline {
         }
     }
 
-    /** Tells a test from a helper of the same name. Any annotation may be composed of a test's. */
+    /**
+     * Tells a test from a helper of the same name. An unknown annotation counts, since JUnit 5 lets it stand for @Test.
+     */
     private static boolean mayBeTest(MethodTree method) {
         boolean annotated = method.getModifiers().getAnnotations().stream()
                 .anyMatch(annotation -> !NON_TEST_ANNOTATIONS.contains(annotation.getAnnotationType().toString()));

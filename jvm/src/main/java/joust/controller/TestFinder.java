@@ -41,10 +41,10 @@ final class TestFinder {
     private static final List<String> IGNORE = Collections.singletonList("org.junit.Ignore");
     private static final List<String> RUN_WITH = Collections.singletonList("org.junit.runner.RunWith");
 
-    /** How each class that was listed can be run, where that is not with one of JUnit 4's runners. */
+    /** The style (see {@code PlannedClass}) of each listed class. A class for JUnit 4's runners has no entry. */
     final Map<String, String> styles = new TreeMap<>();
 
-    /** The methods that are marked as tests and that JUnit passes over. */
+    /** The methods that are annotated as tests but that JUnit skips. */
     final List<String> warnings = new ArrayList<>();
 
     private final Trees trees;
@@ -66,7 +66,7 @@ final class TestFinder {
                 collect((TypeElement) type, true, tests);
             }
         }
-        // An annotation that javac cannot resolve is missing from its model, but the file meant to hold tests.
+        // javac drops an annotation that it cannot resolve. The tests of such a file still count, so its text is used.
         return tests.isEmpty() && hasUnresolvedAnnotation(unit) ? declaredTests(unit) : tests;
     }
 
@@ -88,7 +88,7 @@ final class TestFinder {
         return found[0];
     }
 
-    /** @param reachable whether JUnit 4 would get to this class */
+    /** @param reachable whether JUnit 4 would find this class */
     private void collect(TypeElement type, boolean reachable, Map<String, List<String>> tests) {
         boolean runs = reachable && annotation(type, IGNORE) == null;
         boolean concrete = type.getKind().isClass() && type.getKind() != ElementKind.ENUM
@@ -101,14 +101,22 @@ final class TestFinder {
         if (!methods.isEmpty()) {
             String name = elements.getBinaryName(type).toString();
             tests.put(name, new ArrayList<>(methods));
-            styles.compute(name, (key, before) -> jupiterTests.isEmpty() ? PlainClassDetector.style(type) : junit4Tests.isEmpty() ? "jupiter" : "both");
+            String style = jupiterTests.isEmpty() ? PlainClassDetector.style(type)
+                    : junit4Tests.isEmpty() ? "jupiter" : "both";
+            if (style == null) {
+                styles.remove(name);
+            } else {
+                styles.put(name, style);
+            }
         }
         for (TypeElement nested : ElementFilter.typesIn(type.getEnclosedElements())) {
             collect(nested, runs && nested.getModifiers().containsAll(Arrays.asList(Modifier.PUBLIC, Modifier.STATIC)), tests);
         }
     }
 
-    /** The nearest annotated declaration of a name decides whether it is ignored, as in JUnit. */
+    /**
+     * The JUnit 3 or 4 tests of a class. If a test is overridden, the nearest {@code @Test} decides on {@code @Ignore}.
+     */
     private static List<String> methods(TypeElement type) {
         boolean junit3 = isSubclass(type, "junit.framework.TestCase") && runner(type) == null;
         Set<String> seen = new HashSet<>();
@@ -130,6 +138,7 @@ final class TestFinder {
                 && method.getReturnType().getKind() == TypeKind.VOID && method.getModifiers().contains(Modifier.PUBLIC);
     }
 
+    /** Whether the class only runs other test classes, whose tests must not count twice. */
     private static boolean isDriver(TypeElement type) {
         TypeElement runner = runner(type);
         return isSubclass(runner, "org.junit.runners.AllTests")
@@ -173,7 +182,7 @@ final class TestFinder {
         return null;
     }
 
-    /** The tests that a file declares, judged by its text alone. For files that javac cannot make sense of. */
+    /** The tests that a file declares, judged by its syntax alone. This is for files that do not compile. */
     static Map<String, List<String>> declaredTests(CompilationUnitTree unit) {
         Map<String, List<String>> tests = new TreeMap<>();
         for (Tree tree : unit.getTypeDecls()) {

@@ -25,11 +25,14 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** How the buggy version differs from the fixed one. It loads no class of either. */
+/** Compares the buggy version with the fixed one, and writes stubs for the members that it lacks. It loads no class. */
 final class VersionDiff {
     private static final int LINKAGE_FLAGS = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED | Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC;
 
-    /** No test asks for these. The JVM and serialisation do, and what they do without them is behaviour. */
+    /**
+     * Members that only the JVM and serialisation use. If one is missing, that is a change of behaviour, and gets no
+     * stub.
+     */
     private static final List<String> CALLBACKS = Arrays.asList(
             "<clinit>", "readObject", "readObjectNoData", "writeObject", "readResolve", "writeReplace", "serialVersionUID",
             "serialPersistentFields");
@@ -42,8 +45,8 @@ final class VersionDiff {
     }
 
     /**
-     * Lists the changed classes and the members that they lack, and writes under {@code stubbed} each such class with a
-     * stand-in for what it lacks.
+     * Lists the changed classes and the members that they lack. Each class that needs stubs is written with them
+     * to the folder {@code stubbed}. A stub method throws {@link NoSuchMethodError}.
      *
      * @param classpath the buggy version's classes, the fixed version's, and then the libraries
      */
@@ -84,7 +87,7 @@ final class VersionDiff {
         }
     }
 
-    /** Notes what {@code buggy} lacks. Returns whether it has gained a stand-in. */
+    /** Records what {@code buggy} lacks, and adds stubs to it. Returns whether it added any. */
     private boolean addStubs(ClassNode buggy, ClassNode fixed) throws IOException {
         if (buggy.access != fixed.access || !buggy.interfaces.equals(fixed.interfaces) || !buggy.superName.equals(fixed.superName)) {
             missing.add(buggy.name + ".");
@@ -94,12 +97,14 @@ final class VersionDiff {
         addInherited(buggy, usable, new HashSet<>());
         int before = buggy.fields.size() + buggy.methods.size();
         for (FieldNode field : fixed.fields) {
-            if (recordIfMissing(buggy, exact, field.access, field.name, field.desc) && !usable.contains(key(0, field.name, field.desc))) {
+            boolean lacking = recordIfMissing(buggy, exact, field.access, field.name, field.desc);
+            if (lacking && !usable.contains(key(0, field.name, field.desc))) {
                 buggy.visitField(field.access, field.name, field.desc, field.signature, field.value);
             }
         }
         for (MethodNode method : fixed.methods) {
-            if (recordIfMissing(buggy, exact, method.access, method.name, method.desc) && !usable.contains(key(0, method.name, method.desc))) {
+            boolean lacking = recordIfMissing(buggy, exact, method.access, method.name, method.desc);
+            if (lacking && !usable.contains(key(0, method.name, method.desc))) {
                 MethodVisitor stub = buggy.visitMethod(method.access, method.name, method.desc, method.signature, null);
                 if (method.instructions.size() > 0) {
                     stub.visitTypeInsn(Opcodes.NEW, "java/lang/NoSuchMethodError");
@@ -121,12 +126,15 @@ final class VersionDiff {
         return lacking;
     }
 
-    /** A stand-in for an inherited member would hide it, and so change behaviour. */
+    /** Adds the inherited members. They get no stub, since it would hide them and so change behaviour. */
     private void addInherited(ClassNode type, Set<String> members, Set<String> visited) throws IOException {
         List<String> parents = new ArrayList<>(type.interfaces);
         parents.add(type.superName);
         for (String name : parents) {
-            try (InputStream bytes = name == null || !visited.add(name) ? null : hierarchy.getResourceAsStream(name + ".class")) {
+            if (name == null || !visited.add(name)) {
+                continue;
+            }
+            try (InputStream bytes = hierarchy.getResourceAsStream(name + ".class")) {
                 if (bytes != null) {
                     ClassNode parent = new ClassNode();
                     new ClassReader(bytes).accept(parent, ClassReader.SKIP_CODE);

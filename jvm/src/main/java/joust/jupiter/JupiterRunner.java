@@ -32,7 +32,7 @@ import org.junit.runner.notification.StoppedByUserException;
 
 /** Runs one class and its nested classes on JUnit 5's engine, and reports as a JUnit 4 runner. */
 public final class JupiterRunner extends Runner implements Filterable {
-    /** One session for all classes, as under Maven. The suite's service files can add anything but an engine. */
+    /** One session for all classes, as under Maven. The suite's service files can add listeners, but no engine. */
     private static final Launcher LAUNCHER = LauncherFactory.openSession(LauncherConfig.builder()
             .enableTestEngineAutoRegistration(false)
             .addTestEngines(new JupiterTestEngine())
@@ -42,7 +42,7 @@ public final class JupiterRunner extends Runner implements Filterable {
     private Runner junit4Runner;
     private Filter filter = Filter.ALL;
 
-    /** @param older runs the class's JUnit 4 tests, or is null if it has none */
+    /** @param junit4Runner runs the class's JUnit 4 tests, or is null if it has none */
     public JupiterRunner(Class<?> type, Runner junit4Runner) {
         this.type = type;
         this.junit4Runner = junit4Runner;
@@ -66,18 +66,21 @@ public final class JupiterRunner extends Runner implements Filterable {
     @Override
     public void run(RunNotifier notifier) {
         EventAdapter adapter = new EventAdapter(notifier);
-        while (!adapter.execute()) {
-            // The engine gives up at a test that runs out of memory. The tests after it still get their turn.
+        // The engine stops at a test that runs out of memory. It is started again for the remaining tests.
+        boolean finished = false;
+        while (!finished) {
+            finished = adapter.execute();
         }
         if (junit4Runner != null) {
             junit4Runner.run(notifier);
         }
     }
 
+    /** Turns JUnit 5's events into JUnit 4's. */
     private final class EventAdapter implements TestExecutionListener {
         private final RunNotifier notifier;
         private final Set<Description> startedMethods = new HashSet<>();
-        /** The method in hand. Its rows and dynamic tests are all reported as it. */
+        /** The method that is running. Its rows and dynamic tests are all reported under its name. */
         private Description currentMethod;
         private String currentMethodId;
         private boolean inTest;
@@ -87,7 +90,7 @@ public final class JupiterRunner extends Runner implements Filterable {
             this.notifier = notifier;
         }
 
-        /** Runs the chosen methods that have not begun, and returns whether it got to their end. */
+        /** Runs the chosen methods that have not started yet. Returns false if one ran out of memory. */
         boolean execute() {
             PostDiscoveryFilter chosen = found -> FilterResult.includedIf(describe(found.getUniqueId(), found.getSource())
                     .map(test -> filter.shouldRun(test) && !startedMethods.contains(test))
@@ -112,10 +115,10 @@ public final class JupiterRunner extends Runner implements Filterable {
             }
         }
 
-        /** Names a method as the compiler's list does. */
+        /** Names a method as the controller's {@code JupiterTestFinder} does. */
         private Optional<Description> describe(UniqueId id, Optional<TestSource> source) {
             return source.filter(MethodSource.class::isInstance).map(found -> ((MethodSource) found).getJavaMethod()).map(found -> {
-                // The segment of an inherited class has its full name.
+                // For an inherited nested class, the segment holds the full name. Only the simple name is wanted.
                 String classes = id.getSegments().stream().filter(segment -> segment.getType().contains("nested-class"))
                         .map(segment -> segment.getValue().replaceFirst(".*[$]", "") + ".").collect(Collectors.joining());
                 String parameters = Arrays.stream(found.getParameterTypes()).map(Class::getSimpleName).collect(Collectors.joining(", "));
@@ -128,7 +131,7 @@ public final class JupiterRunner extends Runner implements Filterable {
             return describe(node.getUniqueIdObject(), node.getSource());
         }
 
-        /** The methods that what befalls a node befalls too. If it has none to show, that is the whole class. */
+        /** The methods to which a node's result applies. If there is none under it, that is the whole class. */
         private Set<Description> methodsUnder(TestIdentifier node) {
             Set<Description> methods = new HashSet<>();
             describe(node).ifPresent(methods::add);
@@ -153,7 +156,7 @@ public final class JupiterRunner extends Runner implements Filterable {
                     notifier.fireTestStarted(currentMethod);
                     inTest = true;
                 } catch (StoppedByUserException stopped) {
-                    // The engine cannot be stopped from here. The rest of the class runs unheard.
+                    // The engine cannot be stopped from here. The rest of the class runs without being reported.
                 }
             }
         }
@@ -167,9 +170,10 @@ public final class JupiterRunner extends Runner implements Filterable {
 
         @Override
         public void executionFinished(TestIdentifier node, TestExecutionResult result) {
-            (currentMethod == null ? methodsUnder(node) : Collections.singleton(currentMethod)).forEach(test -> finish(test, result));
+            Set<Description> tests = currentMethod == null ? methodsUnder(node) : Collections.singleton(currentMethod);
+            tests.forEach(test -> finish(test, result));
             if (currentMethod != null && node.getUniqueId().equals(currentMethodId)) {
-                // A method that came to no row has still had its turn.
+                // A parameterised method may have no rows. This keeps it from being reported as missed.
                 notifier.fireTestIgnored(currentMethod);
                 currentMethod = null;
             }

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A typical JUnit 5 suite in small. The classes that a JVM loads to run it go into that JVM's shared archive. */
+/** A small, typical JUnit 5 suite. The classes that a JVM loads to run it go into its class-data archive. */
 class Rehearsal {
     private StringBuilder text;
 

@@ -19,9 +19,12 @@ import org.objectweb.asm.tree.analysis.AnalyzerException;
 import org.objectweb.asm.tree.analysis.SourceInterpreter;
 import org.objectweb.asm.tree.analysis.SourceValue;
 
-/** Finds the local variables that can steer a stretch of code. A counter that is only ever added to cannot. */
+/**
+ * Finds the local variables that can <em>steer</em> a range of code: that can affect a branch, a call, the heap or an
+ * exception. A counter that is only incremented cannot.
+ */
 final class DataFlow {
-    /** For each instruction, those whose results it takes. */
+    /** For each instruction, the instructions whose results it uses. */
     private final Map<AbstractInsnNode, Set<AbstractInsnNode>> inputs = new HashMap<>();
 
     DataFlow(String owner, MethodNode method) throws AnalyzerException {
@@ -62,7 +65,7 @@ final class DataFlow {
         values.forEach(value -> inputs.computeIfAbsent(instruction, absent -> new HashSet<>()).addAll(value.insns));
     }
 
-    /** The slots whose values can reach a branch, a call, the heap or an exception, between two positions. */
+    /** The slots of the variables that can steer the code from {@code start} up to {@code end}. */
     BitSet steeringVariables(AbstractInsnNode[] code, int start, int end) {
         Set<AbstractInsnNode> unvisited = new HashSet<>(Arrays.asList(code).subList(start, end));
         Deque<AbstractInsnNode> pending = new ArrayDeque<>();
@@ -83,7 +86,7 @@ final class DataFlow {
         return slots;
     }
 
-    /** Moves values or computes with them, and cannot throw. */
+    /** Whether an instruction only moves values or computes with them, and cannot throw. */
     private static boolean onlyComputes(int opcode) {
         boolean divides = opcode == Opcodes.IDIV || opcode == Opcodes.LDIV || opcode == Opcodes.IREM || opcode == Opcodes.LREM;
         return opcode <= Opcodes.ALOAD || opcode >= Opcodes.ISTORE && opcode <= Opcodes.ASTORE

@@ -11,8 +11,8 @@ import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
- * Tells from an instruction's operands whether a mutant would act otherwise there, which is called infection. Until it
- * first does, a run with the mutant is the same as one without.
+ * Builds the check for whether a mutant <em>infects</em> a run: whether its instruction gives another result than the
+ * original for the present operands. Until the first infection, a run with the mutant equals a run without it.
  */
 final class InfectionCheck {
     /** Pairs of jumps that differ only where the operands are equal. */
@@ -21,7 +21,7 @@ final class InfectionCheck {
     private static final Set<Set<Integer>> BOUNDARY_OF_TWO =
             Set.of(Set.of(Opcodes.IF_ICMPLT, Opcodes.IF_ICMPLE), Set.of(Opcodes.IF_ICMPGT, Opcodes.IF_ICMPGE));
 
-    /** Operations that leave their first operand as it is when the second is a certain constant. */
+    /** Operations that all give the same result when the second operand is 0, or when it is 1. */
     private static final Set<Integer> INT_ZERO = Set.of(Opcodes.IADD, Opcodes.ISUB, Opcodes.ISHL, Opcodes.ISHR, Opcodes.IUSHR);
     private static final Set<Integer> INT_ONE = Set.of(Opcodes.IMUL, Opcodes.IDIV);
     private static final Set<Integer> LONG_ZERO = Set.of(Opcodes.LADD, Opcodes.LSUB);
@@ -30,7 +30,9 @@ final class InfectionCheck {
     /** The type of each instruction from IRETURN to ARETURN. */
     private static final List<String> RETURNED = List.of("I", "J", "F", "D", "Ljava/lang/Object;");
 
+    /** The instructions that push the two values to compare. */
     private final List<AbstractInsnNode> operands;
+    /** The name of the method of {@code Probes} that compares them. */
     private final String comparison;
     private final String type;
 
@@ -40,7 +42,7 @@ final class InfectionCheck {
         this.type = type;
     }
 
-    /** Null if the mutant must be taken to infect whenever it is reached. */
+    /** Null if there is no check for this kind of mutant. It then counts as infecting whenever it is reached. */
     static InfectionCheck of(AbstractInsnNode original, List<AbstractInsnNode> replacement) {
         int before = original.getOpcode();
         if (before >= Opcodes.IRETURN && before <= Opcodes.ARETURN) {
@@ -80,6 +82,7 @@ final class InfectionCheck {
                 && code.get(2).getOpcode() == opcode;
     }
 
+    /** The mutant infects unless the value on top of the stack equals the constant. */
     private static InfectionCheck unlessTopIs(AbstractInsnNode constant, String type) {
         boolean wide = type.equals("J") || type.equals("D");
         return new InfectionCheck("reportUnlessSame", type, new InsnNode(wide ? Opcodes.DUP2 : Opcodes.DUP), constant);

@@ -9,7 +9,9 @@ import org.objectweb.asm.tree.IincInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** Reads from PIT's own class file what a mutant does, so that joust has no second definition of any operator. */
+/**
+ * Finds the instructions in which PIT's mutant differs from the original, so that joust need not define any operator.
+ */
 final class InstructionDiff {
     private InstructionDiff() {}
 
@@ -25,7 +27,7 @@ final class InstructionDiff {
     }
 
     /**
-     * The instructions that replace the one at each position, or null if the mutant is more than such replacements.
+     * The instructions that replace the one at each position, or null if the mutant differs in any other way.
      *
      * @param positions ascending; more than one where the compiler has copied a finally block
      */
@@ -48,7 +50,9 @@ final class InstructionDiff {
                 }
                 patch.put(position, after);
                 next += length;
-            } else if (!alike(before, mutated.get(next++))) {
+            } else if (alike(before, mutated.get(next))) {
+                next++;
+            } else {
                 return null;
             }
         }

@@ -29,17 +29,17 @@ import org.objectweb.asm.tree.analysis.BasicValue;
 import org.objectweb.asm.tree.analysis.Frame;
 
 /**
- * Lets the head of each loop show its local variables when asked, so that a loop can be proven endless by
- * seeing it return to a state that it has been in.
+ * Adds code to the head of each loop that passes the local variables to {@code Hooks.sampleLoop} while sampling is on.
+ * The worker uses these samples to prove a loop endless.
  */
 final class LoopSampler {
     /** More than the switches of one site can put on the stack. */
     private static final int SPARE_STACK = 8;
     private static final String OBJECT = "java/lang/Object";
     private static final String HOOKS = "java/joust/Hooks";
-    /** As {@code Hooked.COUNTERS}. */
+    /** Must equal {@code Hooks.MAX_COUNTERS}, which is not on the mutator's class path. */
     private static final int MAX_COUNTERS = 8;
-    /** How far a loop's condition is taken to reach from its head. */
+    /** How many instructions after a loop's head are assumed to belong to its condition. */
     private static final int CONDITION_LENGTH = 12;
 
     private LoopSampler() {}
@@ -68,10 +68,10 @@ final class LoopSampler {
             frames = new Analyzer<>(new BasicInterpreter()).analyze(owner, method);
             dataFlow = new DataFlow(owner, method);
         } catch (AnalyzerException e) {
-            // Such a method's endless loops are left to the clock.
+            // The method gets no samples. An endless loop in it is found by the time limit.
             return;
         }
-        // A local of its own holds what has been seen, so that two calls of the method are never compared.
+        // Each call keeps its cycle detector in a new local variable, so that two calls are never compared.
         int detectorSlot = method.maxLocals++;
         List<Integer> counters = counters(code, heads, inLoop);
         for (int index = inLoop.nextSetBit(0); index >= 0; index = inLoop.nextSetBit(index + 1)) {
@@ -83,7 +83,7 @@ final class LoopSampler {
         }
         for (int head : heads) {
             if (frames[head] != null && frames[head].getStackSize() == 0) {
-                // Once control leaves the stretch of overlapping loops, it cannot come back to this head.
+                // Only this range of overlapping loops matters: once control leaves it, it cannot return to this head.
                 BitSet steering = dataFlow.steeringVariables(code, inLoop.previousClearBit(head) + 1, inLoop.nextClearBit(head));
                 method.instructions.insert(code[head], sample(head, frames[head], steering, counters, detectorSlot));
             }
@@ -93,8 +93,8 @@ final class LoopSampler {
     }
 
     /**
-     * The variables that loops increment, but for those in a loop's condition. Each read of one is reported, since a
-     * counter steers nothing while the loop keeps to a path that does not read it.
+     * The counters: variables that a loop increments, and that are not in a loop's condition. Each read of one is
+     * reported, because a counter cannot steer a loop that stays on a path which does not read it.
      */
     private static List<Integer> counters(AbstractInsnNode[] code, TreeSet<Integer> heads, BitSet inLoop) {
         BitSet slots = new BitSet();
@@ -127,6 +127,7 @@ final class LoopSampler {
         LabelNode onward = new LabelNode();
         InsnList code = new InsnList();
         code.add(new FieldInsnNode(Opcodes.GETSTATIC, HOOKS, "sampling", "Z"));
+        // A switch, not a jump, for the reason given at MutantSchema.insertSwitch.
         code.add(new LookupSwitchInsnNode(onward, new int[] {1}, new LabelNode[] {asked}));
         code.add(asked);
         code.add(new VarInsnNode(Opcodes.ALOAD, detectorSlot));
@@ -141,7 +142,7 @@ final class LoopSampler {
         return code;
     }
 
-    /** An element whose slot is null stays null. */
+    /** Code that builds an array of the variables in these slots. For a slot that is null, the element stays null. */
     private static InsnList array(Frame<BasicValue> frame, List<Integer> slots) {
         InsnList code = new InsnList();
         code.add(new IntInsnNode(Opcodes.SIPUSH, slots.size()));

@@ -17,16 +17,21 @@ import joust.wire.Json;
 import org.pitest.mutationtest.engine.MutationDetails;
 
 /**
- * Makes all that is made once for a subject. It reads the subject's classes and never loads them.
+ * The mutator: makes a subject's mutants and instrumented classes. It reads the subject's classes and never loads them.
  *
- * <p>Arguments: the output folder, the class path (the subject's own classes first), the internal name of the class
- * under test, and those of all classes that may be nested in it, with itself. It writes {@code mutants.json}, {@code mutants.zip} with PIT's class file for each mutant,
- * {@code coverage/} with JaCoCo's instrumented classes, and {@code schema/} with each {@link MutantSchema}.
+ * <p>Its arguments are the output folder, the class path (the subject's own classes first), the internal name of the
+ * class under test, and then the internal names of that class and of all that may be nested in it.
+ *
+ * <p>It writes {@code mutants.json}, {@code mutants.zip} with PIT's class file for each mutant, {@code coverage/} with
+ * JaCoCo's instrumented classes, and {@code schema/} with each {@link MutantSchema}.
  */
 public final class Main {
     private Main() {}
 
-    /** The exit code for classes that cannot be processed. Any other failure is the machine's. */
+    /**
+     * The exit code for classes that cannot be processed. The harness takes any other failure for a fault of the
+     * machine.
+     */
     private static final int EXIT_UNPROCESSABLE = 65;
 
     public static void main(String[] args) throws IOException {
@@ -50,7 +55,7 @@ public final class Main {
         }
     }
 
-    private static void make(Path out, List<String> classpath, List<String> types) throws IOException {
+    static void make(Path out, List<String> classpath, List<String> types) throws IOException {
         Pit pit = new Pit(classpath, types);
         List<MutationDetails> mutants = pit.mutants();
         List<Map<String, Object>> listed = new ArrayList<>();

@@ -14,7 +14,7 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** PIT's class file for one mutant, with one addition: it reports that the mutated instruction is reached. */
 final class MutantClassFile {
-    /** The mutated method's instructions, as {@link Patch#code} gives them. */
+    /** The mutated method's instructions, as {@link InstructionDiff#instructions} gives them. */
     final List<AbstractInsnNode> code;
 
     private final MethodNode method = new MethodNode();
@@ -43,7 +43,7 @@ final class MutantClassFile {
     }
 
     /**
-     * Writes the class, once. Returns null if the method has no room for the reports.
+     * Writes the class. Call it only once. Returns null if the reports would make the method too large.
      *
      * @param patch what replaces the original's instruction at each position, or null to report entering the method
      */

@@ -27,21 +27,21 @@ import org.pitest.classinfo.ClassByteArraySource;
 import org.pitest.mutationtest.engine.MutationDetails;
 
 /**
- * One class that holds all of its mutants, each in place behind a switch, and JaCoCo's probes. It gains no field and no
- * method.
+ * Builds a mutant schema: one class that holds all of its mutants, and JaCoCo's probes. Each mutated instruction is
+ * replaced by a switch on the number of the active mutant. The class gains no field and no method.
  */
 final class MutantSchema {
-    /** How a mutant stands in the schema. */
+    /** What the schema knows about one mutant. */
     static final class SchemaMutant {
         /** The sites that report reaching it. */
         List<Integer> sites = new ArrayList<>();
-        /** The sites that report its {@link Infection}. */
+        /** The sites that report its infection. If it has no {@link InfectionCheck}, these are the sites above. */
         List<Integer> infectionSites = new ArrayList<>();
         /** False if it cannot be switched on, and needs PIT's class file. */
         boolean switched;
-        /** Whether it changes the test of a cache that old compilers made for class literals. */
+        /** Whether it changes the check of a cache that old compilers generate for class literals. */
         boolean guardsCache;
-        /** What replaces the instruction at each position, or null if the mutant is more than that. */
+        /** What replaces the instruction at each position, or null if the mutant is not such a replacement. */
         Map<Integer, List<AbstractInsnNode>> patch;
     }
 
@@ -49,6 +49,7 @@ final class MutantSchema {
     private static final class MutatedInstruction {
         final int site;
         final int opcode;
+        /** By the mutant's number. */
         final TreeMap<Integer, List<AbstractInsnNode>> replacements = new TreeMap<>();
         /** By their sites. */
         final Map<Integer, InfectionCheck> infectionChecks = new TreeMap<>();
@@ -72,7 +73,7 @@ final class MutantSchema {
     private final ProbeSites sites;
     private final Map<String, MethodNode> methods = new HashMap<>();
     private final Map<String, MethodMutants> mutantsByMethod = new HashMap<>();
-    /** Methods that the switches would take past the JVM's size limit. */
+    /** The methods that would exceed the JVM's size limit with their switches. */
     private final Set<String> tooLarge = new HashSet<>();
 
     MutantSchema(byte[] original, ProbeSites sites) {
@@ -86,7 +87,11 @@ final class MutantSchema {
         return mutant.getMethod() + mutant.getId().getLocation().getMethodDesc();
     }
 
-    /** @param mutated the instructions of the method as PIT has changed it */
+    /**
+     * Adds a mutant.
+     *
+     * @param mutated the instructions of the method as PIT has changed it
+     */
     SchemaMutant add(int number, MutationDetails mutant, List<AbstractInsnNode> mutated) {
         MethodNode method = methods.get(key(mutant));
         List<AbstractInsnNode> code = InstructionDiff.instructions(method);
@@ -104,7 +109,11 @@ final class MutantSchema {
         }
         schemaMutant.switched = true;
         schemaMutant.patch.forEach((position, replacement) -> {
-            MutatedInstruction target = methodMutants.instructions.computeIfAbsent(position, absent -> new MutatedInstruction(sites.next(), code.get(position).getOpcode()));
+            MutatedInstruction target = methodMutants.instructions.get(position);
+            if (target == null) {
+                target = new MutatedInstruction(sites.next(), code.get(position).getOpcode());
+                methodMutants.instructions.put(position, target);
+            }
             target.replacements.put(number, replacement);
             InfectionCheck infection = InfectionCheck.of(code.get(position), replacement);
             int infectionSite = infection == null ? target.site : sites.next();
@@ -128,7 +137,11 @@ final class MutantSchema {
         schemaMutant.infectionSites = schemaMutant.sites;
     }
 
-    /** The probes go in first, since where JaCoCo puts them depends on the code that it sees. */
+    /**
+     * Writes the schema. A method that becomes too large loses its switches, and the class is written again.
+     *
+     * <p>JaCoCo's probes go in before the switches. Otherwise the switches would get probes too.
+     */
     byte[] write(CoverageProbes coverage, ClassByteArraySource hierarchy) {
         while (true) {
             try {
@@ -154,7 +167,9 @@ final class MutantSchema {
         }
     }
 
-    /** The original with a NOP before each place, to find the places among JaCoCo's additions. */
+    /**
+     * The original class with a NOP before each mutated instruction, by which to find it again after JaCoCo's changes.
+     */
     private byte[] markedWithNops() {
         ClassNode type = read(original, 0);
         for (MethodNode method : type.methods) {
@@ -181,11 +196,13 @@ final class MutantSchema {
             MutatedInstruction target = methodMutants.instructions.get(position);
             if (target != null) {
                 at = next(code, at, Opcodes.NOP);
-                // JaCoCo puts a probe before a return, and may turn a jump round.
+                // JaCoCo puts a probe before a return, and may invert a conditional jump.
                 AbstractInsnNode instruction = code.get(isReturn(target.opcode) ? next(code, at, target.opcode) : at + 1);
-                method.instructions.remove(code.get(at++));
-                insertSwitches(method.instructions, instruction, target);
+                method.instructions.remove(code.get(at));
+                at++;
+                insertSwitch(method.instructions, instruction, target);
             }
+            // A NOP of the original code is no marker.
             if (before.get(position).getOpcode() == Opcodes.NOP) {
                 at = next(code, at, Opcodes.NOP) + 1;
             }
@@ -195,8 +212,8 @@ final class MutantSchema {
         }
     }
 
-    /** Branches with switches alone: EvoSuite's runtime counts every jump towards a limit that fails the test. */
-    private static void insertSwitches(InsnList method, AbstractInsnNode instruction, MutatedInstruction target) {
+    /** It adds switches and no jumps, because EvoSuite's runtime counts jumps and fails a test that makes too many. */
+    private static void insertSwitch(InsnList method, AbstractInsnNode instruction, MutatedInstruction target) {
         LabelNode unchanged = new LabelNode();
         LabelNode after = new LabelNode();
         LookupSwitchInsnNode choice = new LookupSwitchInsnNode(unchanged, null, null);
@@ -221,7 +238,9 @@ final class MutantSchema {
         method.insert(instruction, after);
     }
 
-    /** A part of a replacement, for an instruction that JaCoCo may have given another target or variable. */
+    /**
+     * A copy of one instruction of a replacement, with the jump target or variable that JaCoCo has given the original.
+     */
     private static AbstractInsnNode adapted(AbstractInsnNode part, AbstractInsnNode instruction, boolean inverted) {
         if (part instanceof JumpInsnNode) {
             return new JumpInsnNode(inverted ? opposite(part.getOpcode()) : part.getOpcode(), ((JumpInsnNode) instruction).label);

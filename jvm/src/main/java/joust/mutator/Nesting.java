@@ -9,7 +9,11 @@ import org.objectweb.asm.tree.InnerClassNode;
 final class Nesting {
     private Nesting() {}
 
-    /** @param classFiles gives the class file for an internal name that is {@code outer}, or begins with it and a dollar sign */
+    /**
+     * Whether {@code type} is {@code outer}, or is nested in it at any depth.
+     *
+     * @param classFiles gives the class file for an internal name that begins with {@code outer} and a dollar sign
+     */
     static boolean liesIn(String type, String outer, Function<String, byte[]> classFiles) {
         if (!type.startsWith(outer + "$")) {
             return type.equals(outer);
@@ -19,7 +23,7 @@ final class Nesting {
         for (InnerClassNode inner : node.innerClasses) {
             if (inner.name.equals(type)) {
                 String around = inner.outerName != null ? inner.outerName : node.outerClass;
-                // Before Java 5, a local class did not say where it lies.
+                // Before Java 5, the class file of a local class did not name the class around it.
                 return around == null || around.length() < type.length() && liesIn(around, outer, classFiles);
             }
         }

@@ -32,7 +32,7 @@ import org.pitest.mutationtest.engine.MutationDetails;
 import org.pitest.mutationtest.engine.MutationEngine;
 import org.pitest.mutationtest.incremental.NullHistory;
 
-/** PIT's engine and filters, set as its command line sets them by default. */
+/** Runs PIT's mutation engine and filters, with the default settings of its command line. */
 final class Pit {
     /** PIT's operators when none are named. Its group called DEFAULTS is a different set. */
     private static final List<String> OPERATORS = Arrays.asList(

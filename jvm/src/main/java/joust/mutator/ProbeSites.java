@@ -6,7 +6,10 @@ import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 
-/** Numbers what a subject's classes can report: that a mutant's instruction is reached, or that it would differ there. */
+/**
+ * Numbers the sites of a subject, and builds the code that reports one. A site is an event that an instrumented class
+ * can report: a mutated instruction is reached, or a mutant infects the run there.
+ */
 final class ProbeSites {
     static final String PROBES = "java/joust/Probes";
 

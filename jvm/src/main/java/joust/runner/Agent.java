@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import joust.wire.Channel;
 
-/** The runner as a Java agent, in the runs that need one. */
+/** The runner's Java agent. It installs plugins, lists the loaded classes, and starts Byte Buddy for Mockito. */
 public final class Agent {
     private static Instrumentation instrumentation;
 
@@ -20,16 +20,18 @@ public final class Agent {
     public static void premain(String options, Instrumentation given) {
         instrumentation = given;
         try {
-            // Otherwise Mockito attaches this agent by the process's id, which is slow, and wrong in a copy.
-            Class.forName("net.bytebuddy.agent.Installer").getMethod("premain", String.class, Instrumentation.class).invoke(null, "", given);
+            // Otherwise Mockito attaches its agent by the process id, which is slow, and is the wrong id in a copy.
+            Class.forName("net.bytebuddy.agent.Installer")
+                    .getMethod("premain", String.class, Instrumentation.class)
+                    .invoke(null, "", given);
         } catch (ReflectiveOperationException | LinkageError absent) {
-            // The suite goes without Byte Buddy, or finds out for itself what is wrong with it.
+            // The suite has no Byte Buddy, or a broken one. In that case its tests report the error themselves.
         }
     }
 
     /**
-     * The classes that have been loaded from the JDK or the class path. None if an agent has been attached meanwhile,
-     * since it may want to see them as they load.
+     * The classes that have been loaded from the JDK or the class path, so that a later run can load them in advance.
+     * The list is empty if a test has attached another agent, since that agent may need to see them as they load.
      */
     static List<String> loadedClasses() {
         List<String> names = new ArrayList<>();

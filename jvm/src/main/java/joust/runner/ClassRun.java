@@ -9,10 +9,11 @@ import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 import org.junit.runner.notification.RunNotifier;
 
-/** Runs one test class with JUnit, and tells the harness each thing as it happens. */
+/** Runs one test class, and reports each test's start, failure and end to the harness. */
 final class ClassRun extends RunListener {
     private final Channel channel;
     private final PlannedClass planned;
+    /** The tests that have started, failed or been skipped. The others are reported as missed. */
     private final BitSet reportedTests = new BitSet();
     private final SuiteRun suite;
 
@@ -36,7 +37,7 @@ final class ClassRun extends RunListener {
             notifier.addListener(this);
             runner.run(notifier);
         } catch (NoTestsRemainException none) {
-            // Each is reported as missed below.
+            // The loop below reports each planned test as missed.
         } catch (Throwable failure) {
             failed(PlannedClass.NO_TEST, failure);
         }
@@ -91,6 +92,7 @@ final class ClassRun extends RunListener {
         suite.fail(test, failure);
     }
 
+    /** An event of the whole class stands for all of its tests. */
     private void markReported(int test) {
         if (test == PlannedClass.NO_TEST) {
             reportedTests.set(planned.firstTest, planned.endTest);

@@ -4,6 +4,7 @@ import joust.wire.Channel;
 
 /** Freezes this JVM so that the harness can have it copied. {@code native/copier.c} does the work. */
 final class Copier {
+    // native/copier.c has the same numbers.
     private static final int WOKEN = 0;
     private static final int UNSUPPORTED = 1;
 
@@ -28,7 +29,7 @@ final class Copier {
         return copier;
     }
 
-    /** Returns in each copy, and in this JVM if the harness wakes it. */
+    /** Blocks until the harness wakes this JVM or makes a copy of it. In a copy, the call returns too. */
     void freeze() {
         int outcome = loadError == null ? freeze(token) : UNSUPPORTED;
         if (outcome != WOKEN) {
@@ -37,7 +38,7 @@ final class Copier {
         }
     }
 
-    /** Whether any thread has overflowed its stack since the last freeze, even if a test has hidden that. */
+    /** Whether any thread has overflowed its stack since the last freeze, even if a test caught the error. */
     static native boolean stackOverflowed();
 
     private static native int freeze(long token);

@@ -7,13 +7,14 @@ import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.junit.runners.model.TestTimedOutException;
 
-/** Reads throwables that tests made, whose own methods cannot be trusted to return. */
+/** Describes and classifies a test's failure. The throwable may be the test's own class, whose methods may throw. */
 public final class Failures {
     private static final int MAX_CAUSES = 20;
     private static final int MAX_MESSAGE = 400;
 
     private Failures() {}
 
+    /** The class and message of the failure, cut to a length that suits a report. */
     public static String message(Throwable failure) {
         Throwable cause = failure instanceof ExceptionInInitializerError ? cause(failure) : null;
         String text = summary(failure) + (cause == null ? "" : ": " + summary(cause));
@@ -21,24 +22,29 @@ public final class Failures {
     }
 
     /**
-     * Whether the test met a class or member that is not there. A static initialiser that throws is behaviour, although
-     * Java files its error under linkage.
+     * Whether the test failed because a class or member is missing. An exception in a static initialiser does not
+     * count, although Java wraps it in a {@link LinkageError}: it is behaviour of the subject.
      *
-     * @param missing the signs of that which were made during the test, whatever became of them
+     * @param missingMemberErrors the errors about missing members that were created during the test, caught or not
      */
     public static boolean isLinkage(Throwable failure, List<Throwable> missingMemberErrors) {
         if (failure != null && failure.getClass().getName().equals("org.opentest4j.MultipleFailuresError")) {
-            // JUnit 5's assertAll. One of its assertions that plainly fails is enough, unless a sign was swallowed.
+            // JUnit 5's assertAll. One ordinary failure among its parts makes the whole an ordinary failure, unless
+            // some code has caught an error about a missing member: that may be the reason for any part.
             List<Throwable> parts = Arrays.asList(failure.getSuppressed());
-            boolean swallowed = missingMemberErrors.stream().anyMatch(error -> parts.stream().noneMatch(part -> causes(part).contains(error)));
-            return swallowed || !parts.isEmpty()
-                    && parts.stream().allMatch(part -> isLinkage(part, Collections.emptyList()) || !Collections.disjoint(causes(part), missingMemberErrors));
+            boolean swallowed = missingMemberErrors.stream()
+                    .anyMatch(error -> parts.stream().noneMatch(part -> causes(part).contains(error)));
+            return swallowed || !parts.isEmpty() && parts.stream().allMatch(part ->
+                    isLinkage(part, Collections.emptyList()) || !Collections.disjoint(causes(part), missingMemberErrors));
         }
         Throwable error = find(failure, LinkageError.class);
-        return !missingMemberErrors.isEmpty() || (error instanceof ExceptionInInitializerError ? find(cause(error), LinkageError.class) : error) != null;
+        if (error instanceof ExceptionInInitializerError) {
+            error = find(cause(error), LinkageError.class);
+        }
+        return error != null || !missingMemberErrors.isEmpty();
     }
 
-    /** Whether the test ran out of stack, memory or its own time, all of which instrumented code uses more of. */
+    /** Whether the test ran out of stack, memory or its own time-out. Instrumented code needs more of all three. */
     public static boolean isExhaustion(Throwable failure) {
         for (Throwable link : causes(failure)) {
             if (link instanceof VirtualMachineError || link instanceof TestTimedOutException || link instanceof TimeoutException) {
@@ -48,7 +54,7 @@ public final class Failures {
         return failure != null && failure.getClass().getName().startsWith("org.opentest4j.") && isFromAssertTimeout(failure);
     }
 
-    /** JUnit 5's assertTimeout has no exception of its own. */
+    /** JUnit 5's assertTimeout has no exception class of its own, so only the stack trace shows it. */
     private static boolean isFromAssertTimeout(Throwable failure) {
         for (StackTraceElement frame : failure.getStackTrace()) {
             if (!frame.getClassName().startsWith("org.junit.")) {
@@ -71,7 +77,7 @@ public final class Failures {
         return null;
     }
 
-    /** The failure itself first. */
+    /** The failure, followed by its causes. The length is limited, since causes can form a cycle. */
     private static List<Throwable> causes(Throwable failure) {
         List<Throwable> links = new ArrayList<>();
         for (Throwable link = failure; link != null && links.size() < MAX_CAUSES; link = cause(link)) {

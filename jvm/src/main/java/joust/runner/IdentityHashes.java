@@ -1,13 +1,15 @@
 package joust.runner;
 
 /**
- * HotSpot gives the same identity hash codes in every run of the same code. A test that depends on them would pass the
- * five runs, and then fail for any change that makes one more object or loads one more class.
+ * Makes identity hash codes differ from one run to the next.
+ *
+ * <p>HotSpot gives the same codes in every run of the same code. So a test that depends on them would pass the five
+ * runs, and then fail for any change that creates one more object or loads one more class.
  */
 final class IdentityHashes {
     private IdentityHashes() {}
 
-    /** Makes all later codes differ from those of a run with any other shift. */
+    /** Advances the JVM's sequences of hash codes. Two runs with different {@code steps} get different codes. */
     static void shift(int steps) {
         for (int step = 0; step < steps; step++) {
             // Each thread has a sequence of its own, and each new thread takes its seed from a common one.

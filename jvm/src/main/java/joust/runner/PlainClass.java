@@ -9,7 +9,10 @@ import org.junit.internal.AssumptionViolatedException;
 import org.junit.internal.runners.statements.InvokeMethod;
 import org.junit.runners.model.FrameworkMethod;
 
-/** A class that the compiler found to hold only bare tests. They run as under JUnit's default runner, without it. */
+/**
+ * Runs the tests of a plain class as JUnit's default runner would, but faster, since it reads no annotations. The
+ * compiler has found that such a class holds only simple tests (see {@code PlainClassDetector}).
+ */
 public final class PlainClass implements Comparator<Integer> {
     /** The planned tests, in JUnit's order. */
     public final Integer[] order;
@@ -37,7 +40,7 @@ public final class PlainClass implements Comparator<Integer> {
         Arrays.sort(order, this);
     }
 
-    /** Null if the class is for JUnit to run, or to say what is wrong with. */
+    /** Null if JUnit must run the class: it is not plain, or it has a defect that JUnit is to report. */
     public static PlainClass of(PlannedClass planned, Class<?> type) {
         try {
             return planned.style.startsWith("by_") ? new PlainClass(planned, type) : null;
@@ -46,6 +49,7 @@ public final class PlainClass implements Comparator<Integer> {
         }
     }
 
+    /** JUnit's order: by the hash code of the name and then by the name, or by the name alone. */
     @Override
     public int compare(Integer first, Integer second) {
         String a = methods[first - planned.firstTest].getName();
@@ -70,6 +74,7 @@ public final class PlainClass implements Comparator<Integer> {
         } catch (Throwable failure) {
             return unlessSkipped(failure);
         } finally {
+            // Clears the interrupt flag, as JUnit does between tests.
             Thread.interrupted();
         }
     }

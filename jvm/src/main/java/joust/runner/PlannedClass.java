@@ -10,15 +10,19 @@ import org.junit.runner.Runner;
 import org.junit.runner.manipulation.Filter;
 import org.junit.runners.model.RunnerBuilder;
 
-/** A test class and the tests of it that are to run. Tests are numbered through the whole plan. */
+/** A test class and those of its tests that are to run. Tests have consecutive numbers across all planned classes. */
 public final class PlannedClass extends Filter {
     /** Stands for the class itself, where a test's number is expected. */
     public static final int NO_TEST = -1;
 
     public final String name;
-    /** {@code junit} for JUnit 3 and 4, {@code jupiter} for JUnit 5, {@code both}, or the order of a {@link PlainClass}. */
+    /**
+     * How to run it: {@code junit} for JUnit 3 and 4, {@code jupiter} for JUnit 5, {@code both} for a mix, and
+     * {@code by_name} or {@code by_hash} for a {@link PlainClass}.
+     */
     public final String style;
     public final int firstTest;
+    /** One more than the number of its last test. */
     public final int endTest;
     private final Map<String, Integer> testNumbers = new HashMap<>();
     /** Null unless the class has a runner that is not JUnit's. */
@@ -47,12 +51,12 @@ public final class PlannedClass extends Filter {
         if (!hasJupiterTests()) {
             return junit4Runner(type);
         }
-        // By name, since other suites go without JUnit 5.
+        // By reflection, because JUnit 5 is on the class path only for the suites that use it.
         return Class.forName("joust.jupiter.JupiterRunner").asSubclass(Runner.class).getConstructor(Class.class, Runner.class)
                 .newInstance(type, style.equals("both") ? junit4Runner(type) : null);
     }
 
-    /** A {@code suite()} method is a driver, and is passed over. */
+    /** The runner that JUnit 4 would choose, except that a {@code suite()} method is ignored: it would repeat tests. */
     @SuppressWarnings("deprecation") // JUnit 4.12 has only this constructor.
     private Runner junit4Runner(Class<?> type) {
         Runner runner = new AllDefaultPossibilitiesBuilder(true) {
@@ -61,14 +65,14 @@ public final class PlannedClass extends Filter {
                 return new NullBuilder();
             }
         }.safeRunnerForClass(type);
-        // JUnit's own runners begin each name with the method's.
+        // JUnit's own runners begin each test's name with the name of its method. Other runners may not.
         if (runner != null && !runner.getClass().getName().startsWith("org.junit.")) {
             rowNames = new RowNames(type, runner.getDescription());
         }
         return runner;
     }
 
-    /** The test that JUnit is speaking of. All rows of a parameterised method are one test. */
+    /** The number of the described test, or {@link #NO_TEST}. All rows of a parameterised method are one test. */
     public int testNumber(Description description) {
         // JUnit 5's tests come with their exact names, and without annotations.
         if (hasJupiterTests() && description.getAnnotations().isEmpty()) {

@@ -9,20 +9,24 @@ import java.util.function.IntConsumer;
 import joust.wire.Channel;
 import joust.wire.Json;
 
-/** Sends what the probes recorded: at the end of the run, or when a test ends the JVM. */
+/**
+ * Records the sites that a run reaches, and sends them with the coverage to the harness.
+ *
+ * <p>It is a thread so that it can be a shutdown hook: the report is then sent even if a test calls System.exit.
+ */
 public final class ProbeReport extends Thread implements IntConsumer {
-    /** The last checkpoint that the run has passed, or -1. */
+    /** The last checkpoint that the run has reached, or -1. */
     volatile int checkpoint = -1;
 
     private final Channel channel;
     /** For each site, the checkpoint after which it was first reached, or null. */
     private final Integer[] firstReached;
-    /** The sites at which the mutant is used. */
+    /** When one of these sites is reached, the harness is told that the mutant was used. */
     private final BitSet activeMutantSites = new BitSet();
 
     /** @param counts the number of sites, and then of JaCoCo's probes in each class */
     ProbeReport(Channel channel, int[] counts) {
-        // With a name, it does not use up one of the numbered ones.
+        // A thread without a name would take the name Thread-0, which a test may expect for its own.
         super("probes");
         this.channel = channel;
         firstReached = new Integer[counts[0]];
@@ -52,7 +56,7 @@ public final class ProbeReport extends Thread implements IntConsumer {
         return all;
     }
 
-    /** Switches a mutant on, unless the run has passed a place where it would have mattered. */
+    /** Switches a mutant on. If the run has already reached one of its sites, it reports {@code too_late} instead. */
     void activate(int mutant, int[] sites) {
         for (int site : sites) {
             if (firstReached[site] != null) {
@@ -64,6 +68,7 @@ public final class ProbeReport extends Thread implements IntConsumer {
         Probes.activeMutant = mutant;
     }
 
+    /** Called when a site is reached. */
     @Override
     public void accept(int site) {
         if (firstReached[site] == null) {
@@ -74,15 +79,16 @@ public final class ProbeReport extends Thread implements IntConsumer {
         }
     }
 
+    /** Sends the report. */
     @Override
     public void run() {
-        // A run with a mutant is asked only whether it passes.
+        // With a mutant, the harness needs no coverage.
         if (activeMutantSites.isEmpty()) {
             channel.send("probes", Json.object("coverage", coverage(), "sites", Arrays.asList(firstReached)));
         }
     }
 
-    /** Reports the coverage, and begins it afresh. */
+    /** Sends the coverage since the last flush, and clears it. */
     void flush() {
         channel.send("flushed", coverage());
         for (boolean[] probes : Probes.coverage) {

@@ -9,7 +9,7 @@ import org.junit.FixMethodOrder;
 import org.junit.Test;
 import org.junit.runners.MethodSorters;
 
-/** A typical suite in small. The classes that a JVM loads to compile or run it go into that JVM's shared archive. */
+/** A small, typical suite. The classes that a JVM loads to compile or run it go into its class-data archive. */
 @FixMethodOrder(MethodSorters.NAME_ASCENDING)
 public class Rehearsal {
     @Test

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import org.junit.runner.Description;
 
-/** Finds the method behind each test of a runner that names its rows as it likes. */
+/** Finds the test method that each row of a parameterised test belongs to, for runners that name rows freely. */
 final class RowNames {
     private final Set<String> testMethods = new HashSet<>();
     private final Map<Description, String> methodOfRow = new HashMap<>();
@@ -28,12 +28,12 @@ final class RowNames {
         }
     }
 
-    /** Null if the description is of no single method, or nothing shows which. */
+    /** Null if the description is not a row, or its name does not show the method. */
     String methodOf(Description description) {
         return methodOfRow.get(description);
     }
 
-    /** A group that has a method's name holds its rows. Any other row belongs to the first method that it mentions. */
+    /** A row belongs to the group around it if that has a method's name, or else to the first method that it names. */
     private void assignRows(Description node, String group) {
         String name = node.getMethodName() == null ? node.getDisplayName() : node.getMethodName();
         if (node.isSuite()) {
@@ -44,7 +44,9 @@ final class RowNames {
         }
         String owner = group;
         for (String word : name.split("\\P{javaJavaIdentifierPart}+")) {
-            owner = owner == null && testMethods.contains(word) ? word : owner;
+            if (owner == null && testMethods.contains(word)) {
+                owner = word;
+            }
         }
         methodOfRow.put(node, owner);
     }

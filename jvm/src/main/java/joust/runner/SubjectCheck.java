@@ -4,12 +4,12 @@ import java.util.Arrays;
 import java.util.TimeZone;
 import joust.wire.Channel;
 
-/** Loads a class under test as a test would, with all that its signatures name. */
+/** Checks that a subject can run: the JDK knows its time zone, and its class loads with all types in its signatures. */
 final class SubjectCheck {
     private SubjectCheck() {}
 
     static void run(Channel channel, String name, String zone) {
-        // Java takes a zone that it does not know for GMT, without a word.
+        // Java silently uses GMT for a zone that it does not know.
         if (!zone.equals("GMT") && TimeZone.getTimeZone(zone).getID().equals("GMT")) {
             channel.send("unknown_zone", Arrays.stream(TimeZone.getAvailableIDs()).filter(zone::equalsIgnoreCase).findAny().orElse(null));
         }

@@ -22,14 +22,15 @@ final class SuiteRun {
     private final Channel channel;
     private final List<PlannedClass> plan = new ArrayList<>();
     private final Thread mainThread = Thread.currentThread();
+    /** The checkpoints at which this JVM waits for commands. */
     private final BitSet freezeCheckpoints = new BitSet();
     private int nextCheckpoint;
     private ProbeReport probes;
     private Copier copier;
     private Plugin plugin;
-    /** Whether each test's probes are reported apart. */
+    /** Whether the coverage of each test is reported separately. */
     private boolean coveragePerTest;
-    /** Whether the harness has a say after each failure, and at the end. */
+    /** Whether this JVM waits for commands after each failure, and at the end. */
     private boolean pausesForCommands;
 
     SuiteRun(Channel channel) {
@@ -73,7 +74,7 @@ final class SuiteRun {
         }
     }
 
-    /** Reports what belongs to the test, or the set-up of a class, that has just ended. */
+    /** Reports the coverage and the missing members of the test, or the set-up of a class, that has just ended. */
     private void reportEndedTest() {
         if (coveragePerTest) {
             probes.flush();
@@ -84,7 +85,7 @@ final class SuiteRun {
     }
 
     private void reachCheckpoint() {
-        // A copy's first thread must live as long as the copy does.
+        // The thread that freezes becomes the first thread of the copy, and must live as long as the copy does.
         if (Thread.currentThread() != mainThread) {
             return;
         }
@@ -98,14 +99,14 @@ final class SuiteRun {
         }
     }
 
-    /** Follows commands, up to {@code run}. */
+    /** Executes the harness's commands until it sends {@code run}. */
     private void obey() {
         try {
             for (List<String> command = channel.receive(); !command.get(0).equals("run"); command = channel.receive()) {
                 obey(command.get(0), command.subList(1, command.size()));
             }
         } catch (IOException | ReflectiveOperationException e) {
-            // Thrown from here, it would pass for a test's failure.
+            // JUnit would report an exception from here as a failure of the test.
             e.printStackTrace();
             Runtime.getRuntime().halt(1);
         }

@@ -4,7 +4,7 @@ import java.util.List;
 
 /** Does once, before a JVM is copied, what every copy would otherwise do again. None of it runs the suite's code. */
 public final class WarmUp {
-    /** Something to mock. */
+    /** A class for the warm-up to mock. */
     public abstract static class MockTarget {
         public abstract int size(String name);
     }
@@ -16,10 +16,10 @@ public final class WarmUp {
         try {
             Class<?> mockito = Class.forName("org.mockito.Mockito");
             ((MockTarget) mockito.getMethod("mock", Class.class).invoke(null, MockTarget.class)).size("");
-            // Otherwise Mockito would take that call for the one that a test's first when() is about.
+            // Otherwise a test's first when() would stub the call above.
             mockito.getMethod("reset", Object[].class).invoke(null, (Object) new Object[0]);
         } catch (ReflectiveOperationException | LinkageError absent) {
-            // The tests find out for themselves.
+            // There is no Mockito, or a broken one. In that case the tests report the error themselves.
         }
     }
 
@@ -29,7 +29,7 @@ public final class WarmUp {
             try {
                 Class.forName(name, false, ClassLoader.getSystemClassLoader()).getConstructors();
             } catch (ClassNotFoundException | LinkageError | SecurityException generated) {
-                // Each copy that needs it makes it itself.
+                // The class was generated at run time. A copy that needs it generates it again.
             }
         }
     }

@@ -12,9 +12,11 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * The line to the harness: commands of tab-separated words come on descriptor 3, and JSON events leave on 4.
+ * The connection to the harness. Commands arrive on file descriptor 3, as lines of tab-separated words. Events leave on
+ * descriptor 4, as lines of JSON.
  *
- * <p>The first line received is a token that starts every event, so that a test's stray writes are not taken for one.
+ * <p>The first line received is a token. Every event starts with it, so that the harness can tell an event from
+ * something that a test wrote to the descriptor.
  */
 public final class Channel {
     private final BufferedReader commands;
@@ -28,7 +30,7 @@ public final class Channel {
         token = commands.readLine();
     }
 
-    /** The next command's words. When the harness has gone, so does this JVM. */
+    /** The next command's words. If the harness has closed the connection, this JVM ends. */
     public List<String> receive() throws IOException {
         String line = commands.readLine();
         if (line == null) {

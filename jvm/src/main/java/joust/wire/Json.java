@@ -3,7 +3,7 @@ package joust.wire;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Writes JSON. The runner shares a JVM with untrusted tests, which must see no library of joust's. */
+/** Writes JSON. It uses no library, because the runner shares its class path with untrusted tests. */
 public final class Json {
     private Json() {}
 
@@ -22,7 +22,10 @@ public final class Json {
         if (value instanceof Map) {
             out.append('{');
             for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
-                write(write(out.append(separator), entry.getKey()).append(':'), entry.getValue());
+                out.append(separator);
+                write(out, entry.getKey());
+                out.append(':');
+                write(out, entry.getValue());
                 separator = ",";
             }
             return out.append('}');
@@ -30,7 +33,8 @@ public final class Json {
         if (value instanceof Iterable) {
             out.append('[');
             for (Object item : (Iterable<?>) value) {
-                write(out.append(separator), item);
+                out.append(separator);
+                write(out, item);
                 separator = ",";
             }
             return out.append(']');

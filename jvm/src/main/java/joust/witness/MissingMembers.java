@@ -3,12 +3,15 @@ package joust.witness;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The members that the fixed version has and the buggy one lacks, and how the JDK's errors speak of them. */
+/** Recognises the JDK's errors about members that the fixed version has and the buggy version lacks. */
 final class MissingMembers {
     private final List<String> types = new ArrayList<>();
     private final List<String> names = new ArrayList<>();
 
-    /** @param members each as {@code internal/Name.member}, with no member where it is the class's own declaration */
+    /**
+     * @param members each as {@code internal/Name.member}, or {@code internal/Name.} if the class's modifiers or
+     *     supertypes differ
+     */
     MissingMembers(List<String> members) {
         for (String member : members) {
             types.add(member.substring(0, member.indexOf('.')).replace('/', '.'));
@@ -16,7 +19,7 @@ final class MissingMembers {
         }
     }
 
-    /** Whether an error is about one of them. The errors have no field for that, so their messages must tell. */
+    /** Whether an error is about a missing member. Only its message names the member, so that is searched. */
     boolean matches(Throwable thrown) {
         boolean aboutMember = thrown instanceof NoSuchMethodException || thrown instanceof NoSuchFieldException;
         boolean aboutClass = thrown instanceof IncompatibleClassChangeError || thrown instanceof VerifyError
@@ -28,7 +31,7 @@ final class MissingMembers {
         for (int index = 0; index < names.size(); index++) {
             String name = names.get(index);
             boolean namesType = hasWord(message, types.get(index));
-            // Every class has an <init>, but any other member may be asked for through a subclass.
+            // A member may be named through a subclass, so its name is enough. But every class has an <init>.
             boolean namesMember = !name.isEmpty() && hasWord(message, name) && (namesType || !name.equals("<init>"));
             if (namesMember || aboutClass && namesType) {
                 return true;

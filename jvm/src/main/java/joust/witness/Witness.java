@@ -20,8 +20,8 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 
 /**
- * Watches a run on the buggy version: for the first use of a changed class, and for each error that the JVM or
- * reflection makes about a member that the version lacks. It sees those as they are made, so a test cannot hide one.
+ * The runner's plugin for the buggy version. It reports when a changed class is loaded, and collects the errors about
+ * members that this version lacks. It sees each error in its constructor, so a test cannot hide one by catching it.
  */
 public final class Witness implements Plugin, ClassFileTransformer, Consumer<Throwable> {
     private static final List<Class<?>> ERROR_BASE_CLASSES = Arrays.asList(LinkageError.class, ReflectiveOperationException.class);
@@ -31,7 +31,10 @@ public final class Witness implements Plugin, ClassFileTransformer, Consumer<Thr
     private MissingMembers missingMembers;
     private Consumer<String> events;
 
-    /** @param arguments the internal names of the changed classes, and the missing members, each list joined by spaces */
+    /**
+     * @param arguments two lists, each joined by spaces: the internal names of the changed classes, and the missing
+     *     members
+     */
     @Override
     public void install(Instrumentation instrumentation, List<String> arguments, Consumer<String> events) throws IOException {
         this.events = events;
@@ -54,14 +57,15 @@ public final class Witness implements Plugin, ClassFileTransformer, Consumer<Thr
         if (changedClasses.contains(name)) {
             events.accept("used");
         }
-        // A class that the JDK loads while it retransforms another is shown with that other as the redefined one.
+        // If the JDK loads class A while it retransforms class B, it passes B as `redefined`. So the name is checked
+        // too.
         boolean isBase = redefined != null && ERROR_BASE_CLASSES.contains(redefined) && redefined.getName().replace('.', '/').equals(name);
         return isBase ? withErrorHook(bytes) : null;
     }
 
     @Override
     public void accept(Throwable thrown) {
-        // A subclass of a test's own could run any code in getMessage().
+        // Only the JDK's own errors: in a test's subclass, getMessage() could run any code.
         if (thrown.getClass().getClassLoader() == null && missingMembers.matches(thrown)) {
             synchronized (missingMemberErrors) {
                 missingMemberErrors.add(thrown);
@@ -78,7 +82,7 @@ public final class Witness implements Plugin, ClassFileTransformer, Consumer<Thr
         }
     }
 
-    /** Has each constructor hand over its new object. */
+    /** Makes each constructor pass its new object to {@link ErrorHook}. */
     private static byte[] withErrorHook(byte[] bytes) {
         ClassReader reader = new ClassReader(bytes);
         ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);

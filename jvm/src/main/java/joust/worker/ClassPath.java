@@ -14,7 +14,7 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
 import org.objectweb.asm.tree.MethodNode;
 
-/** The class files of the subject, the tests and the tool. */
+/** Reads the class files of the subject, the tests and the tool, without loading them. */
 final class ClassPath {
     final URL[] urls;
     private final URLClassLoader finder;
@@ -29,11 +29,12 @@ final class ClassPath {
         finder = new URLClassLoader(urls, null);
     }
 
-    /** JUnit comes before all else on the class path, and gets no hooks. */
+    /** JUnit's classes come from the worker's own class path, and get no hooks. */
     static boolean isJUnit(String type) {
         return type.startsWith("org/junit/") || type.startsWith("junit/") || type.startsWith("org/hamcrest/");
     }
 
+    /** The class file, or null if it is not on this path. */
     byte[] bytes(String type) {
         URL url = finder.findResource(type + ".class");
         if (url == null) {
@@ -51,7 +52,9 @@ final class ClassPath {
         }
     }
 
-    /** A class without its code, or null if it is not on this path. */
+    /**
+     * The fields and methods of a class, without code. Null for the JDK, JUnit, arrays and classes that are not found.
+     */
     synchronized ClassNode declarations(String type) {
         if (!declarationCache.containsKey(type)) {
             byte[] bytes = type.startsWith("java/") || type.startsWith("[") || isJUnit(type) ? null : bytes(type);
@@ -64,7 +67,7 @@ final class ClassPath {
         return declarationCache.get(type);
     }
 
-    /** The class on this path that declares a field which is named through {@code type}, or null. */
+    /** The class on this path that declares {@code type.field}, which may be inherited. Null if there is none. */
     String declaringClass(String type, String field) {
         ClassNode declarations = declarations(type);
         if (declarations == null) {
@@ -84,7 +87,10 @@ final class ClassPath {
         return declaringClass(declarations.superName, field);
     }
 
-    /** The class off this path whose code a call may run, or null if a class on it declares the method. */
+    /**
+     * The class without hooks whose code a call may run, or null if a class on this path declares the method. An unsafe
+     * method is traced to the JDK even if it is overridden here.
+     */
     String unhookedTarget(String owner, String method, String descriptor) {
         String type = owner;
         for (ClassNode declarations = declarations(type); declarations != null; declarations = declarations(type)) {

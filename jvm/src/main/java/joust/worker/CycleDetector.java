@@ -5,11 +5,14 @@ import java.util.Arrays;
 import java.util.Objects;
 
 /**
- * Watches the loops of one call of a method for a state that comes round again, by Brent's method. Code that is back
- * where it was, with all that it can see unchanged, will go round for ever.
+ * Detects that a loop returns to a state that it has been in, which proves it endless.
+ *
+ * <p>There is one detector for each call of a method. It uses Brent's algorithm: it saves the state at steps 16, 32, 64
+ * and so on, and compares every later state with the last one saved.
  */
 final class CycleDetector {
     private final HookInstrumenter instrumenter;
+    // The saved state.
     private int head;
     private Object[] numbers;
     private Object[] counters;
@@ -17,8 +20,9 @@ final class CycleDetector {
     private Object[] objects;
     private HeapSnapshot heap;
     private long externalEvents;
+
     private int steps;
-    /** Short loops that an endless one calls are not worth a snapshot. */
+    /** It starts at 16, because an endless loop may call many short loops, and a heap snapshot for each is slow. */
     private int nextSaveStep = 16;
 
     CycleDetector(HookInstrumenter instrumenter) {
@@ -26,16 +30,21 @@ final class CycleDetector {
     }
 
     /**
-     * Takes the state at a loop's head, and returns whether it was seen before.
+     * Takes the state at a loop's head, and returns whether it equals the saved state.
      *
-     * @param outside a number that changes whenever the loop could have learnt something from beyond its own objects
+     * @param head the loop's position in its method
+     * @param numbers the primitive variables that can steer the loop
+     * @param counters the counters, which steer it only when they are read
+     * @param objects all reference variables
+     * @param externalEvents a count that grows whenever the loop may have got input from outside its own variables
      */
     boolean repeats(int head, Object[] numbers, Object[] counters, Object[] objects, long externalEvents) {
         if (heap != null && head == this.head && externalEvents == this.externalEvents && Arrays.equals(numbers, this.numbers)
                 && countersMatch(counters) && HeapSnapshot.sameElements(objects, this.objects) && heap.isUnchanged()) {
             return true;
         }
-        if (++steps == nextSaveStep) {
+        steps++;
+        if (steps == nextSaveStep) {
             nextSaveStep *= 2;
             this.head = head;
             this.numbers = numbers;
@@ -48,7 +57,9 @@ final class CycleDetector {
         return false;
     }
 
-    /** A counter may differ if nothing has read it on the way round, since then nothing will on the next. */
+    /**
+     * A counter may differ if nothing has read it since the state was saved: the next cycle will not read it either.
+     */
     private boolean countersMatch(Object[] now) {
         for (int number = 0; number < now.length; number++) {
             if (counterReads[number] != Hooks.COUNTER_READS[number] && !Objects.equals(now[number], counters[number])) {

@@ -20,17 +20,17 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** All that can change in the objects reachable from one value, kept to tell later whether any of it did. */
+/** Saves the changeable state of all objects that are reachable from one value, to compare or restore it later. */
 final class HeapSnapshot {
     private static final int MAX_OBJECTS = 20_000;
 
-    /** Immutable. So are the JDK's enums, and all of the package java.time. */
+    /** The JDK's enums and the classes of the package java.time are treated as immutable too. */
     private static final List<Class<?>> IMMUTABLE_TYPES = Arrays.asList(
             String.class, Boolean.class, Character.class, Byte.class, Short.class, Integer.class, Long.class, Float.class,
             Double.class, BigInteger.class, BigDecimal.class, Class.class, Locale.class, Pattern.class, Charset.class,
             DateTimeFormatter.class);
 
-    /** Views that the JDK's maps make on first use. */
+    /** Fields in which the JDK's maps cache their views. Filling one does not change the map. */
     private static final List<String> MAP_VIEWS = Arrays.asList("keySet", "entrySet", "values", "navigableKeySet");
 
     private static final ClassValue<Field[]> FIELDS = new ClassValue<Field[]>() {
@@ -50,11 +50,12 @@ final class HeapSnapshot {
         }
     };
 
+    /** This list and the next two run in parallel, with one entry for each saved field or array. */
     private final List<Object> holders = new ArrayList<>();
     /** The field of each holder, or null where the holder is an array. */
     private final List<Field> slots = new ArrayList<>();
     private final List<Object> values = new ArrayList<>();
-    /** False if some of the state is out of sight. */
+    /** False if some state could not be read. Such a snapshot never counts as unchanged, and cannot be restored. */
     private boolean complete;
 
     HeapSnapshot(Object root, HookInstrumenter instrumenter) {
@@ -65,6 +66,7 @@ final class HeapSnapshot {
         }
     }
 
+    /** Whether a value has no state to save. */
     static boolean isLeaf(Object value) {
         if (value == null || value instanceof String || value == System.out || value == System.err) {
             return true;
@@ -85,7 +87,7 @@ final class HeapSnapshot {
         return complete && holders.isEmpty();
     }
 
-    /** The objects that have something that can change. */
+    /** The objects that have a field or an element that can change. */
     List<Object> holders() {
         return holders;
     }
@@ -105,7 +107,7 @@ final class HeapSnapshot {
         }
     }
 
-    /** Returns false if some of the state was out of sight. */
+    /** Writes the saved values back. Returns false if the snapshot is incomplete. */
     boolean restore() throws IllegalAccessException {
         for (int i = 0; complete && i < holders.size(); i++) {
             if (slots.get(i) == null) {
@@ -117,6 +119,7 @@ final class HeapSnapshot {
         return complete;
     }
 
+    /** Saves all that is reachable from the root. Returns false if some of it cannot be seen. */
     private boolean walk(Object root, HookInstrumenter instrumenter) throws IllegalAccessException {
         Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
         Deque<Object> pending = new ArrayDeque<>();
@@ -172,6 +175,7 @@ final class HeapSnapshot {
         return now == before || slot.getType().isPrimitive() && now.equals(before);
     }
 
+    /** Compares primitive elements by value, and references by identity. */
     static boolean sameElements(Object array, Object copy) {
         if (!(array instanceof Object[])) {
             return Objects.deepEquals(array, copy);

@@ -14,9 +14,9 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldNode;
 
-/** Adds hooks to class files as they are needed, and numbers the classes and static fields that they speak of. */
+/** Adds hooks to class files on demand, and numbers the classes and static roots that the hooks report. */
 final class HookInstrumenter {
-    /** A static field, or the instance fields of an enum's constants. */
+    /** An entry point to static state: a static field, or the instance fields of an enum's constants. */
     static final class StaticRoot {
         final int number;
         final String type;
@@ -38,9 +38,9 @@ final class HookInstrumenter {
 
     final ClassPath classPath;
     final List<StaticRoot> roots = new ArrayList<>();
-    /** The classes with a method reference to something that would need a hook. */
+    /** The classes with a method reference whose target needs a hook. A call through that reference has none. */
     final Set<String> classesWithUnhookedCalls = new HashSet<>();
-    /** Why a class was loaded without hooks, if one was. */
+    /** Why a class had to be loaded without hooks, or null if none had to. */
     String failure;
 
     private final Map<String, byte[]> hookedClasses = new HashMap<>();
@@ -54,7 +54,11 @@ final class HookInstrumenter {
     /** A class with hooks, or null if it is not on the path. */
     synchronized byte[] hookedClass(String type) {
         byte[] bytes = hookedClasses.get(type);
-        if (bytes == null && classPath.declarations(type) != null && (bytes = classPath.bytes(type)) != null) {
+        if (bytes != null || classPath.declarations(type) == null) {
+            return bytes;
+        }
+        bytes = classPath.bytes(type);
+        if (bytes != null) {
             try {
                 bytes = instrument(type, bytes);
             } catch (RuntimeException e) {
@@ -65,7 +69,7 @@ final class HookInstrumenter {
         return bytes;
     }
 
-    /** Whether the methods of an object may do something that no hook sees and that is not harmless. */
+    /** Whether the methods of this class have no hooks, and are not known to be safe either. */
     synchronized boolean isOpaque(Class<?> type) {
         String name = type.getName().replace('.', '/');
         if (name.contains("$$Lambda")) {
@@ -81,7 +85,8 @@ final class HookInstrumenter {
         reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
             @Override
             public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] thrown) {
-                return new MethodInstrumenter(HookInstrumenter.this, type, access, name, super.visitMethod(access, name, descriptor, signature, thrown));
+                MethodVisitor next = super.visitMethod(access, name, descriptor, signature, thrown);
+                return new MethodInstrumenter(HookInstrumenter.this, type, access, name, next);
             }
         }, 0);
         return writer.toByteArray();
@@ -91,7 +96,7 @@ final class HookInstrumenter {
         return typeNumbers.computeIfAbsent(type, absent -> typeNumbers.size());
     }
 
-    /** The root for a static field, or null if its value can never differ between tests or it has no declarer. */
+    /** The root for a static field. Null if the field is a constant, or is not declared on the class path. */
     StaticRoot staticFieldRoot(String declarer, String name) {
         if (declarer == null) {
             return null;
@@ -99,12 +104,15 @@ final class HookInstrumenter {
         FieldNode field = classPath.declarations(declarer).fields.stream().filter(each -> each.name.equals(name)).findFirst().get();
         boolean primitive = field.desc.length() == 1;
         boolean constant = (field.access & Opcodes.ACC_FINAL) != 0 && (primitive || field.desc.equals("Ljava/lang/String;"));
-        // Old compilers keep each class literal in a field that is filled on first use.
+        // Old compilers cache each class literal in a static field. Filling it is no change that a test could see.
         boolean cache = name.startsWith("class$") || name.startsWith("array$");
         return constant || cache ? null : root(declarer, name, primitive);
     }
 
-    /** The root for the fields of an enum's constants, which the JDK hands out without any static field being read. */
+    /**
+     * The root for the instance fields of an enum, or null for another class. It is needed because the JDK can return
+     * an enum's constants without a read of a static field that a hook would see.
+     */
     StaticRoot enumStateRoot(String type) {
         ClassNode declarations = classPath.declarations(type);
         if (declarations == null || (declarations.access & Opcodes.ACC_ENUM) == 0) {
@@ -114,9 +122,13 @@ final class HookInstrumenter {
     }
 
     private StaticRoot root(String type, String name, boolean primitive) {
-        return rootsByName.computeIfAbsent(type + "." + name, absent -> {
-            roots.add(new StaticRoot(roots.size(), type, name, typeNumber(type), primitive));
-            return roots.get(roots.size() - 1);
-        });
+        String key = type + "." + name;
+        StaticRoot root = rootsByName.get(key);
+        if (root == null) {
+            root = new StaticRoot(roots.size(), type, name, typeNumber(type), primitive);
+            roots.add(root);
+            rootsByName.put(key, root);
+        }
+        return root;
     }
 }

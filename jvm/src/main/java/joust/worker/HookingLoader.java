@@ -2,9 +2,9 @@ package joust.worker;
 
 import java.net.URLClassLoader;
 
-/** Loads the subject and the tests with hooks. They see the JDK and JUnit, and nothing else of this JVM's. */
+/** Loads the subject and the tests with hooks. They can see the JDK and JUnit, but not the worker or its libraries. */
 final class HookingLoader extends URLClassLoader {
-    /** Lets JUnit through from the worker's own class path. */
+    /** The parent loader. It offers the JDK, and JUnit from the worker's own class path. */
     private static final class JUnitLoader extends ClassLoader {
         JUnitLoader() {
             super(getSystemClassLoader().getParent());

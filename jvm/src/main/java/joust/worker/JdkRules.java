@@ -7,10 +7,11 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Which calls into code without hooks, the JDK's and JUnit's, only compute: they touch no file, thread or setting of
- * the JVM, never wait, and keep no state but in objects that a {@link Snapshot} sees.
+ * Says which calls into the JDK and JUnit are safe for the worker. Their code has no hooks.
  *
- * <p>Whatever is not listed as harmless is not: a gap here costs time, never a verdict.
+ * <p>A <em>safe</em> call only computes. It touches no file, thread or setting of the JVM, never waits, and keeps state
+ * only in objects that a {@link HeapSnapshot} sees. A call that is not listed here is unsafe, and sends the mutant to a
+ * slower engine. So a missing entry costs time, but never gives a wrong verdict.
  */
 final class JdkRules {
     private static final Set<String> SAFE_PACKAGES = words(
@@ -18,7 +19,7 @@ final class JdkRules {
             "java/time/chrono java/time/format java/time/temporal java/util java/util/function java/util/regex",
             "java/util/stream java/util/concurrent/atomic java/joust org/hamcrest org/hamcrest/core");
 
-    /** Harmless classes of other packages. */
+    /** Safe classes in other packages. */
     private static final Set<String> SAFE_CLASSES = words(
             "java/lang/invoke/LambdaMetafactory java/lang/invoke/StringConcatFactory java/lang/runtime/ObjectMethods",
             "java/lang/runtime/SwitchBootstraps java/lang/reflect/Array java/lang/reflect/Modifier",
@@ -27,7 +28,7 @@ final class JdkRules {
             "java/util/concurrent/CopyOnWriteArrayList java/util/concurrent/ThreadLocalRandom org/junit/Assert",
             "org/junit/Assume junit/framework/Assert");
 
-    /** Classes of which only the named methods are harmless. None of them can be made or extended. */
+    /** Classes in which only the named methods are safe. No constructor is named, so creating one is unsafe too. */
     private static final Map<String, Set<String>> ONLY_SAFE_METHODS = new HashMap<>();
 
     static {
@@ -48,7 +49,7 @@ final class JdkRules {
         }
     }
 
-    /** Methods that reach beyond their object, in whichever class, the subject's included: it may inherit them. */
+    /** Methods that are unsafe in every class. That includes the subject's classes, which may inherit them. */
     private static final Set<String> UNSAFE_METHODS = words(
             "setDefault checkError parallel parallelStream parallelSort parallelPrefix parallelSetAll allocateDirect",
             "intern wait finalize getStackTrace");
@@ -64,12 +65,12 @@ final class JdkRules {
 
     private JdkRules() {}
 
-    /** Whether a harmless call can give another result although no object has changed. */
+    /** Whether a safe call can give another result although no object has changed. */
     static boolean isNondeterministic(String type, String method) {
         return NONDETERMINISTIC_METHODS.contains(method) || NONDETERMINISTIC_CLASSES.contains(type);
     }
 
-    /** Whether a harmless call reads a random number or the clock. */
+    /** Whether a safe call reads a random number or the clock. */
     static boolean isRandom(String type, String method, String descriptor) {
         boolean currentDate = (type.equals("java/util/Date") || type.endsWith("Calendar"))
                 && (method.equals("getInstance") || method.equals("<init>") && descriptor.equals("()V"));
@@ -85,7 +86,7 @@ final class JdkRules {
         return !opensFile && !isUnsafeMethod(method) && (type.startsWith("[") || isSafe(type));
     }
 
-    /** Whether a class has no harm in it but the methods that {@link #reachesBeyond} names. */
+    /** Whether all methods of a class are safe, except for those that {@link #isUnsafeMethod} names. */
     static boolean isSafe(String type) {
         String outermost = type.indexOf('$') < 0 ? type : type.substring(0, type.indexOf('$'));
         String packageName = type.substring(0, Math.max(0, type.lastIndexOf('/')));

@@ -7,10 +7,15 @@ import java.util.Map;
 import joust.runner.Failures;
 import joust.wire.Json;
 
-/** The search for a test that fails with one mutant, among as few tests as give what the whole suite would. */
+/**
+ * Searches for a test that kills one mutant. It runs only the tests that can affect the whole suite's verdict.
+ *
+ * <p>It first runs the independent tests that reach the mutant. If they do not decide, it restores the static state,
+ * and runs the dependent tests too, in the suite's order. A kill counts only after a control run and a repeat.
+ */
 final class KillerSearch {
     private static final int NO_KILLER = -1;
-    /** How long tests may overrun, in all, before the search for one that plainly fails is left to a new JVM. */
+    /** The total time that tests may spend in overruns. After that, the search ends and a new JVM decides. */
     private static final long MAX_OVERRUN_NANOS = 1_000_000_000;
 
     private final MutantJudge judge;
@@ -18,18 +23,19 @@ final class KillerSearch {
     private final int mutant;
     private final BitSet sites;
     private final BitSet reachingTests;
-    /** Tests that have passed with the mutant and without using a varying root, so that no order matters to them. */
+    /** The tests that passed with the mutant and used no varying root. They pass in any order. */
     private final BitSet knownToPass = new BitSet();
 
     private int killer = NO_KILLER;
     private TestTrace killerTrace;
-    /** Whether the mutant had infected the run before that test ended. */
+    /** Whether the mutant had infected the run before the killer ended. */
     private boolean infected;
-    /** Whether the mutant has changed state that the profile took for constant. */
+    /** Whether the static state no longer fits the profile, so that the loaded suite cannot be used again. */
     private boolean stateCorrupted;
-    /** Whether a test that comes earlier could not be judged alone. */
+    /** Whether the result of an earlier test was set aside, because it may depend on tests that did not run. */
     private boolean skippedEarlierTest;
     private long overrunNanos;
+    /** Why the first test that did not pass could not count as a kill. It is thrown if no other test kills. */
     private UndecidedException firstDoubt;
 
     KillerSearch(MutantJudge judge, int mutant, BitSet sites) {
@@ -40,6 +46,7 @@ final class KillerSearch {
         reachingTests = profile.testsReaching(sites);
     }
 
+    /** The answer for the harness: the first killer or none, or a test that turned out to be flaky. */
     Map<String, Object> verdict() throws UndecidedException {
         boolean independent = runIndependentTests();
         if (!independent) {
@@ -56,6 +63,7 @@ final class KillerSearch {
         return Json.object("flaky", Json.object("test", killer, "check", failedCheck, "message", Failures.message(killerTrace.failure)));
     }
 
+    /** The answer for the harness with every test that fails. */
     Map<String, Object> killers() throws UndecidedException {
         BitSet killers = new BitSet();
         BitSet chosen = runInOrder(killers);
@@ -65,7 +73,7 @@ final class KillerSearch {
         return Json.object("killers", Json.object("tests", MutantJudge.list(killers), "complete", firstDoubt == null));
     }
 
-    /** Runs the tests that reach the mutant and depend on no other. Returns whether that settles it. */
+    /** Runs the independent tests that reach the mutant. Returns whether that decides the verdict. */
     private boolean runIndependentTests() throws UndecidedException {
         BitSet chosen = (BitSet) reachingTests.clone();
         chosen.andNot(profile.dependentTests);
@@ -74,7 +82,8 @@ final class KillerSearch {
                 : Integer.MAX_VALUE;
         LoadedSuite suite = judge.suite();
         suite.run(mutant, chosen, profile, (test, trace) -> {
-            if (checkState(suite, trace)) {
+            checkState(suite, trace);
+            if (stateCorrupted) {
                 return false;
             }
             boolean stateless = !trace.usedRoots.intersects(profile.varyingRoots);
@@ -82,13 +91,15 @@ final class KillerSearch {
                 knownToPass.set(test);
                 return true;
             }
-            // What was left out may have changed state with the mutant's help, so only a test without state counts.
+            // An earlier test that was left out might have changed state with this mutant. After such a test, a failure
+            // counts only if the failing test used no state that can change.
             if (!stateless || trace.usedMutableState && (skippedEarlierTest || profile.position[test] > firstDependent)) {
                 skippedEarlierTest = true;
                 return true;
             }
             infected = trace.reachedSites.intersects(sites);
-            return recordOutcome(test, trace) || killer == NO_KILLER && overrunNanos < MAX_OVERRUN_NANOS;
+            boolean passed = recordOutcome(test, trace);
+            return passed || killer == NO_KILLER && overrunNanos < MAX_OVERRUN_NANOS;
         });
         requireIntactState();
         requireNoDoubt(killer != NO_KILLER);
@@ -96,9 +107,10 @@ final class KillerSearch {
     }
 
     /**
-     * Runs the suite from its first state, without the tests that the mutant cannot affect. Returns those that it chose.
+     * Runs the suite from its initial state, without the tests that the mutant cannot affect.
      *
-     * @param killers takes every failing test; with null, the first ends the search
+     * @param killers gets every failing test; if it is null, the run ends at the first failure
+     * @return the tests that were chosen
      */
     private BitSet runInOrder(BitSet killers) throws UndecidedException {
         BitSet chosen = (BitSet) profile.dependentTests.clone();
@@ -108,7 +120,8 @@ final class KillerSearch {
         LoadedSuite suite = judge.restoredSuite();
         suite.run(mutant, chosen, profile, (test, trace) -> {
             infected |= trace.reachedSites.intersects(sites);
-            if (checkState(suite, trace)) {
+            checkState(suite, trace);
+            if (stateCorrupted) {
                 return false;
             }
             boolean passed = recordOutcome(test, trace);
@@ -117,14 +130,17 @@ final class KillerSearch {
             }
             return passed || killers != null && overrunNanos < MAX_OVERRUN_NANOS;
         });
-        // A change can be made through a root that varies anyway, to an object that another root holds too.
-        stateCorrupted = stateCorrupted || (killer == NO_KILLER || killers != null) && includesConstantRoot(suite.tracer.staticState.changedRoots());
+        // A test can change an object through a varying root while a constant root holds the same object.
+        // No trace shows that, so all roots are compared here.
+        if (!stateCorrupted && (killer == NO_KILLER || killers != null)) {
+            stateCorrupted = includesConstantRoot(suite.tracer.staticState.changedRoots());
+        }
         requireIntactState();
         requireNoDoubt(killer != NO_KILLER);
         return chosen;
     }
 
-    /** Takes in a test's outcome, and returns whether it passed or its failure counts for nothing. */
+    /** Records a test as the killer, or as a doubt, if it is one. Returns true if it passed, or failed but is flaky. */
     private boolean recordOutcome(int test, TestTrace trace) {
         judge.sawExhaustion |= trace.exhausted;
         if (trace.passed() || judge.flakyTests.get(test) && !trace.overran && !trace.endless) {
@@ -147,7 +163,9 @@ final class KillerSearch {
         return false;
     }
 
-    /** The check that the killer fails, as the harness names it, or null if its failure is the mutant's. */
+    /**
+     * Checks that the mutant caused the killer's failure. Returns the harness's name for the check that fails, or null.
+     */
     private String failedCheck(boolean independent) throws UndecidedException {
         if (!infected) {
             return "unused";
@@ -160,7 +178,7 @@ final class KillerSearch {
         if (failingTests(independent ? judge.suite() : judge.restoredSuite(), Probes.NO_MUTANT, tests).get(killer)) {
             return "fails_in_control";
         }
-        // A proof needs no second look. Where chance is in sight, one is too few.
+        // A proven endless loop needs no repeat. A test that uses random numbers needs two.
         for (int repeat = killerTrace.endless ? 0 : killerTrace.usedRandom ? 2 : 1; repeat > 0; repeat--) {
             if (!failingTests(independent ? judge.suite() : judge.restoredSuite(), mutant, tests).get(killer)) {
                 return "not_repeated";
@@ -173,26 +191,31 @@ final class KillerSearch {
         BitSet failing = new BitSet();
         suite.run(active, tests, profile, (test, trace) -> {
             failing.set(test, !trace.passed());
-            return !checkState(suite, trace);
+            checkState(suite, trace);
+            return !stateCorrupted;
         });
         requireIntactState();
         return failing;
     }
 
-    private boolean checkState(LoadedSuite suite, TestTrace trace) {
+    /** Sets {@link #stateCorrupted} if the test changed a constant root, or a static initialiser went another way. */
+    private void checkState(LoadedSuite suite, TestTrace trace) {
         TestTracer tracer = suite.tracer;
-        stateCorrupted |= includesConstantRoot(trace.changedRoots) || tracer.initialiserFailed || sites.intersects(tracer.initialiserTrace.reachedSites)
+        stateCorrupted |= includesConstantRoot(trace.changedRoots)
+                || tracer.initialiserFailed
+                || sites.intersects(tracer.initialiserTrace.reachedSites)
                 || tracer.initialiserTrace.usedRoots.intersects(profile.varyingRoots);
-        return stateCorrupted;
     }
 
-    /** Whether some of these roots are constant without the mutant. */
+    /** Whether one of these roots never changes without the mutant. */
     private boolean includesConstantRoot(BitSet changed) {
         return !changed.isEmpty() && changed.stream().anyMatch(root -> !profile.varyingRoots.get(root));
     }
 
     private void recordDoubt(UndecidedException undecided) {
-        firstDoubt = firstDoubt == null ? undecided : firstDoubt;
+        if (firstDoubt == null) {
+            firstDoubt = undecided;
+        }
     }
 
     private void requireIntactState() throws UndecidedException {

@@ -8,13 +8,14 @@ import joust.runner.Failures;
 import joust.runner.PlainClass;
 import joust.runner.PlannedClass;
 
-/** One copy of the subject and the tests, with static state of its own, and the watch over it. */
+/** The subject and the tests in a class loader of their own, and so with their own static state. It runs tests. */
 final class LoadedSuite {
     /** Decides after each test whether the run goes on. */
     interface AfterTest {
         boolean proceed(int test, TestTrace trace);
     }
 
+    // With a mutant, a test may take SLOWDOWN_FACTOR times its usual iterations and time, plus these spare amounts.
     private static final long SPARE_ITERATIONS = 30_000;
     private static final long SPARE_NANOS = 300_000_000;
     private static final long SLOWDOWN_FACTOR = 10;
@@ -41,7 +42,7 @@ final class LoadedSuite {
     /**
      * Runs the chosen tests in the suite's order.
      *
-     * @param usual what each test does without a mutant, which sets its allowance; null for no limits
+     * @param profile what each test does without a mutant, which sets its limits; null for no limits
      */
     void run(int mutant, BitSet chosen, SuiteProfile profile, AfterTest afterTest) throws UndecidedException {
         Hooks.listener = tracer;
@@ -72,7 +73,7 @@ final class LoadedSuite {
             if (profile == null) {
                 tracer.begin(Long.MAX_VALUE, Long.MAX_VALUE);
             } else {
-                // In a new world, any test may be the one that pays for static initialisers.
+                // The time limit comes from the slowest test, since any test may have to run static initialisers.
                 tracer.begin(SPARE_ITERATIONS + SLOWDOWN_FACTOR * profile.traces[test].iterations, SPARE_NANOS + SLOWDOWN_FACTOR * profile.slowestNanos);
             }
             Throwable failure = plain.runTest(test);

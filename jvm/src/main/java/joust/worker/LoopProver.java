@@ -12,15 +12,18 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * Tries to prove that one test of any suite never ends, in an ordinary run with a mutant. The subject and the tests get
- * the worker's hooks. Here a call that reaches beyond them is not refused: it only means that the loop has not repeated.
+ * The runner's plugin that tries to prove that one test never ends with a mutant. It works for any suite.
+ *
+ * <p>The subject and the tests get the worker's hooks. Unlike the worker, it allows unsafe calls. Such a call only
+ * means that the iteration in which it happens proves nothing.
  */
 public final class LoopProver implements Plugin, ClassFileTransformer {
+    /** The threads that existed before the first test. */
     private final Set<Thread> initialThreads = new HashSet<>();
     private HookInstrumenter instrumenter;
     private TestTracer tracer;
     private int suspectTest;
-    /** Whether code of the subject's or the tests' may run without hooks. */
+    /** Whether some code of the subject or the tests may run without hooks. Then nothing can be proven. */
     private volatile boolean hasUnhookedCode;
 
     /** @param arguments the test's number, and the class path of the subject and the tests */
@@ -56,7 +59,7 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
     @Override
     public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
         if (loader == null || loader == LoopProver.class.getClassLoader() || name == null || instrumenter.classPath.declarations(name) == null) {
-            // An inline mock of a class of the JDK's makes its harmless methods anything but.
+            // A class of the JDK that is redefined, as for an inline mock, may no longer be safe.
             hasUnhookedCode |= redefined != null && !name.equals("java/lang/Object");
             return null;
         }
@@ -73,7 +76,7 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
         Hooks.sampling = test == suspectTest;
     }
 
-    /** Whether no other thread could end the loop, or pass the test in spite of it. */
+    /** Whether the loop runs in the test's thread, and no other thread could end it or make the test pass anyway. */
     private boolean isOnlyTestThread() {
         Thread current = Thread.currentThread();
         // JUnit 4 runs a test with a time limit in a thread of this name, and fails it when the limit is reached.

@@ -9,10 +9,12 @@ import joust.runner.ProbeReport;
 import joust.wire.Channel;
 
 /**
- * The worker: tries many mutants on a suite of plain classes in one JVM, and says so whenever a new JVM might see
- * otherwise.
+ * The worker: judges many mutants in one JVM, for a suite of plain classes. When it cannot be sure that a new JVM would
+ * give the same verdict, it says so, and a slower engine decides.
  *
- * <p>{@code docs/engine.md} gives the reasoning that the classes of this package carry out.
+ * <p>{@link MutantJudge} answers the commands. It first records a {@link SuiteProfile} without a mutant, and then
+ * starts a {@link KillerSearch} for each mutant. Tests run in a {@link LoadedSuite}, whose classes have hooks that
+ * report to a {@link TestTracer}. {@code docs/engine.md} explains why the verdicts are right.
  */
 public final class Main {
     private Main() {}

@@ -10,9 +10,12 @@ import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
-/** Makes one method report its loops, its use of static state and its calls that reach beyond it. Adds no branch. */
+/**
+ * Adds hooks to one method: for its loops, its use of static state, and its unsafe or nondeterministic calls. It adds
+ * no branch, so the method's stack map frames stay valid.
+ */
 final class MethodInstrumenter extends MethodVisitor {
-    /** What a handler must catch to hide that the stack or the heap has run out. */
+    /** The types with which a handler can catch a stack overflow or a lack of memory. */
     private static final List<String> EXHAUSTION_TYPES = Arrays.asList(
             "java/lang/Throwable", "java/lang/Error", "java/lang/VirtualMachineError", "java/lang/StackOverflowError",
             "java/lang/OutOfMemoryError");
@@ -21,9 +24,10 @@ final class MethodInstrumenter extends MethodVisitor {
     private final String type;
     private final String method;
     private final boolean isStatic;
+    /** A jump to one of these goes backward, and so belongs to a loop. */
     private final Set<Label> visitedLabels = new HashSet<>();
     private final Set<Label> exhaustionHandlers = new HashSet<>();
-    /** Whether such a handler begins with the next instruction, which javac makes an ASTORE or a POP. */
+    /** Whether the next instruction begins an exhaustion handler. javac begins each with an ASTORE or a POP. */
     private boolean atExhaustionHandler;
 
     MethodInstrumenter(HookInstrumenter instrumenter, String type, int access, String method, MethodVisitor next) {
@@ -106,7 +110,7 @@ final class MethodInstrumenter extends MethodVisitor {
         } else {
             root.assignable = true;
             if (isStaticField) {
-                // Reading it first runs its class's initialiser, so that the value to be kept is there.
+                // Reading the field first runs its class's initialiser, so that the hook can save the first value.
                 super.visitFieldInsn(Opcodes.GETSTATIC, owner, name, descriptor);
                 super.visitInsn(Type.getType(descriptor).getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
             }
@@ -131,7 +135,7 @@ final class MethodInstrumenter extends MethodVisitor {
         for (Object argument : arguments) {
             Handle target = argument instanceof Handle ? (Handle) argument : null;
             if (target != null && hookCall(target.getOwner(), target.getName(), target.getDesc())) {
-                // The call itself comes later, from code that the JVM makes and that has no hooks.
+                // The call happens later, in a class that the JVM generates and that has no hooks.
                 instrumenter.classesWithUnhookedCalls.add(type);
             }
         }
@@ -143,7 +147,7 @@ final class MethodInstrumenter extends MethodVisitor {
         super.visitMaxs(stack + 2, locals);
     }
 
-    /** Returns whether the call needed a hook. */
+    /** Adds the hook that a call needs, if it needs one. Returns whether it did. */
     private boolean hookCall(String owner, String name, String descriptor) {
         String target = instrumenter.classPath.unhookedTarget(owner, name, descriptor);
         if (target == null) {
@@ -180,6 +184,7 @@ final class MethodInstrumenter extends MethodVisitor {
         }
     }
 
+    /** @param pushValue the opcode that puts the hook's first argument on the stack */
     private void hookRead(int pushValue, HookInstrumenter.StaticRoot root) {
         super.visitInsn(pushValue);
         push(root.number);

@@ -8,11 +8,11 @@ import joust.runner.PlannedClass;
 import joust.runner.ProbeReport;
 import joust.wire.Json;
 
-/** What the worker keeps from one mutant to the next, and its answers to the harness. */
+/** Answers the harness's questions about mutants, and keeps the profile and the loaded suite between them. */
 final class MutantJudge {
     private static final long HEARTBEAT_NANOS = 100_000_000;
 
-    /** The tests whose failures count for nothing. */
+    /** The tests whose failures kill no mutant. */
     final BitSet flakyTests = new BitSet();
     SuiteProfile profile;
     /** Whether a test has run out of stack or memory, which can leave a class of the JDK half initialised. */
@@ -22,10 +22,10 @@ final class MutantJudge {
     private final HookInstrumenter instrumenter;
     private final long limitNanos;
     private final Runnable sendHeartbeat;
-    /** The sites that a static initialiser has reached, in any world. */
+    /** The sites that a static initialiser has reached, in this or an earlier loaded suite. */
     private final BitSet initialiserSites = new BitSet();
     private long lastHeartbeat;
-    /** A world whose state is as the profile found it, but for the varying roots. Null after a mutant has spoilt it. */
+    /** Its state is as the profile found it, except for the varying roots. Null after a mutant has corrupted it. */
     private LoadedSuite suite;
 
     MutantJudge(List<PlannedClass> plan, ClassPath path, long limitMillis, Runnable sendHeartbeat) {
@@ -35,6 +35,9 @@ final class MutantJudge {
         instrumenter = new HookInstrumenter(path);
     }
 
+    /**
+     * Runs the suite without a mutant. Answers with what it reached, or with why the worker cannot judge this suite.
+     */
     Map<String, Object> baseline() {
         try {
             profile = new SuiteProfile(plan, suite());
@@ -53,26 +56,38 @@ final class MutantJudge {
         }
     }
 
-    /** @param sites those that report the mutant's infection */
+    /**
+     * Looks for one test that kills the mutant.
+     *
+     * @param sites the sites that report the mutant's infection
+     */
     Map<String, Object> verdict(int mutant, BitSet sites) {
-        try {
-            requireOutsideInitialisers(sites);
-            return new KillerSearch(this, mutant, sites).verdict();
-        } catch (UndecidedException undecided) {
-            return answer(undecided);
-        }
+        return search(mutant, sites, false);
     }
 
-    /** Lists every test that fails. */
+    /** Lists every test that kills the mutant. */
     Map<String, Object> killers(int mutant, BitSet sites) {
+        return search(mutant, sites, true);
+    }
+
+    private Map<String, Object> search(int mutant, BitSet sites, boolean allKillers) {
         try {
             requireOutsideInitialisers(sites);
-            return new KillerSearch(this, mutant, sites).killers();
+            KillerSearch search = new KillerSearch(this, mutant, sites);
+            return allKillers ? search.killers() : search.verdict();
         } catch (UndecidedException undecided) {
-            return answer(undecided);
+            // A test that was stopped at an unsafe call may have left its state half changed.
+            if (suite != null && suite.tracer.stopReason != null) {
+                suite = null;
+            }
+            return Json.object("unsure", Json.object(
+                    "reason", undecided.getMessage(),
+                    "spent", undecided.needsNewWorker,
+                    "exhausted", undecided.exhaustedTest));
         }
     }
 
+    /** The loaded suite. It is loaded again if it has been discarded. */
     LoadedSuite suite() {
         if (suite == null) {
             suite = new LoadedSuite(plan, instrumenter, limitNanos, this::heartbeat);
@@ -80,7 +95,7 @@ final class MutantJudge {
         return suite;
     }
 
-    /** The world, put back so that no test has left a trace. */
+    /** The loaded suite, with its static state as it was before any test. */
     LoadedSuite restoredSuite() throws UndecidedException {
         if (!suite().tracer.staticState.restore()) {
             throw new UndecidedException("static state changes, and cannot be put back");
@@ -88,7 +103,7 @@ final class MutantJudge {
         return suite;
     }
 
-    /** Gives the world up, and says why. */
+    /** Discards the loaded suite, and returns the exception that the caller is to throw. */
     UndecidedException discardSuite(String reason) {
         initialiserSites.or(suite.tracer.initialiserTrace.reachedSites);
         suite = null;
@@ -106,11 +121,7 @@ final class MutantJudge {
         }
     }
 
-    private Map<String, Object> answer(UndecidedException undecided) {
-        suite = suite != null && suite.tracer.stopReason == null ? suite : null;
-        return Json.object("unsure", Json.object("reason", undecided.getMessage(), "spent", undecided.needsNewWorker, "exhausted", undecided.exhaustedTest));
-    }
-
+    /** Tells the harness, at most ten times a second, that the worker is not stuck. */
     private void heartbeat() {
         if (System.nanoTime() - lastHeartbeat > HEARTBEAT_NANOS) {
             lastHeartbeat = System.nanoTime();

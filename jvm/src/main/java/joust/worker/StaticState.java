@@ -10,14 +10,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The static state of one world as it was when first used: to tell whether it has changed, and to put it back. */
+/** Keeps the static state of one loaded suite as it was at its first use, to detect changes and to undo them. */
 final class StaticState {
-    /** The objects under one value of a root. */
+    /** One object that was read from a root, with all that is reachable from it. */
     static final class TrackedValue {
         final HeapSnapshot snapshot;
+        /** The roots from which it was read. */
         final BitSet roots = new BitSet();
         TestTrace lastUser;
-        /** Both speak of the last time that a loop showed its state. */
+        /** This field and the next refer to the last loop sample. */
         boolean readSinceSample;
         boolean unchangedAtSample;
 
@@ -32,6 +33,7 @@ final class StaticState {
     private final Map<Object, TrackedValue> byValue = new IdentityHashMap<>();
     /** Oldest first. */
     private final List<TrackedValue> tracked = new ArrayList<>();
+    /** For each static field that has been assigned, its value before the first assignment. */
     private final Map<Field, Object> firstValues = new HashMap<>();
     private final BitSet assignedRoots = new BitSet();
     private boolean restorable = true;
@@ -41,7 +43,10 @@ final class StaticState {
         this.loader = loader;
     }
 
-    /** Null for a new value of a root that has been assigned: that is a change already, and is undone with the root. */
+    /**
+     * Starts or continues to track a value that was read from a root. Returns null for a new value of a root that has
+     * been assigned: the assignment already counts as a change, and undoing it drops the value.
+     */
     TrackedValue track(Object value, int root) {
         TrackedValue state = byValue.get(value);
         if (state == null && !assignedRoots.get(root)) {
@@ -74,40 +79,45 @@ final class StaticState {
         }
     }
 
-    /** Takes the state as it is from now on for the first. */
+    /** Forgets what was tracked, so that the present state counts as the initial one. */
     void reset() {
         byValue.clear();
         tracked.clear();
         assignedRoots.clear();
     }
 
-    /** The roots under which something has changed, perhaps through another root. */
+    /** The roots from which a changed object is reachable. The change may have been made through another root. */
     BitSet changedRoots() {
         BitSet changed = new BitSet();
         tracked.stream().filter(state -> !state.snapshot.isUnchanged()).forEach(state -> changed.or(state.roots));
         return changed;
     }
 
-    /** Adds to a set of roots all those that share a changeable object with one of them, as a list and a view of it do. */
+    /** Adds to {@code roots} each root that shares a changeable object with one of them, as a list and its view do. */
     void addAliases(BitSet roots) {
         Set<Object> shared = Collections.newSetFromMap(new IdentityHashMap<>());
         List<TrackedValue> remaining = new ArrayList<>(tracked);
-        while (remaining.removeIf(state -> {
-            boolean joins = state.roots.intersects(roots) || state.snapshot.holders().stream().anyMatch(shared::contains);
-            if (joins) {
-                roots.or(state.roots);
-                shared.addAll(state.snapshot.holders());
+        // Each value that is added may share objects with further values, so repeat until none is added.
+        int sizeBefore;
+        do {
+            sizeBefore = remaining.size();
+            List<TrackedValue> unrelated = new ArrayList<>();
+            for (TrackedValue state : remaining) {
+                if (state.roots.intersects(roots) || state.snapshot.holders().stream().anyMatch(shared::contains)) {
+                    roots.or(state.roots);
+                    shared.addAll(state.snapshot.holders());
+                } else {
+                    unrelated.add(state);
+                }
             }
-            return joins;
-        })) {
-            // Each that joins may bring others.
-        }
+            remaining = unrelated;
+        } while (remaining.size() < sizeBefore);
     }
 
-    /** Puts everything back as its class's initialiser left it. Returns false if some of it was out of sight. */
+    /** Puts all state back as the static initialisers left it. Returns false if some of it cannot be restored. */
     boolean restore() {
         try {
-            // Where two snapshots share an object, the older one has its first state.
+            // Newest first: if two snapshots share an object, the older one has its initial state.
             for (int index = tracked.size() - 1; index >= 0 && restorable; index--) {
                 restorable = tracked.get(index).snapshot.restore();
             }

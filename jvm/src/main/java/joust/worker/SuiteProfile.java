@@ -9,13 +9,14 @@ import joust.runner.PlannedClass;
 /** What each test does without a mutant, from one run of the whole suite. */
 final class SuiteProfile {
     final TestTrace[] traces;
+    /** The sum of all traces. */
     final TestTrace total = new TestTrace();
     final BitSet allTests = new BitSet();
     /** The place of each test in the order of running. */
     final int[] position;
-    /** Roots that some test changes. */
+    /** The roots that some test changes, and those that share a changeable object with them. */
     final BitSet varyingRoots = new BitSet();
-    /** Tests that use such a root: their outcome can depend on what ran before. */
+    /** The tests that use a varying root. Their outcome can depend on the tests that ran before. */
     final BitSet dependentTests = new BitSet();
     long slowestNanos;
 
@@ -46,12 +47,14 @@ final class SuiteProfile {
         }
     }
 
+    /** Returns whether the run goes on, which it does until a test fails. */
     private boolean record(int test, TestTrace trace) {
         total.add(trace);
         varyingRoots.or(trace.changedRoots);
         slowestNanos = Math.max(slowestNanos, trace.nanos);
         traces[test].add(trace);
-        position[test] = nextPosition++;
+        position[test] = nextPosition;
+        nextPosition++;
         for (int site = trace.reachedSites.nextSetBit(0); site >= 0; site = trace.reachedSites.nextSetBit(site + 1)) {
             testsBySite[site].set(test);
         }
@@ -59,6 +62,7 @@ final class SuiteProfile {
         return trace.passed();
     }
 
+    /** The tests that reach at least one of these sites. */
     BitSet testsReaching(BitSet sites) {
         BitSet found = new BitSet();
         for (int site = sites.nextSetBit(0); site >= 0; site = sites.nextSetBit(site + 1)) {

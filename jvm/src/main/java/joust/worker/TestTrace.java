@@ -2,14 +2,14 @@ package joust.worker;
 
 import java.util.BitSet;
 
-/** What one test was seen to do. */
+/** What the hooks and probes saw one test do. */
 final class TestTrace {
     final BitSet reachedSites = new BitSet();
-    /** The roots that it read or wrote. */
+    /** The roots (see {@link HookInstrumenter.StaticRoot}) that it read or assigned. */
     final BitSet usedRoots = new BitSet();
-    /** The roots that it assigned, or under which it left something different. */
+    /** The roots that it assigned, or from which an object is reachable that it left changed. */
     final BitSet changedRoots = new BitSet();
-    /** Whether it used any state that code could change at all. */
+    /** Whether it used a root that can be assigned, or from which a changeable object is reachable. */
     boolean usedMutableState;
     /** Whether it read a random number or the clock. */
     boolean usedRandom;
@@ -19,7 +19,7 @@ final class TestTrace {
     boolean overran;
     /** Whether it was stopped in a loop that is proven endless. */
     boolean endless;
-    /** Whether it ran out of stack or memory, even if it hid that. */
+    /** Whether it ran out of stack or memory, even if it caught the error. */
     boolean exhausted;
     Throwable failure;
 
@@ -27,6 +27,7 @@ final class TestTrace {
         return failure == null && !overran && !endless;
     }
 
+    /** Adds the other's use of sites, state and time to this trace. The outcome is not added. */
     void add(TestTrace other) {
         reachedSites.or(other.reachedSites);
         usedRoots.or(other.usedRoots);

@@ -10,9 +10,11 @@ import java.util.Deque;
 import java.util.List;
 import java.util.function.IntConsumer;
 
-/** Receives the hooks' reports and the sites that are reached, and sums them up for each test. */
+/** Builds each test's {@link TestTrace} from the hooks and probes, and stops a test that is unsafe or runs too long. */
 class TestTracer implements Hooks.Listener, IntConsumer {
-    /** Unwinds a test that must not go on. Each further hook throws it again, should the test catch it. */
+    /**
+     * Ends a test that must not go on. If the test catches it, the next loop iteration or unsafe call throws it again.
+     */
     private static final class StopTest extends Error {
         private static final long serialVersionUID = 1;
 
@@ -27,12 +29,13 @@ class TestTracer implements Hooks.Listener, IntConsumer {
     final StaticState staticState;
     /** The sites and roots that any static initialiser has used. */
     final TestTrace initialiserTrace = new TestTrace();
-    /** Why the test was stopped as beyond what can be watched, if it was. */
+    /** Why the test was stopped for doing something that the worker cannot follow, or null. */
     String stopReason;
     /** Whether a static initialiser failed to finish, which leaves its class unusable. */
     boolean initialiserFailed;
 
     private final HookInstrumenter instrumenter;
+    /** The changeable values that the current test has read. */
     private final List<StaticState.TrackedValue> inUse = new ArrayList<>();
     private final Deque<Integer> runningInitialisers = new ArrayDeque<>();
     private final BitSet initialisedTypes = new BitSet();
@@ -40,7 +43,7 @@ class TestTracer implements Hooks.Listener, IntConsumer {
     private long maxIterations;
     private long maxNanos;
     private long startNanos;
-    /** Counts what could make a loop's next round differ although its own objects do not. */
+    /** Counts the events that can make a loop's next iteration differ although its own variables do not. */
     private long externalEvents;
 
     TestTracer(HookInstrumenter instrumenter, StaticState staticState) {
@@ -48,7 +51,7 @@ class TestTracer implements Hooks.Listener, IntConsumer {
         this.staticState = staticState;
     }
 
-    /** Starts a test, with its allowances. */
+    /** Starts a test. Its loops are sampled once it exceeds either limit, and it is stopped at twice the limit. */
     void begin(long iterations, long nanos) {
         current = new TestTrace();
         maxIterations = iterations;
@@ -78,6 +81,7 @@ class TestTracer implements Hooks.Listener, IntConsumer {
         return !runningInitialisers.isEmpty();
     }
 
+    /** Called when a site is reached. */
     @Override
     public void accept(int site) {
         current.reachedSites.set(site);
@@ -88,7 +92,8 @@ class TestTracer implements Hooks.Listener, IntConsumer {
 
     @Override
     public void readRoot(Object value, int rootNumber) {
-        if (!recordUse(rootNumber) || HeapSnapshot.isLeaf(value)) {
+        boolean counts = recordUse(rootNumber);
+        if (!counts || HeapSnapshot.isLeaf(value)) {
             return;
         }
         StaticState.TrackedValue state = staticState.track(value, rootNumber);
@@ -107,13 +112,17 @@ class TestTracer implements Hooks.Listener, IntConsumer {
     @Override
     public void assigningRoot(int rootNumber) {
         externalEvents++;
-        if (recordUse(rootNumber)) {
+        boolean counts = recordUse(rootNumber);
+        if (counts) {
             staticState.beforeAssignment(instrumenter.roots.get(rootNumber));
             current.changedRoots.set(rootNumber);
         }
     }
 
-    /** False while the field's own class is being initialised: that is how its state begins, not a change. */
+    /**
+     * Records that the test uses a root. Returns false, and records nothing, while the root's own class is being
+     * initialised: that creates the initial state, and is no change.
+     */
     private boolean recordUse(int rootNumber) {
         HookInstrumenter.StaticRoot root = instrumenter.roots.get(rootNumber);
         if (!runningInitialisers.isEmpty() && runningInitialisers.contains(root.owner)) {
@@ -132,6 +141,7 @@ class TestTracer implements Hooks.Listener, IntConsumer {
         externalEvents++;
         runningInitialisers.push(type);
         Hooks.inInitialiser = true;
+        // A site is reported only once. This makes it report again if the initialiser reaches it.
         Arrays.fill(Probes.reached, false);
     }
 
@@ -144,7 +154,7 @@ class TestTracer implements Hooks.Listener, IntConsumer {
         Hooks.inInitialiser = !runningInitialisers.isEmpty();
     }
 
-    /** Initialisers give the same in any order, unless one sees a class that is neither ready nor its own. */
+    /** Static initialisers give the same result in any order, unless one uses another class that is not finished. */
     @Override
     public void usingClass(int type) {
         if (!initialisedTypes.get(type) && runningInitialisers.peek() != type) {
@@ -206,7 +216,7 @@ class TestTracer implements Hooks.Listener, IntConsumer {
         throw STOP;
     }
 
-    /** A test that passes its allowance gets as much again, in which its loops are sampled. Then it is stopped. */
+    /** Enforces the limits that {@link #begin} has set. */
     @Override
     public void refuel() {
         current.iterations += FUEL_REFILL;

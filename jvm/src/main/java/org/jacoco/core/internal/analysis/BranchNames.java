@@ -19,15 +19,16 @@ import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /**
- * Tells which branches were taken, where JaCoCo's interface only counts them. It stands in JaCoCo's package to reach
- * the calculator, and so belongs to the pinned release.
+ * Tells which branches were taken. JaCoCo's public interface only counts them.
+ *
+ * <p>This class is in JaCoCo's package to use its internal classes, so it works only with the pinned release.
  */
 public final class BranchNames {
     private final Map<Integer, Integer> decisions = new HashMap<>();
     private final Map<Integer, List<String>> taken = new HashMap<>();
     private final Set<Integer> lines = new TreeSet<>();
 
-    /** One that has seen nothing covered, and goes on with this one's numbering. */
+    /** A new instance with no coverage, which continues this one's numbering of decisions. */
     public BranchNames next() {
         BranchNames next = new BranchNames();
         next.decisions.putAll(decisions);
@@ -39,12 +40,14 @@ public final class BranchNames {
         return lines;
     }
 
-    /** Each as {@code DECISION.WAY}, where the decisions of a line are numbered in the order of {@link #add}. */
+    /**
+     * The taken branches, each as {@code DECISION.BRANCH}. A line's decisions are numbered from 1 as they are added.
+     */
     public List<String> takenOn(int line) {
         return taken.getOrDefault(line, new ArrayList<>());
     }
 
-    /** Adds a class, whose probes are null if it never ran. Returns how many it has. */
+    /** Adds a class. {@code probes} is null if it never ran. Returns the number of its probes. */
     public int add(String type, Consumer<ClassVisitor> code, boolean[] probes) {
         int[] total = {0};
         ClassAnalyzer analyzer = new ClassAnalyzer(new ClassCoverageImpl(type, 0, false), probes, new StringPool()) {
