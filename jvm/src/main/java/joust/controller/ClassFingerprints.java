@@ -61,7 +61,8 @@ final class ClassFingerprints {
 
     /** Hidden files are skipped, since macOS writes a {@code ._Name.class} beside each {@code Name.class}. */
     private static boolean isClassFile(Path path) {
-        return path.toString().endsWith(".class") && !path.getFileName().toString().startsWith(".") && Files.isRegularFile(path);
+        return path.toString().endsWith(".class") && !path.getFileName().toString().startsWith(".")
+                && Files.isRegularFile(path);
     }
 
     private Map<String, Object> describe(ClassNode type) throws IOException {
@@ -99,15 +100,19 @@ final class ClassFingerprints {
     /** What code in other packages can use. */
     private static Set<String> members(ClassNode type) {
         Set<String> members = new TreeSet<>();
-        boolean subclassesOnly = type.innerClasses.stream().anyMatch(it -> it.name.equals(type.name) && (it.access & Opcodes.ACC_PROTECTED) != 0);
+        boolean subclassesOnly = type.innerClasses.stream()
+                .anyMatch(it -> it.name.equals(type.name) && (it.access & Opcodes.ACC_PROTECTED) != 0);
         for (FieldNode field : type.fields) {
             // Callers have a constant's value compiled in.
             String value = field.value == null ? "" : " = " + field.value;
-            add(members, field.access, subclassesOnly, Type.getType(field.desc).getClassName() + " " + field.name + value);
+            add(members, field.access, subclassesOnly,
+                    Type.getType(field.desc).getClassName() + " " + field.name + value);
         }
         for (MethodNode method : type.methods) {
-            String parameters = Arrays.stream(Type.getArgumentTypes(method.desc)).map(Type::getClassName).collect(Collectors.joining(", "));
-            String head = method.name.equals("<init>") ? "new" : Type.getReturnType(method.desc).getClassName() + " " + method.name;
+            String parameters = Arrays.stream(Type.getArgumentTypes(method.desc)).map(Type::getClassName)
+                    .collect(Collectors.joining(", "));
+            String head = method.name.equals("<init>")
+                    ? "new" : Type.getReturnType(method.desc).getClassName() + " " + method.name;
             boolean abstractNew = method.name.equals("<init>") && (type.access & Opcodes.ACC_ABSTRACT) != 0;
             add(members, method.access, subclassesOnly || abstractNew, head + "(" + parameters + ")");
         }
@@ -134,12 +139,14 @@ final class ClassFingerprints {
                 // The entry comes first, so that a cycle of supertypes ends here.
                 inheritableMembers.put(name, new TreeSet<>());
                 Path file = folder.resolve(name + ".class");
-                try (InputStream bytes = Files.exists(file) ? Files.newInputStream(file) : ClassLoader.getSystemResourceAsStream(name + ".class")) {
+                try (InputStream bytes = Files.exists(file)
+                        ? Files.newInputStream(file) : ClassLoader.getSystemResourceAsStream(name + ".class")) {
                     if (bytes != null) {
                         ClassNode parent = new ClassNode();
                         new ClassReader(bytes).accept(parent, ClassReader.SKIP_CODE);
                         boolean isInterface = (parent.access & Opcodes.ACC_INTERFACE) != 0;
-                        parent.methods.removeIf(it -> it.name.equals("<init>") || isInterface && (it.access & Opcodes.ACC_STATIC) != 0);
+                        parent.methods.removeIf(
+                                it -> it.name.equals("<init>") || isInterface && (it.access & Opcodes.ACC_STATIC) != 0);
                         inheritableMembers.get(name).addAll(members(parent));
                         inheritableMembers.get(name).addAll(inherited(parent));
                     }

@@ -22,7 +22,8 @@ final class ClassMetrics {
     static List<Map<String, Object>> of(Path folder) throws IOException {
         List<Map<String, Object>> classes = new ArrayList<>();
         try (Stream<Path> tree = Files.walk(folder)) {
-            for (Path file : (Iterable<Path>) tree.filter(path -> path.toString().endsWith(".class")).sorted()::iterator) {
+            Stream<Path> classFiles = tree.filter(path -> path.toString().endsWith(".class")).sorted();
+            for (Path file : (Iterable<Path>) classFiles::iterator) {
                 byte[] bytes = Files.readAllBytes(file);
                 ClassNode type = new ClassNode();
                 new ClassReader(bytes).accept(type, ClassReader.SKIP_CODE);

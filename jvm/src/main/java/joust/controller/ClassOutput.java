@@ -27,7 +27,8 @@ final class ClassOutput extends ForwardingJavaFileManager<JavaFileManager> {
     }
 
     @Override
-    public JavaFileObject getJavaFileForOutput(Location location, String name, JavaFileObject.Kind kind, FileObject source) {
+    public JavaFileObject getJavaFileForOutput(
+            Location location, String name, JavaFileObject.Kind kind, FileObject source) {
         return new SimpleJavaFileObject(URI.create("memory:///class"), kind) {
             @Override
             public OutputStream openOutputStream() {

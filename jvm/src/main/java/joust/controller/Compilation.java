@@ -54,7 +54,8 @@ final class Compilation implements Closeable {
         List<SourceFile> remaining = new ArrayList<>(sources);
         ClassOutput output = new ClassOutput(files);
         while (!remaining.isEmpty()) {
-            call = new JavacCall(remaining, name -> reservedClasses.findResource(name.replace('.', '/') + ".class") != null);
+            call = new JavacCall(
+                    remaining, name -> reservedClasses.findResource(name.replace('.', '/') + ".class") != null);
             if (call.run(JAVAC, output)) {
                 break;
             }
@@ -72,7 +73,8 @@ final class Compilation implements Closeable {
                     .filter(Files::isRegularFile)
                     .sorted()
                     .map(path -> new SourceFile(
-                            suite.relativize(path).toString(), files.getJavaFileObjects(path.toFile()).iterator().next()))
+                            suite.relativize(path).toString(),
+                            files.getJavaFileObjects(path.toFile()).iterator().next()))
                     .collect(Collectors.toList());
         }
     }

@@ -46,12 +46,14 @@ final class JupiterTestFinder {
 
     private void collect(TypeElement type, String prefix, Set<TypeElement> enclosing, List<String> tests) {
         Set<Modifier> modifiers = type.getModifiers();
-        if (modifiers.contains(Modifier.PRIVATE) || modifiers.contains(Modifier.ABSTRACT) || hasAnnotation(type, "Disabled") || enclosing.contains(type)) {
+        if (modifiers.contains(Modifier.PRIVATE) || modifiers.contains(Modifier.ABSTRACT)
+                || hasAnnotation(type, "Disabled") || enclosing.contains(type)) {
             return;
         }
         enclosing.add(type);
         List<Element> members = members(type);
-        ElementFilter.methodsIn(members).stream().filter(JupiterTestFinder::isTest).forEach(method -> tests.add(prefix + name(method)));
+        ElementFilter.methodsIn(members).stream().filter(JupiterTestFinder::isTest)
+                .forEach(method -> tests.add(prefix + name(method)));
         for (TypeElement nested : ElementFilter.typesIn(members)) {
             if (isInner(nested) && hasAnnotation(nested, "Nested")) {
                 collect(nested, prefix + nested.getSimpleName() + ".", enclosing, tests);
@@ -69,7 +71,8 @@ final class JupiterTestFinder {
             }
             for (Element member : base.getEnclosedElements()) {
                 boolean replaced = member instanceof ExecutableElement && ElementFilter.methodsIn(members).stream()
-                        .anyMatch(other -> elements.overrides(other, (ExecutableElement) member, (TypeElement) other.getEnclosingElement()));
+                        .anyMatch(other -> elements.overrides(
+                                other, (ExecutableElement) member, (TypeElement) other.getEnclosingElement()));
                 if (!replaced && !members.contains(member)) {
                     members.add(member);
                 }
@@ -85,7 +88,8 @@ final class JupiterTestFinder {
             return warnings;
         }
         for (ExecutableElement method : ElementFilter.methodsIn(type.getEnclosedElements())) {
-            boolean isAnnotated = hasAnnotation(method, "Test") || hasAnnotation(method, "TestTemplate") || hasAnnotation(method, "TestFactory");
+            boolean isAnnotated = hasAnnotation(method, "Test") || hasAnnotation(method, "TestTemplate")
+                    || hasAnnotation(method, "TestFactory");
             String reason = isAnnotated && !hasAnnotation(method, "Disabled") ? skipReason(type, method) : null;
             if (reason != null) {
                 warnings.add(elements.getBinaryName(type) + "#" + name(method) + ", which " + reason);
@@ -101,7 +105,8 @@ final class JupiterTestFinder {
         if (method.getModifiers().contains(Modifier.STATIC)) {
             return "is static";
         }
-        if (method.getModifiers().contains(Modifier.ABSTRACT) || type.getModifiers().contains(Modifier.ABSTRACT) && isTest(method)) {
+        if (method.getModifiers().contains(Modifier.ABSTRACT)
+                || type.getModifiers().contains(Modifier.ABSTRACT) && isTest(method)) {
             return null;
         }
         return !isTest(method) ? "has the wrong return type"
@@ -111,7 +116,8 @@ final class JupiterTestFinder {
     private String name(ExecutableElement method) {
         return method.getSimpleName() + method.getParameters().stream()
                 .map(parameter -> simpleName(types.erasure(parameter.asType())))
-                .collect(Collectors.collectingAndThen(Collectors.joining(", "), all -> all.isEmpty() ? "" : "(" + all + ")"));
+                .collect(Collectors.collectingAndThen(
+                        Collectors.joining(", "), all -> all.isEmpty() ? "" : "(" + all + ")"));
     }
 
     private String simpleName(TypeMirror type) {
@@ -124,7 +130,8 @@ final class JupiterTestFinder {
 
     private static boolean isTest(ExecutableElement method) {
         Set<Modifier> modifiers = method.getModifiers();
-        if (modifiers.contains(Modifier.PRIVATE) || modifiers.contains(Modifier.STATIC) || modifiers.contains(Modifier.ABSTRACT)
+        if (modifiers.contains(Modifier.PRIVATE) || modifiers.contains(Modifier.STATIC)
+                || modifiers.contains(Modifier.ABSTRACT)
                 || hasAnnotation(method, "Disabled")) {
             return false;
         }

@@ -25,7 +25,8 @@ final class PlainClassDetector {
         boolean plain = type.getNestingKind() == NestingKind.TOP_LEVEL && type.getModifiers().contains(Modifier.PUBLIC)
                 && type.getSuperclass().toString().equals("java.lang.Object") && type.getInterfaces().isEmpty()
                 && constructors.size() == 1 && isPublicWithoutParameters(constructors.get(0))
-                && type.getEnclosedElements().stream().allMatch(member -> annotations(member).isEmpty() || isBareTest(member));
+                && type.getEnclosedElements().stream()
+                        .allMatch(member -> annotations(member).isEmpty() || isBareTest(member));
         List<AnnotationMirror> own = annotations(type);
         if (!plain || own.size() > 1) {
             return null;

@@ -28,7 +28,8 @@ import joust.wire.Json;
  * so the files need not compile.
  */
 final class SourceOutline {
-    private static final List<String> NON_TEST_ANNOTATIONS = Arrays.asList("Override", "SuppressWarnings", "Deprecated", "SafeVarargs");
+    private static final List<String> NON_TEST_ANNOTATIONS =
+            Arrays.asList("Override", "SuppressWarnings", "Deprecated", "SafeVarargs");
 
     private final List<Object> classes = new ArrayList<>();
     private final List<Object> methods = new ArrayList<>();
@@ -45,13 +46,17 @@ final class SourceOutline {
         JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
         List<Map<String, Object>> outlines = new ArrayList<>();
         try (Stream<Path> tree = Files.walk(suite);
-                StandardJavaFileManager files = javac.getStandardFileManager(ignored -> {}, Locale.ROOT, StandardCharsets.UTF_8)) {
-            for (Path file : (Iterable<Path>) tree.filter(path -> path.toString().endsWith(".java") && Files.isRegularFile(path))::iterator) {
+                StandardJavaFileManager files =
+                        javac.getStandardFileManager(ignored -> {}, Locale.ROOT, StandardCharsets.UTF_8)) {
+            Stream<Path> sources = tree.filter(path -> path.toString().endsWith(".java") && Files.isRegularFile(path));
+            for (Path file : (Iterable<Path>) sources::iterator) {
                 JavacTask task = (JavacTask) javac.getTask(
-                        null, files, ignored -> {}, Arrays.asList("-proc:none"), null, files.getJavaFileObjects(file.toFile()));
+                        null, files, ignored -> {}, Arrays.asList("-proc:none"), null,
+                        files.getJavaFileObjects(file.toFile()));
                 for (CompilationUnitTree unit : task.parse()) {
                     SourceOutline outline = new SourceOutline(unit, Trees.instance(task).getSourcePositions());
-                    outline.addMembers(unit.getPackageName() == null ? "" : unit.getPackageName() + ".", unit.getTypeDecls());
+                    outline.addMembers(
+                            unit.getPackageName() == null ? "" : unit.getPackageName() + ".", unit.getTypeDecls());
                     outlines.add(Json.object(
                             "path", suite.relativize(file).toString(),
                             "classes", outline.classes,

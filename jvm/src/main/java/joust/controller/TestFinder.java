@@ -37,7 +37,8 @@ import javax.lang.model.util.Elements;
 final class TestFinder {
     private static final List<String> TEST_ANNOTATIONS = Arrays.asList(
             "org.junit.Test", "org.junit.experimental.theories.Theory", "org.evosuite.runtime.annotation.EvoSuiteTest");
-    private static final List<String> TEST_NAMES = Arrays.asList("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate");
+    private static final List<String> TEST_NAMES =
+            Arrays.asList("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate");
     private static final List<String> IGNORE = Collections.singletonList("org.junit.Ignore");
     private static final List<String> RUN_WITH = Collections.singletonList("org.junit.runner.RunWith");
 
@@ -110,7 +111,8 @@ final class TestFinder {
             }
         }
         for (TypeElement nested : ElementFilter.typesIn(type.getEnclosedElements())) {
-            collect(nested, runs && nested.getModifiers().containsAll(Arrays.asList(Modifier.PUBLIC, Modifier.STATIC)), tests);
+            collect(nested, runs && nested.getModifiers().containsAll(Arrays.asList(Modifier.PUBLIC, Modifier.STATIC)),
+                    tests);
         }
     }
 
@@ -142,7 +144,8 @@ final class TestFinder {
     private static boolean isDriver(TypeElement type) {
         TypeElement runner = runner(type);
         return isSubclass(runner, "org.junit.runners.AllTests")
-                || isSubclass(runner, "org.junit.runners.Suite") && !isSubclass(runner, "org.junit.runners.Parameterized");
+                || isSubclass(runner, "org.junit.runners.Suite")
+                        && !isSubclass(runner, "org.junit.runners.Parameterized");
     }
 
     private static TypeElement runner(TypeElement type) {

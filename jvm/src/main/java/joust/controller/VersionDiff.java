@@ -27,15 +27,16 @@ import org.objectweb.asm.tree.MethodNode;
 
 /** Compares the buggy version with the fixed one, and writes stubs for the members that it lacks. It loads no class. */
 final class VersionDiff {
-    private static final int LINKAGE_FLAGS = Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED | Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC;
+    private static final int LINKAGE_FLAGS =
+            Opcodes.ACC_PUBLIC | Opcodes.ACC_PROTECTED | Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC;
 
     /**
      * Members that only the JVM and serialisation use. If one is missing, that is a change of behaviour, and gets no
      * stub.
      */
     private static final List<String> CALLBACKS = Arrays.asList(
-            "<clinit>", "readObject", "readObjectNoData", "writeObject", "readResolve", "writeReplace", "serialVersionUID",
-            "serialPersistentFields");
+            "<clinit>", "readObject", "readObjectNoData", "writeObject", "readResolve", "writeReplace",
+            "serialVersionUID", "serialPersistentFields");
 
     private final ClassLoader hierarchy;
     private final Set<String> missing = new TreeSet<>();
@@ -65,7 +66,8 @@ final class VersionDiff {
             for (Path file : tree.filter(Files::isRegularFile).sorted().collect(Collectors.toList())) {
                 String name = buggy.relativize(file).toString();
                 byte[] buggyBytes = Files.readAllBytes(file);
-                byte[] fixedBytes = Files.isRegularFile(fixed.resolve(name)) ? Files.readAllBytes(fixed.resolve(name)) : null;
+                byte[] fixedBytes =
+                        Files.isRegularFile(fixed.resolve(name)) ? Files.readAllBytes(fixed.resolve(name)) : null;
                 if (Arrays.equals(buggyBytes, fixedBytes)) {
                     continue;
                 }
@@ -89,7 +91,8 @@ final class VersionDiff {
 
     /** Records what {@code buggy} lacks, and adds stubs to it. Returns whether it added any. */
     private boolean addStubs(ClassNode buggy, ClassNode fixed) throws IOException {
-        if (buggy.access != fixed.access || !buggy.interfaces.equals(fixed.interfaces) || !buggy.superName.equals(fixed.superName)) {
+        if (buggy.access != fixed.access || !buggy.interfaces.equals(fixed.interfaces)
+                || !buggy.superName.equals(fixed.superName)) {
             missing.add(buggy.name + ".");
         }
         Set<String> exact = members(buggy, LINKAGE_FLAGS);
@@ -110,7 +113,8 @@ final class VersionDiff {
                     stub.visitTypeInsn(Opcodes.NEW, "java/lang/NoSuchMethodError");
                     stub.visitInsn(Opcodes.DUP);
                     stub.visitLdcInsn(buggy.name.replace('/', '.') + "." + method.name);
-                    stub.visitMethodInsn(Opcodes.INVOKESPECIAL, "java/lang/NoSuchMethodError", "<init>", "(Ljava/lang/String;)V", false);
+                    stub.visitMethodInsn(Opcodes.INVOKESPECIAL, "java/lang/NoSuchMethodError", "<init>",
+                            "(Ljava/lang/String;)V", false);
                     stub.visitInsn(Opcodes.ATHROW);
                 }
             }

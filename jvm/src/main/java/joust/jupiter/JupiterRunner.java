@@ -92,9 +92,10 @@ public final class JupiterRunner extends Runner implements Filterable {
 
         /** Runs the chosen methods that have not started yet. Returns false if one ran out of memory. */
         boolean execute() {
-            PostDiscoveryFilter chosen = found -> FilterResult.includedIf(describe(found.getUniqueId(), found.getSource())
-                    .map(test -> filter.shouldRun(test) && !startedMethods.contains(test))
-                    .orElse(true));
+            PostDiscoveryFilter chosen = found -> FilterResult.includedIf(
+                    describe(found.getUniqueId(), found.getSource())
+                            .map(test -> filter.shouldRun(test) && !startedMethods.contains(test))
+                            .orElse(true));
             try {
                 LAUNCHER.execute(LauncherDiscoveryRequestBuilder.request()
                         .selectors(DiscoverySelectors.selectClass(type))
@@ -117,11 +118,14 @@ public final class JupiterRunner extends Runner implements Filterable {
 
         /** Names a method as the controller's {@code JupiterTestFinder} does. */
         private Optional<Description> describe(UniqueId id, Optional<TestSource> source) {
-            return source.filter(MethodSource.class::isInstance).map(found -> ((MethodSource) found).getJavaMethod()).map(found -> {
+            Optional<MethodSource> method = source.filter(MethodSource.class::isInstance).map(MethodSource.class::cast);
+            return method.map(MethodSource::getJavaMethod).map(found -> {
                 // For an inherited nested class, the segment holds the full name. Only the simple name is wanted.
                 String classes = id.getSegments().stream().filter(segment -> segment.getType().contains("nested-class"))
-                        .map(segment -> segment.getValue().replaceFirst(".*[$]", "") + ".").collect(Collectors.joining());
-                String parameters = Arrays.stream(found.getParameterTypes()).map(Class::getSimpleName).collect(Collectors.joining(", "));
+                        .map(segment -> segment.getValue().replaceFirst(".*[$]", "") + ".")
+                        .collect(Collectors.joining());
+                String parameters = Arrays.stream(found.getParameterTypes()).map(Class::getSimpleName)
+                        .collect(Collectors.joining(", "));
                 String name = classes + found.getName() + (parameters.isEmpty() ? "" : "(" + parameters + ")");
                 return Description.createTestDescription(type.getName(), name);
             });

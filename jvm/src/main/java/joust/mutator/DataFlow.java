@@ -48,7 +48,8 @@ final class DataFlow {
             }
 
             @Override
-            public SourceValue ternaryOperation(AbstractInsnNode instruction, SourceValue a, SourceValue b, SourceValue c) {
+            public SourceValue ternaryOperation(
+                    AbstractInsnNode instruction, SourceValue a, SourceValue b, SourceValue c) {
                 addInputs(instruction, List.of(a, b, c));
                 return super.ternaryOperation(instruction, a, b, c);
             }
@@ -88,7 +89,8 @@ final class DataFlow {
 
     /** Whether an instruction only moves values or computes with them, and cannot throw. */
     private static boolean onlyComputes(int opcode) {
-        boolean divides = opcode == Opcodes.IDIV || opcode == Opcodes.LDIV || opcode == Opcodes.IREM || opcode == Opcodes.LREM;
+        boolean divides =
+                opcode == Opcodes.IDIV || opcode == Opcodes.LDIV || opcode == Opcodes.IREM || opcode == Opcodes.LREM;
         return opcode <= Opcodes.ALOAD || opcode >= Opcodes.ISTORE && opcode <= Opcodes.ASTORE
                 || opcode >= Opcodes.POP && opcode <= Opcodes.DCMPG && !divides;
     }

@@ -22,7 +22,8 @@ final class InfectionCheck {
             Set.of(Set.of(Opcodes.IF_ICMPLT, Opcodes.IF_ICMPLE), Set.of(Opcodes.IF_ICMPGT, Opcodes.IF_ICMPGE));
 
     /** Operations that all give the same result when the second operand is 0, or when it is 1. */
-    private static final Set<Integer> INT_ZERO = Set.of(Opcodes.IADD, Opcodes.ISUB, Opcodes.ISHL, Opcodes.ISHR, Opcodes.IUSHR);
+    private static final Set<Integer> INT_ZERO =
+            Set.of(Opcodes.IADD, Opcodes.ISUB, Opcodes.ISHL, Opcodes.ISHR, Opcodes.IUSHR);
     private static final Set<Integer> INT_ONE = Set.of(Opcodes.IMUL, Opcodes.IDIV);
     private static final Set<Integer> LONG_ZERO = Set.of(Opcodes.LADD, Opcodes.LSUB);
     private static final Set<Integer> LONG_ONE = Set.of(Opcodes.LMUL, Opcodes.LDIV);
@@ -46,7 +47,8 @@ final class InfectionCheck {
     static InfectionCheck of(AbstractInsnNode original, List<AbstractInsnNode> replacement) {
         int before = original.getOpcode();
         if (before >= Opcodes.IRETURN && before <= Opcodes.ARETURN) {
-            return returnsConstant(before, replacement) ? unlessTopIs(replacement.get(1), RETURNED.get(before - Opcodes.IRETURN)) : null;
+            return returnsConstant(before, replacement)
+                    ? unlessTopIs(replacement.get(1), RETURNED.get(before - Opcodes.IRETURN)) : null;
         }
         if (replacement.size() != 1 || replacement.get(0).getOpcode() == before) {
             return null;
@@ -72,7 +74,8 @@ final class InfectionCheck {
         InsnList code = new InsnList();
         operands.forEach(operand -> code.add(operand.clone(Collections.emptyMap())));
         code.add(new LdcInsnNode(site));
-        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, ProbeSites.PROBES, comparison, "(" + type + type + "I)V", false));
+        code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, ProbeSites.PROBES, comparison, "(" + type + type + "I)V",
+                false));
         return code;
     }
 

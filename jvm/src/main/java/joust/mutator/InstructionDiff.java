@@ -44,7 +44,8 @@ final class InstructionDiff {
             AbstractInsnNode before = original.get(position);
             if (positions.contains(position)) {
                 List<AbstractInsnNode> after = mutated.subList(next, next + length);
-                boolean newJump = !(before instanceof JumpInsnNode) && after.stream().anyMatch(JumpInsnNode.class::isInstance);
+                boolean newJump =
+                        !(before instanceof JumpInsnNode) && after.stream().anyMatch(JumpInsnNode.class::isInstance);
                 if (newJump || length == 1 && alike(before, after.get(0))) {
                     return null;
                 }
@@ -60,6 +61,7 @@ final class InstructionDiff {
     }
 
     private static boolean alike(AbstractInsnNode a, AbstractInsnNode b) {
-        return a.getOpcode() == b.getOpcode() && (!(a instanceof IincInsnNode) || ((IincInsnNode) a).incr == ((IincInsnNode) b).incr);
+        return a.getOpcode() == b.getOpcode()
+                && (!(a instanceof IincInsnNode) || ((IincInsnNode) a).incr == ((IincInsnNode) b).incr);
     }
 }

@@ -52,7 +52,8 @@ final class LoopSampler {
             if (code[index].getOpcode() == Opcodes.JSR) {
                 return;
             }
-            int target = code[index] instanceof JumpInsnNode ? method.instructions.indexOf(((JumpInsnNode) code[index]).label) : index;
+            int target = code[index] instanceof JumpInsnNode
+                    ? method.instructions.indexOf(((JumpInsnNode) code[index]).label) : index;
             if (target < index) {
                 heads.add(target);
                 inLoop.set(target, index + 1);
@@ -75,16 +76,19 @@ final class LoopSampler {
         int detectorSlot = method.maxLocals++;
         List<Integer> counters = counters(code, heads, inLoop);
         for (int index = inLoop.nextSetBit(0); index >= 0; index = inLoop.nextSetBit(index + 1)) {
-            int counter = code[index].getOpcode() == Opcodes.ILOAD ? counters.indexOf(((VarInsnNode) code[index]).var) : -1;
+            int counter =
+                    code[index].getOpcode() == Opcodes.ILOAD ? counters.indexOf(((VarInsnNode) code[index]).var) : -1;
             if (counter >= 0) {
                 method.instructions.insertBefore(code[index], new IntInsnNode(Opcodes.BIPUSH, counter));
-                method.instructions.insertBefore(code[index], new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKS, "readingCounter", "(I)V", false));
+                method.instructions.insertBefore(
+                        code[index], new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKS, "readingCounter", "(I)V", false));
             }
         }
         for (int head : heads) {
             if (frames[head] != null && frames[head].getStackSize() == 0) {
                 // Only this range of overlapping loops matters: once control leaves it, it cannot return to this head.
-                BitSet steering = dataFlow.steeringVariables(code, inLoop.previousClearBit(head) + 1, inLoop.nextClearBit(head));
+                BitSet steering =
+                        dataFlow.steeringVariables(code, inLoop.previousClearBit(head) + 1, inLoop.nextClearBit(head));
                 method.instructions.insert(code[head], sample(head, frames[head], steering, counters, detectorSlot));
             }
         }
@@ -98,7 +102,8 @@ final class LoopSampler {
      */
     private static List<Integer> counters(AbstractInsnNode[] code, TreeSet<Integer> heads, BitSet inLoop) {
         BitSet slots = new BitSet();
-        inLoop.stream().filter(index -> code[index] instanceof IincInsnNode).forEach(index -> slots.set(((IincInsnNode) code[index]).var));
+        inLoop.stream().filter(index -> code[index] instanceof IincInsnNode)
+                .forEach(index -> slots.set(((IincInsnNode) code[index]).var));
         for (int head : heads) {
             for (int index = head; index < Math.min(code.length, head + CONDITION_LENGTH); index++) {
                 if (code[index].getOpcode() == Opcodes.ILOAD) {
@@ -109,7 +114,8 @@ final class LoopSampler {
         return slots.stream().limit(MAX_COUNTERS).boxed().collect(Collectors.toList());
     }
 
-    private static InsnList sample(int head, Frame<BasicValue> frame, BitSet steering, List<Integer> allCounters, int detectorSlot) {
+    private static InsnList sample(
+            int head, Frame<BasicValue> frame, BitSet steering, List<Integer> allCounters, int detectorSlot) {
         List<Integer> numbers = new ArrayList<>();
         List<Integer> objects = new ArrayList<>();
         List<Integer> counters = new ArrayList<>(Collections.nCopies(allCounters.size(), null));
@@ -156,7 +162,8 @@ final class LoopSampler {
             code.add(new IntInsnNode(Opcodes.SIPUSH, index));
             code.add(new VarInsnNode(type.getOpcode(Opcodes.ILOAD), slots.get(index)));
             if (type.getSort() != Type.OBJECT) {
-                code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKS, "box", "(" + type + ")L" + OBJECT + ";", false));
+                code.add(new MethodInsnNode(Opcodes.INVOKESTATIC, HOOKS, "box", "(" + type + ")L" + OBJECT + ";",
+                        false));
             }
             code.add(new InsnNode(Opcodes.AASTORE));
         }

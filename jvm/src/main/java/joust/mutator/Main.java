@@ -97,11 +97,17 @@ public final class Main {
             }
         }
         Object all = Json.object(
-                "types", types, "sites", sites.count(), "own_site", ownSite, "probe_counts", probeCounts, "mutants", listed);
-        Files.write(out.resolve("mutants.json"), Json.write(new StringBuilder(), all).toString().getBytes(StandardCharsets.US_ASCII));
+                "types", types,
+                "sites", sites.count(),
+                "own_site", ownSite,
+                "probe_counts", probeCounts,
+                "mutants", listed);
+        Files.write(out.resolve("mutants.json"),
+                Json.write(new StringBuilder(), all).toString().getBytes(StandardCharsets.US_ASCII));
     }
 
-    private static Map<String, Object> describe(MutationDetails mutant, MutantSchema.SchemaMutant schemaMutant, boolean reportsUse) {
+    private static Map<String, Object> describe(
+            MutationDetails mutant, MutantSchema.SchemaMutant schemaMutant, boolean reportsUse) {
         return Json.object(
                 "class", mutant.getClassName().asJavaName(),
                 "method", mutant.getMethod(),

@@ -122,7 +122,8 @@ final class MutantSchema {
             }
             schemaMutant.sites.add(target.site);
             schemaMutant.infectionSites.add(infectionSite);
-            schemaMutant.guardsCache |= code.subList(Math.max(0, position - 2), position).stream().anyMatch(MutantSchema::readsCache);
+            schemaMutant.guardsCache |= code.subList(Math.max(0, position - 2), position).stream()
+                    .anyMatch(MutantSchema::readsCache);
         });
         return schemaMutant;
     }
@@ -176,7 +177,8 @@ final class MutantSchema {
             MethodMutants methodMutants = mutantsByMethod.get(key(method));
             if (methodMutants != null) {
                 List<AbstractInsnNode> code = InstructionDiff.instructions(method);
-                methodMutants.instructions.keySet().forEach(position -> method.instructions.insertBefore(code.get(position), new InsnNode(Opcodes.NOP)));
+                methodMutants.instructions.keySet().forEach(
+                        position -> method.instructions.insertBefore(code.get(position), new InsnNode(Opcodes.NOP)));
             }
         }
         ClassWriter writer = new ClassWriter(0);
@@ -197,7 +199,8 @@ final class MutantSchema {
             if (target != null) {
                 at = next(code, at, Opcodes.NOP);
                 // JaCoCo puts a probe before a return, and may invert a conditional jump.
-                AbstractInsnNode instruction = code.get(isReturn(target.opcode) ? next(code, at, target.opcode) : at + 1);
+                AbstractInsnNode instruction =
+                        code.get(isReturn(target.opcode) ? next(code, at, target.opcode) : at + 1);
                 method.instructions.remove(code.get(at));
                 at++;
                 insertSwitch(method.instructions, instruction, target);
@@ -243,7 +246,8 @@ final class MutantSchema {
      */
     private static AbstractInsnNode adapted(AbstractInsnNode part, AbstractInsnNode instruction, boolean inverted) {
         if (part instanceof JumpInsnNode) {
-            return new JumpInsnNode(inverted ? opposite(part.getOpcode()) : part.getOpcode(), ((JumpInsnNode) instruction).label);
+            return new JumpInsnNode(
+                    inverted ? opposite(part.getOpcode()) : part.getOpcode(), ((JumpInsnNode) instruction).label);
         }
         if (part instanceof IincInsnNode) {
             return new IincInsnNode(((IincInsnNode) instruction).var, ((IincInsnNode) part).incr);
@@ -270,7 +274,8 @@ final class MutantSchema {
     }
 
     private static boolean readsCache(AbstractInsnNode instruction) {
-        return instruction.getOpcode() == Opcodes.GETSTATIC && ((FieldInsnNode) instruction).name.matches("(class|array)\\$.*");
+        return instruction.getOpcode() == Opcodes.GETSTATIC
+                && ((FieldInsnNode) instruction).name.matches("(class|array)\\$.*");
     }
 
     private static String key(MethodNode method) {

@@ -63,7 +63,9 @@ final class Pit {
     List<MutationDetails> mutants() {
         Predicate<String> underTest = name -> types.contains(name.replace('.', '/'));
         CodeSource code = settings.createCodeSource(new ProjectClassPaths(
-                options.getClassPath(), new ClassFilter(name -> false, underTest), new PathFilter(root -> true, root -> false)));
+                options.getClassPath(),
+                new ClassFilter(name -> false, underTest),
+                new PathFilter(root -> true, root -> false)));
         TestPrioritiser noTests = mutant -> Collections.emptyList();
         MutationInterceptor classFilters = settings.getInterceptor()
                 .createInterceptor(options, new NoCoverage(), classes, noTests, code, new NullHistory());

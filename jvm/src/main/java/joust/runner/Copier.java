@@ -34,7 +34,8 @@ final class Copier {
         int outcome = loadError == null ? freeze(token) : UNSUPPORTED;
         if (outcome != WOKEN) {
             channel.send("cannot_freeze", loadError != null ? "joust's native library does not load: " + loadError
-                    : outcome == UNSUPPORTED ? "copying a JVM needs x86-64 and glibc" : "the JVM has too many threads or open files");
+                    : outcome == UNSUPPORTED ? "copying a JVM needs x86-64 and glibc"
+                    : "the JVM has too many threads or open files");
         }
     }
 

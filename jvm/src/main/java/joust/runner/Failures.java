@@ -34,8 +34,9 @@ public final class Failures {
             List<Throwable> parts = Arrays.asList(failure.getSuppressed());
             boolean swallowed = missingMemberErrors.stream()
                     .anyMatch(error -> parts.stream().noneMatch(part -> causes(part).contains(error)));
-            return swallowed || !parts.isEmpty() && parts.stream().allMatch(part ->
-                    isLinkage(part, Collections.emptyList()) || !Collections.disjoint(causes(part), missingMemberErrors));
+            return swallowed || !parts.isEmpty() && parts.stream().allMatch(
+                    part -> isLinkage(part, Collections.emptyList())
+                            || !Collections.disjoint(causes(part), missingMemberErrors));
         }
         Throwable error = find(failure, LinkageError.class);
         if (error instanceof ExceptionInInitializerError) {
@@ -47,11 +48,13 @@ public final class Failures {
     /** Whether the test ran out of stack, memory or its own time-out. Instrumented code needs more of all three. */
     public static boolean isExhaustion(Throwable failure) {
         for (Throwable link : causes(failure)) {
-            if (link instanceof VirtualMachineError || link instanceof TestTimedOutException || link instanceof TimeoutException) {
+            if (link instanceof VirtualMachineError || link instanceof TestTimedOutException
+                    || link instanceof TimeoutException) {
                 return true;
             }
         }
-        return failure != null && failure.getClass().getName().startsWith("org.opentest4j.") && isFromAssertTimeout(failure);
+        return failure != null && failure.getClass().getName().startsWith("org.opentest4j.")
+                && isFromAssertTimeout(failure);
     }
 
     /** JUnit 5's assertTimeout has no exception class of its own, so only the stack trace shows it. */

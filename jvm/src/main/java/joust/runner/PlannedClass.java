@@ -52,7 +52,8 @@ public final class PlannedClass extends Filter {
             return junit4Runner(type);
         }
         // By reflection, because JUnit 5 is on the class path only for the suites that use it.
-        return Class.forName("joust.jupiter.JupiterRunner").asSubclass(Runner.class).getConstructor(Class.class, Runner.class)
+        return Class.forName("joust.jupiter.JupiterRunner").asSubclass(Runner.class)
+                .getConstructor(Class.class, Runner.class)
                 .newInstance(type, style.equals("both") ? junit4Runner(type) : null);
     }
 

@@ -11,7 +11,8 @@ final class SubjectCheck {
     static void run(Channel channel, String name, String zone) {
         // Java silently uses GMT for a zone that it does not know.
         if (!zone.equals("GMT") && TimeZone.getTimeZone(zone).getID().equals("GMT")) {
-            channel.send("unknown_zone", Arrays.stream(TimeZone.getAvailableIDs()).filter(zone::equalsIgnoreCase).findAny().orElse(null));
+            channel.send("unknown_zone",
+                    Arrays.stream(TimeZone.getAvailableIDs()).filter(zone::equalsIgnoreCase).findAny().orElse(null));
         }
         try {
             Class<?> type = Class.forName(name);

@@ -67,7 +67,8 @@ final class SuiteRun {
         channel.send("failed", Json.object(
                 "test", test == PlannedClass.NO_TEST ? null : test,
                 "message", Failures.message(failure),
-                "linkage", Failures.isLinkage(failure, plugin == null ? Collections.emptyList() : plugin.takeMissingMemberErrors()),
+                "linkage", Failures.isLinkage(
+                        failure, plugin == null ? Collections.emptyList() : plugin.takeMissingMemberErrors()),
                 "exhausted", copier != null && (Copier.stackOverflowed() || Failures.isExhaustion(failure))));
         if (pausesForCommands) {
             obey();

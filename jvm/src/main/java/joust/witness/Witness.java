@@ -24,7 +24,8 @@ import org.objectweb.asm.Opcodes;
  * members that this version lacks. It sees each error in its constructor, so a test cannot hide one by catching it.
  */
 public final class Witness implements Plugin, ClassFileTransformer, Consumer<Throwable> {
-    private static final List<Class<?>> ERROR_BASE_CLASSES = Arrays.asList(LinkageError.class, ReflectiveOperationException.class);
+    private static final List<Class<?>> ERROR_BASE_CLASSES =
+            Arrays.asList(LinkageError.class, ReflectiveOperationException.class);
 
     private final List<Throwable> missingMemberErrors = new ArrayList<>();
     private Set<String> changedClasses;
@@ -36,7 +37,8 @@ public final class Witness implements Plugin, ClassFileTransformer, Consumer<Thr
      *     members
      */
     @Override
-    public void install(Instrumentation instrumentation, List<String> arguments, Consumer<String> events) throws IOException {
+    public void install(Instrumentation instrumentation, List<String> arguments, Consumer<String> events)
+            throws IOException {
         this.events = events;
         changedClasses = new HashSet<>(Arrays.asList(arguments.get(0).split(" ")));
         boolean lacksMembers = !arguments.get(1).isEmpty();
@@ -53,13 +55,15 @@ public final class Witness implements Plugin, ClassFileTransformer, Consumer<Thr
     }
 
     @Override
-    public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
+    public byte[] transform(
+            ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
         if (changedClasses.contains(name)) {
             events.accept("used");
         }
         // If the JDK loads class A while it retransforms class B, it passes B as `redefined`. So the name is checked
         // too.
-        boolean isBase = redefined != null && ERROR_BASE_CLASSES.contains(redefined) && redefined.getName().replace('.', '/').equals(name);
+        boolean isBase = redefined != null && ERROR_BASE_CLASSES.contains(redefined)
+                && redefined.getName().replace('.', '/').equals(name);
         return isBase ? withErrorHook(bytes) : null;
     }
 
@@ -88,14 +92,16 @@ public final class Witness implements Plugin, ClassFileTransformer, Consumer<Thr
         ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
         reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
             @Override
-            public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] thrown) {
+            public MethodVisitor visitMethod(
+                    int access, String name, String descriptor, String signature, String[] thrown) {
                 MethodVisitor next = super.visitMethod(access, name, descriptor, signature, thrown);
                 return !name.equals("<init>") ? next : new MethodVisitor(Opcodes.ASM9, next) {
                     @Override
                     public void visitInsn(int opcode) {
                         if (opcode == Opcodes.RETURN) {
                             super.visitVarInsn(Opcodes.ALOAD, 0);
-                            super.visitMethodInsn(Opcodes.INVOKESTATIC, "java/joust/ErrorHook", "constructed", "(Ljava/lang/Throwable;)V", false);
+                            super.visitMethodInsn(Opcodes.INVOKESTATIC, "java/joust/ErrorHook", "constructed",
+                                    "(Ljava/lang/Throwable;)V", false);
                         }
                         super.visitInsn(opcode);
                     }

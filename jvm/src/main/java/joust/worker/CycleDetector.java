@@ -39,7 +39,8 @@ final class CycleDetector {
      * @param externalEvents a count that grows whenever the loop may have got input from outside its own variables
      */
     boolean repeats(int head, Object[] numbers, Object[] counters, Object[] objects, long externalEvents) {
-        if (heap != null && head == this.head && externalEvents == this.externalEvents && Arrays.equals(numbers, this.numbers)
+        if (heap != null && head == this.head && externalEvents == this.externalEvents
+                && Arrays.equals(numbers, this.numbers)
                 && countersMatch(counters) && HeapSnapshot.sameElements(objects, this.objects) && heap.isUnchanged()) {
             return true;
         }

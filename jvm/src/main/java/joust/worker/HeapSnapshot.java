@@ -26,9 +26,9 @@ final class HeapSnapshot {
 
     /** The JDK's enums and the classes of the package java.time are treated as immutable too. */
     private static final List<Class<?>> IMMUTABLE_TYPES = Arrays.asList(
-            String.class, Boolean.class, Character.class, Byte.class, Short.class, Integer.class, Long.class, Float.class,
-            Double.class, BigInteger.class, BigDecimal.class, Class.class, Locale.class, Pattern.class, Charset.class,
-            DateTimeFormatter.class);
+            String.class, Boolean.class, Character.class, Byte.class, Short.class, Integer.class, Long.class,
+            Float.class, Double.class, BigInteger.class, BigDecimal.class, Class.class, Locale.class, Pattern.class,
+            Charset.class, DateTimeFormatter.class);
 
     /** Fields in which the JDK's maps cache their views. Filling one does not change the map. */
     private static final List<String> MAP_VIEWS = Arrays.asList("keySet", "entrySet", "values", "navigableKeySet");
@@ -39,7 +39,8 @@ final class HeapSnapshot {
             List<Field> fields = new ArrayList<>();
             for (Class<?> each = type; each != null && each != Enum.class; each = each.getSuperclass()) {
                 for (Field field : each.getDeclaredFields()) {
-                    boolean view = each.getClassLoader() == null && Map.class.isAssignableFrom(each) && MAP_VIEWS.contains(field.getName());
+                    boolean view = each.getClassLoader() == null && Map.class.isAssignableFrom(each)
+                            && MAP_VIEWS.contains(field.getName());
                     if (!view && !Modifier.isStatic(field.getModifiers())) {
                         field.setAccessible(true);
                         fields.add(field);
@@ -80,7 +81,8 @@ final class HeapSnapshot {
                 return true;
             }
         }
-        return value instanceof Enum || type.getName().startsWith("java.time.") && type.getName().indexOf('.', "java.time.".length()) < 0;
+        return value instanceof Enum
+                || type.getName().startsWith("java.time.") && type.getName().indexOf('.', "java.time.".length()) < 0;
     }
 
     boolean isImmutable() {
@@ -97,7 +99,8 @@ final class HeapSnapshot {
             for (int i = 0; complete && i < holders.size(); i++) {
                 Field slot = slots.get(i);
                 Object before = values.get(i);
-                if (slot == null ? !sameElements(holders.get(i), before) : !sameValue(slot, slot.get(holders.get(i)), before)) {
+                Object holder = holders.get(i);
+                if (slot == null ? !sameElements(holder, before) : !sameValue(slot, slot.get(holder), before)) {
                     return false;
                 }
             }
@@ -130,7 +133,8 @@ final class HeapSnapshot {
                 continue;
             }
             // A ThreadLocal keeps its state in the thread.
-            boolean opaque = object instanceof ThreadLocal || !object.getClass().isArray() && instrumenter.isOpaque(object.getClass());
+            boolean opaque = object instanceof ThreadLocal
+                    || !object.getClass().isArray() && instrumenter.isOpaque(object.getClass());
             if (opaque || seen.size() > MAX_OBJECTS) {
                 return false;
             }

@@ -84,7 +84,8 @@ final class HookInstrumenter {
         ClassWriter writer = new ClassWriter(reader, 0);
         reader.accept(new ClassVisitor(Opcodes.ASM9, writer) {
             @Override
-            public MethodVisitor visitMethod(int access, String name, String descriptor, String signature, String[] thrown) {
+            public MethodVisitor visitMethod(
+                    int access, String name, String descriptor, String signature, String[] thrown) {
                 MethodVisitor next = super.visitMethod(access, name, descriptor, signature, thrown);
                 return new MethodInstrumenter(HookInstrumenter.this, type, access, name, next);
             }
@@ -101,9 +102,11 @@ final class HookInstrumenter {
         if (declarer == null) {
             return null;
         }
-        FieldNode field = classPath.declarations(declarer).fields.stream().filter(each -> each.name.equals(name)).findFirst().get();
+        FieldNode field = classPath.declarations(declarer).fields.stream().filter(each -> each.name.equals(name))
+                .findFirst().get();
         boolean primitive = field.desc.length() == 1;
-        boolean constant = (field.access & Opcodes.ACC_FINAL) != 0 && (primitive || field.desc.equals("Ljava/lang/String;"));
+        boolean constant =
+                (field.access & Opcodes.ACC_FINAL) != 0 && (primitive || field.desc.equals("Ljava/lang/String;"));
         // Old compilers cache each class literal in a static field. Filling it is no change that a test could see.
         boolean cache = name.startsWith("class$") || name.startsWith("array$");
         return constant || cache ? null : root(declarer, name, primitive);
@@ -118,7 +121,8 @@ final class HookInstrumenter {
         if (declarations == null || (declarations.access & Opcodes.ACC_ENUM) == 0) {
             return null;
         }
-        return declarations.superName.equals("java/lang/Enum") ? root(type, "", false) : enumStateRoot(declarations.superName);
+        return declarations.superName.equals("java/lang/Enum")
+                ? root(type, "", false) : enumStateRoot(declarations.superName);
     }
 
     private StaticRoot root(String type, String name, boolean primitive) {

@@ -12,7 +12,8 @@ final class HookingLoader extends URLClassLoader {
 
         @Override
         protected Class<?> findClass(String name) throws ClassNotFoundException {
-            return ClassPath.isJUnit(name.replace('.', '/')) ? getSystemClassLoader().loadClass(name) : super.findClass(name);
+            return ClassPath.isJUnit(name.replace('.', '/'))
+                    ? getSystemClassLoader().loadClass(name) : super.findClass(name);
         }
     }
 

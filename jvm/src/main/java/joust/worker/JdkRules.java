@@ -34,7 +34,8 @@ final class JdkRules {
     static {
         allowOnly("java/lang/System", "arraycopy currentTimeMillis nanoTime identityHashCode lineSeparator getProperty",
                 "getSecurityManager");
-        allowOnly("java/lang/Class", "forName getName getSimpleName getCanonicalName getTypeName toString isInstance cast",
+        allowOnly("java/lang/Class",
+                "forName getName getSimpleName getCanonicalName getTypeName toString isInstance cast",
                 "isAssignableFrom isArray isPrimitive isInterface isEnum getComponentType getSuperclass getInterfaces",
                 "getGenericSuperclass getGenericInterfaces getModifiers desiredAssertionStatus hashCode equals");
         for (String type : words("java/lang/Runtime java/lang/Thread java/lang/ThreadGroup java/lang/ClassLoader",
@@ -61,7 +62,8 @@ final class JdkRules {
 
     private static final Set<String> NONDETERMINISTIC_METHODS = words("identityHashCode hashCode instant millis");
 
-    private static final Set<String> NONDETERMINISTIC_CLASSES = words("java/util/Date java/util/Calendar java/util/GregorianCalendar");
+    private static final Set<String> NONDETERMINISTIC_CLASSES =
+            words("java/util/Date java/util/Calendar java/util/GregorianCalendar");
 
     private JdkRules() {}
 
@@ -81,7 +83,8 @@ final class JdkRules {
         if (ONLY_SAFE_METHODS.containsKey(type)) {
             return ONLY_SAFE_METHODS.get(type).contains(method);
         }
-        boolean opensFile = method.equals("<init>") && PRINTERS.contains(type) && descriptor.startsWith("(Ljava/lang/String;");
+        boolean opensFile =
+                method.equals("<init>") && PRINTERS.contains(type) && descriptor.startsWith("(Ljava/lang/String;");
         // Arrays have only the methods of Object.
         return !opensFile && !isUnsafeMethod(method) && (type.startsWith("[") || isSafe(type));
     }
@@ -91,7 +94,8 @@ final class JdkRules {
         String outermost = type.indexOf('$') < 0 ? type : type.substring(0, type.indexOf('$'));
         String packageName = type.substring(0, Math.max(0, type.lastIndexOf('/')));
         return !ONLY_SAFE_METHODS.containsKey(type) && !ONLY_SAFE_METHODS.containsKey(outermost)
-                && (SAFE_PACKAGES.contains(packageName) || SAFE_CLASSES.contains(outermost) || type.startsWith("java") && type.endsWith("Exception"));
+                && (SAFE_PACKAGES.contains(packageName) || SAFE_CLASSES.contains(outermost)
+                        || type.startsWith("java") && type.endsWith("Exception"));
     }
 
     static boolean isUnsafeMethod(String method) {

@@ -55,12 +55,14 @@ final class KillerSearch {
         String failedCheck = killer == NO_KILLER ? null : failedCheck(independent);
         if (failedCheck == null) {
             Integer test = killer == NO_KILLER ? null : killer;
-            return Json.object("ran", Json.object("in_order", !independent, "killer", test, "endless", killerTrace != null && killerTrace.endless));
+            return Json.object("ran", Json.object(
+                    "in_order", !independent, "killer", test, "endless", killerTrace != null && killerTrace.endless));
         }
         if (!killerTrace.usedRandom || killerTrace.endless) {
             throw new UndecidedException("a failure in the worker is not clearly the mutant's");
         }
-        return Json.object("flaky", Json.object("test", killer, "check", failedCheck, "message", Failures.message(killerTrace.failure)));
+        return Json.object("flaky",
+                Json.object("test", killer, "check", failedCheck, "message", Failures.message(killerTrace.failure)));
     }
 
     /** The answer for the harness with every test that fails. */
@@ -78,7 +80,8 @@ final class KillerSearch {
         BitSet chosen = (BitSet) reachingTests.clone();
         chosen.andNot(profile.dependentTests);
         int firstDependent = reachingTests.intersects(profile.dependentTests)
-                ? reachingTests.stream().filter(profile.dependentTests::get).map(test -> profile.position[test]).min().getAsInt()
+                ? reachingTests.stream().filter(profile.dependentTests::get)
+                        .map(test -> profile.position[test]).min().getAsInt()
                 : Integer.MAX_VALUE;
         LoadedSuite suite = judge.suite();
         suite.run(mutant, chosen, profile, (test, trace) -> {
@@ -93,7 +96,8 @@ final class KillerSearch {
             }
             // An earlier test that was left out might have changed state with this mutant. After such a test, a failure
             // counts only if the failing test used no state that can change.
-            if (!stateless || trace.usedMutableState && (skippedEarlierTest || profile.position[test] > firstDependent)) {
+            if (!stateless
+                    || trace.usedMutableState && (skippedEarlierTest || profile.position[test] > firstDependent)) {
                 skippedEarlierTest = true;
                 return true;
             }
@@ -154,7 +158,8 @@ final class KillerSearch {
         } else if (trace.exhausted) {
             overrunNanos += trace.nanos;
             recordDoubt(new UndecidedException("a test runs out of stack or memory with the mutant", false, test));
-        } else if (!trace.endless && judge.sawExhaustion && Failures.isLinkage(trace.failure, Collections.emptyList())) {
+        } else if (!trace.endless && judge.sawExhaustion
+                && Failures.isLinkage(trace.failure, Collections.emptyList())) {
             recordDoubt(new UndecidedException("an earlier mutant may have left a class of the JDK half initialised"));
         } else {
             killer = test;
@@ -173,7 +178,8 @@ final class KillerSearch {
         BitSet tests = new BitSet();
         tests.set(killer);
         if (!independent) {
-            profile.dependentTests.stream().filter(other -> profile.position[other] < profile.position[killer]).forEach(tests::set);
+            profile.dependentTests.stream().filter(other -> profile.position[other] < profile.position[killer])
+                    .forEach(tests::set);
         }
         if (failingTests(independent ? judge.suite() : judge.restoredSuite(), Probes.NO_MUTANT, tests).get(killer)) {
             return "fails_in_control";

@@ -74,7 +74,8 @@ final class LoadedSuite {
                 tracer.begin(Long.MAX_VALUE, Long.MAX_VALUE);
             } else {
                 // The time limit comes from the slowest test, since any test may have to run static initialisers.
-                tracer.begin(SPARE_ITERATIONS + SLOWDOWN_FACTOR * profile.traces[test].iterations, SPARE_NANOS + SLOWDOWN_FACTOR * profile.slowestNanos);
+                tracer.begin(SPARE_ITERATIONS + SLOWDOWN_FACTOR * profile.traces[test].iterations,
+                        SPARE_NANOS + SLOWDOWN_FACTOR * profile.slowestNanos);
             }
             Throwable failure = plain.runTest(test);
             TestTrace trace = tracer.end();
@@ -95,7 +96,8 @@ final class LoadedSuite {
                 classes[index] = PlainClass.of(planned, Class.forName(planned.name, false, loader));
             }
         } catch (ClassNotFoundException | LinkageError | SecurityException e) {
-            throw new UndecidedException(planned.name + " does not load in the worker: " + Failures.message(e), true, null);
+            throw new UndecidedException(
+                    planned.name + " does not load in the worker: " + Failures.message(e), true, null);
         }
         if (classes[index] == null) {
             throw new UndecidedException(planned.name + " needs JUnit's runner", true, null);

@@ -28,7 +28,8 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
 
     /** @param arguments the test's number, and the class path of the subject and the tests */
     @Override
-    public void install(Instrumentation instrumentation, List<String> arguments, Consumer<String> events) throws IOException {
+    public void install(Instrumentation instrumentation, List<String> arguments, Consumer<String> events)
+            throws IOException {
         suspectTest = Integer.parseInt(arguments.get(0));
         instrumenter = new HookInstrumenter(new ClassPath(arguments.get(1)));
         initialThreads.addAll(Thread.getAllStackTraces().keySet());
@@ -49,7 +50,8 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
             @Override
             void loopRepeated() {
                 Hooks.sampling = false;
-                events.accept(!hasUnhookedCode && instrumenter.failure == null && isOnlyTestThread() ? "endless" : "unproven");
+                events.accept(!hasUnhookedCode && instrumenter.failure == null && isOnlyTestThread()
+                        ? "endless" : "unproven");
             }
         };
         Hooks.listener = tracer;
@@ -57,8 +59,10 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
     }
 
     @Override
-    public byte[] transform(ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
-        if (loader == null || loader == LoopProver.class.getClassLoader() || name == null || instrumenter.classPath.declarations(name) == null) {
+    public byte[] transform(
+            ClassLoader loader, String name, Class<?> redefined, ProtectionDomain domain, byte[] bytes) {
+        if (loader == null || loader == LoopProver.class.getClassLoader() || name == null
+                || instrumenter.classPath.declarations(name) == null) {
             // A class of the JDK that is redefined, as for an inline mock, may no longer be safe.
             hasUnhookedCode |= redefined != null && !name.equals("java/lang/Object");
             return null;
@@ -81,6 +85,7 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
         Thread current = Thread.currentThread();
         // JUnit 4 runs a test with a time limit in a thread of this name, and fails it when the limit is reached.
         boolean isTest = initialThreads.contains(current) || current.getName().equals("Time-limited test");
-        return isTest && Thread.getAllStackTraces().keySet().stream().allMatch(thread -> thread == current || initialThreads.contains(thread));
+        return isTest && Thread.getAllStackTraces().keySet().stream()
+                .allMatch(thread -> thread == current || initialThreads.contains(thread));
     }
 }

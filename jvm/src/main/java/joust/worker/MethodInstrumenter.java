@@ -97,8 +97,10 @@ final class MethodInstrumenter extends MethodVisitor {
         if (isStaticField && declarer == null && (opcode == Opcodes.PUTSTATIC || !isSafeField(owner, name))) {
             hookUnsafeCall(owner, name);
         }
-        HookInstrumenter.StaticRoot root = isStaticField ? instrumenter.staticFieldRoot(declarer, name) : instrumenter.enumStateRoot(owner);
-        boolean initialisesOwnField = type.equals(isStaticField ? declarer : owner) && method.equals(isStaticField ? "<clinit>" : "<init>");
+        HookInstrumenter.StaticRoot root =
+                isStaticField ? instrumenter.staticFieldRoot(declarer, name) : instrumenter.enumStateRoot(owner);
+        boolean initialisesOwnField =
+                type.equals(isStaticField ? declarer : owner) && method.equals(isStaticField ? "<clinit>" : "<init>");
         if (root == null || initialisesOwnField) {
             super.visitFieldInsn(opcode, owner, name, descriptor);
         } else if (opcode == Opcodes.GETFIELD) {

@@ -42,10 +42,12 @@ final class MutantJudge {
         try {
             profile = new SuiteProfile(plan, suite());
             initialiserSites.or(suite.tracer.initialiserTrace.reachedSites);
-            if (suite.tracer.initialiserFailed || suite.tracer.initialiserTrace.usedRoots.intersects(profile.varyingRoots)) {
+            if (suite.tracer.initialiserFailed
+                    || suite.tracer.initialiserTrace.usedRoots.intersects(profile.varyingRoots)) {
                 throw new UndecidedException("a static initialiser fails, or uses state that changes");
             }
-            List<Integer> randomTests = profile.allTests.stream().filter(test -> profile.traces[test].usedRandom).boxed().collect(Collectors.toList());
+            List<Integer> randomTests = profile.allTests.stream().filter(test -> profile.traces[test].usedRandom)
+                    .boxed().collect(Collectors.toList());
             return Json.object("profiled", Json.object(
                     "sites", list(profile.total.reachedSites),
                     "coverage", ProbeReport.coverage(),

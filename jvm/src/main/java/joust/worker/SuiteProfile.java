@@ -38,7 +38,9 @@ final class SuiteProfile {
         }
         suite.run(Probes.NO_MUTANT, allTests, null, this::record);
         if (!lastTrace.passed()) {
-            throw new UndecidedException(lastTrace.overran ? "a test is slow when watched" : "a test fails when watched: " + Failures.message(lastTrace.failure));
+            throw new UndecidedException(lastTrace.overran
+                    ? "a test is slow when watched"
+                    : "a test fails when watched: " + Failures.message(lastTrace.failure));
         }
         varyingRoots.or(suite.tracer.staticState.changedRoots());
         suite.tracer.staticState.addAliases(varyingRoots);

@@ -52,7 +52,8 @@ public final class BranchNames {
         int[] total = {0};
         ClassAnalyzer analyzer = new ClassAnalyzer(new ClassCoverageImpl(type, 0, false), probes, new StringPool()) {
             @Override
-            public MethodProbesVisitor visitMethod(int access, String name, String type, String generic, String[] thrown) {
+            public MethodProbesVisitor visitMethod(
+                    int access, String name, String type, String generic, String[] thrown) {
                 return listen(this, new InstructionsBuilder(probes));
             }
 
@@ -92,7 +93,8 @@ public final class BranchNames {
             if (instruction.getBranchCounter().getTotalCount() > 0) {
                 int decision = decisions.merge(instruction.getLine(), 1, Integer::sum);
                 List<String> names = taken.computeIfAbsent(instruction.getLine(), line -> new ArrayList<>());
-                ((BitSet) field(instruction, "coveredBranches")).stream().forEach(way -> names.add(decision + "." + way));
+                ((BitSet) field(instruction, "coveredBranches")).stream()
+                        .forEach(way -> names.add(decision + "." + way));
             }
         }
     }
