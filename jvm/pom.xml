@@ -3,6 +3,9 @@
   joust's Java side, for an IDE, the linter and the unit tests. The joust binary does not use this build: it carries
   the sources and compiles them with the JDK that will run them (src/java/modules.rs).
 
+  `mvn -q -f jvm/pom.xml test` runs the tests. Run it once before you run tests in an IDE, since it fills the folder
+  that they need on the boot class path.
+
   This file is also the one list of the jars that joust pins. The binary reads each dependency's version, and its
   checksum from the property `sha256.<artifactId>`. A results folder records the jars that measure, so a new version
   of one of them makes stored rounds stale.
@@ -15,9 +18,11 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- For the mutator and the tests. All other code keeps to Java 8, since a subject's JDK compiles it. -->
-    <maven.compiler.source>11</maven.compiler.source>
-    <maven.compiler.target>11</maven.compiler.target>
+    <!-- For the mutator. All other main code keeps to Java 8, since a subject's JDK compiles it. -->
+    <maven.compiler.release>11</maven.compiler.release>
+    <!-- The tests hold their fixtures in text blocks. -->
+    <maven.compiler.testRelease>17</maven.compiler.testRelease>
+    <boot.classes>${project.build.directory}/boot-classes</boot.classes>
 
     <sha256.junit>8e495b634469d64fb8acfa3495a065cbacc8a0fff55ce1e31007be4c16dc57d3</sha256.junit>
     <sha256.hamcrest-core>66fdef91e9739348df7a096aa384a5685f4e875584cce89386a7a47251c4d8e9</sha256.hamcrest-core>
@@ -150,9 +155,75 @@
       <artifactId>asm-util</artifactId>
       <version>9.10.1</version>
     </dependency>
+
+    <!-- An independent reader for the JSON that joust writes. It has no checksum, so the binary ignores it. -->
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.13.2</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <directory>${project.basedir}/../target/jvm</directory>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.14.1</version>
+        <configuration>
+          <proc>none</proc>
+          <compilerArgs>
+            <!-- `path` and `classfile` warn about the fetched jars, not about this code. -->
+            <arg>-Xlint:all,-path,-classfile</arg>
+            <arg>-Werror</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <!-- Only the boot class loader may define the package java.joust, and it must get no other package. -->
+          <execution>
+            <id>boot-classes</id>
+            <phase>process-classes</phase>
+            <goals><goal>copy-resources</goal></goals>
+            <configuration>
+              <outputDirectory>${boot.classes}</outputDirectory>
+              <overwrite>true</overwrite>
+              <resources>
+                <resource>
+                  <directory>${project.build.outputDirectory}</directory>
+                  <includes><include>java/joust/**</include></includes>
+                </resource>
+              </resources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.4</version>
+        <configuration>
+          <!-- Heap snapshots read the fields of the JDK's collections. The binary opens these packages too. -->
+          <argLine>
+            "-Xbootclasspath/a:${boot.classes}"
+            --add-opens=java.base/java.lang=ALL-UNNAMED
+            --add-opens=java.base/java.util=ALL-UNNAMED
+            -XX:TieredStopAtLevel=1
+          </argLine>
+          <workingDirectory>${project.build.directory}</workingDirectory>
+          <failIfNoTests>true</failIfNoTests>
+          <!-- Some fixtures loop for ever unless the code under test stops them. -->
+          <forkedProcessTimeoutInSeconds>300</forkedProcessTimeoutInSeconds>
+        </configuration>
+      </plugin>
+      <!-- Gives scripts/lint the class path. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+      </plugin>
+    </plugins>
   </build>
 </project>
