@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::maven;
 use crate::timing::{Cost, Timed, timed};
-use crate::workloads::Workload;
+use crate::workload::Workload;
 
 /// The trials of the round in which a workload is assessed. The first starts the compiler, and is not counted.
 const TRIALS: u32 = 3;

@@ -4,9 +4,10 @@ mod joust;
 mod maven;
 mod report;
 mod stock;
+mod suites;
 #[path = "../common/timing.rs"]
 mod timing;
-mod workloads;
+mod workload;
 
 use std::path::{Path, PathBuf};
 
@@ -36,9 +37,9 @@ fn main() -> Result<()> {
     timing::keep_to_one_core()?;
     let joust = joust::Joust::new(&root);
 
-    let mut all = workloads::own(&joust, &root, &wanted)?;
+    let mut all = suites::own(&joust, &root, &wanted)?;
     for folder in &options.folders {
-        all.extend(workloads::from_folder(folder, &root, &wanted)?);
+        all.extend(suites::from_folder(folder, &root, &wanted)?);
     }
     let mut rows = Vec::new();
     for workload in &all {
@@ -55,7 +56,7 @@ fn main() -> Result<()> {
     }
     report::summary(&rows);
     if wanted("scale") {
-        let [small, large] = [5_000, 50_000].map(|tests| joust.measure(&workloads::sized(&joust, &root, tests)?, &[]));
+        let [small, large] = [5_000, 50_000].map(|tests| joust.measure(&suites::sized(&joust, &root, tests)?, &[]));
         report::scale(&small?, &large?);
     }
     Ok(())

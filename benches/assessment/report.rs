@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::joust::Round;
 use crate::stock::Pipeline;
 use crate::timing::Cost;
-use crate::workloads::Group;
+use crate::workload::Group;
 
 pub struct Row {
     pub name: String,

@@ -10,7 +10,7 @@ use anyhow::Result;
 use crate::joust::Round;
 use crate::maven;
 use crate::timing::{Cost, timed};
-use crate::workloads::Workload;
+use crate::workload::Workload;
 
 const JUNIT_4: &str = "junit:junit:4.13.2";
 const JUNIT_5: &str = "org.junit.platform:junit-platform-console-standalone:1.14.5";

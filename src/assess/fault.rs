@@ -1,39 +1,39 @@
-//! Looks for the real fault.
+//! Decides which stable tests reveal the real fault.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 
 use super::blame::{Blame, blame};
-use super::launch::{Launch, Plugin};
-use super::outcome::Revealing;
-use super::run::{Failure, Run};
-use super::suite::{LeftOut, StableSuite};
-use crate::subject::Classes;
+use super::outcome::RevealingTest;
+use super::run::TestFailure;
+use super::runner::CodeVersion;
+use super::stable_suite::{LeftOut, StableSuite};
 
-/// The stable tests that fail on the buggy version, up to the first that ends or stalls the JVM.
+/// The stable tests that fail on the buggy version, up to the first that ends the process or times out.
 #[derive(Default)]
-pub struct Failing {
-    pub revealing: BTreeMap<usize, Revealing>,
-    /// For a class or member that the version lacks.
-    pub unlinked: BTreeMap<usize, Revealing>,
+pub struct FaultFindings {
+    pub revealing: BTreeMap<usize, RevealingTest>,
+    /// The tests that fail because the version lacks a class or member. They reveal nothing.
+    pub unlinked: BTreeMap<usize, RevealingTest>,
 }
 
-pub fn search(suite: &mut StableSuite) -> Result<Failing> {
-    let (mut failing, mut left_out) = (Failing::default(), LeftOut::new());
+pub fn search_fault(suite: &mut StableSuite) -> Result<FaultFindings> {
+    let (mut findings, mut left_out) = (FaultFindings::default(), LeftOut::new());
     loop {
-        let buggy = run_buggy(suite, |launch| suite.run_to_end(launch, &left_out))?;
-        let (unlinked, real): (Vec<&Failure>, Vec<&Failure>) = buggy
+        let buggy = suite.run_to_end(CodeVersion::Buggy, &left_out)?;
+        let (unlinked, real): (Vec<&TestFailure>, Vec<&TestFailure>) = buggy
             .failures
             .iter()
             .filter(|failure| suite.flaky.counts(&failure.tests))
-            .partition(|failure| failure.linkage);
-        failing.unlinked.extend(describe(suite, &unlinked));
+            .partition(|failure| failure.met_missing);
+        findings.unlinked.extend(describe(suite, &unlinked));
 
-        // A test that met a missing member may have left undone what a later one needs. So those tests go, then those
-        // that need them, and the question is put again.
-        let linkage = buggy.failures.iter().filter(|failure| failure.linkage).map(|it| (it.tests.clone(), it.starts));
-        let met_missing: Vec<_> = linkage.chain(buggy.met_missing.iter().cloned()).collect();
+        // A test that met a missing member may have left undone what a later one needs. So those tests are left
+        // out, with the tests that need them, and the search begins again.
+        let failed_for_missing =
+            buggy.failures.iter().filter(|failure| failure.met_missing).map(|it| (it.tests.clone(), it.starts));
+        let met_missing: Vec<_> = failed_for_missing.chain(buggy.caught_missing.iter().cloned()).collect();
         if real.iter().any(|failure| met_missing.iter().any(|(_, starts)| *starts <= failure.starts)) {
             left_out.extend(met_missing.into_iter().flat_map(|(tests, _)| tests));
             leave_out_dependants(suite, &mut left_out)?;
@@ -44,28 +44,16 @@ pub fn search(suite: &mut StableSuite) -> Result<Failing> {
             left_out.extend(cause.tests.clone());
             continue;
         }
-        failing.unlinked.extend(describe(suite, &take_explained_by_stubs(suite, &mut revealing, &left_out)?));
-        failing.revealing = describe(suite, &revealing);
-        return Ok(failing);
+        findings.unlinked.extend(describe(suite, &take_explained_by_stubs(suite, &mut revealing, &left_out)?));
+        findings.revealing = describe(suite, &revealing);
+        return Ok(findings);
     }
 }
 
-fn witnessed(classes: Classes) -> Launch {
-    Launch { plugin: Some(Plugin::Witness), ..Launch::of(classes) }
-}
-
-fn run_buggy(suite: &StableSuite, run: impl FnOnce(Launch) -> Result<Run>) -> Result<Run> {
-    let mut run = run(witnessed(Classes::Buggy))?;
-    // The use of a changed resource or jar goes unseen.
-    if suite.stage.change.reaches_beyond_classes {
-        run.failures.iter_mut().for_each(|failure| failure.used = true);
-    }
-    Ok(run)
-}
-
+/// Leaves out the tests that fail on the fixed version once `left_out` are gone.
 fn leave_out_dependants(suite: &StableSuite, left_out: &mut LeftOut) -> Result<()> {
     loop {
-        let fixed = suite.run_to_end(Launch::of(Classes::Fixed), left_out)?;
+        let fixed = suite.run_to_end(CodeVersion::Fixed, left_out)?;
         if fixed.failures.is_empty() {
             return Ok(());
         }
@@ -73,54 +61,57 @@ fn leave_out_dependants(suite: &StableSuite, left_out: &mut LeftOut) -> Result<(
     }
 }
 
-/// Those failures that are the buggy version's. `None` if the search must begin again, without one more test.
+/// The failures that the buggy version has caused. `None` if the search must begin again, without one more test.
 fn confirm<'a>(
     suite: &mut StableSuite,
-    failures: Vec<&'a Failure>,
+    failures: Vec<&'a TestFailure>,
     left_out: &mut LeftOut,
-) -> Result<Option<Vec<&'a Failure>>> {
+) -> Result<Option<Vec<&'a TestFailure>>> {
     let Some(&last) = failures.last() else { return Ok(Some(failures)) };
-    let control = suite.control(witnessed(Classes::Fixed), left_out, last)?;
+    let control = suite.control(CodeVersion::ControlForBuggy, left_out, last)?;
     let (mut repeats, mut confirmed) = (Vec::new(), failures);
     while repeats.len() < suite.flaky.repeats() && !confirmed.is_empty() {
-        repeats.push(run_buggy(suite, |launch| suite.repeat(launch, left_out, last))?);
-        let mut left = Vec::new();
+        repeats.push(suite.repeat(CodeVersion::Buggy, left_out, last)?);
+        let mut still_confirmed = Vec::new();
         for failure in confirmed {
             match blame(failure, &control, &repeats) {
-                Blame::Change => left.push(failure),
-                Blame::Test(check) => suite.flaky.note(&failure.tests, check, &failure.message),
-                Blame::Open => {
+                Blame::Change => still_confirmed.push(failure),
+                Blame::FlakyTest(check) => suite.flaky.note(&failure.tests, check, &failure.message),
+                Blame::Undecided => {
                     suite.leave_out_causes(failure, &control, &repeats, left_out);
                     return Ok(None);
                 }
             }
         }
-        confirmed = left;
+        confirmed = still_confirmed;
     }
     Ok(Some(confirmed))
 }
 
-/// A test that lists a class's members meets a missing one without any error. It shows itself when stand-ins are
-/// added: then it passes, or calls one.
+/// A test that lists a class's members meets a missing one without any error. It shows itself when stubs are added:
+/// then it passes, or calls a stub.
 fn take_explained_by_stubs<'a>(
     suite: &StableSuite,
-    failures: &mut Vec<&'a Failure>,
+    failures: &mut Vec<&'a TestFailure>,
     left_out: &LeftOut,
-) -> Result<Vec<&'a Failure>> {
+) -> Result<Vec<&'a TestFailure>> {
     let Some(&last) = failures.last() else { return Ok(Vec::new()) };
-    let Some(stubbed) = suite.stage.stubbed()? else { return Ok(Vec::new()) };
-    let run = suite.repeat(witnessed(Classes::Stubbed(&stubbed)), left_out, last)?;
-    let is_explained =
-        |failure: &mut &Failure| run.failure_of(&failure.tests).map_or(run.is_past(failure), |again| again.linkage);
+    if !suite.runner.buggy_version_needs_stubs()? {
+        return Ok(Vec::new());
+    }
+    let run = suite.repeat(CodeVersion::BuggyWithStubs, left_out, last)?;
+    let is_explained = |failure: &mut &TestFailure| {
+        run.failure_of(&failure.tests).map_or(run.is_past(failure), |again| again.met_missing)
+    };
     Ok(failures.extract_if(.., is_explained).collect())
 }
 
 /// The first failure of each test.
-fn describe(suite: &StableSuite, failures: &[&Failure]) -> BTreeMap<usize, Revealing> {
+fn describe(suite: &StableSuite, failures: &[&TestFailure]) -> BTreeMap<usize, RevealingTest> {
     let mut described = BTreeMap::new();
-    for Failure { tests, why, message, .. } in failures {
+    for TestFailure { tests, why, message, .. } in failures {
         for test in tests.clone() {
-            let revealing = || Revealing { test: suite.tests[test].clone(), why: *why, message: message.clone() };
+            let revealing = || RevealingTest { test: suite.tests[test].clone(), why: *why, message: message.clone() };
             described.entry(test).or_insert_with(revealing);
         }
     }

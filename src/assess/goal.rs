@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::outcome::{Details, Line, Status};
-use crate::subject::Prepared;
+use super::outcome::{Details, LineCoverage, MutantStatus};
 
 /// A line covered, a branch taken, a mutant killed, or the fault found.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,21 +15,8 @@ pub enum Goal {
     Fault,
 }
 
-impl Goal {
-    pub fn describe(&self, subject: &Prepared) -> String {
-        match self {
-            Self::Line(line) => format!("line {line}"),
-            Self::Branch(line, _) => format!("a branch of line {line}"),
-            Self::Mutant(number) => {
-                let mutant = &subject.mutants.list[*number].mutant;
-                format!("the kill of mutant {number} (line {}: {})", mutant.line, mutant.description)
-            }
-            Self::Fault => "the fault".into(),
-        }
-    }
-}
-
-pub(super) fn of_lines(lines: &[Line]) -> BTreeSet<Goal> {
+/// The lines that are covered, and the branches that are taken.
+pub fn coverage_goals(lines: &[LineCoverage]) -> BTreeSet<Goal> {
     let covered = lines.iter().filter(|line| line.covered).map(|line| Goal::Line(line.line));
     let taken = lines.iter().flat_map(|it| it.branches_taken.iter().map(|name| Goal::Branch(it.line, name.clone())));
     covered.chain(taken).collect()
@@ -38,9 +24,10 @@ pub(super) fn of_lines(lines: &[Line]) -> BTreeSet<Goal> {
 
 impl Details {
     pub fn goals(&self) -> BTreeSet<Goal> {
-        let mut goals = of_lines(&self.lines);
+        let mut goals = coverage_goals(&self.lines);
         let verdicts = self.mutants.iter().enumerate();
-        let killed = verdicts.filter(|(_, verdict)| matches!(verdict.status, Status::Killed | Status::TimedOut));
+        let killed =
+            verdicts.filter(|(_, verdict)| matches!(verdict.status, MutantStatus::Killed | MutantStatus::TimedOut));
         goals.extend(killed.map(|(index, _)| Goal::Mutant(index)));
         goals.extend(self.revealing.iter().flatten().next().map(|_| Goal::Fault));
         goals
@@ -48,14 +35,14 @@ impl Details {
 }
 
 #[derive(Clone, Copy, Default, Serialize)]
-pub struct Counts {
+pub struct GoalCounts {
     pub lines: usize,
     pub branches: usize,
     pub mutants: usize,
     pub faults: usize,
 }
 
-impl<'a> FromIterator<&'a Goal> for Counts {
+impl<'a> FromIterator<&'a Goal> for GoalCounts {
     fn from_iter<I: IntoIterator<Item = &'a Goal>>(goals: I) -> Self {
         let mut counts = Self::default();
         for goal in goals {

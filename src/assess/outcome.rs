@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 pub enum Engine {
     Default,
-    /// A new JVM for each mutant: the definition.
+    /// A new process for each mutant. It defines the verdicts.
     Reference,
 }
 
@@ -30,32 +30,33 @@ impl fmt::Display for Test {
     }
 }
 
+/// Every fact of one assessment.
 #[derive(Serialize, Deserialize)]
 pub struct Details {
     /// Of classes that one library hides in another, and of tests that cannot run.
     #[serde(default)]
     pub warnings: Vec<String>,
-    pub uncompilable: Vec<Uncompilable>,
-    pub broken: Vec<Broken>,
+    pub uncompilable: Vec<UncompilableFile>,
+    pub broken: Vec<BrokenTest>,
     /// The stable tests that were found flaky after the five runs.
     #[serde(default)]
-    pub flaky: Vec<Flaky>,
+    pub flaky: Vec<FlakyTest>,
     /// How many tests compile and are not broken.
     pub stable: u64,
-    pub lines: Vec<Line>,
-    /// JaCoCo's probes for each class, as `0`s and `1`s.
+    pub lines: Vec<LineCoverage>,
+    /// The raw data of the coverage tool: for each class that ran, its probes as `0`s and `1`s.
     pub probes: BTreeMap<String, String>,
     /// In the order of the subject's list.
-    pub mutants: Vec<Verdict>,
+    pub mutants: Vec<MutantVerdict>,
     /// The stable tests that fail on the buggy version, if there is one.
-    pub revealing: Option<Vec<Revealing>>,
+    pub revealing: Option<Vec<RevealingTest>>,
     /// Those that fail there for a missing class or member, and so reveal nothing.
-    pub unlinked: Vec<Revealing>,
-    pub phases: Vec<Phase>,
+    pub unlinked: Vec<RevealingTest>,
+    pub phases: Vec<PhaseTime>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Uncompilable {
+pub struct UncompilableFile {
     pub file: String,
     /// False for a helper, which costs nothing by itself.
     pub test_class: bool,
@@ -65,21 +66,22 @@ pub struct Uncompilable {
 /// Why a test did not pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Why {
+pub enum FailureKind {
     Failed,
-    EndedJvm,
+    #[serde(rename = "ended_jvm")]
+    EndedProcess,
     TimedOut,
     /// Its runner never ran it.
     NotRun,
-    /// The suite as a whole passed its limit.
+    /// The suite as a whole exceeded `limits.suite_time`.
     SuiteTooSlow,
 }
 
-impl fmt::Display for Why {
+impl fmt::Display for FailureKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Failed => "fails",
-            Self::EndedJvm => "ends the JVM",
+            Self::EndedProcess => "ends the JVM",
             Self::TimedOut => "times out",
             Self::NotRun => "is not run",
             Self::SuiteTooSlow => "is in a suite that is too slow",
@@ -88,25 +90,25 @@ impl fmt::Display for Why {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Broken {
+pub struct BrokenTest {
     #[serde(flatten)]
     pub test: Test,
-    pub why: Why,
+    pub why: FailureKind,
     pub message: String,
     /// False if it was also seen to pass.
     pub always: bool,
 }
 
-/// Why a test's failure with a mutant, or on the buggy version, was not the change's.
+/// How a test's failure with a mutant, or on the buggy version, was shown to have another cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Check {
+pub enum FlakyReason {
     Unused,
     NotRepeated,
     FailsInControl,
 }
 
-impl fmt::Display for Check {
+impl fmt::Display for FlakyReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Unused => "failed before the change was used",
@@ -117,27 +119,43 @@ impl fmt::Display for Check {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Flaky {
+pub struct FlakyTest {
     #[serde(flatten)]
     pub test: Test,
-    pub check: Check,
+    pub check: FlakyReason,
     pub message: String,
 }
 
-#[derive(PartialEq, Serialize, Deserialize)]
-pub struct Line {
+/// One line of the subject that has code.
+#[derive(Serialize, Deserialize)]
+pub struct LineCoverage {
+    /// The source file, from the root of the sources. Empty in older results.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub file: String,
     pub line: u32,
     pub covered: bool,
     pub branches: u64,
     pub branches_covered: u64,
-    /// Names those, alike in all trials of the subject.
+    /// The names of the covered branches. A branch has the same name in all trials of the subject.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub branches_taken: Vec<String>,
 }
 
+/// One small change to the subject. The first five fields identify it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mutant {
+    pub class: String,
+    pub method: String,
+    pub descriptor: String,
+    pub operator: String,
+    pub indexes: Vec<u32>,
+    pub line: u32,
+    pub description: String,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum MutantStatus {
     NotCovered,
     Survived,
     Killed,
@@ -148,7 +166,7 @@ pub enum Status {
 /// How a verdict was reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Way {
+pub enum JudgedBy {
     /// No test reaches the mutant.
     Unreached,
     /// Wherever a test reaches it, it acts as the original does.
@@ -157,44 +175,47 @@ pub enum Way {
     Selected,
     /// In the worker, from the start of the suite and with new static state.
     InOrder,
-    /// In a copy of a JVM that had run the suite up to where the mutant first matters.
+    /// In a copy of a process that had run the suite up to where the mutant first matters.
     Copy,
-    NewJvm,
+    /// By the reference engine.
+    #[serde(rename = "new_jvm")]
+    NewProcess,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Verdict {
-    pub status: Status,
+pub struct MutantVerdict {
+    pub status: MutantStatus,
     /// A test that does not pass with the mutant.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub killer: Option<String>,
-    pub way: Way,
-    /// Why the default engine needed a new JVM.
+    pub way: JudgedBy,
+    /// Why the default engine needed a new process.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub because: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Revealing {
+pub struct RevealingTest {
     #[serde(flatten)]
     pub test: Test,
-    pub why: Why,
+    pub why: FailureKind,
     pub message: String,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Phase {
+pub struct PhaseTime {
     pub name: String,
     /// Wall time.
     pub ms: u64,
     pub cpu_ms: u64,
 }
 
+/// The counts that follow from the [`Details`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Summary {
     pub tests: TestCounts,
-    pub lines: Covered,
-    pub branches: Covered,
+    pub lines: CoverageCounts,
+    pub branches: CoverageCounts,
     pub mutants: MutantCounts,
     pub fault_found: Option<bool>,
     pub revealing_tests: u64,
@@ -214,7 +235,7 @@ pub struct TestCounts {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Covered {
+pub struct CoverageCounts {
     pub total: u64,
     pub covered: u64,
 }
@@ -229,10 +250,21 @@ pub struct MutantCounts {
 }
 
 impl Summary {
+    /// The main counts, for a message.
+    pub fn one_line(&self) -> String {
+        let Self { tests, lines, mutants, .. } = self;
+        let fault = if self.fault_found == Some(true) { ", fault found" } else { "" };
+        format!(
+            "{} tests, {}/{} lines, {}/{} mutants{fault}",
+            tests.total, lines.covered, lines.total, mutants.killed, mutants.total
+        )
+    }
+
     pub fn of(details: &Details, classes: u64, tests: u64, execution_ms: u64) -> Self {
         let Details { uncompilable, broken, flaky, lines, mutants, revealing, .. } = details;
-        let with =
-            |statuses: &[Status]| mutants.iter().filter(|verdict| statuses.contains(&verdict.status)).count() as u64;
+        let with = |statuses: &[MutantStatus]| {
+            mutants.iter().filter(|verdict| statuses.contains(&verdict.status)).count() as u64
+        };
         Self {
             tests: TestCounts {
                 classes,
@@ -241,19 +273,19 @@ impl Summary {
                 broken: broken.len() as u64,
                 flaky: flaky.len() as u64,
             },
-            lines: Covered {
+            lines: CoverageCounts {
                 total: lines.len() as u64,
                 covered: lines.iter().filter(|line| line.covered).count() as u64,
             },
-            branches: Covered {
+            branches: CoverageCounts {
                 total: lines.iter().map(|line| line.branches).sum(),
                 covered: lines.iter().map(|line| line.branches_covered).sum(),
             },
             mutants: MutantCounts {
                 total: mutants.len() as u64,
-                covered: with(&[Status::Survived, Status::Killed, Status::TimedOut]),
-                killed: with(&[Status::Killed, Status::TimedOut]),
-                timed_out: with(&[Status::TimedOut]),
+                covered: with(&[MutantStatus::Survived, MutantStatus::Killed, MutantStatus::TimedOut]),
+                killed: with(&[MutantStatus::Killed, MutantStatus::TimedOut]),
+                timed_out: with(&[MutantStatus::TimedOut]),
             },
             fault_found: revealing.as_ref().map(|tests| !tests.is_empty()),
             revealing_tests: revealing.as_ref().map_or(0, Vec::len) as u64,

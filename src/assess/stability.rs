@@ -1,94 +1,93 @@
-//! Removes broken tests.
+//! Finds the stable suite: broken tests are left out until five runs in a row pass.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::launch::Launch;
-use super::new_jvm;
-use super::outcome::{Broken, Test, Why};
-use super::run::{Run, Times, without};
-use super::stage::Stage;
-use crate::subject::Classes;
+use super::outcome::{BrokenTest, FailureKind, Test};
+use super::run::{SuiteRun, TestTimes, tests_without};
+use super::runner::SuiteRunner;
+use crate::util::progress;
 
 /// How many runs in a row must pass.
 const RUNS: usize = 5;
 
-pub struct Stable {
+#[derive(Default)]
+pub struct Stability {
+    /// The stable tests.
     pub tests: Vec<Test>,
-    pub broken: Vec<Broken>,
+    pub broken: Vec<BrokenTest>,
     /// Of the last run.
     pub time: Duration,
-    pub times: Times,
+    pub times: TestTimes,
 }
 
-pub fn find(stage: &Stage, all: &[Test]) -> Result<Stable> {
-    let mut stable = Stable { tests: all.to_vec(), broken: Vec::new(), time: Duration::ZERO, times: Times::default() };
+pub fn find_stable_suite(runner: &dyn SuiteRunner, all: &[Test]) -> Result<Stability> {
+    let mut found = Stability { tests: all.to_vec(), ..Stability::default() };
     let mut seen_passing = BTreeSet::new();
-    let (mut clean_runs, mut start, limit) = (0, Instant::now(), stage.site.limits().suite_time);
-    let mut retrying = true;
+    let limit = runner.limits().suite_time;
+    let mut deadline = Instant::now() + limit.duration();
+    let (mut clean_runs, mut retries_end) = (0, true);
     while clean_runs < RUNS {
-        if start.elapsed() > limit.duration() {
+        if Instant::now() > deadline {
             let message = format!("five runs in a row did not pass within limits.suite_time, {limit}");
-            let too_slow = |test| Broken {
-                always: !seen_passing.contains(&test),
-                test,
-                why: Why::SuiteTooSlow,
-                message: message.clone(),
-            };
-            stable.broken.extend(stable.tests.drain(..).map(too_slow));
+            let all = (0..found.tests.len()).map(|test| (test, (FailureKind::SuiteTooSlow, message.clone())));
+            found.leave_out(all.collect(), &seen_passing);
         }
-        stage.status.show(&format!("running the tests: run {} of {RUNS}", clean_runs + 1));
-        let doubtful = if retrying && clean_runs > 0 { only_seen_failing(&stable.broken) } else { Vec::new() };
-        let (run, retry) = new_jvm::run_with_sequel(stage, numbered(clean_runs), &stable.tests, &doubtful)?;
+        progress::status(&format!("running the tests: run {} of {RUNS}", clean_runs + 1));
+        let retried = if retries_end && clean_runs > 0 { found.only_seen_failing() } else { Vec::new() };
+        let (run, retry) = runner.run_for_stability(clean_runs, &found.tests, &retried)?;
         if let Some(retry) = retry {
-            let passing: BTreeSet<&Test> = passed(&retry, &doubtful).collect();
-            stable.broken.iter_mut().for_each(|broken| broken.always &= !passing.contains(&broken.test));
-            retrying = retry.complete;
-            // The suite's limit is not for these.
-            start += retry.time;
+            let passing: BTreeSet<&Test> = passed(&retry, &retried).collect();
+            for broken in found.broken.iter_mut().filter(|broken| passing.contains(&broken.test)) {
+                broken.always = false;
+            }
+            retries_end = retry.complete;
+            // The retries do not count towards the suite's limit.
+            deadline += retry.time;
         }
-        let mut gone: Vec<_> =
-            run.failed().into_iter().map(|(test, failure)| (test, failure.why, failure.message.clone())).collect();
-        gone.extend(run.missed.iter().map(|&test| (test, Why::NotRun, "its runner did not run it".to_owned())));
-        gone.sort_by_key(|(test, ..)| *test);
-        gone.dedup_by_key(|(test, ..)| *test);
-        clean_runs = if gone.is_empty() { clean_runs + 1 } else { 0 };
+        let broken = broken_in(&run);
+        clean_runs = if broken.is_empty() { clean_runs + 1 } else { 0 };
+        // Later clean runs have the same tests as the first.
         if clean_runs <= 1 {
-            seen_passing.extend(passed(&run, &stable.tests).cloned());
+            seen_passing.extend(passed(&run, &found.tests).cloned());
         }
-        (stable.time, stable.times) = (run.time, run.times.clone());
-        for (index, why, message) in &gone {
-            let test = stable.tests[*index].clone();
-            stable.broken.push(Broken {
-                always: !seen_passing.contains(&test),
-                test,
-                why: *why,
-                message: message.clone(),
-            });
-        }
-        if !gone.is_empty() {
-            stable.tests =
-                without(&stable.tests, |index| gone.binary_search_by_key(&index, |(test, ..)| *test).is_ok());
-        }
+        (found.time, found.times) = (run.time, run.times);
+        found.leave_out(broken, &seen_passing);
     }
-    stable.broken.sort_by(|a, b| a.test.cmp(&b.test));
-    Ok(stable)
+    found.broken.sort_by(|a, b| a.test.cmp(&b.test));
+    Ok(found)
 }
 
-/// Each of the five runs has other identity hash codes. All later runs have those of the first.
-fn numbered(number: usize) -> Launch<'static> {
-    Launch { hash_shift: number, ..Launch::of(Classes::Fixed) }
+/// By the test's index: how it is broken, and the message.
+type Breakages = BTreeMap<usize, (FailureKind, String)>;
+
+impl Stability {
+    fn leave_out(&mut self, breakages: Breakages, seen_passing: &BTreeSet<Test>) {
+        let kept = tests_without(&self.tests, |index| breakages.contains_key(&index));
+        for (index, (why, message)) in breakages {
+            let test = self.tests[index].clone();
+            self.broken.push(BrokenTest { always: !seen_passing.contains(&test), test, why, message });
+        }
+        self.tests = kept;
+    }
+
+    /// These are run again after the stable tests, to tell the flaky ones from those that always fail. They stay broken.
+    fn only_seen_failing(&self) -> Vec<Test> {
+        let failing = self.broken.iter().filter(|broken| broken.always && broken.why == FailureKind::Failed);
+        failing.map(|broken| broken.test.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+    }
 }
 
-/// These get further tries, each after the stable suite has ended, to tell flaky from failing. They stay broken.
-fn only_seen_failing(broken: &[Broken]) -> Vec<Test> {
-    let doubtful = broken.iter().filter(|broken| broken.always && broken.why == Why::Failed);
-    doubtful.map(|broken| broken.test.clone()).collect::<BTreeSet<_>>().into_iter().collect()
+fn broken_in(run: &SuiteRun) -> Breakages {
+    let not_run = run.not_run.iter().map(|&test| (test, (FailureKind::NotRun, "its runner did not run it".to_owned())));
+    let mut breakages: Breakages = not_run.collect();
+    breakages.extend(run.failed().into_iter().map(|(test, failure)| (test, (failure.why, failure.message.clone()))));
+    breakages
 }
 
-fn passed<'a>(run: &'a Run, tests: &'a [Test]) -> impl Iterator<Item = &'a Test> {
+fn passed<'a>(run: &'a SuiteRun, tests: &'a [Test]) -> impl Iterator<Item = &'a Test> {
     let failed = run.failed();
     run.finished.iter().filter(move |test| !failed.contains_key(test)).map(|&test| &tests[test])
 }

@@ -16,12 +16,14 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
+use tracing::warn;
 
-pub use usage::Usage;
+pub use usage::CacheUsage;
 
-use crate::console;
-use crate::files::{self, Existing, Links};
-use crate::process::{Identity, interrupt};
+use crate::util::exit::Problem;
+use crate::util::files::{self, Existing, Links};
+use crate::util::identity::ProcessIdentity;
+use crate::util::interrupt;
 
 const INPUTS: &str = "inputs";
 /// The folders that hold entries.
@@ -30,13 +32,13 @@ const KINDS: [&str; 10] =
 
 /// A jar, or a folder as a zip file, known by its contents.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Input {
+pub struct InputFile {
     /// The file name under which sandboxes see it.
     pub name: String,
     pub sha256: String,
 }
 
-impl Input {
+impl InputFile {
     /// Its name among files that are stored by checksum.
     pub fn file_name(&self) -> String {
         format!("{}.zip", self.sha256)
@@ -50,7 +52,7 @@ pub struct Cache {
     /// Holds entries that were made elsewhere.
     seed: Option<PathBuf>,
     /// The entries and inputs that this process has checked or made.
-    sound: Mutex<HashSet<PathBuf>>,
+    intact: Mutex<HashSet<PathBuf>>,
 }
 
 impl Cache {
@@ -59,9 +61,10 @@ impl Cache {
         let root = set("JOUST_CACHE")
             .or_else(|| Some(set("XDG_CACHE_HOME")?.join("joust")))
             .or_else(|| Some(env::home_dir()?.join(".cache/joust")))
-            .context("there is no home folder for the cache; set JOUST_CACHE to a folder")?;
-        Self::at(&root).with_context(|| {
-            format!("cannot use the cache at {}; set JOUST_CACHE to a writable folder", root.display())
+            .context(Problem::new("there is no home folder for the cache", "set JOUST_CACHE to a folder"))?;
+        Self::at(&root).map_err(|error| {
+            let cause = format!("cannot use the cache at {}: {error:#}", root.display());
+            Problem::new(cause, "set JOUST_CACHE to a writable folder").into()
         })
     }
 
@@ -96,14 +99,14 @@ impl Cache {
             }
         }
         let mut builder = tempfile::Builder::new();
-        let name = Identity::own().to_string();
+        let name = ProcessIdentity::own().to_string();
         let scratch = builder
             .permissions(Permissions::from_mode(0o700))
             .prefix(&name)
             .rand_bytes(0)
             .tempdir_in(root.join("scratch"))?;
-        interrupt::remove_then(scratch.path());
-        Ok(Self { root, scratch, seed: None, sound: Mutex::default() })
+        interrupt::remove_on_interrupt(scratch.path());
+        Ok(Self { root, scratch, seed: None, intact: Mutex::default() })
     }
 
     pub fn root(&self) -> &Path {
@@ -121,18 +124,18 @@ impl Cache {
     pub fn entry(&self, kind: &str, key: &str, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
         debug_assert!(KINDS.contains(&kind));
         let path = self.root.join(kind).join(key);
-        if self.is_sound(&path, || is_whole(&path)) {
+        if self.is_intact(&path, || matches_checksums(&path)) {
             return Ok(path);
         }
         let _making = lock(&self.root.join(format!("locks/{kind}-{key}")))?;
-        if self.is_sound(&path, || is_whole(&path)) {
+        if self.is_intact(&path, || matches_checksums(&path)) {
             return Ok(path);
         }
         if path.exists() && checksums_file(&path).exists() {
-            console::warn(&format!("{} is damaged, so it is made again", path.display()));
+            warn!("{} is damaged, so it is made again", path.display());
         }
         let draft = self.scratch()?;
-        match self.seed.as_ref().map(|seed| seed.join(kind).join(key)).filter(|made| is_whole(made)) {
+        match self.seed.as_ref().map(|seed| seed.join(kind).join(key)).filter(|made| matches_checksums(made)) {
             Some(made) => files::copy_tree(&made, draft.path())?,
             None => make(draft.path())?,
         }
@@ -144,37 +147,46 @@ impl Cache {
         files::place(self.scratch.path(), &checksums_file(&path), Existing::Replace, |file| {
             file.write_all(&checksums)
         })?;
-        self.is_sound(&path, || true);
+        self.remember_intact(&path);
         Ok(path)
     }
 
     /// Has an entry made again when it is next asked for.
     pub fn discard(&self, entry: &Path) -> Result<()> {
-        self.sound.lock().into_iter().for_each(|mut sound| _ = sound.remove(entry));
+        if let Ok(mut intact) = self.intact.lock() {
+            intact.remove(entry);
+        }
+        // In this order, an entry that is half removed is not taken for intact.
         files::remove(&checksums_file(entry))
             .and_then(|()| files::remove(entry))
             .with_context(|| files::cannot("remove", entry))
     }
 
     /// Whether the cache has this input, undamaged.
-    pub fn has(&self, input: &Input) -> bool {
+    pub fn has(&self, input: &InputFile) -> bool {
         let path = self.path(input);
-        self.is_sound(&path, || {
+        self.is_intact(&path, || {
             note_use(&path);
             files::checksum(&path).is_ok_and(|found| found == input.sha256)
         })
     }
 
-    /// Once `check` has passed, it is not made again.
-    fn is_sound(&self, path: &Path, check: impl FnOnce() -> bool) -> bool {
-        if self.sound.lock().is_ok_and(|sound| sound.contains(path)) {
+    /// Once `check` has succeeded for a path, this process does not repeat it.
+    fn is_intact(&self, path: &Path, check: impl FnOnce() -> bool) -> bool {
+        if self.intact.lock().is_ok_and(|intact| intact.contains(path)) {
             return true;
         }
-        let passes = check();
-        if passes {
-            self.sound.lock().into_iter().for_each(|mut sound| _ = sound.insert(path.to_owned()));
+        let is_intact = check();
+        if is_intact {
+            self.remember_intact(path);
         }
-        passes
+        is_intact
+    }
+
+    fn remember_intact(&self, path: &Path) {
+        if let Ok(mut intact) = self.intact.lock() {
+            intact.insert(path.to_owned());
+        }
     }
 
     /// The two folders that hold every input, packed and unpacked.
@@ -182,18 +194,18 @@ impl Cache {
         [self.root.join("inputs"), self.root.join("unpacked")]
     }
 
-    pub fn path(&self, input: &Input) -> PathBuf {
+    pub fn path(&self, input: &InputFile) -> PathBuf {
         self.root.join("inputs").join(input.file_name())
     }
 
-    pub fn unpacked(&self, input: &Input) -> Result<PathBuf> {
+    pub fn unpacked(&self, input: &InputFile) -> Result<PathBuf> {
         self.entry("unpacked", &input.sha256, |folder| {
             files::unpack(&self.path(input), folder).with_context(|| format!("cannot unpack {}", input.name))
         })
     }
 
-    pub fn add_file(&self, name: &str, file: &Path) -> Result<Input> {
-        let input = Input { name: name.to_owned(), sha256: files::checksum(file)? };
+    pub fn add_file(&self, name: &str, file: &Path) -> Result<InputFile> {
+        let input = InputFile { name: name.to_owned(), sha256: files::checksum(file)? };
         if !self.has(&input) {
             files::place(self.scratch.path(), &self.path(&input), Existing::Replace, |copy| {
                 io::copy(&mut File::open(file)?, copy)?;
@@ -203,15 +215,21 @@ impl Cache {
         Ok(input)
     }
 
-    pub fn add_folder(&self, name: &str, folder: &Path, links: Links, keep: impl Fn(&Path) -> bool) -> Result<Input> {
+    pub fn add_folder(
+        &self,
+        name: &str,
+        folder: &Path,
+        links: Links,
+        keep: impl Fn(&Path) -> bool,
+    ) -> Result<InputFile> {
         let scratch = self.scratch()?;
         let archive = scratch.path().join("packed");
         files::pack(folder, &archive, links, keep).with_context(|| files::cannot("read", folder))?;
         self.add_file(name, &archive)
     }
 
-    /// Makes sure of an input, taking it from `file` if need be.
-    pub fn adopt(&self, input: &Input, file: &Path) -> Result<()> {
+    /// Copies an input from `file`, unless the cache has it. Fails if the file has another checksum.
+    pub fn adopt(&self, input: &InputFile, file: &Path) -> Result<()> {
         if !self.has(input) {
             let found = self.add_file(&input.name, file)?.sha256;
             ensure!(found == input.sha256, "{} has the SHA-256 {found}, not {}", file.display(), input.sha256);
@@ -227,19 +245,19 @@ pub fn checksums_file(entry: &Path) -> PathBuf {
     path.into()
 }
 
-fn is_whole(entry: &Path) -> bool {
+fn matches_checksums(entry: &Path) -> bool {
     let listed = files::read_json::<BTreeMap<String, String>>(&checksums_file(entry));
     note_use(&checksums_file(entry));
     entry.is_dir() && listed.is_ok_and(|listed| files::checksums(entry).is_ok_and(|found| found == listed))
 }
 
-/// For pruning. This fails for another user's file, which is no matter.
+/// Records the time of use, which pruning goes by. This fails for another user's file, and does no harm then.
 fn note_use(file: &Path) {
     let _ = File::open(file).and_then(|file| file.set_modified(SystemTime::now()));
 }
 
 /// Each with the process that made it.
-fn scratch_folders(root: &Path) -> Result<Vec<(PathBuf, Identity)>> {
+fn scratch_folders(root: &Path) -> Result<Vec<(PathBuf, ProcessIdentity)>> {
     let entries = fs::read_dir(root.join("scratch"))?.flatten();
     Ok(entries.filter_map(|entry| Some((entry.path(), entry.file_name().to_str()?.parse().ok()?))).collect())
 }

@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use subjects::JdkChoice;
 
-use crate::exit::refuse;
-use crate::process::{self, Layout};
+use crate::sandbox::{self, SandboxSpec};
+use crate::util::exit::{Problem, refuse};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Jdk {
@@ -30,7 +30,7 @@ impl Jdk {
             Some(quoted) => quoted.trim_matches('"').to_owned(),
             // Builds of JDK 8 often lack that file.
             None => {
-                let output = process::helper(&home.join("bin/java"), ["-version"]).ok()?.output;
+                let output = sandbox::run_helper(&home.join("bin/java"), ["-version"]).ok()?.output;
                 output.split_once("version \"")?.1.split('"').next()?.to_owned()
             }
         };
@@ -43,77 +43,77 @@ impl Jdk {
     }
 
     /// Makes the JDK visible in a sandbox, and returns its home there.
-    pub fn show(&self, layout: &mut Layout) -> String {
-        if process::is_visible(&self.home) {
+    pub fn mount(&self, spec: &mut SandboxSpec) -> String {
+        if sandbox::is_visible(&self.home) {
             self.home.to_string_lossy().into_owned()
         } else {
-            layout.show(&self.home, "/joust/jdk")
+            spec.mount_read_only(&self.home, "/joust/jdk")
         }
     }
 }
 
-/// The JDKs of this machine, looked for when first needed.
-#[derive(Default)]
-pub struct Jdks {
-    preferred: OnceLock<Option<Jdk>>,
-    others: OnceLock<Vec<Jdk>>,
-    /// Those that the user has named by their folders.
-    named: Mutex<Vec<Jdk>>,
-}
+const INSTALL_ONE: &str = "install one (apt install default-jdk-headless)";
 
-impl Jdks {
-    /// The JDK that the user chose, or else the machine's usual one.
-    pub fn choose(&self, choice: Option<&JdkChoice>) -> Result<Jdk> {
-        match choice {
-            None => self.find(|_| true).context("no JDK is installed; install one (apt install default-jdk-headless)"),
-            Some(JdkChoice::Release(release)) => self.release(*release),
-            Some(JdkChoice::Home(home)) => match Jdk::at(home) {
-                Some(jdk) => {
-                    self.named.lock().into_iter().for_each(|mut named| named.push(jdk.clone()));
-                    Ok(jdk)
+/// That of `JAVA_HOME`, or else of `PATH`.
+static PREFERRED: OnceLock<Option<Jdk>> = OnceLock::new();
+/// Those in the usual folders, looked for when first needed.
+static OTHERS: OnceLock<Vec<Jdk>> = OnceLock::new();
+/// Those that the user has named by their folders.
+static NAMED: Mutex<Vec<Jdk>> = Mutex::new(Vec::new());
+
+/// The JDK that the user chose, or else the machine's usual one.
+pub fn choose(choice: Option<&JdkChoice>) -> Result<Jdk> {
+    match choice {
+        None => find(|_| true).context(Problem::new("no JDK is installed", INSTALL_ONE)),
+        Some(JdkChoice::Release(release)) => of_release(*release),
+        Some(JdkChoice::Home(home)) => match Jdk::at(home) {
+            Some(jdk) => {
+                if let Ok(mut named) = NAMED.lock() {
+                    named.push(jdk.clone());
                 }
-                None => refuse!(
-                    "{} is neither a release such as 17, nor a folder with bin/javac of JDK 8 or later",
-                    home.display()
-                ),
-            },
-        }
+                Ok(jdk)
+            }
+            None => refuse!(
+                "{} is neither a release such as 17, nor a folder with bin/javac of JDK 8 or later",
+                home.display()
+            ),
+        },
     }
+}
 
-    /// The JDK that a plan names, or else one of the same release. A plan may come from anyone, so its folder is
-    /// taken only if this machine offers it anyway.
-    pub fn like(&self, planned: &Jdk) -> Result<Jdk> {
-        let same = |jdk: &Jdk| jdk.home == planned.home && jdk.release == planned.release;
-        let named = self.named.lock().ok().and_then(|named| named.iter().find(|jdk| same(jdk)).cloned());
-        named.or_else(|| self.find(same)).map_or_else(|| self.release(planned.release), Ok)
-    }
+/// The JDK that a plan names, or else one of the same release. A plan may come from anyone, so its folder is
+/// taken only if this machine offers it anyway.
+pub fn for_plan(planned: &Jdk) -> Result<Jdk> {
+    let same = |jdk: &Jdk| jdk.home == planned.home && jdk.release == planned.release;
+    let named = NAMED.lock().ok().and_then(|named| named.iter().find(|jdk| same(jdk)).cloned());
+    named.or_else(|| find(same)).map_or_else(|| of_release(planned.release), Ok)
+}
 
-    pub fn at_least(&self, release: u32) -> Result<Jdk> {
-        self.find(|jdk| jdk.release >= release).with_context(|| {
-            format!("making mutants needs JDK {release} or later beside the tests' JDK; install one (apt install default-jdk-headless)")
-        })
-    }
+pub fn at_least(release: u32) -> Result<Jdk> {
+    find(|jdk| jdk.release >= release).with_context(|| {
+        Problem::new(format!("making mutants needs JDK {release} or later beside the tests' JDK"), INSTALL_ONE)
+    })
+}
 
-    fn release(&self, release: u32) -> Result<Jdk> {
-        self.find(|jdk| jdk.release == release).with_context(|| {
-            format!(
-                "JDK {release} is not installed. Install it (apt install openjdk-{release}-jdk-headless, or micromamba \
+fn of_release(release: u32) -> Result<Jdk> {
+    find(|jdk| jdk.release == release).with_context(|| {
+        format!(
+            "JDK {release} is not installed. Install it (apt install openjdk-{release}-jdk-headless, or micromamba \
                  create -p ~/.jdks/{release} -c conda-forge openjdk={release}), or name its folder in JOUST_JDKS"
-            )
-        })
-    }
+        )
+    })
+}
 
-    fn find(&self, wanted: impl Fn(&Jdk) -> bool) -> Option<Jdk> {
-        let preferred = self.preferred.get_or_init(|| {
-            let on_path = || Jdk::at(which::which("javac").ok()?.parent()?.parent()?);
-            env::var_os("JAVA_HOME").and_then(|home| Jdk::at(Path::new(&home))).or_else(on_path)
-        });
-        preferred
-            .as_ref()
-            .filter(|jdk| wanted(jdk))
-            .or_else(|| self.others.get_or_init(installed).iter().find(|jdk| wanted(jdk)))
-            .cloned()
-    }
+fn find(wanted: impl Fn(&Jdk) -> bool) -> Option<Jdk> {
+    let preferred = PREFERRED.get_or_init(|| {
+        let on_path = || Jdk::at(which::which("javac").ok()?.parent()?.parent()?);
+        env::var_os("JAVA_HOME").and_then(|home| Jdk::at(Path::new(&home))).or_else(on_path)
+    });
+    preferred
+        .as_ref()
+        .filter(|jdk| wanted(jdk))
+        .or_else(|| OTHERS.get_or_init(installed).iter().find(|jdk| wanted(jdk)))
+        .cloned()
 }
 
 fn installed() -> Vec<Jdk> {

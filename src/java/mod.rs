@@ -1,14 +1,20 @@
-//! Java on this machine: JDKs, Maven, and joust's own Java side.
+//! All that knows Java: JDKs, Maven, subjects, joust's own Java side, and how to run a JUnit suite.
 
-pub mod archive;
-pub mod channel;
+mod controller;
+mod jar_file;
 mod jars;
-mod jdk;
+pub mod jdk;
+mod jvm;
 pub mod maven;
 mod modules;
+mod outline;
+pub mod subject;
+mod suite;
+mod wire;
 
-pub use jars::{
-    EVOSUITE, EVOSUITE_RUNTIME, FRAMEWORK_PACKAGES, JUNIT, JUPITER, PinnedJar, measuring_jars, pinned_jars, toolchain,
-};
-pub use jdk::{Jdk, Jdks};
-pub use modules::{Module, checksum, copier, rehearsal};
+pub use controller::ControllerJvm;
+pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, measuring_jars, pinned_jars, toolchain};
+pub use modules::JavaModule;
+pub use outline::{MethodCall, SourceClass, SourceMethod, SourceOutline};
+pub use suite::{AssessedJavaSuite, ClasspathEntry, GoalMatrix, Submission, TestSet, assess_suite};
+pub use wire::controller::ClassFingerprint;

@@ -10,11 +10,12 @@ use anyhow::{Result, ensure};
 use include_dir::{Dir, DirEntry, File, include_dir};
 use regex_lite::Regex;
 
-use super::jars::{self, ASM, ASM_TREE, JACOCO, JUNIT, JUPITER, PIT, pinned_jars};
-use super::{Jdk, PinnedJar, maven};
+use super::jars::{self, ASM, ASM_TREE, JACOCO, JUNIT, JUPITER, PIT, PinnedJar, pinned_jars};
+use super::jdk::Jdk;
+use super::maven;
 use crate::cache::Cache;
-use crate::files::{self, Links};
-use crate::process::{self, Layout};
+use crate::sandbox::{self, SandboxSpec};
+use crate::util::files::{self, Links};
 
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/jvm/src/main");
 static COPIER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libcopier.so"));
@@ -42,7 +43,7 @@ pub fn rehearsal() -> &'static str {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Module {
+pub enum JavaModule {
     /// Called by instrumented classes.
     Probes,
     /// Runs a suite once.
@@ -61,7 +62,7 @@ pub enum Module {
     Generator,
 }
 
-impl Module {
+impl JavaModule {
     fn name(self) -> &'static str {
         match self {
             Self::Probes => "probes",
@@ -114,7 +115,7 @@ impl Module {
     }
 
     /// A folder with the module's jar and its libraries.
-    pub fn build(self, cache: &Cache, jdk: &Jdk) -> Result<Built> {
+    pub fn build(self, cache: &Cache, jdk: &Jdk) -> Result<BuiltModule> {
         let name = self.name();
         let mut jars = vec![format!("{name}.jar")];
         let libraries = self.libraries().iter().map(maven::input).collect::<Result<Vec<_>>>()?;
@@ -127,7 +128,7 @@ impl Module {
                 .try_for_each(|library| fs::copy(cache.path(library), folder.join(&library.name)).map(drop))?;
             self.compile(cache, jdk, folder, &jars)
         })?;
-        Ok(Built { name, folder, jars })
+        Ok(BuiltModule { name, folder, jars })
     }
 
     fn compile(self, cache: &Cache, jdk: &Jdk, folder: &Path, jars: &[String]) -> Result<()> {
@@ -153,27 +154,27 @@ impl Module {
                 files::write(&classes.path().join(file.path().iter().skip(1).collect::<PathBuf>()), file.contents())?;
             }
         }
-        let javac = process::helper(&jdk.program("javac"), arguments)?;
+        let javac = sandbox::run_helper(&jdk.program("javac"), arguments)?;
         ensure!(javac.success, "JDK {} cannot compile joust's {self:?}:\n{}", jdk.version, javac.output);
         files::pack(classes.path(), &folder.join(&jars[0]), Links::Keep, |_| true)
     }
 }
 
 /// A compiled module.
-pub struct Built {
+pub struct BuiltModule {
     name: &'static str,
     folder: PathBuf,
     jars: Vec<String>,
 }
 
-impl Built {
+impl BuiltModule {
     pub fn on_host(&self) -> Vec<PathBuf> {
         self.jars.iter().map(|jar| self.folder.join(jar)).collect()
     }
 
     /// Makes the module visible in a sandbox, and returns its class path there. Its own jar comes first.
-    pub fn show(&self, layout: &mut Layout) -> Vec<String> {
-        let folder = layout.show(&self.folder, &format!("/joust/{}", self.name));
+    pub fn mount(&self, spec: &mut SandboxSpec) -> Vec<String> {
+        let folder = spec.mount_read_only(&self.folder, &format!("/joust/{}", self.name));
         self.jars.iter().map(|jar| format!("{folder}/{jar}")).collect()
     }
 }

@@ -1,6 +1,5 @@
-//! The round file, and all that can be checked without doing any work.
+//! Reads a round file.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -11,18 +10,16 @@ use serde_untagged::UntaggedEnumVisitor;
 use subjects::yaml::Document;
 use subjects::{JdkChoice, Subject};
 
-use super::tools::ToolLine;
-use crate::exit::refuse;
-use crate::process::Limits;
-use crate::store::MAX_TRIALS;
-use crate::subject::{Finder, check_paths};
-use crate::tool::{Builtin, Description};
-use crate::units::{Count, Seconds};
+use super::definition::{EVOSUITE_JDK, Round, refuse_repeats};
+use super::tool_entry::ToolEntry;
+use crate::java::subject::{SubjectFinder, check_paths};
+use crate::sandbox::Limits;
+use crate::tool::Builtin;
+use crate::util::exit::{locate_refusal, refuse};
+use crate::util::units::{Count, Seconds};
 
 const DEFAULT_BUDGETS: [u64; 4] = [60, 120, 240, 480];
 const DEFAULT_RUNS: u32 = 6;
-/// The only release on which EvoSuite 1.0.6 runs, and one on which all later ones do.
-const EVOSUITE_JDK: u32 = 8;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a round, with the keys tools and subjects")]
@@ -34,8 +31,8 @@ struct RoundFile {
     #[serde(default)]
     limits: Limits,
     benchmarks: Option<PathBuf>,
-    tools: Vec<ToolLine>,
-    subjects: Vec<SubjectLine>,
+    tools: Vec<ToolEntry>,
+    subjects: Vec<SubjectEntry>,
     #[serde(default)]
     jvm_args: Vec<String>,
 }
@@ -43,13 +40,13 @@ struct RoundFile {
 /// An entry under `subjects`: a name, or a name with arguments for all subjects that it stands for.
 #[derive(Deserialize)]
 #[serde(remote = "Self", deny_unknown_fields)]
-struct SubjectLine {
+struct SubjectEntry {
     from: String,
     #[serde(default)]
     jvm_args: Vec<String>,
 }
 
-impl<'de> Deserialize<'de> for SubjectLine {
+impl<'de> Deserialize<'de> for SubjectEntry {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let named = |from: String| Ok(Self { from, jvm_args: Vec::new() });
         UntaggedEnumVisitor::new()
@@ -61,25 +58,12 @@ impl<'de> Deserialize<'de> for SubjectLine {
     }
 }
 
-pub struct Round {
-    pub document: Document,
-    pub rules: Rules,
-    /// Ascending.
-    pub budgets: Vec<u64>,
-    pub runs: u32,
-    pub jdk: Option<JdkChoice>,
-    pub limits: Limits,
-    /// Each with the index of its entry, which the variants of a sweep share.
-    pub tools: Vec<(usize, Description)>,
-    pub subjects: Vec<Subject>,
-}
-
 impl Round {
     pub fn read(path: &Path) -> Result<Self> {
         let document = Document::read(path)?;
         let file: RoundFile = document.parse()?;
         let here = document.resolve("");
-        let at = |key: &str, error| super::placed(error, |problem| document.error(key, problem));
+        let at = |key: &str, error| locate_refusal(error, |problem| document.error(key, problem));
 
         let rules = file
             .rules
@@ -96,7 +80,8 @@ impl Round {
         )?;
         budgets.sort_unstable();
 
-        let finder = Finder { base: here.clone(), benchmarks: file.benchmarks.map(|folder| document.resolve(folder)) };
+        let finder =
+            SubjectFinder { base: here.clone(), benchmarks: file.benchmarks.map(|folder| document.resolve(folder)) };
         let check_arguments = |key: &str, arguments| {
             subjects::check_jvm_args(arguments)
                 .map_err(|(index, problem)| document.error(&format!("{key}[{index}]"), problem))
@@ -121,16 +106,6 @@ impl Round {
         for (index, line) in file.tools.into_iter().enumerate() {
             tools.extend(line.describe(&document, index, &subjects)?.into_iter().map(|tool| (index, tool)));
         }
-        // A sweep goes by its tool's own name.
-        let sweeps = tools
-            .iter()
-            .filter_map(|(index, tool)| Some((tool.variant.as_ref().filter(|it| it.default)?.of.to_string(), *index)));
-        refuse_repeats(
-            &document,
-            "tools",
-            tools.iter().map(|(index, tool)| (tool.name.to_string(), *index)).chain(sweeps),
-            "give each its own `name`",
-        )?;
 
         let needed = tools.iter().any(|(_, tool)| tool.builtin() == Some(Builtin::EvoSuite)).then_some(EVOSUITE_JDK);
         let round = Self {
@@ -142,63 +117,11 @@ impl Round {
             tools,
             subjects,
             document,
+            requires_mutants: true,
         };
-        if round.trial_count() > MAX_TRIALS {
-            let problem =
-                format!("that makes {} trials, over the limit of {MAX_TRIALS}; split the round", round.trial_count());
-            return Err(round.document.error("runs", problem).into());
-        }
-        for subject in &round.subjects {
-            if let Some(JdkChoice::Release(release)) = subject.jdk.as_ref().or(round.jdk.as_ref()) {
-                round.check_jdk(subject, *release)?;
-            }
-        }
+        round.check()?;
         Ok(round)
     }
-
-    pub fn trial_count(&self) -> u64 {
-        (self.tools.len() * self.subjects.len() * self.budgets.len()) as u64 * u64::from(self.runs)
-    }
-
-    /// The first tool of each entry, which has the files of all its variants.
-    pub fn entries(&self) -> impl Iterator<Item = (usize, &Description)> {
-        self.tools.chunk_by(|a, b| a.0 == b.0).map(|variants| (variants[0].0, &variants[0].1))
-    }
-
-    /// Refuses a JDK on which some tool's tests could only fail.
-    pub fn check_jdk(&self, subject: &Subject, release: u32) -> Result<()> {
-        for (_, tool) in &self.tools {
-            if tool.builtin() == Some(Builtin::EvoSuite) && tool.jar.is_none() && release != EVOSUITE_JDK {
-                let problem = format!(
-                    "{} and its tests run only on JDK {EVOSUITE_JDK}, not {release}; write `jdk: {EVOSUITE_JDK}`",
-                    tool.name
-                );
-                let error = if subject.jdk.is_some() {
-                    subject.error("jdk", problem)
-                } else {
-                    self.document.error("jdk", problem)
-                };
-                return Err(error.into());
-            }
-        }
-        Ok(())
-    }
-}
-
-/// Also refuses an empty list. Letter case makes no difference: results may be copied to a disk where it makes none.
-fn refuse_repeats(
-    document: &Document,
-    key: &str,
-    items: impl Iterator<Item = (String, usize)>,
-    remedy: &str,
-) -> Result<()> {
-    let mut seen = HashSet::new();
-    for (name, index) in items {
-        if !seen.insert(name.to_lowercase()) {
-            return Err(document.error(&format!("{key}[{index}]"), format!("{name} is there twice; {remedy}")).into());
-        }
-    }
-    if seen.is_empty() { Err(document.error(key, "the list is empty; add at least one").into()) } else { Ok(()) }
 }
 
 /// A built-in rule set, or a file relative to `base`.

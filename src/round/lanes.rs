@@ -5,7 +5,7 @@ use std::thread;
 
 use anyhow::Result;
 
-use crate::process::cores::Lane;
+use crate::sandbox::cores::Lane;
 
 /// Gives each item to the next free lane, and answers in the items' order. `begin` makes what a lane keeps between items.
 pub fn in_lanes<T: Sync, S, R: Send>(

@@ -1,15 +1,16 @@
-//! Nothing that a tool must not see may lie in anything that it does see.
+//! Refuses a round in which a tool could read a buggy version, the results or another tool.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use subjects::{Subject, Version};
+use subjects::Subject;
 
-use super::Round;
-use crate::exit::refuse;
-use crate::files::{self, Links, real};
-use crate::process::is_visible;
+use super::definition::Round;
+use crate::java::subject::version_paths;
+use crate::sandbox::is_visible;
+use crate::util::exit::refuse;
+use crate::util::files::{self, Links, real};
 
 /// Through which part of a round a folder is seen.
 #[derive(Clone, Copy)]
@@ -25,8 +26,9 @@ impl Round {
         let mut secrets: Vec<(&Path, String)> = out.iter().map(|out| (*out, "the results folder".to_owned())).collect();
         for subject in &self.subjects {
             // A version that is the fixed one is refused for that reason.
-            let fixed = own_paths(&subject.fixed);
-            let own = subject.buggy.iter().flat_map(own_paths).filter(|path| !fixed.contains(path));
+            let fixed = version_paths(&subject.fixed).own();
+            let own =
+                subject.buggy.iter().flat_map(|buggy| version_paths(buggy).own()).filter(|path| !fixed.contains(path));
             secrets.extend(own.map(|path| (path, format!("the buggy version of {}", subject.id))));
         }
         if let Some((path, what)) = secrets.iter().find(|(path, _)| is_visible(&real(path))) {
@@ -68,7 +70,9 @@ impl Round {
         }
         let mut walked = HashSet::new();
         for subject in &self.subjects {
-            for root in paths(&subject.fixed).into_iter().filter(|root| walked.insert(*root)) {
+            let paths = version_paths(&subject.fixed);
+            let roots = paths.own().into_iter().chain(paths.classpath.iter().map(PathBuf::as_path));
+            for root in roots.filter(|root| walked.insert(*root)) {
                 // A subject's links are followed when it is frozen.
                 let links = files::walk(root, Links::Follow).flatten().filter(|(_, entry)| entry.path_is_symlink());
                 let targets = links.map(|(_, entry)| real(entry.path())).chain([real(root)]);
@@ -77,23 +81,4 @@ impl Round {
         }
         seen
     }
-}
-
-/// Without its libraries.
-fn own_paths(version: &Version) -> Vec<&Path> {
-    match version {
-        Version::Sources { sources: path, .. } | Version::Patch { patch: path, .. } => vec![path],
-        Version::Built { sources, classes, .. } => sources.iter().chain([classes]).map(PathBuf::as_path).collect(),
-        _ => Vec::new(),
-    }
-}
-
-fn paths(version: &Version) -> Vec<&Path> {
-    let libraries = match version {
-        Version::Sources { classpath, .. } | Version::Built { classpath, .. } | Version::Maven { classpath, .. } => {
-            &classpath[..]
-        }
-        _ => &[],
-    };
-    own_paths(version).into_iter().chain(libraries.iter().map(PathBuf::as_path)).collect()
 }

@@ -5,16 +5,16 @@ use std::num::NonZeroU32;
 
 use serde::Deserialize;
 
-use super::tools::Problem;
-use crate::files;
-use crate::tool::{Builtin, Description, Kind, Parameter, Variant};
-use crate::units::Count;
+use crate::tool::checks::KeyProblem;
+use crate::tool::{Builtin, Parameter, ToolDescription, ToolKind, Variant};
+use crate::util::files;
+use crate::util::units::Count;
 
 const MAX_VARIANTS: u64 = 10_000;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a sweep, as in {grid: {NAME: [VALUE, VALUE]}}")]
-pub struct Sweep {
+pub struct SweepEntry {
     grid: BTreeMap<Parameter, Vec<String>>,
     #[serde(default)]
     default: BTreeMap<Parameter, String>,
@@ -26,9 +26,9 @@ pub struct Sweep {
 /// For each parameter, the index of a value.
 type Point = Vec<usize>;
 
-impl Sweep {
+impl SweepEntry {
     /// The default comes first.
-    pub fn expand(&self, tool: &Description) -> Result<Vec<Description>, Problem> {
+    pub fn expand(&self, tool: &ToolDescription) -> Result<Vec<ToolDescription>, KeyProblem> {
         self.check(tool).map_err(|problem| (".sweep.grid", problem))?;
         let default = self.default_point().map_err(|problem| (".sweep.default", problem))?;
         let size = self.grid.values().fold(1_u64, |size, values| size.saturating_mul(values.len() as u64));
@@ -47,7 +47,7 @@ impl Sweep {
         [&default].into_iter().chain(&others).map(|point| self.variant(tool, point, *point == default)).collect()
     }
 
-    fn check(&self, tool: &Description) -> Result<(), String> {
+    fn check(&self, tool: &ToolDescription) -> Result<(), String> {
         let mut variables = BTreeSet::new();
         for (name, values) in &self.grid {
             if values.is_empty() || values.iter().any(|value| value.contains('\0')) {
@@ -60,11 +60,11 @@ impl Sweep {
                 return Err(format!("{name} and another would both be {}; rename one", name.variable()));
             }
             match tool.kind {
-                Kind::Builtin(Builtin::Replay) => return Err("replay has no parameters; remove `sweep`".into()),
-                Kind::Builtin(Builtin::Random | Builtin::Guided) if name.as_str() != "tests" => {
+                ToolKind::Builtin(Builtin::Replay) => return Err("replay has no parameters; remove `sweep`".into()),
+                ToolKind::Builtin(Builtin::Random | Builtin::Guided) if name.as_str() != "tests" => {
                     return Err(format!("this tool has no parameter {name}; its only one is `tests`"));
                 }
-                Kind::Builtin(Builtin::Random | Builtin::Guided) => {
+                ToolKind::Builtin(Builtin::Random | Builtin::Guided) => {
                     if let Some(value) = values.iter().find(|value| value.parse::<NonZeroU32>().is_err()) {
                         return Err(format!("{name} cannot be {value:?}; write a whole number from 1"));
                     }
@@ -87,7 +87,7 @@ impl Sweep {
         self.grid.iter().map(index).collect()
     }
 
-    fn variant(&self, tool: &Description, point: &Point, default: bool) -> Result<Description, Problem> {
+    fn variant(&self, tool: &ToolDescription, point: &Point, default: bool) -> Result<ToolDescription, KeyProblem> {
         let parameters: BTreeMap<Parameter, String> =
             self.grid.iter().zip(point).map(|((name, values), &index)| (name.clone(), values[index].clone())).collect();
         let values: Vec<&str> = parameters.values().map(String::as_str).collect();
@@ -98,7 +98,11 @@ impl Sweep {
                 .parse()
                 .map_err(|_| (".name", "this name leaves no room for a variant's; shorten it".to_owned()))?,
         };
-        Ok(Description { name, variant: Some(Variant { of: tool.name.clone(), default, parameters }), ..tool.clone() })
+        Ok(ToolDescription {
+            name,
+            variant: Some(Variant { of: tool.name.clone(), default, parameters }),
+            ..tool.clone()
+        })
     }
 }
 
@@ -106,8 +110,8 @@ impl Sweep {
 fn a_sample_holds_the_default_and_any_smaller_sample() {
     let names = |more: &str| -> Vec<String> {
         let text = format!(r#"{{"grid": {{"a": ["1", "2", "3"], "b": ["x", "y"]}}, "default": {{"a": "2"}}{more}}}"#);
-        let tool = Description::new("t".parse().unwrap(), Kind::Wrapper);
-        let variants = serde_json::from_str::<Sweep>(&text).unwrap().expand(&tool).unwrap();
+        let tool = ToolDescription::new("t".parse().unwrap(), ToolKind::Wrapper);
+        let variants = serde_json::from_str::<SweepEntry>(&text).unwrap().expand(&tool).unwrap();
         variants.iter().map(|variant| variant.name.to_string()).collect()
     };
     assert_eq!(names(""), ["t+2+x", "t+1+x", "t+1+y", "t+2+y", "t+3+x", "t+3+y"]);

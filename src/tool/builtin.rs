@@ -7,11 +7,11 @@ use std::str::FromStr;
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::{Description, Gathered, write_runtool};
+use super::folder::{CopiedEntry, write_runtool};
 use crate::cache::Cache;
-use crate::files;
-use crate::java::{EVOSUITE, EVOSUITE_RUNTIME, Module, maven, pinned_jars};
-use crate::site::Site;
+use crate::java::{EVOSUITE, EVOSUITE_RUNTIME, JavaModule, jdk, maven, pinned_jars};
+use crate::sandbox::Host;
+use crate::util::files;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -52,12 +52,12 @@ impl Builtin {
     }
 
     /// Writes it as any contestant's folder. Returns the jar there that its tests need, if they need one more.
-    pub(super) fn lay_out(self, site: &Site, tool: &Description, root: &Path) -> Result<Option<Gathered>> {
+    pub(super) fn lay_out(self, host: &Host, own_jar: Option<&Path>, root: &Path) -> Result<Option<CopiedEntry>> {
         let mut jars: Vec<(PathBuf, String)> =
-            tool.jar.iter().map(|jar| (jar.clone(), format!("{}.jar", self.name()))).collect();
+            own_jar.iter().map(|&jar| (jar.to_owned(), format!("{}.jar", self.name()))).collect();
         let script = match self {
             Self::Random | Self::Guided => {
-                let built = Module::Generator.build(&site.cache, &site.jdks.choose(None)?)?.on_host();
+                let built = JavaModule::Generator.build(&host.cache, &jdk::choose(None)?)?.on_host();
                 jars.extend(
                     built.iter().map(|jar| (jar.clone(), jar.file_name().unwrap_or_default().display().to_string())),
                 );
@@ -65,11 +65,11 @@ impl Builtin {
             }
             Self::EvoSuite => {
                 if jars.is_empty() {
-                    let fetched = maven::pinned(&site.cache, &pinned_jars(&[EVOSUITE, EVOSUITE_RUNTIME]))?;
+                    let fetched = maven::pinned(&host.cache, &pinned_jars(&[EVOSUITE, EVOSUITE_RUNTIME]))?;
                     jars.extend(
                         fetched
                             .iter()
-                            .map(|jar| site.cache.path(jar))
+                            .map(|jar| host.cache.path(jar))
                             .zip(["evosuite.jar", "runtime.jar"].map(String::from)),
                     );
                 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use regex_lite::{Captures, Regex};
 
-use super::Parameter;
+use super::variant::Parameter;
 
 /// Each is a variable of `runtool-protocol.sh`.
 const PLACEHOLDERS: [&str; 6] = ["class", "classpath", "sources", "budget", "seed", "out"];
@@ -50,7 +50,10 @@ impl FromStr for CommandLine {
                     parameters.push(parameter);
                     word
                 }
-                _ => unknown.insert(found[0].to_owned()).clone(),
+                _ => {
+                    unknown = Some(found[0].to_owned());
+                    String::new()
+                }
             },
         };
         let quote = |word: &String| format!("'{}'", placeholder.replace_all(&word.replace('\'', r"'\''"), &mut fill));

@@ -1,84 +1,24 @@
-//! Checks a contestant's folder, and fits its copy to the sandbox.
+//! Fills a tool's folder, and fits its copy to the sandbox.
 
-use std::fs::{self, File};
-use std::io::Read;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Component, Path};
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result};
 use regex_lite::Regex;
 use walkdir::WalkDir;
 
-use crate::exit::refuse;
-use crate::files::{self, Links};
-use crate::process::{Limits, is_visible};
+use crate::sandbox::Limits;
+use crate::util::exit::refuse;
+use crate::util::files;
 
 /// A tool starts with `temp` empty, whatever an earlier try left there.
 pub(super) fn is_part_of_tool(file: &Path) -> bool {
     !file.starts_with("temp") && !file.iter().any(|part| part == ".git")
 }
 
-/// Says why a folder would fail in every trial, and how to mend it.
-pub fn check_folder(folder: &Path, mounts: &[&Path]) -> Result<(), String> {
-    let runtool = folder.join("runtool");
-    let shown = runtool.display();
-    if !folder.is_dir() {
-        return Err(format!(
-            "{} is not a folder; name the one that holds `runtool`, relative to this file",
-            folder.display()
-        ));
-    }
-    let mut start = Vec::new();
-    File::open(&runtool)
-        .and_then(|file| file.take(256).read_to_end(&mut start))
-        .map_err(|cause| format!("cannot read {shown}: {cause}; a tool's folder holds a program of that name"))?;
-    if runtool.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 == 0) {
-        return Err(format!("{shown} may not be run; mend it with: chmod +x {shown}"));
-    }
-    if start.starts_with(b"\xef\xbb\xbf") {
-        return Err(format!(
-            "{shown} starts with a byte order mark, which hides its #! line; mend it with: dos2unix {shown}"
-        ));
-    }
-    if !start.starts_with(b"#!") && !start.starts_with(b"\x7fELF") {
-        return Err(format!("{shown} does not name its interpreter; begin it with a line such as #!/bin/bash"));
-    }
-    if start.starts_with(b"#!") && start.split(|&byte| byte == b'\n').next().is_some_and(|line| line.ends_with(b"\r")) {
-        return Err(format!("{shown} has Windows (CRLF) line ends; mend it with: sed -i 's/\\r$//' {shown}"));
-    }
-    check_links(folder, mounts)
-}
-
-/// Says which link would lead nowhere in the sandbox. `mounts` are the further paths that it has.
-pub fn check_links(folder: &Path, mounts: &[&Path]) -> Result<(), String> {
-    for (relative, entry) in
-        files::walk(folder, Links::Keep).flatten().filter(|(relative, _)| is_part_of_tool(relative))
-    {
-        let Some(written) = fs::read_link(entry.path()).ok().filter(|_| entry.path().exists()) else { continue };
-        // Only this step is judged. A link that it leads to has its own turn.
-        let holds = if written.is_absolute() {
-            is_visible(&written) || mounts.iter().any(|mount| written.starts_with(mount))
-        } else {
-            let step = |depth: usize, part| match part {
-                Component::ParentDir => depth.checked_sub(1),
-                Component::CurDir => Some(depth),
-                _ => Some(depth + 1),
-            };
-            written.components().try_fold(relative.iter().count() - 1, step).is_some()
-        };
-        if !holds {
-            return Err(format!(
-                "{} links to {}, which the sandbox lacks; put the file itself there, link within the folder, or give \
-                 the tool that place with `mounts`",
-                folder.join(relative).display(),
-                written.display()
-            ));
-        }
-    }
-    Ok(())
-}
-
 /// Refuses a packed tool that its home cannot hold.
-pub(super) fn check_fits(name: &str, packed: &Path, limits: &Limits) -> anyhow::Result<()> {
+pub(super) fn check_fits(name: &str, packed: &Path, limits: &Limits) -> Result<()> {
     let mut archive = files::open_zip(packed)?;
     let (count, page, mut size) = (archive.len(), rustix::param::page_size() as u64, 0);
     for index in 0..count {
@@ -100,7 +40,7 @@ pub(super) fn check_fits(name: &str, packed: &Path, limits: &Limits) -> anyhow::
 
 /// A virtualenv's scripts name the place where it was made. Points them at the copy of a tool's folder, which the tool
 /// sees as `home`.
-pub fn move_virtualenvs(copy: &Path, home: &str) -> anyhow::Result<()> {
+pub fn move_virtualenvs(copy: &Path, home: &str) -> Result<()> {
     let made_at = Regex::new(r#"(?m)^\s*(?:export )?VIRTUAL_ENV=["']?(/[^"'\n]+)"#).expect("the pattern is valid");
     let found = WalkDir::new(copy).max_depth(4).into_iter().flatten().filter(|it| it.file_name() == "pyvenv.cfg");
     for root in found.filter_map(|marker| marker.path().parent().map(Path::to_owned)) {
@@ -121,4 +61,31 @@ pub fn move_virtualenvs(copy: &Path, home: &str) -> anyhow::Result<()> {
         }
     }
     Ok(())
+}
+
+/// A class path entry's name in a tool's folder, and the name that it had.
+pub type CopiedEntry = (String, String);
+
+pub fn true_names(classpath: &[CopiedEntry]) -> BTreeMap<String, String> {
+    classpath.iter().filter(|(kept, _)| kept.ends_with(".jar")).cloned().collect()
+}
+
+/// Copies jars and folders into a tool's folder.
+pub fn copy_classpath(entries: &[PathBuf], root: &Path) -> Result<Vec<CopiedEntry>> {
+    let copy = |(index, entry): (usize, &PathBuf)| {
+        let name = format!(".classpath-{index}{}", if entry.is_dir() { "" } else { ".jar" });
+        if entry.is_dir() {
+            files::copy_tree(entry, &root.join(&name))?;
+        } else {
+            fs::copy(entry, root.join(&name)).with_context(|| files::cannot("copy", entry))?;
+        }
+        Ok((name, entry.file_name().unwrap_or_default().to_string_lossy().into_owned()))
+    };
+    entries.iter().enumerate().map(copy).collect()
+}
+
+pub fn write_runtool(root: &Path, script: &str) -> Result<()> {
+    files::write(&root.join("runtool-protocol.sh"), include_str!("../../tools/runtool-protocol.sh"))?;
+    files::remove(&root.join("runtool"))?;
+    files::write_program(&root.join("runtool"), script)
 }

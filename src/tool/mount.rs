@@ -9,8 +9,8 @@ use anyhow::{Context, Result};
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
-use crate::cache::{Cache, Input};
-use crate::files::{self, Links};
+use crate::cache::{Cache, InputFile};
+use crate::util::files::{self, Links};
 
 /// What the sandbox has there already.
 const TAKEN: &str = "/bin /sbin /lib /lib32 /lib64 /libx32 /proc /dev /tmp /joust /subject /usr/src /etc/passwd \
@@ -52,7 +52,7 @@ impl FromStr for MountPoint {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mount {
     pub at: MountPoint,
-    pub files: Input,
+    pub files: InputFile,
     /// If so, `files` holds it under the name `file`.
     pub is_file: bool,
 }

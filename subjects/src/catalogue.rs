@@ -24,7 +24,7 @@ pub struct Release {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct CatalogueEntry {
     id: Name,
     class: String,
     fixed: Coordinates,
@@ -34,7 +34,7 @@ struct Entry {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Catalogue {
-    subjects: Vec<Entry>,
+    subjects: Vec<CatalogueEntry>,
     releases: BTreeMap<Coordinates, Release>,
 }
 
@@ -45,12 +45,8 @@ static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
 /// Every bundled subject.
 pub fn all() -> Vec<Subject> {
     let document = Arc::new(Document::new("bundled catalogue", ""));
-    let version = |artifact: &Coordinates| Version::Maven {
-        artifact: artifact.clone(),
-        classpath: Vec::new(),
-        dependencies: Default::default(),
-    };
-    let subject = |entry: &Entry| Subject {
+    let version = |artifact: &Coordinates| Version::maven(artifact.clone(), Vec::new());
+    let subject = |entry: &CatalogueEntry| Subject {
         buggy: entry.buggy.as_ref().map(version),
         ..Subject::new(entry.id.clone(), entry.class.clone(), version(&entry.fixed), Arc::clone(&document))
     };

@@ -83,7 +83,27 @@ pub struct Dependencies {
     pub exclude: Vec<String>,
 }
 
+impl Version {
+    /// Classes that are built already.
+    pub fn built(classes: PathBuf, sources: Option<PathBuf>, classpath: Vec<PathBuf>) -> Self {
+        Self::Built { sources, classes, classpath }
+    }
+
+    /// A Maven release with the dependencies that Maven resolves, and those of `classpath`.
+    pub fn maven(artifact: Coordinates, classpath: Vec<PathBuf>) -> Self {
+        Self::Maven { artifact, classpath, dependencies: Dependencies::default() }
+    }
+}
+
 impl Subject {
+    /// A subject that no file describes. Its errors name `origin` in place of a file.
+    pub fn without_file(id: &str, class: &str, fixed: Version, origin: &str) -> Result<Self, Error> {
+        let document = Document::new(origin, "");
+        let id = id.parse().map_err(|problem| document.error("id", problem))?;
+        check_class_name(class).map_err(|problem| document.error("class", problem))?;
+        Ok(Self::new(id, class.to_owned(), fixed, Arc::new(document)))
+    }
+
     pub(crate) fn new(id: Name, class: String, fixed: Version, document: Arc<Document>) -> Self {
         Self {
             id,

@@ -1,5 +1,6 @@
 //! Input files, and errors that point into them.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
@@ -7,10 +8,11 @@ use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use serde::Deserializer;
-use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_saphyr::budget::BudgetBreach;
-use serde_saphyr::{DuplicateKeyPolicy, Error as Limit};
+use serde_saphyr::{DuplicateKeyPolicy, Error as Limit, Spanned};
 
 /// The largest input file, in bytes.
 const MAX_BYTES: u64 = 16 << 20;
@@ -104,22 +106,9 @@ impl Document {
 
     /// Reads the text with a parser that has limits. Any other error is left to the one that knows the keys.
     fn check_limits(&self) -> Result<(), Error> {
-        let options = serde_saphyr::options! {
-            budget: serde_saphyr::budget! {
-                max_depth: MAX_DEPTH,
-                // The scanner reads a little ahead. The depth is then what stops it.
-                flow_nesting_limit: 100 * MAX_DEPTH,
-                max_nodes: MAX_VALUES,
-                max_events: 2 * MAX_VALUES,
-                max_aliases: MAX_VALUES,
-                max_anchors: MAX_VALUES,
-                max_total_scalar_bytes: MAX_EXPANDED,
-                enforce_alias_anchor_ratio: false,
-            },
-            duplicate_keys: DuplicateKeyPolicy::LastWins,
-            with_snippet: false,
+        let Err(cause) = serde_saphyr::from_str_with_options::<IgnoredAny>(&self.text, parser_options()) else {
+            return Ok(());
         };
-        let Err(cause) = serde_saphyr::from_str_with_options::<IgnoredAny>(&self.text, options) else { return Ok(()) };
         let problem = match (cause.budget_breach(), cause.original_error()) {
             (Some(BudgetBreach::Depth { .. }), _) => {
                 format!("brackets are nested over {MAX_DEPTH} deep; check that they pair up")
@@ -138,51 +127,92 @@ impl Document {
 
     /// An error about the value at `key`, written as `tools[1].path`. It has a line if the file has that key.
     pub fn error(&self, key: &str, problem: impl fmt::Display) -> Error {
-        let steps: Vec<&str> = key.split(['.', '[', ']']).filter(|step| !step.is_empty()).collect();
-        let stopped = Seek(&steps).deserialize(serde_yaml::Deserializer::from_str(&self.text)).err();
-        let line = stopped.filter(|stop| stop.to_string().contains(SOUGHT)).and_then(|stop| stop.location());
-        Error { file: self.path.clone(), line: line.map(|place| place.line()), problem: format!("{key}: {problem}") }
+        Error { file: self.path.clone(), line: self.line_of(key), problem: format!("{key}: {problem}") }
+    }
+
+    fn line_of(&self, key: &str) -> Option<usize> {
+        let root: Spanned<Node> = serde_saphyr::from_str_with_options(&self.text, parser_options()).ok()?;
+        let mut steps = key.split(['.', '[', ']']).filter(|step| !step.is_empty());
+        let found = steps.try_fold(&root, |node, step| match &node.value {
+            Node::Mapping(entries) => entries.get(step),
+            Node::Sequence(items) => items.get(step.parse::<usize>().ok()?),
+            Node::Scalar => None,
+        })?;
+        Some(found.defined.line() as usize)
     }
 }
 
-/// Walks to a value and fails there. The parser tells positions only in its errors.
-struct Seek<'a>(&'a [&'a str]);
-
-const SOUGHT: &str = "the sought value";
-
-impl<'de> DeserializeSeed<'de> for Seek<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_any(self)
+fn parser_options() -> serde_saphyr::Options {
+    serde_saphyr::options! {
+        budget: serde_saphyr::budget! {
+            max_depth: MAX_DEPTH,
+            // The scanner reads a little ahead. The depth is then what stops it.
+            flow_nesting_limit: 100 * MAX_DEPTH,
+            max_nodes: MAX_VALUES,
+            max_events: 2 * MAX_VALUES,
+            max_aliases: MAX_VALUES,
+            max_anchors: MAX_VALUES,
+            max_total_scalar_bytes: MAX_EXPANDED,
+            enforce_alias_anchor_ratio: false,
+        },
+        duplicate_keys: DuplicateKeyPolicy::LastWins,
+        with_snippet: false,
     }
 }
 
-impl<'de> Visitor<'de> for Seek<'_> {
-    type Value = ();
+/// The shape of a YAML value, with the position of each part.
+enum Node {
+    Mapping(HashMap<String, Spanned<Node>>),
+    Sequence(Vec<Spanned<Node>>),
+    Scalar,
+}
+
+impl<'de> Deserialize<'de> for Node {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(NodeVisitor)
+    }
+}
+
+/// serde's untagged enums would lose the positions.
+struct NodeVisitor;
+
+impl<'de> Visitor<'de> for NodeVisitor {
+    type Value = Node;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(SOUGHT)
+        f.write_str("any value")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let (step, rest) = self.0.split_first().ok_or_else(|| de::Error::custom(SOUGHT))?;
-        while let Some(key) = map.next_key::<String>()? {
-            if key == *step {
-                map.next_value_seed(Seek(rest))?;
-            } else {
-                map.next_value::<IgnoredAny>()?;
-            }
-        }
-        Ok(())
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Node, A::Error> {
+        Deserialize::deserialize(MapAccessDeserializer::new(map)).map(Node::Mapping)
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let (step, rest) = self.0.split_first().ok_or_else(|| de::Error::custom(SOUGHT))?;
-        for _ in 0..step.parse().unwrap_or(0_usize) {
-            items.next_element::<IgnoredAny>()?;
-        }
-        items.next_element_seed(Seek(rest)).map(drop)
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Node, A::Error> {
+        Deserialize::deserialize(SeqAccessDeserializer::new(items)).map(Node::Sequence)
+    }
+
+    fn visit_unit<E>(self) -> Result<Node, E> {
+        Ok(Node::Scalar)
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<Node, E> {
+        Ok(Node::Scalar)
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<Node, E> {
+        Ok(Node::Scalar)
+    }
+
+    fn visit_u64<E>(self, _: u64) -> Result<Node, E> {
+        Ok(Node::Scalar)
+    }
+
+    fn visit_f64<E>(self, _: f64) -> Result<Node, E> {
+        Ok(Node::Scalar)
+    }
+
+    fn visit_str<E>(self, _: &str) -> Result<Node, E> {
+        Ok(Node::Scalar)
     }
 }
 
@@ -192,8 +222,8 @@ where
     D: Deserializer<'de>,
     T: FromStr<Err: fmt::Display>,
 {
-    struct Scalar<T>(PhantomData<T>);
-    impl<T: FromStr<Err: fmt::Display>> Visitor<'_> for Scalar<T> {
+    struct FromStrVisitor<T>(PhantomData<T>);
+    impl<T: FromStr<Err: fmt::Display>> Visitor<'_> for FromStrVisitor<T> {
         type Value = T;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -204,7 +234,7 @@ where
             text.trim().parse().map_err(E::custom)
         }
     }
-    deserializer.deserialize_str(Scalar(PhantomData))
+    deserializer.deserialize_str(FromStrVisitor(PhantomData))
 }
 
 /// Implements `Deserialize` through [`parsed`] for types that implement [`FromStr`].

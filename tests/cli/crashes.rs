@@ -38,9 +38,7 @@ fn files(root: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 
 /// The scratch folders in the cache that belong to these processes.
 fn scratch_of(pids: &[u32]) -> Vec<String> {
-    let set = |name| std::env::var_os(name).map(PathBuf::from);
-    let cache = set("JOUST_CACHE")
-        .unwrap_or_else(|| set("XDG_CACHE_HOME").unwrap_or(set("HOME").unwrap().join(".cache")).join("joust"));
+    let cache = PathBuf::from(env!("JOUST_CACHE"));
     let names =
         fs::read_dir(cache.join("scratch")).unwrap().map(|entry| entry.unwrap().file_name().display().to_string());
     names.filter(|name| pids.iter().any(|pid| name.starts_with(&format!("{pid}.")))).collect()

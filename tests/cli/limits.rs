@@ -1,4 +1,4 @@
-//! What passes a limit harms only its own trial. The limits under test are small, and bound each of these.
+//! What exceeds a limit harms only its own trial. The limits under test are small, and bound each of these.
 
 use serde_json::{Value, json};
 

@@ -1,117 +1,138 @@
-//! Judges mutants by what the suite does in copies of one JVM.
+//! Judges mutants by what the suite does in copies of one process. `docs/engine.md` explains the method.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::copies::{Control, Copies, Pass};
-use super::{Doubt, Finding};
+use super::finding::{Doubt, MutantFinding};
 use crate::assess::blame::{Blame, FlakyTests, blame};
-use crate::assess::outcome::Why;
-use crate::assess::run::{Failure, Run};
-use crate::assess::suite::StableSuite;
+use crate::assess::outcome::FailureKind;
+use crate::assess::run::{SuiteRun, TestFailure};
+use crate::assess::stable_suite::StableSuite;
 
-/// How many passes may end with nothing decided, before new JVMs take over.
-const IDLE_PASSES: usize = 3;
+/// How many walks in a row may decide nothing, before the reference engine takes over.
+const IDLE_WALKS: usize = 3;
 
-pub type Findings = BTreeMap<usize, Result<Finding, Doubt>>;
+/// A process that runs the suite, and that can be copied between two tests.
+pub trait ProcessCopies {
+    /// Whether the mutant changes a value anywhere in the suite.
+    fn infects(&self, mutant: usize) -> bool;
 
-/// Adds to `findings` as it goes, so that they stand even if the JVM is lost. A mutant that never infects gets none.
-pub fn judge(
+    /// Runs the suite without a mutant. Just before each of these mutants first changes a value, a copy of the process
+    /// runs the rest of the suite with that mutant, until `enough`.
+    fn walk(
+        &mut self,
+        mutants: &[usize],
+        enough: &dyn Fn(usize, &SuiteRun) -> bool,
+        flaky: &FlakyTests,
+        control: ControlRun,
+    ) -> Result<Walk>;
+}
+
+/// How far the run without a mutant goes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ControlRun {
+    /// After each checkpoint it goes on in a copy, as the runs with a mutant do.
+    ToTheEnd,
+    /// It only leads from one checkpoint to the next.
+    ToTheLastCheckpoint,
+}
+
+/// The runs of one walk through the suite.
+pub struct Walk {
+    /// By mutant, from its checkpoint on. A mutant that is missing could not be tried in this walk.
+    pub runs: BTreeMap<usize, SuiteRun>,
+    /// Without a mutant. It ends at the first failure that counts.
+    pub control: SuiteRun,
+}
+
+/// A finding or a doubt, by the mutant's number.
+pub type CopyFindings = BTreeMap<usize, Result<MutantFinding, Doubt>>;
+
+/// Adds to `findings` as it goes, so that they are kept even if the process is lost. A mutant that never infects gets none.
+pub fn judge_in_copies(
     suite: &mut StableSuite,
-    copies: &mut Copies,
-    mutants: &BTreeSet<usize>,
-    findings: &mut Findings,
+    copies: &mut dyn ProcessCopies,
+    mutants: &[usize],
+    findings: &mut CopyFindings,
 ) -> Result<()> {
-    let (mut idle, mut hindrance) = (0, "the mutant matters before the JVM can be copied".to_owned());
+    let process = suite.runner.process_name();
+    let (mut idle_walks, mut hindrance) = (0, format!("the mutant matters before the {process} can be copied"));
     loop {
-        let is_open = |mutant: &usize| !findings.contains_key(mutant) && copies.checkpoint(*mutant).is_some();
+        let is_open = |mutant: &usize| !findings.contains_key(mutant) && copies.infects(*mutant);
         let open: Vec<usize> = mutants.iter().copied().filter(is_open).collect();
-        if open.is_empty() || idle == IDLE_PASSES {
+        if open.is_empty() || idle_walks == IDLE_WALKS {
             findings.extend(open.into_iter().map(|mutant| (mutant, Err(Doubt::of_suite(&hindrance)))));
             return Ok(());
         }
-        let (before, flaky) = (findings.len(), &suite.flaky);
-        let Pass { runs, control } =
-            copies.pass(open, &|_, run| flaky.first_that_counts(run).is_some(), flaky, Control::ToTheEnd)?;
+        let (found_before, flaky) = (findings.len(), &suite.flaky);
+        let Walk { runs, control } =
+            copies.walk(&open, &|_, run| flaky.first_that_counts(run).is_some(), flaky, ControlRun::ToTheEnd)?;
         let mut failures = BTreeMap::new();
-        for (mutant, run) in &runs {
-            match first_look(run, &control, flaky) {
-                Look::Found(finding) => drop(findings.insert(*mutant, finding)),
-                Look::Fails(failure) => drop(failures.insert(*mutant, failure)),
-                Look::Open => {}
+        for (&mutant, run) in &runs {
+            match flaky.first_that_counts(run).or(run.cut_short_by()) {
+                None => {
+                    findings.insert(mutant, Ok(MutantFinding::Survives { reached: true }));
+                }
+                Some(failure) if failure.why != FailureKind::Failed || failure.exhausted => {
+                    findings.insert(mutant, Err(doubt_for_limits(failure, &control, process)));
+                }
+                Some(failure) if passes_in(&control, failure) => {
+                    failures.insert(mutant, failure);
+                }
+                // The control run did not get so far, so the mutant waits for the next walk.
+                Some(_) => {}
             }
         }
         if let Some(failure) = flaky.first_that_counts(&control) {
-            hindrance =
-                format!("{} {} in a copy of the JVM: {}", suite.name(&failure.tests), failure.why, failure.message);
+            let test = suite.name(&failure.tests);
+            hindrance = format!("{test} {} in a copy of the {process}: {}", failure.why, failure.message);
         }
         confirm(suite, copies, failures, &control, findings)?;
-        idle = if findings.len() == before { idle + 1 } else { 0 };
+        idle_walks = if findings.len() == found_before { idle_walks + 1 } else { 0 };
     }
 }
 
-enum Look<'a> {
-    Found(Result<Finding, Doubt>),
-    /// In a test that passes in the control.
-    Fails(&'a Failure),
-    /// The control did not get so far.
-    Open,
+fn passes_in(control: &SuiteRun, failure: &TestFailure) -> bool {
+    control.is_past(failure) && control.failure_of(&failure.tests).is_none()
 }
 
-fn first_look<'a>(run: &'a Run, control: &Run, flaky: &FlakyTests) -> Look<'a> {
-    let Some(failure) = flaky.first_that_counts(run).or(run.cut_short_by()) else {
-        return Look::Found(Ok(Finding::Survives { reached: true }));
-    };
-    let passes_in_control = control.is_past(failure) && control.failure_of(&failure.tests).is_none();
-    let seen_failing = passes_in_control.then(|| failure.tests.clone());
-    match failure.why {
-        Why::Failed if !failure.exhausted => {
-            if passes_in_control {
-                Look::Fails(failure)
-            } else {
-                Look::Open
-            }
-        }
-        Why::Failed => Look::Found(Err(Doubt::of_mutant(
-            "a test runs out of stack, memory or its own time with the mutant",
-            seen_failing,
-        ))),
-        _ => Look::Found(Err(Doubt {
-            may_be_endless: true,
-            ..Doubt::of_mutant("a test runs far longer with the mutant, or ends the JVM", seen_failing)
-        })),
+/// Instrumented code in a copy uses more time and stack than the mutant alone would, so running out of them is no kill.
+fn doubt_for_limits(failure: &TestFailure, control: &SuiteRun, process: &str) -> Doubt {
+    let seen_failing = passes_in(control, failure).then(|| failure.tests.clone());
+    if failure.why == FailureKind::Failed {
+        return Doubt::of_mutant("a test runs out of stack, memory or its own time with the mutant", seen_failing);
     }
+    let reason = format!("a test runs far longer with the mutant, or ends the {process}");
+    Doubt { may_be_endless: true, ..Doubt::of_mutant(&reason, seen_failing) }
 }
 
-/// Has each failure repeat in a pass of its own: two copies from one checkpoint would draw the same random numbers.
+/// Each failure must repeat in a walk of its own: two copies from one checkpoint would draw the same random numbers.
 fn confirm(
     suite: &mut StableSuite,
-    copies: &mut Copies,
-    mut failures: BTreeMap<usize, &Failure>,
-    control: &Run,
-    findings: &mut Findings,
+    copies: &mut dyn ProcessCopies,
+    mut failures: BTreeMap<usize, &TestFailure>,
+    control: &SuiteRun,
+    findings: &mut CopyFindings,
 ) -> Result<()> {
     let mut repeats = 0;
     while repeats < suite.flaky.repeats() && !failures.is_empty() {
-        let enough = |mutant: usize, run: &Run| run.settles(failures[&mutant]);
-        let Pass { runs, .. } =
-            copies.pass(failures.keys().copied(), &enough, &suite.flaky, Control::ToTheLastCheckpoint)?;
+        let mutants: Vec<usize> = failures.keys().copied().collect();
+        let enough = |mutant: usize, run: &SuiteRun| run.settles(failures[&mutant]);
+        let Walk { runs, .. } = copies.walk(&mutants, &enough, &suite.flaky, ControlRun::ToTheLastCheckpoint)?;
         repeats += 1;
-        failures.retain(|mutant, failure| {
-            match runs.get(mutant).map_or(Blame::Open, |run| blame(failure, control, [run])) {
-                Blame::Change => true,
-                Blame::Test(check) => {
-                    suite.flaky.note(&failure.tests, check, &failure.message);
-                    false
+        for (mutant, failure) in std::mem::take(&mut failures) {
+            match runs.get(&mutant).map_or(Blame::Undecided, |run| blame(failure, control, [run])) {
+                Blame::Change => {
+                    failures.insert(mutant, failure);
                 }
-                Blame::Open => false,
+                Blame::FlakyTest(reason) => suite.flaky.note(&failure.tests, reason, &failure.message),
+                Blame::Undecided => {}
             }
-        });
+        }
     }
-    let kill = |(mutant, failure): (usize, &Failure)| {
-        (mutant, Ok(Finding::Killed { by: failure.tests.clone(), timed_out: false }))
-    };
-    findings.extend(failures.into_iter().map(kill));
+    for (mutant, failure) in failures {
+        findings.insert(mutant, Ok(MutantFinding::Killed { by: failure.tests.clone(), timed_out: false }));
+    }
     Ok(())
 }

@@ -1,271 +1,180 @@
-//! Decides each mutant's verdict. The default engine asks the worker, then copies of a JVM, and last a new JVM.
+//! Gives each mutant its verdict.
+//!
+//! [`reference`] defines a kill. The default engine first lets the language's [`FastEngine`] judge what it can, and
+//! leaves the rest to the reference engine.
 
-pub mod copies;
-mod definition;
+mod finding;
 mod in_copies;
-mod preload;
-pub mod worker;
+mod reference;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use anyhow::Result;
+use tracing::warn;
 
-use super::launch::{Launch, Plugin};
-use super::outcome::{Engine, Status, Verdict, Way};
-use super::run::Watch;
-use super::suite::StableSuite;
-use super::{coverage, new_jvm};
-use crate::console;
-use crate::subject::Classes;
-use copies::{Copies, Uncopyable};
-use worker::{Answer, Worker};
+pub use finding::{Doubt, MutantFinding};
+pub use in_copies::{ControlRun, CopyFindings, ProcessCopies, Walk, judge_in_copies};
 
-/// What one way of judging found.
-enum Finding {
-    Survives { reached: bool },
-    Killed { by: Range<usize>, timed_out: bool },
+use super::outcome::{Engine, JudgedBy, MutantStatus, MutantVerdict};
+use super::stable_suite::StableSuite;
+use crate::util::progress;
+use crate::util::text::escape_line;
+
+/// A language's faster ways to the verdicts of the reference engine.
+pub trait FastEngine {
+    /// Decides as many of the judge's open mutants as it can, and says why it cannot decide the others.
+    fn judge_quickly(&self, judge: &mut MutantJudge) -> Result<()>;
+
+    /// Whether a new process, with the mutant from its start, comes to a loop in this test that provably cannot end.
+    /// That saves waiting for `limits.test`.
+    fn proves_endless(&self, suite: &StableSuite, mutant: usize, test: usize) -> Result<bool>;
 }
 
-/// Why a mutant needs a new JVM.
-#[derive(Clone)]
-struct Doubt {
-    reason: String,
-    /// False if the cause is in what the mutant does, as it is for a few mutants of most classes.
-    is_the_suites: bool,
-    /// The tests that failed or overran with the mutant, and passed without it.
-    seen_failing: Option<Range<usize>>,
-    may_be_endless: bool,
+/// The verdicts so far, by the mutant's number.
+#[derive(Default)]
+pub struct MutantVerdicts(BTreeMap<usize, VerdictWithKillers>);
+
+struct VerdictWithKillers {
+    verdict: MutantVerdict,
+    killers: Option<Range<usize>>,
 }
 
-impl Doubt {
-    fn of_suite(reason: &str) -> Self {
-        Self { reason: reason.to_owned(), is_the_suites: true, seen_failing: None, may_be_endless: false }
-    }
-
-    fn of_mutant(reason: &str, seen_failing: Option<Range<usize>>) -> Self {
-        Self { is_the_suites: false, seen_failing, ..Self::of_suite(reason) }
-    }
-}
-
-/// The verdicts so far, and what has been seen on the way.
-pub struct Judged {
-    /// With the tests that kill the mutant.
-    verdicts: BTreeMap<usize, (Verdict, Option<Range<usize>>)>,
-    /// JaCoCo's probes, if a run that passed has given them.
-    pub coverage: Option<Vec<String>>,
-}
-
-impl Judged {
-    pub fn new() -> Self {
-        Self { verdicts: BTreeMap::new(), coverage: None }
-    }
-
+impl MutantVerdicts {
     /// Judges the mutants that have no verdict, or whose killer has been found flaky, until there are none.
-    pub fn settle(&mut self, suite: &mut StableSuite, engine: Engine) -> Result<()> {
+    pub fn judge_all(&mut self, suite: &mut StableSuite, engine: Engine, fast: &dyn FastEngine) -> Result<()> {
         loop {
-            self.verdicts.retain(|_, (_, killers)| killers.as_ref().is_none_or(|tests| suite.flaky.counts(tests)));
-            let all = 0..suite.stage.subject.mutants.list.len();
-            let open: BTreeSet<usize> = all.filter(|mutant| !self.verdicts.contains_key(mutant)).collect();
+            self.0.retain(|_, it| it.killers.as_ref().is_none_or(|tests| suite.flaky.counts(tests)));
+            let open: BTreeSet<usize> =
+                (0..suite.runner.mutant_count()).filter(|mutant| !self.0.contains_key(mutant)).collect();
             if open.is_empty() {
                 return Ok(());
             }
-            let mut judge = Judge { suite, judged: self, open, doubts: BTreeMap::new() };
+            let mut judge = MutantJudge { suite, verdicts: self, open, doubts: BTreeMap::new() };
             if judge.suite.tests.is_empty() {
-                judge.spare(|_| false);
+                for number in judge.open() {
+                    judge.decide_unaffected(number, false);
+                }
             } else if engine == Engine::Reference {
-                judge.by_definition()?;
+                judge.judge_all_by_reference()?;
             } else {
-                judge.in_worker()?;
-                judge.in_copies()?;
-                judge.in_new_jvms()?;
+                fast.judge_quickly(&mut judge)?;
+                judge.doubt_all("the fast engine cannot try it");
+                judge.judge_doubts_by_reference(fast)?;
             }
         }
     }
 
     /// In the order of the subject's list.
-    pub fn into_verdicts(self) -> Vec<Verdict> {
-        self.verdicts.into_values().map(|(verdict, _)| verdict).collect()
+    pub fn into_list(self) -> Vec<MutantVerdict> {
+        self.0.into_values().map(|it| it.verdict).collect()
     }
 }
 
-/// Hands mutants from one way to the next.
-struct Judge<'a, 'b> {
-    suite: &'a mut StableSuite<'b>,
-    judged: &'a mut Judged,
+/// Keeps track of the mutants while they go from one engine to the next.
+pub struct MutantJudge<'a, 'b> {
+    pub suite: &'a mut StableSuite<'b>,
+    verdicts: &'a mut MutantVerdicts,
     open: BTreeSet<usize>,
-    /// The mutants that wait for a new JVM.
+    /// The mutants that wait for the reference engine.
     doubts: BTreeMap<usize, Doubt>,
 }
 
-impl Judge<'_, '_> {
-    fn by_definition(&mut self) -> Result<()> {
-        let (stage, count) = (self.suite.stage, self.open.len());
-        let (probes, passed) = coverage::sites(stage, self.suite.tests)?;
-        for (done, number) in self.open.clone().into_iter().enumerate() {
-            stage.status.show(&format!("trying mutants in new JVMs: {done} of {count}"));
-            let in_schema = stage.subject.mutants.list[number].sites.iter().any(|&site| probes.sites[site].is_some());
-            let finding = match definition::judge(self.suite, number, None)? {
-                // Where a mutant removes an instruction, its own class file may report the next one.
-                Finding::Survives { reached } => Finding::Survives { reached: in_schema || reached && !passed },
-                kill => kill,
-            };
-            self.record(number, finding, Way::NewJvm, None);
-        }
-        Ok(())
+impl MutantJudge<'_, '_> {
+    /// The mutants that have neither a verdict nor a doubt.
+    pub fn open(&self) -> Vec<usize> {
+        self.open.iter().copied().collect()
     }
 
-    fn in_worker(&mut self) -> Result<()> {
-        let (stage, tests) = (self.suite.stage, self.suite.tests);
-        let Some(mut worker) = Worker::start(stage, tests)? else { return Ok(()) };
-        self.judged.coverage = Some(worker.coverage.clone());
-        self.spare(|site| worker.sites.contains(&site));
-        let open = self.open.clone();
-        for (done, &number) in
-            open.iter().enumerate().filter(|(_, number)| Worker::can_try(&stage.subject.mutants.list[**number]))
-        {
-            stage.status.show(&format!("trying mutants in the worker: {done} of {}", open.len()));
-            if worker.spent {
-                let Some(next) = Worker::start(stage, tests)? else { return Ok(()) };
-                worker = next;
-            }
-            match worker.try_mutant(stage, number, &mut self.suite.flaky)? {
-                Answer::Ran { in_order, killer, endless } => {
-                    let kill = |test| Finding::Killed { by: test..test + 1, timed_out: endless };
-                    let finding = killer.map_or(Finding::Survives { reached: true }, kill);
-                    self.record(number, finding, if in_order { Way::InOrder } else { Way::Selected }, None);
-                }
-                Answer::Exhausted { reason, test } => {
-                    self.doubt(number, Doubt::of_mutant(&reason, test.map(|test| test..test + 1)))
-                }
-                Answer::Unsure => {}
-            }
-        }
-        Ok(())
+    pub fn decide(&mut self, number: usize, finding: MutantFinding, way: JudgedBy) {
+        self.record(number, finding, way, None);
     }
 
-    fn in_copies(&mut self) -> Result<()> {
-        if self.open.is_empty() {
-            return Ok(());
-        }
-        let mut findings = in_copies::Findings::new();
-        let outcome = self.copy(&mut findings);
-        for (number, finding) in findings {
-            match finding {
-                Ok(finding) => self.record(number, finding, Way::Copy, None),
-                Err(doubt) => self.doubt(number, doubt),
-            }
-        }
-        let Err(error) = outcome else { return Ok(()) };
-        let Uncopyable(reason) = error.downcast()?;
-        let (probes, passed) = coverage::sites(self.suite.stage, self.suite.tests)?;
-        if passed {
-            self.spare(|site| probes.sites[site].is_some());
-            self.judged.coverage.get_or_insert(probes.coverage);
-        }
-        self.open.clone().into_iter().for_each(|number| self.doubt(number, Doubt::of_suite(&reason)));
-        Ok(())
+    /// For a mutant that a passing run has shown to change no value, whether or not a test reaches it.
+    pub fn decide_unaffected(&mut self, number: usize, reached: bool) {
+        let way = if reached { JudgedBy::Uninfected } else { JudgedBy::Unreached };
+        self.decide(number, MutantFinding::Survives { reached }, way);
     }
 
-    fn copy(&mut self, findings: &mut in_copies::Findings) -> Result<()> {
-        let (stage, mutants) = (self.suite.stage, &self.suite.stage.subject.mutants.list);
-        stage.status.show("finding where each mutant first matters");
-        let mut copies = Copies::start(stage, self.suite.tests, &mut self.suite.flaky)?;
-        self.judged.coverage.get_or_insert(copies.probes.coverage.clone());
-        let switched = self.open.iter().copied().filter(|&number| mutants[number].switched).collect();
-        in_copies::judge(self.suite, &mut copies, &switched, findings)?;
-        self.open.retain(|number| !findings.contains_key(number));
-        self.spare(|site| copies.probes.sites.get(site).is_some_and(Option::is_some));
-        self.open
-            .clone()
-            .into_iter()
-            .for_each(|number| self.doubt(number, Doubt::of_suite("its method has no room for a switch")));
-        Ok(())
-    }
-
-    fn in_new_jvms(&mut self) -> Result<()> {
-        self.announce_slow_way();
-        let doubts = std::mem::take(&mut self.doubts);
-        for (done, (&number, doubt)) in doubts.iter().enumerate() {
-            self.suite.stage.status.show(&format!("trying mutants in new JVMs: {done} of {}", doubts.len()));
-            let suspect = doubt.seen_failing.as_ref().filter(|tests| self.suite.flaky.counts(tests));
-            let finding = match suspect {
-                Some(tests) if doubt.may_be_endless && self.is_proven_endless(number, tests)? => {
-                    Finding::Killed { by: tests.clone(), timed_out: true }
-                }
-                // Where chance is in sight, one earlier failure is too few.
-                _ => definition::judge(self.suite, number, suspect.filter(|_| self.suite.flaky.repeats() == 1))?,
-            };
-            let finding = match finding {
-                Finding::Survives { reached } => Finding::Survives { reached: reached || doubt.seen_failing.is_some() },
-                kill => kill,
-            };
-            self.record(number, finding, Way::NewJvm, Some(&doubt.reason));
-        }
-        Ok(())
-    }
-
-    /// Whether a new JVM, with the mutant from its start, comes to a loop in this test that cannot end.
-    fn is_proven_endless(&self, mutant: usize, tests: &Range<usize>) -> Result<bool> {
-        let (stage, test) = (self.suite.stage, tests.start);
-        let launch = Launch { plugin: Some(Plugin::LoopProver { mutant, test }), ..Launch::of(Classes::Schema) };
-        let limit = stage.test_limit();
-        let patience =
-            |running| if running == Some(test) { 2 * self.suite.times.allowance(running, limit / 2) } else { limit };
-        let watch = Watch {
-            patience: &patience,
-            enough: &|run| run.endless.is_some() || !run.failures.is_empty() || run.finished.contains(&test),
-        };
-        Ok(tests.len() == 1 && {
-            let run = new_jvm::run_watched(stage, launch, self.suite.tests, watch)?;
-            run.endless == Some(true) && run.used
-        })
-    }
-
-    fn announce_slow_way(&self) {
-        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        for doubt in self.doubts.values().filter(|doubt| doubt.is_the_suites) {
-            *counts.entry(&doubt.reason).or_default() += 1;
-        }
-        for (reason, count) in counts {
-            console::warn(&format!(
-                "{}: {count} mutant(s) take the slow way, a new JVM each, because {}",
-                self.suite.stage.label(),
-                console::inline(reason)
-            ));
-        }
-    }
-
-    /// Gives their verdicts to the mutants that a passing run has shown to change nothing.
-    fn spare(&mut self, is_reached: impl Fn(usize) -> bool) {
-        for number in self.open.clone() {
-            let mutant = &self.suite.stage.subject.mutants.list[number];
-            if !mutant.infections.iter().any(|&site| is_reached(site)) {
-                let reached = mutant.sites.iter().any(|&site| is_reached(site));
-                self.record(
-                    number,
-                    Finding::Survives { reached },
-                    if reached { Way::Uninfected } else { Way::Unreached },
-                    None,
-                );
-            }
-        }
-    }
-
-    fn doubt(&mut self, number: usize, doubt: Doubt) {
+    /// Leaves a mutant to the reference engine.
+    pub fn doubt(&mut self, number: usize, doubt: Doubt) {
         self.open.remove(&number);
         self.doubts.insert(number, doubt);
     }
 
-    fn record(&mut self, number: usize, finding: Finding, way: Way, because: Option<&str>) {
+    /// Leaves all open mutants to the reference engine, for a reason that lies in the suite.
+    pub fn doubt_all(&mut self, reason: &str) {
+        for number in self.open() {
+            self.doubt(number, Doubt::of_suite(reason));
+        }
+    }
+
+    fn judge_all_by_reference(&mut self) -> Result<()> {
+        let (open, in_schema) = (self.open(), self.suite.runner.reached_mutants(self.suite.tests)?);
+        for (done, &number) in open.iter().enumerate() {
+            self.show_progress(done, open.len());
+            let mut finding = reference::judge(self.suite, number, None)?;
+            if let MutantFinding::Survives { reached } = &mut finding {
+                // A mutant that removes an instruction may report the next one instead, so its own word counts only
+                // where the other run is incomplete.
+                *reached = in_schema.mutants.contains(&number) || *reached && !in_schema.is_complete;
+            }
+            self.decide(number, finding, JudgedBy::NewProcess);
+        }
+        Ok(())
+    }
+
+    fn judge_doubts_by_reference(&mut self, fast: &dyn FastEngine) -> Result<()> {
+        self.warn_of_slow_way();
+        let doubts = std::mem::take(&mut self.doubts);
+        for (done, (&number, doubt)) in doubts.iter().enumerate() {
+            self.show_progress(done, doubts.len());
+            let suspect = doubt.seen_failing.as_ref().filter(|tests| self.suite.flaky.counts(tests));
+            let looping = suspect.filter(|tests| doubt.may_be_endless && tests.len() == 1);
+            let mut finding = match looping {
+                Some(test) if fast.proves_endless(self.suite, number, test.start)? => {
+                    MutantFinding::Killed { by: test.clone(), timed_out: true }
+                }
+                // In a suite with flaky tests, the fast engine's failure is not enough as the repeat.
+                _ => reference::judge(self.suite, number, suspect.filter(|_| self.suite.flaky.repeats() == 1))?,
+            };
+            if let MutantFinding::Survives { reached } = &mut finding {
+                *reached |= doubt.seen_failing.is_some();
+            }
+            self.record(number, finding, JudgedBy::NewProcess, Some(doubt.reason.clone()));
+        }
+        Ok(())
+    }
+
+    fn show_progress(&self, done: usize, total: usize) {
+        progress::status(&format!("trying mutants in new {}s: {done} of {total}", self.suite.runner.process_name()));
+    }
+
+    fn warn_of_slow_way(&self) {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        for doubt in self.doubts.values().filter(|doubt| doubt.is_caused_by_suite) {
+            *counts.entry(&doubt.reason).or_default() += 1;
+        }
+        let (suite, process) = (self.suite.runner.label(), self.suite.runner.process_name());
+        for (reason, count) in counts {
+            warn!(
+                "{suite}: {count} mutant(s) take the slow way, a new {process} each, because {}",
+                escape_line(reason)
+            );
+        }
+    }
+
+    fn record(&mut self, number: usize, finding: MutantFinding, way: JudgedBy, because: Option<String>) {
         let (status, killers) = match finding {
-            Finding::Survives { reached } => (if reached { Status::Survived } else { Status::NotCovered }, None),
-            Finding::Killed { by, timed_out } => (if timed_out { Status::TimedOut } else { Status::Killed }, Some(by)),
+            MutantFinding::Survives { reached: true } => (MutantStatus::Survived, None),
+            MutantFinding::Survives { reached: false } => (MutantStatus::NotCovered, None),
+            MutantFinding::Killed { by, timed_out: true } => (MutantStatus::TimedOut, Some(by)),
+            MutantFinding::Killed { by, timed_out: false } => (MutantStatus::Killed, Some(by)),
         };
         let killer = killers.as_ref().map(|tests| self.suite.name(tests));
         self.open.remove(&number);
-        self.judged
-            .verdicts
-            .insert(number, (Verdict { status, killer, way, because: because.map(str::to_owned) }, killers));
+        self.verdicts
+            .0
+            .insert(number, VerdictWithKillers { verdict: MutantVerdict { status, killer, way, because }, killers });
     }
 }

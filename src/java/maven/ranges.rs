@@ -8,16 +8,16 @@ use std::path::{Path, PathBuf};
 use roxmltree::{Document, Node};
 
 /// A group id and an artifact id.
-pub type Library = (String, String);
+pub type LibraryId = (String, String);
 
 /// For each library among these jars that one of them asks for by a range, the oldest release that all such ranges hold.
 /// The jars lie in Maven's local repository, which has their POMs and the lists of releases.
-pub fn oldest_releases(jars: &[PathBuf]) -> BTreeMap<Library, String> {
-    let mut asked: BTreeMap<Library, Vec<String>> = BTreeMap::new();
+pub fn oldest_releases(jars: &[PathBuf]) -> BTreeMap<LibraryId, String> {
+    let mut asked: BTreeMap<LibraryId, Vec<String>> = BTreeMap::new();
     for (library, range) in jars.iter().filter_map(|jar| jar.parent()).flat_map(ranges_in) {
         asked.entry(library).or_default().push(range);
     }
-    let oldest = |(library, ranges): (Library, Vec<String>)| {
+    let oldest = |(library, ranges): (LibraryId, Vec<String>)| {
         let own = Path::new(&library.0.replace('.', "/")).join(&library.1);
         let folder = jars.iter().filter_map(|jar| jar.ancestors().nth(2)).find(|folder| folder.ends_with(&own))?;
         let fitting = releases(folder).into_iter().filter(|release| ranges.iter().all(|range| holds(range, release)));
@@ -37,7 +37,7 @@ fn texts(folder: &Path, wanted: impl Fn(&str) -> bool) -> Vec<String> {
     files.filter_map(|file| Some(String::from_utf8_lossy(&fs::read(file.path()).ok()?).into_owned())).collect()
 }
 
-fn ranges_in(release: &Path) -> Vec<(Library, String)> {
+fn ranges_in(release: &Path) -> Vec<(LibraryId, String)> {
     let range = |node: Node| {
         let text = |name| child_text(node, name).map(str::to_owned);
         let is_passed_on = node.has_tag_name("dependency") && child_text(node, "scope") != Some("test");

@@ -7,13 +7,14 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use subjects::{Coordinates, Dependencies, catalogue};
+use tracing::info;
 
-use super::ranges::{self, Library, child_text};
-use super::{DEPENDENCY_PLUGIN, copy, element, file_name, pinned, run};
-use crate::cache::{Cache, Input};
-use crate::exit::{BadInput, refuse};
-use crate::java::PinnedJar;
-use crate::{console, files};
+use super::commands::{DEPENDENCY_PLUGIN, copy, element, file_name, pinned, run};
+use super::ranges::{self, LibraryId, child_text};
+use crate::cache::{Cache, InputFile};
+use crate::java::jars::PinnedJar;
+use crate::util::exit::{BadInput, refuse};
+use crate::util::files;
 
 const HELP_PLUGIN: &str = "org.apache.maven.plugins:maven-help-plugin:3.5.1";
 /// An older release of one library may have other ranges for the next. This many rounds settle that.
@@ -21,18 +22,18 @@ const MAX_ROUNDS: usize = 8;
 
 /// The files of a release.
 #[derive(Serialize, Deserialize)]
-pub struct Release {
-    pub jar: Input,
-    pub sources: Option<Input>,
-    pub classpath: Vec<Input>,
+pub struct MavenRelease {
+    pub jar: InputFile,
+    pub sources: Option<InputFile>,
+    pub classpath: Vec<InputFile>,
     /// Those of the class path that its users do without.
-    pub optional: Vec<Input>,
+    pub optional: Vec<InputFile>,
     /// What could not be had.
     pub warnings: Vec<String>,
 }
 
 /// Gets a release with its sources and all that it was compiled against.
-pub fn release(cache: &Cache, artifact: &Coordinates, choices: &Dependencies) -> Result<Release> {
+pub fn release(cache: &Cache, artifact: &Coordinates, choices: &Dependencies) -> Result<MavenRelease> {
     let as_bundled = *choices == Dependencies::default();
     if let Some(known) = catalogue::release(artifact).filter(|known| known.sources.is_some() && as_bundled) {
         let own = artifact.to_string();
@@ -49,7 +50,7 @@ pub fn release(cache: &Cache, artifact: &Coordinates, choices: &Dependencies) ->
         }
         let mut inputs = pinned(cache, &jars)?;
         let classpath = inputs.split_off(2);
-        return Ok(Release {
+        return Ok(MavenRelease {
             sources: inputs.pop(),
             jar: inputs.remove(0),
             classpath,
@@ -59,7 +60,7 @@ pub fn release(cache: &Cache, artifact: &Coordinates, choices: &Dependencies) ->
     }
     let pins: Vec<String> = choices.pin.iter().map(Coordinates::to_string).collect();
     let key = format!("{artifact}-{:.16}", files::fingerprint(&(pins, &choices.exclude)));
-    let remembered = || -> Result<(PathBuf, Release)> {
+    let remembered = || -> Result<(PathBuf, MavenRelease)> {
         let write =
             |folder: &Path| files::write_json(&folder.join("release.json"), &resolve(cache, artifact, choices)?);
         let folder = cache.entry("maven", &key, write)?;
@@ -77,7 +78,7 @@ pub fn release(cache: &Cache, artifact: &Coordinates, choices: &Dependencies) ->
 }
 
 /// Gets a release's own jar alone.
-pub fn jar(cache: &Cache, artifact: &Coordinates) -> Result<Input> {
+pub fn jar(cache: &Cache, artifact: &Coordinates) -> Result<InputFile> {
     match catalogue::release(artifact) {
         Some(known) => Ok(pinned(
             cache,
@@ -88,10 +89,10 @@ pub fn jar(cache: &Cache, artifact: &Coordinates) -> Result<Input> {
     }
 }
 
-fn resolve(cache: &Cache, artifact: &Coordinates, choices: &Dependencies) -> Result<Release> {
-    console::note(&format!("fetching {artifact}"));
+fn resolve(cache: &Cache, artifact: &Coordinates, choices: &Dependencies) -> Result<MavenRelease> {
+    info!("fetching {artifact}");
     let scratch = cache.scratch()?;
-    let request = Request { folder: scratch.path(), choices };
+    let request = Resolver { folder: scratch.path(), choices };
     let own = request.dependency(&element(artifact, None));
     let required = request.classpath(&own)?;
     // A library's users do without its optional and provided dependencies, but its own classes may not.
@@ -109,12 +110,12 @@ fn resolve(cache: &Cache, artifact: &Coordinates, choices: &Dependencies) -> Res
         }
     }
     let add = |jar: &Path| cache.add_file(&jar.file_name().unwrap_or_default().to_string_lossy(), jar);
-    let mut classpath: Vec<Input> = jars.iter().map(|jar| add(jar)).collect::<Result<_>>()?;
+    let mut classpath: Vec<InputFile> = jars.iter().map(|jar| add(jar)).collect::<Result<_>>()?;
     // The folder above a jar's is that of its library, whichever the release.
     let is_required = |jar: &Path| required.iter().any(|other| other.ancestors().nth(2) == jar.ancestors().nth(2));
     let optional = jars.iter().zip(&classpath).filter(|(jar, _)| !is_required(jar)).map(|(_, it)| it.clone()).collect();
     let sources = fetch_sources(scratch.path(), artifact)?.map(|jar| add(&jar)).transpose()?;
-    Ok(Release { jar: classpath.remove(0), sources, classpath, optional, warnings })
+    Ok(MavenRelease { jar: classpath.remove(0), sources, classpath, optional, warnings })
 }
 
 fn fetch_sources(folder: &Path, artifact: &Coordinates) -> Result<Option<PathBuf>> {
@@ -128,12 +129,12 @@ fn fetch_sources(folder: &Path, artifact: &Coordinates) -> Result<Option<PathBuf
 }
 
 /// Calls of Maven that follow a subject's choices.
-struct Request<'a> {
+struct Resolver<'a> {
     folder: &'a Path,
     choices: &'a Dependencies,
 }
 
-impl Request<'_> {
+impl Resolver<'_> {
     /// Completes the elements that name an artifact.
     fn dependency(&self, elements: &str) -> String {
         let exclusion = |(group, artifact)| {
@@ -146,7 +147,7 @@ impl Request<'_> {
     /// The jars for some dependencies, the first dependency's own first.
     fn classpath(&self, dependencies: &str) -> Result<Vec<PathBuf>> {
         let pins = self.choices.pin.iter().map(|pin| ((pin.group.clone(), pin.artifact.clone()), pin.version.clone()));
-        let mut versions: BTreeMap<Library, String> = pins.clone().collect();
+        let mut versions: BTreeMap<LibraryId, String> = pins.clone().collect();
         let mut jars = self.classpath_with(dependencies, &versions)?;
         for _ in 0..MAX_ROUNDS {
             let mut next = versions.clone();
@@ -160,8 +161,8 @@ impl Request<'_> {
         Ok(jars)
     }
 
-    fn classpath_with(&self, dependencies: &str, versions: &BTreeMap<Library, String>) -> Result<Vec<PathBuf>> {
-        let managed = |((group, artifact), version): (&Library, &String)| {
+    fn classpath_with(&self, dependencies: &str, versions: &BTreeMap<LibraryId, String>) -> Result<Vec<PathBuf>> {
+        let managed = |((group, artifact), version): (&LibraryId, &String)| {
             let names = format!("<groupId>{group}</groupId><artifactId>{artifact}</artifactId>");
             format!("<dependency>{names}<version>{version}</version></dependency>")
         };

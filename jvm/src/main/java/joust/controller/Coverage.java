@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import joust.wire.Json;
@@ -27,16 +28,17 @@ final class Coverage {
     /**
      * Describes each line that has code.
      *
-     * @param probes each class under test as {@code NAME=BITS}, without bits if it never ran
+     * @param types the internal names of the classes under test
+     * @param probes for each of them, its probes as zeros and ones, or nothing if it never ran
      */
-    static List<Map<String, Object>> count(File classes, List<String> probes) throws IOException {
+    static List<Map<String, Object>> count(File classes, List<String> types, List<String> probes) throws IOException {
         ExecutionDataStore store = new ExecutionDataStore();
         CoverageBuilder builder = new CoverageBuilder();
         Analyzer analyzer = new Analyzer(store, builder);
         BranchNames branches = new BranchNames();
-        for (String entry : probes) {
-            String name = entry.substring(0, entry.lastIndexOf('='));
-            String bits = entry.substring(name.length() + 1);
+        for (int index = 0; index < types.size(); index++) {
+            String name = types.get(index);
+            String bits = probes.get(index);
             byte[] bytes = Files.readAllBytes(new File(classes, name + ".class").toPath());
             boolean[] hit = bits.isEmpty() ? null : new boolean[bits.length()];
             if (hit != null) {
@@ -57,15 +59,26 @@ final class Coverage {
         for (IClassCoverage type : builder.getClasses()) {
             file.increment(type);
         }
-        return lines(file, branches);
+        return lines(sourcePath(types.get(0), builder.getClasses()), file, branches);
     }
 
-    private static List<Map<String, Object>> lines(ISourceFileCoverage file, BranchNames branches) {
+    /** From the root of the sources. Classes without debugging information are taken to follow Java's convention. */
+    private static String sourcePath(String classUnderTest, Collection<IClassCoverage> types) {
+        for (IClassCoverage type : types) {
+            if (type.getSourceFileName() != null) {
+                return classUnderTest.substring(0, classUnderTest.lastIndexOf('/') + 1) + type.getSourceFileName();
+            }
+        }
+        return classUnderTest.split("\\$")[0] + ".java";
+    }
+
+    private static List<Map<String, Object>> lines(String path, ISourceFileCoverage file, BranchNames branches) {
         List<Map<String, Object>> lines = new ArrayList<>();
         for (int number = file.getFirstLine(); number <= file.getLastLine(); number++) {
             ILine line = file.getLine(number);
             if (line.getStatus() != ICounter.EMPTY) {
                 lines.add(Json.object(
+                        "file", path,
                         "line", number,
                         "covered", line.getInstructionCounter().getCoveredCount() > 0,
                         "branches", line.getBranchCounter().getTotalCount(),

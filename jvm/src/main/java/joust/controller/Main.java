@@ -2,9 +2,9 @@ package joust.controller;
 
 import java.io.File;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import joust.wire.Channel;
+import joust.wire.Request;
 
 /** The controller: compiles suites, reads class files and counts coverage on request. It runs no contestant's code. */
 public final class Main {
@@ -13,44 +13,31 @@ public final class Main {
     public static void main(String[] args) throws IOException {
         Channel channel = new Channel();
         while (true) {
-            List<String> command = channel.receive();
-            switch (command.get(0)) {
-                case "compile":
-                    try (Compilation compilation = new Compilation(files(command.get(3)), files(command.get(4)))) {
-                        channel.send("compiled", compilation.run(new File(command.get(1)), new File(command.get(2))));
-                    }
-                    break;
-                case "cover":
-                    channel.send("covered", Coverage.count(new File(command.get(1)), command.subList(2, command.size())));
-                    break;
-                case "explain":
-                    channel.send("explained", ProbeGoals.of(new File(command.get(1)), command.subList(2, command.size())));
-                    break;
-                case "outline":
-                    channel.send("outlined", SourceOutline.of(new File(command.get(1)).toPath()));
-                    break;
-                case "fingerprint":
-                    channel.send("fingerprinted", ClassFingerprints.of(new File(command.get(1)).toPath()));
-                    break;
-                case "compare":
-                    channel.send("compared", VersionDiff.of(files(command.get(1)), new File(command.get(2)).toPath()));
-                    break;
-                case "survey":
-                    channel.send("surveyed", ClassMetrics.of(new File(command.get(1)).toPath()));
-                    break;
-                default:
-                    throw new IllegalArgumentException(command.get(0));
-            }
+            channel.send("reply", answer(channel.receive()));
         }
     }
 
-    private static List<File> files(String path) {
-        List<File> files = new ArrayList<>();
-        for (String entry : path.split(File.pathSeparator)) {
-            if (!entry.isEmpty()) {
-                files.add(new File(entry));
-            }
+    private static Object answer(Request request) throws IOException {
+        switch (request.verb) {
+            case "compile":
+                List<File> reserved = request.files("reserved_classpath");
+                try (Compilation compilation = new Compilation(reserved, request.files("tool_classpath"))) {
+                    return compilation.run(request.file("suite"), request.file("output_jar"));
+                }
+            case "compare_versions":
+                return VersionDiff.of(request.files("classpath"), request.file("stubs").toPath());
+            case "count_coverage":
+                return Coverage.count(request.file("classes"), request.texts("types"), request.texts("probes"));
+            case "explain_probes":
+                return ProbeGoals.of(request.file("classes"), request.texts("types"));
+            case "survey_classes":
+                return ClassMetrics.of(request.file("classes").toPath());
+            case "fingerprint_classes":
+                return ClassFingerprints.of(request.file("classes").toPath());
+            case "outline_sources":
+                return SourceOutline.of(request.file("suite").toPath());
+            default:
+                throw new IllegalArgumentException(request.verb);
         }
-        return files;
     }
 }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import joust.wire.Channel;
+import joust.wire.Request;
 
 /** The runner's Java agent. It installs plugins, lists the loaded classes, and starts Byte Buddy for Mockito. */
 public final class Agent {
@@ -51,16 +52,16 @@ public final class Agent {
         return names;
     }
 
-    static Plugin installPlugin(Channel channel, String name, String classpath, List<String> arguments)
+    static Plugin installPlugin(Channel channel, String name, Request request)
             throws IOException, ReflectiveOperationException {
-        String[] entries = classpath.split(File.pathSeparator);
-        URL[] urls = new URL[entries.length];
+        List<File> jars = request.files("jars");
+        URL[] urls = new URL[jars.size()];
         for (int index = 0; index < urls.length; index++) {
-            urls[index] = new File(entries[index]).toURI().toURL();
+            urls[index] = jars.get(index).toURI().toURL();
         }
         ClassLoader pluginLoader = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent());
         Plugin plugin = pluginLoader.loadClass(name).asSubclass(Plugin.class).getConstructor().newInstance();
-        plugin.install(instrumentation, arguments, new Consumer<String>() {
+        plugin.install(instrumentation, request.fields(), new Consumer<String>() {
             @Override
             public void accept(String event) {
                 channel.send(event);

@@ -28,16 +28,15 @@ public final class PlannedClass extends Filter {
     /** Null unless the class has a runner that is not JUnit's. */
     private RowNames rowNames;
 
-    /** Adds the class that the words {@code NAME STYLE METHOD...} describe. */
-    public static void add(List<PlannedClass> plan, List<String> words) {
-        plan.add(new PlannedClass(words, plan.isEmpty() ? 0 : plan.get(plan.size() - 1).endTest));
+    public static void add(List<PlannedClass> plan, String name, String style, List<String> methods) {
+        plan.add(new PlannedClass(name, style, methods, plan.isEmpty() ? 0 : plan.get(plan.size() - 1).endTest));
     }
 
-    private PlannedClass(List<String> words, int firstTest) {
-        this.name = words.get(0);
-        this.style = words.get(1);
+    private PlannedClass(String name, String style, List<String> methods, int firstTest) {
+        this.name = name;
+        this.style = style;
         this.firstTest = firstTest;
-        for (String method : words.subList(2, words.size())) {
+        for (String method : methods) {
             testNumbers.put(method, firstTest + testNumbers.size());
         }
         this.endTest = firstTest + testNumbers.size();

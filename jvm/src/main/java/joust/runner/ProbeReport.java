@@ -24,22 +24,22 @@ public final class ProbeReport extends Thread implements IntConsumer {
     /** When one of these sites is reached, the harness is told that the mutant was used. */
     private final BitSet activeMutantSites = new BitSet();
 
-    /** @param counts the number of sites, and then of JaCoCo's probes in each class */
-    ProbeReport(Channel channel, int[] counts) {
+    /** @param probeCounts the number of JaCoCo's probes in each class under test */
+    ProbeReport(Channel channel, int sites, int[] probeCounts) {
         // A thread without a name would take the name Thread-0, which a test may expect for its own.
         super("probes");
         this.channel = channel;
-        firstReached = new Integer[counts[0]];
-        allocate(counts);
+        firstReached = new Integer[sites];
+        allocate(sites, probeCounts);
         Probes.siteListener = this;
     }
 
-    /** @param counts the number of sites, and then of JaCoCo's probes in each class */
-    public static void allocate(int[] counts) {
-        Probes.reached = new boolean[counts[0]];
-        Probes.coverage = new boolean[counts.length - 1][];
+    /** @param probeCounts the number of JaCoCo's probes in each class under test */
+    public static void allocate(int sites, int[] probeCounts) {
+        Probes.reached = new boolean[sites];
+        Probes.coverage = new boolean[probeCounts.length][];
         for (int type = 0; type < Probes.coverage.length; type++) {
-            Probes.coverage[type] = new boolean[counts[type + 1]];
+            Probes.coverage[type] = new boolean[probeCounts[type]];
         }
     }
 

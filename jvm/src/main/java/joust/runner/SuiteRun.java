@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import joust.wire.Channel;
 import joust.wire.Json;
+import joust.wire.Request;
 
 /**
  * One run of the suite, as the harness directs it.
@@ -22,7 +23,7 @@ final class SuiteRun {
     private final Channel channel;
     private final List<PlannedClass> plan = new ArrayList<>();
     private final Thread mainThread = Thread.currentThread();
-    /** The checkpoints at which this JVM waits for commands. */
+    /** The checkpoints at which this JVM waits for requests. */
     private final BitSet freezeCheckpoints = new BitSet();
     private int nextCheckpoint;
     private ProbeReport probes;
@@ -30,8 +31,8 @@ final class SuiteRun {
     private Plugin plugin;
     /** Whether the coverage of each test is reported separately. */
     private boolean coveragePerTest;
-    /** Whether this JVM waits for commands after each failure, and at the end. */
-    private boolean pausesForCommands;
+    /** Whether this JVM waits for requests after each failure, and at the end. */
+    private boolean pausesForRequests;
 
     SuiteRun(Channel channel) {
         this.channel = channel;
@@ -49,7 +50,7 @@ final class SuiteRun {
             probes.run();
         }
         channel.send("done");
-        if (pausesForCommands) {
+        if (pausesForRequests) {
             obey();
         }
     }
@@ -70,7 +71,7 @@ final class SuiteRun {
                 "linkage", Failures.isLinkage(
                         failure, plugin == null ? Collections.emptyList() : plugin.takeMissingMemberErrors()),
                 "exhausted", copier != null && (Copier.stackOverflowed() || Failures.isExhaustion(failure))));
-        if (pausesForCommands) {
+        if (pausesForRequests) {
             obey();
         }
     }
@@ -100,11 +101,11 @@ final class SuiteRun {
         }
     }
 
-    /** Executes the harness's commands until it sends {@code run}. */
+    /** Executes the harness's requests until it sends {@code run}. */
     private void obey() {
         try {
-            for (List<String> command = channel.receive(); !command.get(0).equals("run"); command = channel.receive()) {
-                obey(command.get(0), command.subList(1, command.size()));
+            for (Request request = channel.receive(); !request.verb.equals("run"); request = channel.receive()) {
+                obey(request);
             }
         } catch (IOException | ReflectiveOperationException e) {
             // JUnit would report an exception from here as a failure of the test.
@@ -113,51 +114,54 @@ final class SuiteRun {
         }
     }
 
-    private void obey(String verb, List<String> words) throws IOException, ReflectiveOperationException {
-        switch (verb) {
-            case "class":
-                PlannedClass.add(plan, words);
+    private void obey(Request request) throws IOException, ReflectiveOperationException {
+        switch (request.verb) {
+            case "plan_class":
+                PlannedClass.add(plan, request.text("name"), request.text("style"), request.texts("tests"));
                 break;
-            case "check":
-                SubjectCheck.run(channel, words.get(0), words.get(1));
-                break;
-            case "shift_hashes":
-                IdentityHashes.shift(Integer.parseInt(words.get(0)));
-                break;
-            case "probes":
-                probes = new ProbeReport(channel, numbers(words));
-                Runtime.getRuntime().addShutdownHook(probes);
-                break;
-            case "apart":
-                coveragePerTest = true;
-                break;
-            case "sequel":
+            case "expect_another_run":
                 hasNextRun = true;
                 break;
-            case "pause":
-                pausesForCommands = true;
+            case "shift_hashes":
+                IdentityHashes.shift(request.number("shift"));
                 break;
-            case "activate":
-                probes.activate(Integer.parseInt(words.get(0)), numbers(words.subList(1, words.size())));
+            case "check_subject":
+                SubjectCheck.run(channel, request.text("class"), request.text("timezone"));
                 break;
-            case "plugin":
-                plugin = Agent.installPlugin(channel, words.get(0), words.get(1), words.subList(2, words.size()));
+            case "allocate_probes":
+                probes = new ProbeReport(channel, request.number("sites"), request.numbers("probes"));
+                Runtime.getRuntime().addShutdownHook(probes);
                 break;
-            case "copier":
-                copier = Copier.load(channel, words.get(0));
+            case "report_coverage_by_test":
+                coveragePerTest = true;
                 break;
-            case "warm_up":
+            case "activate_mutant":
+                probes.activate(request.number("mutant"), request.numbers("sites"));
+                break;
+            case "install_witness":
+                plugin = Agent.installPlugin(channel, "joust.witness.Witness", request);
+                break;
+            case "install_loop_prover":
+                plugin = Agent.installPlugin(channel, "joust.worker.LoopProver", request);
+                break;
+            case "load_copier":
+                copier = Copier.load(channel, request.text("library"));
+                break;
+            case "pause_after_failures":
+                pausesForRequests = true;
+                break;
+            case "warm_up_mockito":
                 WarmUp.run();
                 break;
-            case "preload":
-                WarmUp.preload(words);
+            case "preload_classes":
+                WarmUp.preload(request.texts("classes"));
                 break;
             case "list_classes":
                 channel.send("loaded", Agent.loadedClasses());
                 break;
-            case "stops":
+            case "stop_at":
                 freezeCheckpoints.clear();
-                for (int number : numbers(words)) {
+                for (int number : request.numbers("checkpoints")) {
                     freezeCheckpoints.set(number);
                 }
                 break;
@@ -165,18 +169,10 @@ final class SuiteRun {
                 copier.freeze();
                 break;
             case "echo":
-                channel.send("echo", Long.parseLong(words.get(0)));
+                channel.send("echo", Long.parseLong(request.text("number")));
                 break;
             default:
-                throw new IllegalArgumentException(verb);
+                throw new IllegalArgumentException(request.verb);
         }
-    }
-
-    private static int[] numbers(List<String> words) {
-        int[] numbers = new int[words.size()];
-        for (int index = 0; index < numbers.length; index++) {
-            numbers[index] = Integer.parseInt(words.get(index));
-        }
-        return numbers;
     }
 }

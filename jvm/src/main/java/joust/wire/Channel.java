@@ -8,35 +8,33 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
-import java.util.List;
 
 /**
- * The connection to the harness. Commands arrive on file descriptor 3, as lines of tab-separated words. Events leave on
- * descriptor 4, as lines of JSON.
+ * The connection to the harness. Each {@link Request} arrives on file descriptor 3. Events leave on descriptor 4, as
+ * lines of JSON.
  *
  * <p>The first line received is a token. Every event starts with it, so that the harness can tell an event from
  * something that a test wrote to the descriptor.
  */
 public final class Channel {
-    private final BufferedReader commands;
+    private final BufferedReader requests;
     private final OutputStream events;
     private final String token;
 
     public Channel() throws IOException {
-        commands = new BufferedReader(
+        requests = new BufferedReader(
                 new InputStreamReader(new FileInputStream("/proc/self/fd/3"), StandardCharsets.UTF_8));
         events = new FileOutputStream("/proc/self/fd/4");
-        token = commands.readLine();
+        token = requests.readLine();
     }
 
-    /** The next command's words. If the harness has closed the connection, this JVM ends. */
-    public List<String> receive() throws IOException {
-        String line = commands.readLine();
+    /** The next request. If the harness has closed the connection, this JVM ends. */
+    public Request receive() throws IOException {
+        String line = requests.readLine();
         if (line == null) {
             Runtime.getRuntime().halt(0);
         }
-        return Arrays.asList(line.split("\t", -1));
+        return new Request(line);
     }
 
     /** For native code that sends an event itself. The token is 16 hexadecimal digits. */

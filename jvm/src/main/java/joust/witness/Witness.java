@@ -9,8 +9,10 @@ import java.lang.instrument.UnmodifiableClassException;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.objectweb.asm.ClassReader;
@@ -32,19 +34,14 @@ public final class Witness implements Plugin, ClassFileTransformer, Consumer<Thr
     private MissingMembers missingMembers;
     private Consumer<String> events;
 
-    /**
-     * @param arguments two lists, each joined by spaces: the internal names of the changed classes, and the missing
-     *     members
-     */
     @Override
-    public void install(Instrumentation instrumentation, List<String> arguments, Consumer<String> events)
+    public void install(Instrumentation instrumentation, Map<String, List<String>> fields, Consumer<String> events)
             throws IOException {
         this.events = events;
-        changedClasses = new HashSet<>(Arrays.asList(arguments.get(0).split(" ")));
-        boolean lacksMembers = !arguments.get(1).isEmpty();
+        changedClasses = new HashSet<>(fields.getOrDefault("changed_classes", Collections.emptyList()));
         instrumentation.addTransformer(this, true);
-        if (lacksMembers) {
-            missingMembers = new MissingMembers(Arrays.asList(arguments.get(1).split(" ")));
+        if (fields.containsKey("missing_members")) {
+            missingMembers = new MissingMembers(fields.get("missing_members"));
             ErrorHook.listener = this;
             try {
                 instrumentation.retransformClasses(ERROR_BASE_CLASSES.toArray(new Class<?>[0]));

@@ -8,6 +8,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.net.URLConnection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.tree.ClassNode;
@@ -20,11 +21,10 @@ final class ClassPath {
     private final URLClassLoader finder;
     private final Map<String, ClassNode> declarationCache = new HashMap<>();
 
-    ClassPath(String path) throws IOException {
-        String[] entries = path.split(File.pathSeparator);
-        urls = new URL[entries.length];
+    ClassPath(List<String> entries) throws IOException {
+        urls = new URL[entries.size()];
         for (int i = 0; i < urls.length; i++) {
-            urls[i] = new File(entries[i]).toURI().toURL();
+            urls[i] = new File(entries.get(i)).toURI().toURL();
         }
         finder = new URLClassLoader(urls, null);
     }

@@ -8,6 +8,7 @@ import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -26,12 +27,11 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
     /** Whether some code of the subject or the tests may run without hooks. Then nothing can be proven. */
     private volatile boolean hasUnhookedCode;
 
-    /** @param arguments the test's number, and the class path of the subject and the tests */
     @Override
-    public void install(Instrumentation instrumentation, List<String> arguments, Consumer<String> events)
+    public void install(Instrumentation instrumentation, Map<String, List<String>> fields, Consumer<String> events)
             throws IOException {
-        suspectTest = Integer.parseInt(arguments.get(0));
-        instrumenter = new HookInstrumenter(new ClassPath(arguments.get(1)));
+        suspectTest = Integer.parseInt(fields.get("test").get(0));
+        instrumenter = new HookInstrumenter(new ClassPath(fields.get("classpath")));
         initialThreads.addAll(Thread.getAllStackTraces().keySet());
         tracer = new TestTracer(instrumenter, new StaticState(instrumenter, ClassLoader.getSystemClassLoader())) {
             @Override

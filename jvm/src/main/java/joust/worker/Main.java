@@ -7,12 +7,13 @@ import java.util.List;
 import joust.runner.PlannedClass;
 import joust.runner.ProbeReport;
 import joust.wire.Channel;
+import joust.wire.Request;
 
 /**
  * The worker: judges many mutants in one JVM, for a suite of plain classes. When it cannot be sure that a new JVM would
  * give the same verdict, it says so, and a slower engine decides.
  *
- * <p>{@link MutantJudge} answers the commands. It first records a {@link SuiteProfile} without a mutant, and then
+ * <p>{@link MutantJudge} answers the requests. It first records a {@link SuiteProfile} without a mutant, and then
  * starts a {@link KillerSearch} for each mutant. Tests run in a {@link LoadedSuite}, whose classes have hooks that
  * report to a {@link TestTracer}. {@code docs/engine.md} explains why the verdicts are right.
  */
@@ -24,37 +25,40 @@ public final class Main {
         List<PlannedClass> plan = new ArrayList<>();
         MutantJudge judge = null;
         while (true) {
-            List<String> command = channel.receive();
-            List<String> words = command.subList(1, command.size());
-            switch (command.get(0)) {
-                case "class":
-                    PlannedClass.add(plan, words);
+            Request request = channel.receive();
+            switch (request.verb) {
+                case "plan_class":
+                    PlannedClass.add(plan, request.text("name"), request.text("style"), request.texts("tests"));
                     break;
-                case "probes":
-                    ProbeReport.allocate(words.stream().mapToInt(Integer::parseInt).toArray());
+                case "allocate_probes":
+                    ProbeReport.allocate(request.number("sites"), request.numbers("probes"));
                     break;
-                case "baseline":
-                    judge = new MutantJudge(plan, new ClassPath(words.get(1)), Long.parseLong(words.get(0)), () -> channel.send("alive"));
+                case "run_baseline":
+                    ClassPath classPath = new ClassPath(request.texts("classpath"));
+                    long limit = Long.parseLong(request.text("test_limit_ms"));
+                    judge = new MutantJudge(plan, classPath, limit, () -> channel.send("alive"));
                     channel.send("baseline", judge.baseline());
                     break;
-                case "excuse":
-                    judge.flakyTests.or(bitSet(words));
+                case "ignore_flaky_tests":
+                    judge.flakyTests.or(bitSet(request.numbers("tests")));
                     break;
-                case "mutant":
-                    channel.send("mutant", judge.verdict(Integer.parseInt(words.get(0)), bitSet(words.subList(1, words.size()))));
+                case "judge_mutant":
+                    channel.send("mutant", judge.verdict(request.number("mutant"), bitSet(request.numbers("sites"))));
                     break;
-                case "killers":
-                    channel.send("mutant", judge.killers(Integer.parseInt(words.get(0)), bitSet(words.subList(1, words.size()))));
+                case "find_killers":
+                    channel.send("mutant", judge.killers(request.number("mutant"), bitSet(request.numbers("sites"))));
                     break;
                 default:
-                    throw new IllegalArgumentException(command.get(0));
+                    throw new IllegalArgumentException(request.verb);
             }
         }
     }
 
-    private static BitSet bitSet(List<String> numbers) {
+    private static BitSet bitSet(int[] numbers) {
         BitSet set = new BitSet();
-        numbers.forEach(number -> set.set(Integer.parseInt(number)));
+        for (int number : numbers) {
+            set.set(number);
+        }
         return set;
     }
 }

@@ -51,7 +51,7 @@ final class MutantJudge {
             return Json.object("profiled", Json.object(
                     "sites", list(profile.total.reachedSites),
                     "coverage", ProbeReport.coverage(),
-                    "drawing", randomTests,
+                    "random_tests", randomTests,
                     "slowest_ms", profile.slowestNanos / 1_000_000));
         } catch (UndecidedException undecided) {
             return Json.object("unsuitable", undecided.getMessage());

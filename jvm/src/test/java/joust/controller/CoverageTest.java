@@ -27,21 +27,24 @@ class CoverageTest {
                 """);
     }
 
+    /** The probes are those of {@code A}, and perhaps of its nested class. */
     private static List<Object> ofLines(String field, String... probes) throws IOException {
-        return Coverage.count(classes.toFile(), List.of(probes)).stream().map(line -> line.get(field)).toList();
+        List<String> types = List.of("A", "A$Nested").subList(0, probes.length);
+        return Coverage.count(classes.toFile(), types, List.of(probes)).stream().map(line -> line.get(field)).toList();
     }
 
     @Test
     void aProbeCoversTheLinesAndTheBranchThatLeadToIt() throws IOException {
-        assertEquals(List.of(false, true, false, true), ofLines("covered", "A=001"));
-        assertEquals(List.of(0, 2, 0, 0), ofLines("branches", "A=001"));
-        assertEquals("[[],['1.1'],[],[]]", json(ofLines("branches_taken", "A=001")));
-        assertEquals("[[],['1.0'],[],[]]", json(ofLines("branches_taken", "A=010")));
+        assertEquals(List.of(false, true, false, true), ofLines("covered", "001"));
+        assertEquals(List.of(0, 2, 0, 0), ofLines("branches", "001"));
+        assertEquals("[[],['1.1'],[],[]]", json(ofLines("branches_taken", "001")));
+        assertEquals("[[],['1.0'],[],[]]", json(ofLines("branches_taken", "010")));
     }
 
     @Test
     void aLineThatIsSharedWithANestedClassCountsOnce() throws IOException {
-        assertEquals(List.of(true, false, false, false), ofLines("covered", "A=", "A$Nested=1"));
+        assertEquals(List.of(true, false, false, false), ofLines("covered", "", "1"));
+        assertEquals(List.of("A.java"), ofLines("file", "", "1").stream().distinct().toList());
     }
 
     @Test

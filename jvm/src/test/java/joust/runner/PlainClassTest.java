@@ -42,10 +42,8 @@ class PlainClassTest {
     }
 
     private static PlainClass plain(String style) {
-        List<String> words = new ArrayList<>(List.of(Plain.class.getName(), style));
-        words.addAll(METHODS);
         List<PlannedClass> plan = new ArrayList<>();
-        PlannedClass.add(plan, words);
+        PlannedClass.add(plan, Plain.class.getName(), style, METHODS);
         return PlainClass.of(plan.get(0), Plain.class);
     }
 

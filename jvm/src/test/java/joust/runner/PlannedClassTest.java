@@ -35,8 +35,8 @@ class PlannedClassTest {
 
     private static PlannedClass secondClass() {
         List<PlannedClass> plan = new ArrayList<>();
-        PlannedClass.add(plan, List.of("First", "junit", "one", "two"));
-        PlannedClass.add(plan, List.of(Rows.class.getName(), "junit", "add"));
+        PlannedClass.add(plan, "First", "junit", List.of("one", "two"));
+        PlannedClass.add(plan, Rows.class.getName(), "junit", List.of("add"));
         return plan.get(1);
     }
 

@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.IOException;
 import java.joust.Hooks;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -21,7 +22,7 @@ class CycleDetectorTest {
 
     @BeforeEach
     void create(@TempDir Path empty) throws IOException {
-        detector = new CycleDetector(new HookInstrumenter(new ClassPath(empty.toString())));
+        detector = new CycleDetector(new HookInstrumenter(new ClassPath(List.of(empty.toString()))));
     }
 
     private static boolean isProven(IntPredicate iteration) {

@@ -26,7 +26,7 @@ class HeapSnapshotTest {
 
     @BeforeEach
     void create(@TempDir Path empty) throws IOException {
-        instrumenter = new HookInstrumenter(new ClassPath(empty.toString()));
+        instrumenter = new HookInstrumenter(new ClassPath(List.of(empty.toString())));
     }
 
     private HeapSnapshot snapshot(Object root) {

@@ -12,6 +12,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
 import joust.mutator.MutatedSubject;
 import joust.testing.Fixtures;
@@ -56,7 +57,8 @@ class LoopProverTest {
         Instrumentation ignored = (Instrumentation) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {Instrumentation.class}, (self, method, given) -> null);
         Plugin prover = newProver();
-        prover.install(ignored, List.of("0", subject.schema.toString()), event -> {
+        var fields = Map.of("test", List.of("0"), "classpath", List.of(subject.schema.toString()));
+        prover.install(ignored, fields, event -> {
             throw new IllegalStateException(event);
         });
         hooked = Fixtures.define(((ClassFileTransformer) prover)

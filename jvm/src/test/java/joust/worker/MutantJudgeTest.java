@@ -65,13 +65,11 @@ class MutantJudgeTest {
     }
 
     private void plan(String... tests) throws IOException {
-        List<String> words = new ArrayList<>(List.of("Suite", "by_name"));
-        words.addAll(List.of(tests));
         List<PlannedClass> plan = new ArrayList<>();
-        PlannedClass.add(plan, words);
+        PlannedClass.add(plan, "Suite", "by_name", List.of(tests));
         subject.activate(Probes.NO_MUTANT);
-        judge = new MutantJudge(
-                plan, new ClassPath(Fixtures.classPath(subject.schema, subject.classes)), 10_000, () -> {});
+        ClassPath classPath = new ClassPath(List.of(subject.schema.toString(), subject.classes.toString()));
+        judge = new MutantJudge(plan, classPath, 10_000, () -> {});
         baseline = json(judge.baseline());
     }
 
@@ -184,6 +182,6 @@ class MutantJudgeTest {
     @Test
     void theBaselineNamesTheTestsThatReadTheClock() throws IOException {
         plan("a_weak", "clock");
-        assertTrue(baseline.contains("'drawing':[1]"), baseline);
+        assertTrue(baseline.contains("'random_tests':[1]"), baseline);
     }
 }

@@ -23,7 +23,7 @@ class StaticStateTest {
 
     @BeforeEach
     void create(@TempDir Path empty) throws IOException {
-        state = new StaticState(new HookInstrumenter(new ClassPath(empty.toString())), getClass().getClassLoader());
+        state = new StaticState(new HookInstrumenter(new ClassPath(List.of(empty.toString()))), getClass().getClassLoader());
     }
 
     private HookInstrumenter.StaticRoot root(String field) {

@@ -1,0 +1,175 @@
+//! One assessment, phase by phase: compile, find the stable suite, search for the fault, judge mutants, count coverage.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use tracing::warn;
+
+use super::blame::FlakyTests;
+use super::fault::search_fault;
+use super::mutation::{FastEngine, MutantVerdicts};
+use super::outcome::{Assessment, Details, Engine, LineCoverage, PhaseTime, Summary, Test, UncompilableFile};
+use super::run::TestTimes;
+use super::runner::SuiteRunner;
+use super::stability::find_stable_suite;
+use super::stable_suite::StableSuite;
+use crate::util::units::{Seconds, millis};
+use crate::util::{interrupt, progress};
+
+/// One suite for one subject, in some language.
+pub trait Language: SuiteRunner + FastEngine {
+    /// Comes before any run.
+    fn compile(&mut self) -> Result<CompiledSuite>;
+
+    fn has_buggy_version(&self) -> bool;
+
+    fn coverage(&self, tests: &[Test]) -> Result<Coverage>;
+
+    /// The CPU time that this thread and its processes have used so far.
+    fn cpu_time(&self) -> Duration;
+}
+
+#[derive(Default)]
+pub struct CompiledSuite {
+    /// The tests that compiled, sorted.
+    pub tests: Vec<Test>,
+    /// The number of test classes, compilable or not.
+    pub classes: u64,
+    /// The number of tests, compilable or not.
+    pub total: u64,
+    pub uncompilable: Vec<UncompilableFile>,
+    /// About libraries that hide each other's code.
+    pub library_warnings: Vec<String>,
+    /// About methods that are marked as tests, but cannot run.
+    pub test_warnings: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Coverage {
+    pub lines: Vec<LineCoverage>,
+    /// See [`Details::probes`].
+    pub probes: BTreeMap<String, String>,
+}
+
+/// The assessment exceeded `limits.assessment`. A retry would too, so there is none.
+#[derive(Debug, thiserror::Error)]
+#[error("the assessment has exceeded its limit of {0}; raise limits.assessment")]
+pub struct AssessmentTooLong(pub Seconds);
+
+/// An assessment, with the means to run more of the suite.
+pub struct AssessedSuite<L> {
+    pub language: L,
+    pub assessment: Assessment,
+    /// The tests that compiled, sorted.
+    pub compiled: Vec<Test>,
+    /// Those of them that are not broken.
+    pub stable: Vec<Test>,
+    times: TestTimes,
+}
+
+impl<L: Language> AssessedSuite<L> {
+    /// Some of the stable tests, with what is known of their flakiness.
+    pub fn part<'a>(&'a self, tests: &'a [Test]) -> StableSuite<'a> {
+        let mut flaky = FlakyTests::default();
+        for known in &self.assessment.details.flaky {
+            if let Ok(test) = tests.binary_search(&known.test) {
+                flaky.note(&(test..test + 1), known.check, &known.message);
+            }
+        }
+        let times = if tests.len() == self.stable.len() { self.times.clone() } else { TestTimes::default() };
+        StableSuite { runner: &self.language, tests, times, flaky }
+    }
+}
+
+/// Measures a suite. With `None` for the engine, the mutation phase is left out, and the result lists no mutants.
+pub fn assess<L: Language>(language: L, mutation: Option<Engine>) -> Result<AssessedSuite<L>> {
+    interrupt::fail_if_paused(|| run_phases(language, mutation))
+}
+
+fn run_phases<L: Language>(mut language: L, mutation: Option<Engine>) -> Result<AssessedSuite<L>> {
+    let mut clock = PhaseClock::start(&language);
+    progress::status("compiling the tests");
+    let compiled = language.compile()?;
+    if let Some(first) = compiled.test_warnings.first() {
+        warn!("{}: {} test(s) cannot run, such as {first}", language.label(), compiled.test_warnings.len());
+    }
+    clock.charge(Phase::Compile, &language);
+    let stable = find_stable_suite(&language, &compiled.tests)?;
+    clock.charge(Phase::Stability, &language);
+
+    let flaky = FlakyTests::new(stable.broken.iter().any(|test| !test.always));
+    let mut suite = StableSuite { runner: &language, tests: &stable.tests, times: stable.times.clone(), flaky };
+    let mut verdicts = MutantVerdicts::default();
+    // Judging mutants can show that a test is flaky whose failure has counted for the fault. Both are then done again.
+    let fault = loop {
+        progress::status("looking for the fault");
+        let fault = language.has_buggy_version().then(|| search_fault(&mut suite)).transpose()?;
+        clock.charge(Phase::Fault, &language);
+        if let Some(engine) = mutation {
+            verdicts.judge_all(&mut suite, engine, &language)?;
+            clock.charge(Phase::Mutation, &language);
+        }
+        let mut revealing = fault.iter().flat_map(|fault| fault.revealing.keys());
+        if revealing.all(|&test| suite.flaky.counts(&(test..test + 1))) {
+            break fault;
+        }
+    };
+    progress::status("measuring coverage");
+    let Coverage { lines, probes } = language.coverage(&stable.tests)?;
+    clock.charge(Phase::Coverage, &language);
+
+    let (revealing, unlinked) =
+        fault.map(|it| (it.revealing.into_values().collect(), it.unlinked.into_values().collect())).unzip();
+    let details = Details {
+        warnings: [compiled.library_warnings, compiled.test_warnings].concat(),
+        uncompilable: compiled.uncompilable,
+        broken: stable.broken,
+        flaky: suite.flaky.list(&stable.tests),
+        stable: stable.tests.len() as u64,
+        lines,
+        probes,
+        mutants: verdicts.into_list(),
+        revealing,
+        unlinked: unlinked.unwrap_or_default(),
+        phases: clock.phases.into(),
+    };
+    let summary = Summary::of(&details, compiled.classes, compiled.total, millis(stable.time));
+    let assessment = Assessment { summary, details };
+    Ok(AssessedSuite { language, assessment, compiled: compiled.tests, stable: stable.tests, times: stable.times })
+}
+
+#[derive(Clone, Copy)]
+enum Phase {
+    Compile,
+    Stability,
+    Coverage,
+    Mutation,
+    Fault,
+}
+
+/// Shares out an assessment's time among its phases.
+struct PhaseClock {
+    /// In the order of [`Phase`].
+    phases: [PhaseTime; 5],
+    /// The wall clock and the CPU time at the last charge.
+    last: (Instant, Duration),
+}
+
+impl PhaseClock {
+    fn start(language: &impl Language) -> Self {
+        let phase = |name: &str| PhaseTime { name: name.to_owned(), ms: 0, cpu_ms: 0 };
+        Self {
+            phases: ["compile", "stability", "coverage", "mutation", "fault"].map(phase),
+            last: (Instant::now(), language.cpu_time()),
+        }
+    }
+
+    /// Adds the time since the last charge to a phase.
+    fn charge(&mut self, phase: Phase, language: &impl Language) {
+        let (now, phase) = ((Instant::now(), language.cpu_time()), &mut self.phases[phase as usize]);
+        phase.ms += millis(now.0 - self.last.0);
+        phase.cpu_ms += millis(now.1.saturating_sub(self.last.1));
+        self.last = now;
+    }
+}

@@ -1,0 +1,60 @@
+//! How the rules have tests run. Each language implements this.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::outcome::Test;
+use super::run::{RunWatch, SuiteRun};
+use crate::sandbox::Limits;
+
+/// The version of the subject that a run has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CodeVersion {
+    Fixed,
+    /// The fixed version with the mutant of this number.
+    Mutant(usize),
+    Buggy,
+    /// The fixed version, observed in the same way as the buggy one, so that the two runs differ only in the change.
+    ControlForBuggy,
+    /// The buggy version with stubs for the members that it lacks.
+    BuggyWithStubs,
+}
+
+/// What a run with every mutant switched off shows.
+pub struct ReachedMutants {
+    /// The mutants whose instructions were executed.
+    pub mutants: BTreeSet<usize>,
+    /// False if a test failed in that run. The suite may then reach more mutants.
+    pub is_complete: bool,
+}
+
+/// Runs tests of one compiled suite. Each run is in a new process, in the order of `tests`, which are sorted.
+pub trait SuiteRunner {
+    /// Names the suite in messages.
+    fn label(&self) -> String;
+
+    /// What messages call the process that runs tests, such as "JVM".
+    fn process_name(&self) -> &'static str;
+
+    fn limits(&self) -> &Limits;
+
+    fn mutant_count(&self) -> usize;
+
+    /// Where the use of a change cannot be observed, every failure has [`TestFailure::used`] set.
+    fn run(&self, version: CodeVersion, tests: &[Test], watch: RunWatch) -> Result<SuiteRun>;
+
+    /// One of the five runs on the fixed version. Runs with different numbers have different hash codes, and all other
+    /// runs have those of number 0. If `tests` come to their end, the same process goes on to run `retried`.
+    fn run_for_stability(
+        &self,
+        number: usize,
+        tests: &[Test],
+        retried: &[Test],
+    ) -> Result<(SuiteRun, Option<SuiteRun>)>;
+
+    fn reached_mutants(&self, tests: &[Test]) -> Result<ReachedMutants>;
+
+    /// Whether there is a [`CodeVersion::BuggyWithStubs`].
+    fn buggy_version_needs_stubs(&self) -> Result<bool>;
+}

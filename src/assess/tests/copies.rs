@@ -1,0 +1,103 @@
+//! What runs in copies of a process decide.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::fake::Act::*;
+use super::fake::{Act, Call, Fake};
+use crate::assess::CodeVersion::{Fixed, Mutant};
+use crate::assess::{
+    ControlRun, CopyFindings, FlakyTests, MutantFinding, ProcessCopies, RunWatch, StableSuite, SuiteRun, SuiteRunner,
+    Walk, judge_in_copies,
+};
+
+/// Each copy is a whole run of the fake language.
+struct FakeCopies<'a> {
+    fake: &'a Fake,
+    /// Whether each failure looks as if the stack or the memory had run out.
+    exhausting: bool,
+}
+
+/// This mutant changes no value.
+const HARMLESS: usize = 9;
+
+impl ProcessCopies for FakeCopies<'_> {
+    fn infects(&self, mutant: usize) -> bool {
+        mutant != HARMLESS
+    }
+
+    fn walk(
+        &mut self,
+        mutants: &[usize],
+        enough: &dyn Fn(usize, &SuiteRun) -> bool,
+        flaky: &FlakyTests,
+        _: ControlRun,
+    ) -> Result<Walk> {
+        let run = |version, enough: &dyn Fn(&SuiteRun) -> bool| {
+            self.fake.run(
+                version,
+                &self.fake.tests,
+                RunWatch { time_limit: &|_| self.fake.limits.test.duration(), enough },
+            )
+        };
+        let mut runs = BTreeMap::new();
+        for &mutant in mutants {
+            let mut copy = run(Mutant(mutant), &|run| enough(mutant, run))?;
+            for failure in &mut copy.failures {
+                failure.exhausted = self.exhausting;
+            }
+            runs.insert(mutant, copy);
+        }
+        Ok(Walk { runs, control: run(Fixed, &|run| flaky.first_that_counts(run).is_some())? })
+    }
+}
+
+/// Judges mutant 0 and the harmless one. Also returns the flaky tests.
+fn judge(fake: &Fake, exhausting: bool) -> (CopyFindings, Vec<usize>) {
+    let mut suite =
+        StableSuite { runner: fake, tests: &fake.tests, times: Default::default(), flaky: Default::default() };
+    let mut findings = CopyFindings::new();
+    judge_in_copies(&mut suite, &mut FakeCopies { fake, exhausting }, &[0, HARMLESS], &mut findings).unwrap();
+    assert_eq!(findings.keys().collect::<Vec<_>>(), [&0]);
+    (findings, suite.flaky.indexes().collect())
+}
+
+fn a2_fails(it: &Call) -> Act {
+    if it.test == "a2" && it.version != Fixed { Fail } else { Pass }
+}
+
+#[test]
+fn a_failure_kills_when_it_repeats_in_a_second_walk() {
+    let fake = Fake::new("a1 a2", a2_fails);
+    assert_eq!(judge(&fake, false).0[&0], Ok(MutantFinding::Killed { by: 1..2, timed_out: false }));
+    assert_eq!(fake.runs_of(Mutant(0)).len(), 2);
+}
+
+#[test]
+fn a_failure_that_does_not_repeat_makes_its_test_flaky() {
+    let (findings, flaky) = judge(&Fake::new("a1 a2", |it| if it.nth == 0 { a2_fails(it) } else { Pass }), false);
+    assert_eq!((&findings[&0], flaky), (&Ok(MutantFinding::Survives { reached: true }), vec![1]));
+}
+
+#[test]
+fn running_out_of_time_or_stack_in_a_copy_is_only_a_doubt() {
+    let doubt = |fake, exhausting| {
+        let doubt = judge(&fake, exhausting).0.remove(&0).unwrap().unwrap_err();
+        (doubt.may_be_endless, doubt.seen_failing, doubt.is_caused_by_suite)
+    };
+    assert_eq!(doubt(Fake::new("a1 a2", a2_fails), true), (false, Some(1..2), false));
+    assert_eq!(
+        doubt(Fake::new("a1", |it| if it.version == Fixed { Pass } else { Hang }), false),
+        (true, Some(0..1), false)
+    );
+    assert_eq!(doubt(Fake::new("a1", |it| if it.version == Fixed { Fail } else { Hang }), false), (true, None, false));
+}
+
+#[test]
+fn a_control_run_that_keeps_failing_leaves_the_mutant_to_the_reference_engine() {
+    let fake = Fake::new("a1 a2", |it| if it.test == "a1" && it.version == Fixed { Fail } else { a2_fails(it) });
+    let doubt = judge(&fake, false).0.remove(&0).unwrap().unwrap_err();
+    assert_eq!((doubt.reason.as_str(), doubt.is_caused_by_suite), ("a#a1 fails in a copy of the process: wrong", true));
+    assert_eq!(fake.runs_of(Fixed).len(), 3);
+}

@@ -1,0 +1,8 @@
+//! Tests of the rules, with a made-up language in place of a JVM.
+
+mod copies;
+mod fake;
+mod fault;
+mod mutation;
+mod phases;
+mod stability;

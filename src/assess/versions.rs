@@ -1,0 +1,41 @@
+//! The versions of the measuring rules. Each assessment records the one that it followed.
+
+/// Raise it, and add to [`CORRECTIONS`], whenever the same suite can get other figures.
+pub const MEASURING_RULES: u32 = 2;
+
+/// What a rule decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleTopic {
+    Counting,
+    BrokenTests,
+    Coverage,
+    Mutants,
+    Fault,
+}
+
+/// Each with the version that made it.
+const CORRECTIONS: [(u32, RuleTopic, &str); 9] = [
+    (2, RuleTopic::BrokenTests, "a test that depends on an identity hash code is broken"),
+    (2, RuleTopic::Coverage, "instrumentation adds no member that a test could see"),
+    (2, RuleTopic::Mutants, "a failure kills only if it is the mutant's, and `limits.test` applies in every engine"),
+    (2, RuleTopic::Fault, "a failure reveals the fault only if it is the change's, and never through a missing member"),
+    (2, RuleTopic::Counting, "a suite gets the JUnit that it brings, and JUnit 5's inherited tests all count"),
+    (2, RuleTopic::BrokenTests, "a suite gets its resources and libraries, and a release its manifest, as under Maven"),
+    (2, RuleTopic::Coverage, "the class under test is the subject's for its JDK, with only what is nested in it"),
+    (2, RuleTopic::Mutants, "the class under test is the subject's for its JDK, with only what is nested in it"),
+    (2, RuleTopic::Fault, "of an older release, only the class under test and what is nested in it are taken"),
+];
+
+/// The rules on a topic that have been corrected since `version`, in words.
+pub fn corrected_since(version: u32, topic: RuleTopic) -> Option<String> {
+    let later = CORRECTIONS.iter().filter(|(made_in, about, _)| *made_in > version && *about == topic);
+    let texts: Vec<String> = later.map(|(made_in, _, text)| format!("since version {made_in}, {text}")).collect();
+    (!texts.is_empty()).then(|| texts.join("; "))
+}
+
+#[test]
+fn only_later_corrections_of_the_topic_explain_a_difference() {
+    assert!(corrected_since(1, RuleTopic::Fault).unwrap().starts_with("since version 2, a failure reveals"));
+    assert!(!corrected_since(1, RuleTopic::Counting).unwrap().contains("a failure"));
+    assert_eq!(corrected_since(MEASURING_RULES, RuleTopic::Fault), None);
+}

@@ -1,0 +1,209 @@
+//! `joust check`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use include_dir::{Dir, include_dir};
+use runtool_protocol::Harness;
+use subjects::{JdkChoice, Name};
+
+use super::console;
+use super::shared_args::{LimitsArgs, SandboxArgs};
+use super::views;
+use crate::java::subject::{self, PreparedSubject, SubjectFinder};
+use crate::results::tables::scores;
+use crate::round;
+use crate::sandbox::{EndCause, StreamWiring, cores};
+use crate::tasks::check::{CheckReport, SECOND_CLASS, ToolCheck};
+use crate::tasks::checklist::failures;
+use crate::tool::generation::{ToolSandbox, TraceLine};
+use crate::tool::{CommandLine, MountPoint, ToolDescription, ToolKind, checks};
+use crate::util::exit::{CheckFailed, refuse};
+use crate::util::units::Seconds;
+use crate::util::{files, text};
+
+static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/check");
+
+/// How many of the log's last lines follow a failure.
+const LOG_LINES: usize = 15;
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// The folder that holds `runtool`
+    #[arg(value_name = "TOOL_DIR")]
+    folder: PathBuf,
+    /// For each class
+    #[arg(long, value_name = "TIME", default_value = "10")]
+    budget: Seconds,
+    /// A subject file or a bundled id [default: a small class that joust brings along]
+    #[arg(long, short)]
+    subject: Option<String>,
+    /// The JDK of the subject and the tests, by release or folder
+    #[arg(long)]
+    jdk: Option<JdkChoice>,
+    /// Show each line of the dialogue with its time
+    #[arg(long)]
+    trace: bool,
+    /// Open a shell in the tool's sandbox, and check nothing
+    #[arg(long, conflicts_with_all = ["trace", "json", "out"])]
+    shell: bool,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// Keep the tests, the log and the tool's other files in this new folder
+    #[arg(long, short, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    limits: LimitsArgs,
+    #[command(flatten)]
+    sandbox: SandboxArgs,
+    #[command(flatten, next_help_heading = "As on a tool's entry in a round file")]
+    tool: ToolArgs,
+}
+
+#[derive(Args)]
+struct ToolArgs {
+    /// Names its home, /home/NAME [default: the folder's name]
+    #[arg(long)]
+    name: Option<Name>,
+    /// Run this in place of `runtool`, with {class}, {classpath}, {sources}, {budget}, {seed} and {out} filled in
+    #[arg(long, value_name = "LINE")]
+    command: Option<CommandLine>,
+    /// Jars and folders that its tests need, separated by colons
+    #[arg(long, value_name = "PATHS", value_delimiter = ':')]
+    classpath: Vec<PathBuf>,
+    /// Show a file or folder of this machine, read-only. One path stands for both
+    #[arg(long, value_name = "INSIDE=HERE", value_parser = mount)]
+    mount: Vec<(MountPoint, PathBuf)>,
+    /// The tool's own JDK, if not the tests'
+    #[arg(long, value_name = "JDK")]
+    tool_jdk: Option<JdkChoice>,
+    /// Show that JDK at this path too
+    #[arg(long, value_name = "PATH")]
+    jdk_at: Vec<MountPoint>,
+    /// Set an environment variable
+    #[arg(long, value_name = "NAME=VALUE", value_parser = variable)]
+    env: Vec<(String, String)>,
+}
+
+fn mount(text: &str) -> Result<(MountPoint, PathBuf), String> {
+    let (inside, here) = text.split_once('=').unwrap_or((text, text));
+    Ok((inside.parse()?, here.into()))
+}
+
+fn variable(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("write it as NAME=VALUE")
+}
+
+impl ToolArgs {
+    fn describe(self, folder: &Path) -> Result<ToolDescription> {
+        let own = folder.file_name().and_then(|name| name.to_str()?.parse().ok());
+        let name = self.name.or(own).map_or_else(|| "tool".parse(), Ok).map_err(anyhow::Error::msg)?;
+        Ok(ToolDescription {
+            folder: Some(folder.to_owned()),
+            classpath: self.classpath,
+            env: self.env.into_iter().collect(),
+            jdk: self.tool_jdk,
+            jdk_at: self.jdk_at,
+            mounts: self.mount.into_iter().collect(),
+            ..ToolDescription::new(name, self.command.map_or(ToolKind::Wrapper, ToolKind::Command))
+        })
+    }
+}
+
+impl CheckArgs {
+    pub fn execute(self) -> Result<()> {
+        if !self.folder.is_dir() {
+            refuse!("{} is not a folder; name the one that holds `runtool`", self.folder.display());
+        }
+        if let Some(out) = self.out.as_ref().filter(|out| out.exists()) {
+            refuse!("--out: {} is there already; name a new folder", out.display());
+        }
+        let origin = files::real(&self.folder);
+        let description = self.tool.describe(&origin)?;
+        if let Err(problem) = checks::check_folder(&description) {
+            return print(CheckReport::unstartable(&problem), self.json, false);
+        }
+        if let Err((_, problem)) =
+            checks::check_settings(&description).and_then(|()| checks::check_placeholders(&description))
+        {
+            refuse!("{problem}");
+        }
+        let limits = self.limits.read()?;
+        let lanes = cores::lanes(&limits, Some(1))?;
+        let host = self.sandbox.open(limits)?;
+        let (bundled, scratch) = (host.cache.scratch()?, host.cache.scratch()?);
+        BUNDLED.extract(&bundled)?;
+        let name = self.subject.clone().unwrap_or(bundled.path().join("subject.yaml").display().to_string());
+        let subject = subject::prepare_for_scoring(&host, &SubjectFinder::default().one(&name)?, self.jdk.as_ref())?;
+        let tool = description.freeze(&host)?;
+        round::announce_jdk_homes(&host, &tool)?;
+        lanes[0].enter()?;
+        if self.shell {
+            return shell(ToolSandbox::open(&host, &tool, &subject, 1)?, &subject, self.budget);
+        }
+        let second_class = if self.subject.is_some() { &subject.frozen.class } else { SECOND_CLASS };
+        let trial = ToolCheck {
+            host: &host,
+            tool: &tool,
+            origin: &origin,
+            subject: &subject,
+            second_class,
+            budget: self.budget.0,
+        };
+        let checked = trial.run(scratch.path())?;
+        self.out.iter().try_for_each(|out| files::copy_tree(scratch.path(), out))?;
+        print(checked, self.json, self.trace)
+    }
+}
+
+fn print(checked: CheckReport, json: bool, trace: bool) -> Result<()> {
+    let failures = failures(&checked.checks);
+    if json {
+        let mut document = serde_json::to_value(&checked)?;
+        document["passed"] = (failures == 0).into();
+        console::json(&document)?;
+    } else {
+        let traced = |TraceLine { ms, from, line }: &TraceLine| {
+            format!("{:7.3} s  {from:>5}: {}\n", *ms as f64 / 1000.0, text::escape_line(line))
+        };
+        let mut parts: Vec<String> = trace.then(|| checked.trace.iter().map(traced).collect()).into_iter().collect();
+        parts.push(views::checklist(&checked.checks) + "\n");
+        parts.extend(
+            checked.steps.iter().map(|steps| format!("This trial's score:\n{}\n", scores::arithmetic(steps).plain())),
+        );
+        if failures > 0 && !checked.log.is_empty() {
+            let lines: Vec<String> = checked
+                .log
+                .lines()
+                .map(|line| format!("      {}\n", line.chars().take(300).collect::<String>()))
+                .collect();
+            parts.push(format!("The end of its log:\n{}", lines[lines.len().saturating_sub(LOG_LINES)..].concat()));
+        }
+        console::result(&parts.join("\n"))?;
+    }
+    if failures == 0 { Ok(()) } else { Err(CheckFailed(format!("{failures} check(s) failed")).into()) }
+}
+
+fn shell(mut sandbox: ToolSandbox, subject: &PreparedSubject, budget: Seconds) -> Result<()> {
+    let greeting = Harness::open(&sandbox.benchmark)?.1;
+    sandbox.environment.push(("JOUST_DIALOGUE".into(), format!("{greeting}{}\n{}", budget.0, subject.frozen.class)));
+    console::note("this is the tool's sandbox, and its files are a copy; try: ./runtool <<<\"$JOUST_DIALOGUE\"");
+    let terminal = console::RawTerminal::enter()?;
+    // The sandbox gets a terminal of its own, so that nothing inside can type into the user's.
+    let command = match &terminal {
+        Some(terminal) => {
+            vec!["script".into(), "-qec".into(), format!("stty {}; exec bash", terminal.size()), "/dev/null".into()]
+        }
+        None => vec!["bash".to_owned()],
+    };
+    sandbox.environment.push(("TERM".into(), std::env::var("TERM").unwrap_or("dumb".into())));
+    sandbox.process.launch(command, sandbox.environment, StreamWiring::Standard)?;
+    let end = sandbox.process.attach(console::streams())?;
+    drop(terminal);
+    match end.cause {
+        EndCause::Exited(0) => Ok(()),
+        cause => Err(CheckFailed(format!("the shell {cause}")).into()),
+    }
+}

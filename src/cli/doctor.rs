@@ -1,0 +1,34 @@
+//! `joust doctor`.
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+
+use super::console;
+use super::shared_args::LimitsArgs;
+use super::views;
+use crate::tasks::checklist::failures;
+use crate::tasks::doctor;
+use crate::util::exit::CheckFailed;
+
+#[derive(Args)]
+pub struct DoctorArgs {
+    #[command(flatten)]
+    limits: LimitsArgs,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl DoctorArgs {
+    pub fn execute(self) -> Result<()> {
+        let checks = doctor::examine(&self.limits.read()?);
+        let failures = failures(&checks);
+        if self.json {
+            console::json(&json!({"passed": failures == 0, "checks": checks}))?;
+        } else {
+            console::result(&views::checklist(&checks))?;
+        }
+        if failures == 0 { Ok(()) } else { Err(CheckFailed(format!("{failures} check(s) failed")).into()) }
+    }
+}

@@ -1,0 +1,112 @@
+//! `joust measure`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde::Serialize;
+use serde_json::json;
+use subjects::{JdkChoice, Subject};
+
+use super::console;
+use super::progress::with_status_line;
+use super::shared_args::{EngineArgs, LimitsArgs, SandboxArgs, TestLibraryArgs};
+use super::views::measurement;
+use crate::assess::{Assessment, MEASURING_RULES};
+use crate::java::subject::{self, PreparedSubject, SubjectFinder};
+use crate::java::{self, ControllerJvm, Submission};
+use crate::sandbox::{Host, cores};
+use crate::tasks::measure::LocalSuite;
+use crate::util::exit::refuse;
+
+#[derive(Args)]
+pub struct MeasureArgs {
+    #[command(flatten)]
+    suite: SuiteArgs,
+    /// Print JSON, with every test, line and mutant
+    #[arg(long)]
+    json: bool,
+}
+
+/// A folder of tests, and how to measure it.
+#[derive(Args)]
+pub struct SuiteArgs {
+    /// A subject file, a bundled id, or a JUGE list with #ID
+    #[arg(long, short, value_name = "SUBJECT")]
+    subject: String,
+    /// The folder of JUnit sources
+    #[arg(long, short, value_name = "DIR")]
+    tests: PathBuf,
+    /// Where the /var/benchmarks of a JUGE list really is
+    #[arg(long, value_name = "DIR")]
+    benchmarks: Option<PathBuf>,
+    #[command(flatten)]
+    libraries: TestLibraryArgs,
+    /// A folder of which the tests get a copy as their working directory
+    #[arg(long, value_name = "DIR")]
+    workdir: Option<PathBuf>,
+    /// The JDK, by release or folder, unless the subject names one
+    #[arg(long)]
+    jdk: Option<JdkChoice>,
+    #[command(flatten)]
+    limits: LimitsArgs,
+    #[command(flatten)]
+    pub(super) engine: EngineArgs,
+    #[command(flatten)]
+    sandbox: SandboxArgs,
+}
+
+impl SuiteArgs {
+    /// Readies the subject and the tests, and does the work on one core.
+    pub fn with(&self, work: impl FnOnce(&Host, &PreparedSubject, &Submission) -> Result<()>) -> Result<()> {
+        let subject = self.check()?;
+        let limits = self.limits.read()?;
+        let lanes = cores::lanes(&limits, Some(1))?;
+        let host = self.sandbox.open(limits)?;
+        let libraries = self.libraries.entries(&host)?;
+        let subject = subject::prepare_for_scoring(&host, &subject, self.libraries.jdk(self.jdk.clone()).as_ref())?;
+        let suite = LocalSuite::copy(&host, &self.tests, self.workdir.as_deref(), &libraries)?;
+        lanes[0].enter()?;
+        work(&host, &subject, &suite.submission())
+    }
+
+    fn check(&self) -> Result<Subject> {
+        let subject =
+            SubjectFinder { benchmarks: self.benchmarks.clone(), ..SubjectFinder::default() }.one(&self.subject)?;
+        for (flag, folder) in [("--tests", Some(&self.tests)), ("--workdir", self.workdir.as_ref())] {
+            if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
+                refuse!("{flag}: {} is not a folder; name one that exists", folder.display());
+            }
+        }
+        Ok(subject)
+    }
+}
+
+impl MeasureArgs {
+    pub fn execute(self) -> Result<()> {
+        self.suite.with(|host, subject, submission| {
+            let (controller, engine) = (ControllerJvm::new(host)?, self.suite.engine.engine());
+            let assessment =
+                with_status_line(|| java::assess_suite(&controller, subject, submission, Some(engine)))?.assessment;
+            if self.json {
+                console::json(&self.document(host, subject, &assessment)?)
+            } else {
+                console::result(&measurement(&assessment))
+            }
+        })
+    }
+
+    fn document(&self, host: &Host, subject: &PreparedSubject, assessment: &Assessment) -> Result<impl Serialize> {
+        let mut document = serde_json::to_value(&assessment.summary)?;
+        document["subject"] = json!(subject.frozen.id);
+        document["engine"] = json!(self.suite.engine.engine());
+        document["measuring_rules"] = json!(MEASURING_RULES);
+        document["isolation"] = json!(host.isolation());
+        document["jdk"] = json!(subject.frozen.jdk.version);
+        document["details"] = json!(assessment.details);
+        for (index, in_schema) in subject.mutants.list.iter().enumerate() {
+            document["details"]["mutants"][index]["mutant"] = json!(in_schema.mutant);
+        }
+        Ok(document)
+    }
+}

@@ -1,0 +1,127 @@
+//! Groups of arguments that several commands take.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use subjects::JdkChoice;
+use subjects::yaml::Document;
+
+use super::console;
+use crate::assess::Engine;
+use crate::results::analysis::Selection;
+use crate::round::EVOSUITE_JDK;
+use crate::sandbox::cores::{self, Lane};
+use crate::sandbox::{Host, Isolation, Limits};
+use crate::tool::evosuite_runtime;
+use crate::util::exit::refuse;
+use crate::util::units::Seconds;
+
+#[derive(Args)]
+pub struct SandboxArgs {
+    /// Run tools and tests with all your rights and without isolation. The results record it
+    #[arg(long)]
+    no_sandbox: bool,
+}
+
+impl SandboxArgs {
+    pub fn open(&self, limits: Limits) -> Result<Host> {
+        if self.no_sandbox {
+            console::warn("there is no sandbox: tools and tests can read and change whatever you can");
+        }
+        Host::open(if self.no_sandbox { Isolation::None } else { Isolation::Bubblewrap }, limits)
+    }
+}
+
+#[derive(Args)]
+pub struct EngineArgs {
+    /// Give every mutant a new JVM and the whole suite. Slow; it defines the verdicts that the default engine gives
+    #[arg(long)]
+    reference: bool,
+}
+
+impl EngineArgs {
+    pub fn engine(&self) -> Engine {
+        if self.reference { Engine::Reference } else { Engine::Default }
+    }
+}
+
+#[derive(Args)]
+pub struct LimitsArgs {
+    /// A YAML file with the keys of a round's `limits`
+    #[arg(long, value_name = "FILE")]
+    limits: Option<PathBuf>,
+}
+
+impl LimitsArgs {
+    pub fn read(&self) -> Result<Limits> {
+        Ok(self.limits.as_deref().map(|file| Document::read(file)?.parse()).transpose()?.unwrap_or_default())
+    }
+}
+
+#[derive(Args)]
+pub struct TestLibraryArgs {
+    /// Jars and folders that the tests need, separated by colons
+    #[arg(long, value_name = "PATHS", value_delimiter = ':')]
+    classpath: Vec<PathBuf>,
+    /// The tests are EvoSuite 1.0.6's: add its runtime, and use JDK 8
+    #[arg(long)]
+    evosuite: bool,
+}
+
+impl TestLibraryArgs {
+    pub fn jdk(&self, chosen: Option<JdkChoice>) -> Option<JdkChoice> {
+        chosen.or(self.evosuite.then_some(JdkChoice::Release(EVOSUITE_JDK)))
+    }
+
+    pub fn entries(&self, host: &Host) -> Result<Vec<PathBuf>> {
+        if let Some(missing) = self.classpath.iter().find(|entry| !entry.exists()) {
+            refuse!("--classpath: {} is not there; name jars or folders that exist", missing.display());
+        }
+        let runtime = self.evosuite.then(|| evosuite_runtime(&host.cache)).transpose()?;
+        Ok(self.classpath.iter().cloned().chain(runtime).collect())
+    }
+}
+
+#[derive(Args)]
+pub struct MachineArgs {
+    /// How many trials run at once [default: as many as cores and memory allow]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub sandbox: SandboxArgs,
+}
+
+impl MachineArgs {
+    pub fn lanes(&self, limits: &Limits) -> Result<Vec<Lane>> {
+        cores::lanes(limits, self.jobs.map(NonZeroUsize::get))
+    }
+
+    pub fn open(&self, limits: &Limits) -> Result<(Host, Vec<Lane>)> {
+        let lanes = self.lanes(limits)?;
+        Ok((self.sandbox.open(limits.clone())?, lanes))
+    }
+}
+
+#[derive(Args, Clone)]
+pub struct SelectionArgs {
+    /// Only these tools. `*` and `?` are wildcards
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    tools: Vec<String>,
+    /// Only these subjects, as in 'Lang-*'
+    #[arg(long, alias = "subject", value_name = "ID,...", value_delimiter = ',')]
+    subjects: Vec<String>,
+    /// Only these budgets, as in 60,2m
+    #[arg(long, alias = "budget", value_name = "TIME,...", value_delimiter = ',')]
+    budgets: Vec<Seconds>,
+    /// Only the runs with these numbers
+    #[arg(long, alias = "run", value_name = "N,...", value_delimiter = ',')]
+    runs: Vec<u32>,
+}
+
+impl From<SelectionArgs> for Selection {
+    fn from(SelectionArgs { tools, subjects, budgets, runs }: SelectionArgs) -> Self {
+        Self { tools, subjects, budgets, runs }
+    }
+}

@@ -1,0 +1,65 @@
+//! One suite's measurement.
+
+use std::collections::BTreeMap;
+
+use scoring::Share;
+
+use crate::assess::{Assessment, Summary};
+use crate::util::text::escape_line;
+
+/// How many uncompilable files and broken tests are named. `--json` has them all.
+const SHOWN: usize = 5;
+
+pub fn measurement(Assessment { summary, details }: &Assessment) -> String {
+    let Summary { tests, lines, branches, mutants, .. } = summary;
+    let share = |count, total| format!("{count} of {total} ({:.1}%)", Share::of(count, total).percent);
+    let fault = match details.revealing.as_deref() {
+        None => "the subject has no buggy version".to_owned(),
+        Some([]) => "not found".to_owned(),
+        Some(all @ [first, ..]) => format!("found by {} test(s), such as {}", all.len(), first.test),
+    };
+    let mut text = vec![
+        format!("classes   {}, {} uncompilable", tests.classes, tests.uncompilable_classes),
+        format!("tests     {}, {} broken", tests.total, tests.broken),
+        format!("lines     {}", share(lines.covered, lines.total)),
+        format!("branches  {}", share(branches.covered, branches.total)),
+        format!(
+            "mutants   {} killed, {} of them by timing out; {} covered",
+            share(mutants.killed, mutants.total),
+            mutants.timed_out,
+            mutants.covered
+        ),
+        format!("fault     {fault}"),
+    ];
+    let uncompilable = details.uncompilable.iter().map(|file| {
+        format!(
+            "{}: {}",
+            file.file,
+            file.errors.first().map_or(String::new(), |error| error.split_whitespace().collect::<Vec<_>>().join(" "))
+        )
+    });
+    list(&mut text, "Does not compile", uncompilable.collect());
+    let broken = details.broken.iter().map(|broken| {
+        format!("{} ({}): {}", broken.test, if broken.always { "always" } else { "sometimes" }, broken.message)
+    });
+    list(&mut text, "Broken", broken.collect());
+    let flaky = details.flaky.iter().map(|flaky| format!("{} ({}): {}", flaky.test, flaky.check, flaky.message));
+    list(&mut text, "Found flaky after the five runs, so that their failures earn nothing", flaky.collect());
+    let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
+    for reason in details.mutants.iter().filter_map(|verdict| verdict.because.as_deref()) {
+        *reasons.entry(reason).or_default() += 1;
+    }
+    let reasons = reasons.into_iter().map(|(reason, count)| format!("{count} mutant(s), because {reason}"));
+    list(&mut text, "Judged the slow way, in a new JVM each", reasons.collect());
+    text.join("\n")
+}
+
+fn list(text: &mut Vec<String>, title: &str, items: Vec<String>) {
+    if !items.is_empty() {
+        text.push(format!("\n{title}:"));
+        text.extend(items.iter().take(SHOWN).map(|item| format!("  {}", escape_line(item))));
+    }
+    if items.len() > SHOWN {
+        text.push(format!("  and {} more (see --json)", items.len() - SHOWN));
+    }
+}

@@ -1,0 +1,9 @@
+//! The results of commands as text for a terminal.
+
+mod checklist;
+mod measurement;
+mod regression;
+
+pub use checklist::checklist;
+pub use measurement::measurement;
+pub use regression::regression;

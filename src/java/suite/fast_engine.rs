@@ -1,0 +1,105 @@
+//! Java's fast ways to judge mutants: first the worker, for plain suites, and then copies of a JVM.
+
+use anyhow::Result;
+
+use super::copies::{JvmCopies, Uncopyable};
+use super::launch::{RunnerPlugin, RunnerSetup};
+use super::worker::{WorkerAnswer, WorkerJvm};
+use super::workspace::SuiteWorkspace;
+use super::{coverage, new_jvm};
+use crate::assess::{CopyFindings, FastEngine, JudgedBy, MutantJudge, RunWatch, StableSuite, judge_in_copies};
+use crate::java::subject::SubjectClasses;
+use crate::util::progress;
+
+impl FastEngine for SuiteWorkspace<'_> {
+    fn judge_quickly(&self, judge: &mut MutantJudge) -> Result<()> {
+        self.judge_in_worker(judge)?;
+        if judge.open().is_empty() {
+            return Ok(());
+        }
+        let Err(error) = self.judge_in_copies(judge) else { return Ok(()) };
+        let Uncopyable(reason) = error.downcast()?;
+        let (probes, passed) = coverage::sites(self, judge.suite.tests)?;
+        if passed {
+            self.decide_unaffected(judge, |site| probes.has_reached(site));
+            self.probes_of_stable_suite.borrow_mut().get_or_insert(probes.coverage);
+        }
+        judge.doubt_all(&reason);
+        Ok(())
+    }
+
+    fn proves_endless(&self, suite: &StableSuite, mutant: usize, test: usize) -> Result<bool> {
+        let plugin = Some(RunnerPlugin::LoopProver { mutant, test });
+        let limit = self.test_limit();
+        let time_limit =
+            |running| if running == Some(test) { 2 * suite.times.allowance(running, limit / 2) } else { limit };
+        let watch = RunWatch {
+            time_limit: &time_limit,
+            enough: &|run| !run.failures.is_empty() || run.finished.contains(&test),
+        };
+        let jvm = new_jvm::run_watched(
+            self,
+            RunnerSetup { plugin, ..RunnerSetup::of(SubjectClasses::Schema) },
+            suite.tests,
+            watch,
+        )?;
+        Ok(jvm.is_proven_endless && jvm.run.used)
+    }
+}
+
+impl SuiteWorkspace<'_> {
+    /// Mutants of which the worker is unsure stay open.
+    fn judge_in_worker(&self, judge: &mut MutantJudge) -> Result<()> {
+        let tests = judge.suite.tests;
+        let Some(mut worker) = WorkerJvm::start(self, tests)? else { return Ok(()) };
+        self.probes_of_stable_suite.replace(Some(worker.coverage.clone()));
+        self.decide_unaffected(judge, |site| worker.sites.contains(&site));
+        let open = judge.open();
+        for (done, &number) in open.iter().enumerate() {
+            if !WorkerJvm::can_try(&self.subject.mutants.list[number]) {
+                continue;
+            }
+            progress::status(&format!("trying mutants in the worker: {done} of {}", open.len()));
+            if worker.spent {
+                let Some(next) = WorkerJvm::start(self, tests)? else { return Ok(()) };
+                worker = next;
+            }
+            match worker.try_mutant(self, number, &mut judge.suite.flaky)? {
+                WorkerAnswer::Decided(finding, way) => judge.decide(number, finding, way),
+                WorkerAnswer::NeedsNewJvm(doubt) => judge.doubt(number, doubt),
+                WorkerAnswer::Unsure => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails with [`Uncopyable`] if copies cannot be made or trusted. The findings up to then are kept.
+    fn judge_in_copies(&self, judge: &mut MutantJudge) -> Result<()> {
+        progress::status("finding where each mutant first matters");
+        let mut copies = JvmCopies::start(self, judge.suite.tests, &mut judge.suite.flaky)?;
+        self.probes_of_stable_suite.borrow_mut().get_or_insert(copies.probes.coverage.clone());
+        let (mut in_schema, mut findings) = (judge.open(), CopyFindings::new());
+        in_schema.retain(|&number| self.subject.mutants.list[number].switched);
+        let outcome = judge_in_copies(judge.suite, &mut copies, &in_schema, &mut findings);
+        for (number, finding) in findings {
+            match finding {
+                Ok(finding) => judge.decide(number, finding, JudgedBy::Copy),
+                Err(doubt) => judge.doubt(number, doubt),
+            }
+        }
+        outcome?;
+        self.decide_unaffected(judge, |site| copies.probes.has_reached(site));
+        judge.doubt_all("its method has no room for a switch");
+        Ok(())
+    }
+
+    /// Decides the mutants that change no value, given the sites that a passing run has reached.
+    fn decide_unaffected(&self, judge: &mut MutantJudge, is_reached: impl Fn(usize) -> bool) {
+        for number in judge.open() {
+            let mutant = &self.subject.mutants.list[number];
+            if !mutant.infections.iter().any(|&site| is_reached(site)) {
+                judge.decide_unaffected(number, mutant.sites.iter().any(|&site| is_reached(site)));
+            }
+        }
+    }
+}

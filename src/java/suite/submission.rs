@@ -1,0 +1,33 @@
+//! What is to be assessed: a suite, and what it needs of its tool.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// One of a tool's class path entries.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ClasspathEntry {
+    /// In the tool's folder.
+    Tool(String),
+    /// Under `/usr`, which every sandbox sees, or in one of the tool's mounts.
+    System(String),
+}
+
+/// What a tool handed in.
+#[derive(Clone)]
+pub struct Submission<'a> {
+    /// Names the tests' user and home folder.
+    pub tool: &'a str,
+    pub suite: PathBuf,
+    /// Trees that, laid over one another, make the tool's folder as it was left.
+    pub layers: Vec<PathBuf>,
+    /// What the tool removed from its folder.
+    pub deleted: &'a [String],
+    pub classpath: &'a [ClasspathEntry],
+    /// The true names of those entries that are kept under another.
+    pub jar_names: &'a BTreeMap<String, String>,
+    /// On the host, and inside.
+    pub mounts: Vec<(PathBuf, String)>,
+}

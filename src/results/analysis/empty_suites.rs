@@ -1,0 +1,44 @@
+//! A tool that never leaves a test for a subject has most likely crashed, which its score of 0 does not show.
+
+use std::collections::BTreeMap;
+
+use regex_lite::Regex;
+use scoring::Trial;
+
+use super::pool::{TrialOrigin, TrialPool};
+
+const MAX_LINE: usize = 300;
+
+/// One for each tool that has such subjects.
+pub fn warnings(pool: &TrialPool) -> Vec<String> {
+    let mut first_if_empty: BTreeMap<(&str, &str), Option<(&Trial, &TrialOrigin)>> = BTreeMap::new();
+    for (trial, origin) in pool.rows() {
+        let Some(assessed) = origin.record.as_ref().and_then(|record| record.assessment.as_ref()) else { continue };
+        let first = first_if_empty.entry((&trial.tool, &trial.subject)).or_insert(Some((trial, origin)));
+        if assessed.summary.tests.classes > 0 {
+            *first = None;
+        }
+    }
+    let empty: Vec<(&Trial, &TrialOrigin)> = first_if_empty.into_values().flatten().collect();
+    let warning = |of_tool: &[(&Trial, &TrialOrigin)]| {
+        let (trial, origin) = of_tool[0];
+        let cause = first_error(pool, trial, origin).map(|line| format!("; its log says: {line}")).unwrap_or_default();
+        format!(
+            "{} left no test in any run on {} subject(s), such as {}{cause}",
+            trial.tool,
+            of_tool.len(),
+            trial.subject
+        )
+    };
+    empty.chunk_by(|a, b| a.0.tool == b.0.tool).map(warning).collect()
+}
+
+fn first_error(pool: &TrialPool, row: &Trial, origin: &TrialOrigin) -> Option<String> {
+    let log = pool.sources[origin.source].store()?.log(row).ok()?;
+    let sign =
+        Regex::new(r"(?i)\berror\b|\.\w*(error|exception)\b|fatal|not found|no such file|denied|cannot|killed").ok()?;
+    let text = String::from_utf8_lossy(&log);
+    // A JVM repeats its options, which may hold any of those words.
+    let mut lines = text.lines().filter(|line| !line.starts_with("Picked up "));
+    lines.find(|line| sign.is_match(line)).map(|line| line.trim().chars().take(MAX_LINE).collect())
+}

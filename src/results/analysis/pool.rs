@@ -1,0 +1,149 @@
+//! Trials from any number of results folders and transcripts.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use scoring::{Trial, transcript};
+
+use crate::results::store::{Record, Store};
+use crate::util::exit::{BadInput, refuse};
+use crate::util::files;
+
+/// Enough for the largest round that a round file allows.
+const MAX_TRANSCRIPT: u64 = 512 << 20;
+
+pub enum TrialSource {
+    Folder(Box<Store>),
+    Transcript { path: PathBuf, sha256: String },
+}
+
+/// Where a trial comes from.
+pub struct TrialOrigin {
+    /// An index into the sources.
+    pub source: usize,
+    pub record: Option<Record>,
+}
+
+#[derive(Default)]
+pub struct TrialPool {
+    pub sources: Vec<TrialSource>,
+    pub trials: Vec<Trial>,
+    /// One for each trial.
+    pub origins: Vec<TrialOrigin>,
+}
+
+impl TrialPool {
+    /// `tools` names the tool of the transcripts that have no column for it: one name for all, or one for each.
+    pub fn read(paths: &[PathBuf], tools: &[String]) -> Result<Self> {
+        let mut pool = Self::default();
+        let mut nameless = 0;
+        for path in paths {
+            if path.is_dir() {
+                let store = Store::read(path)?;
+                let rows = store.rows();
+                pool.add(TrialSource::Folder(Box::new(store)), rows);
+                continue;
+            }
+            let bytes = read_transcript(path)?;
+            let placed = |error: transcript::Error| BadInput(format!("{}: {error}", path.display()));
+            let tool = tools.get(if tools.len() == 1 { 0 } else { nameless });
+            nameless += usize::from(!transcript::has_tool_column(&bytes).map_err(placed)?);
+            let trials = transcript::read_as(&bytes, tool.map(String::as_str)).map_err(placed)?;
+            let source = TrialSource::Transcript { path: path.clone(), sha256: files::digest(&bytes) };
+            pool.add(source, trials.into_iter().map(|trial| (trial, None)));
+        }
+        if tools.len() > nameless {
+            refuse!(
+                "--tool is given {} time(s), but {nameless} transcript(s) lack a tool column; to choose among tools, use --tools",
+                tools.len()
+            );
+        }
+        pool.check_spellings()?;
+        Ok(pool)
+    }
+
+    fn add(&mut self, source: TrialSource, rows: impl IntoIterator<Item = (Trial, Option<Record>)>) {
+        for (trial, record) in rows {
+            self.trials.push(trial);
+            self.origins.push(TrialOrigin { source: self.sources.len(), record });
+        }
+        self.sources.push(source);
+    }
+
+    /// Two spellings would split one tool's or subject's results without a word.
+    fn check_spellings(&self) -> Result<()> {
+        let mut spellings = HashMap::new();
+        for (trial, origin) in self.rows().filter(|_| self.sources.len() > 1) {
+            for (kind, name) in [("tool", &trial.tool), ("subject", &trial.subject)] {
+                let (first, source) = *spellings.entry((kind, name.to_lowercase())).or_insert((name, origin.source));
+                if first != name {
+                    let [here, there] = [origin.source, source].map(|source| self.sources[source].path().display());
+                    refuse!(
+                        "{here}: the {kind} {name:?} is written {first:?} in {there}; spell them alike, or tell them apart"
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn retain(&mut self, chosen: &[bool]) {
+        let rows = std::mem::take(&mut self.trials).into_iter().zip(std::mem::take(&mut self.origins));
+        (self.trials, self.origins) = rows.zip(chosen).filter_map(|(row, chosen)| chosen.then_some(row)).unzip();
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = (&Trial, &TrialOrigin)> {
+        self.trials.iter().zip(&self.origins)
+    }
+
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.origins.iter().filter_map(|origin| origin.record.as_ref())
+    }
+
+    pub fn stores(&self) -> impl Iterator<Item = &Store> {
+        self.sources.iter().filter_map(TrialSource::store)
+    }
+
+    /// The trials of results folders that have no measurement yet.
+    pub fn unfinished(&self) -> usize {
+        self.rows()
+            .filter(|(trial, origin)| {
+                trial.measures.is_none()
+                    && self.sources[origin.source].store().is_some_and(|store| store.plan.can_be_assessed())
+            })
+            .count()
+    }
+}
+
+impl TrialSource {
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::Folder(store) => &store.root,
+            Self::Transcript { path, .. } => path,
+        }
+    }
+
+    pub fn store(&self) -> Option<&Store> {
+        match self {
+            Self::Folder(store) => Some(store),
+            Self::Transcript { .. } => None,
+        }
+    }
+}
+
+fn read_transcript(path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_TRANSCRIPT + 1).read_to_end(&mut bytes))
+        .map_err(|cause| BadInput(format!("{}: {cause}; name a results folder or a transcript", path.display())))?;
+    if bytes.len() as u64 > MAX_TRANSCRIPT {
+        refuse!("{} is over the limit of {} MiB; is it the right file?", path.display(), MAX_TRANSCRIPT >> 20);
+    }
+    if bytes.starts_with(b"PK\x03\x04") {
+        refuse!("{} is a workbook or a zip file; save it as \"CSV UTF-8\", or unpack it", path.display());
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,83 @@
+//! What a reader should know about stored trials before trusting their figures.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use scoring::Trial;
+
+use super::empty_suites;
+use super::pool::{TrialOrigin, TrialPool};
+use crate::results::store::Record;
+
+impl TrialPool {
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for store in self.stores().filter(|store| !store.plan.intact) {
+            warnings.push(format!("the plan of {} is not as joust wrote it; see `joust verify`", store.root.display()));
+        }
+        for store in self.stores() {
+            let repeated = store.repeated();
+            if let Some(first) = repeated.first() {
+                let attempts = store.attempts_folder();
+                warnings.push(format!(
+                    "{} trial(s) are not first attempts, such as {first}; {} has the earlier ones and the reasons",
+                    repeated.len(),
+                    attempts.display()
+                ));
+            }
+        }
+        let hosts: BTreeSet<_> = self
+            .records()
+            .filter_map(|it| Some((it.generation.host.as_deref()?, it.generation.processor.as_deref())))
+            .collect();
+        if hosts.len() > 1 {
+            let names: Vec<&str> = hosts.iter().take(3).map(|(name, _)| *name).collect();
+            let models = hosts.iter().map(|(_, model)| model).collect::<BTreeSet<_>>().len();
+            warnings.push(format!(
+                "the tools ran on {} different hosts, such as {}, with {models} model(s) of processor; a budget buys less on a slower one",
+                hosts.len(),
+                names.join(", ")
+            ));
+        }
+        warnings.extend(self.mixed_rules());
+        warnings.extend(self.flaky_tests());
+        warnings.extend(empty_suites::warnings(self));
+        let mut altered = self.rows().filter(|(_, origin)| origin.record.as_ref().is_some_and(|record| !record.intact));
+        if let Some((first, _)) = altered.next() {
+            let count = 1 + altered.count();
+            warnings.push(format!(
+                "{count} record(s) are not as joust wrote them, such as that of {first}; see `joust verify`"
+            ));
+        }
+        warnings
+    }
+
+    fn flaky_tests(&self) -> Option<String> {
+        let count = |origin: &TrialOrigin| Some(origin.record.as_ref()?.assessment.as_ref()?.summary.tests.flaky);
+        let trials: Vec<(&Trial, u64)> = self
+            .rows()
+            .filter_map(|(trial, origin)| Some((trial, count(origin).filter(|&count| count > 0)?)))
+            .collect();
+        let ((first, _), tests) = (trials.first()?, trials.iter().map(|(_, count)| count).sum::<u64>());
+        Some(format!(
+            "{tests} test(s) of {} trial(s), such as {first}, were found flaky after the five runs; their failures earn \
+             nothing, and `flaky` in each trial's details.json names them",
+            trials.len()
+        ))
+    }
+
+    fn mixed_rules(&self) -> Option<String> {
+        let mut counts: BTreeMap<u32, usize> = BTreeMap::new();
+        for version in self.records().filter_map(Record::measuring_rules) {
+            *counts.entry(version).or_default() += 1;
+        }
+        let parts: Vec<String> =
+            counts.iter().map(|(version, count)| format!("{count} trial(s) under version {version}")).collect();
+        (parts.len() > 1).then(|| {
+            format!(
+                "the trials were measured under different versions of the measuring rules ({}), so their figures may \
+                 not compare; `joust redo DIR --outdated`, then `joust assess DIR`, measures the older ones again",
+                parts.join(", ")
+            )
+        })
+    }
+}

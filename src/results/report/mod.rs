@@ -1,0 +1,127 @@
+//! The report of an analysis, as one page and in parts for a paper. `docs/reports.md` describes it.
+
+mod exports;
+mod html;
+mod plots;
+mod provenance;
+mod spread;
+mod trials;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::analysis::{Analysis, CombinedResults, SweepResults};
+use super::tables::{self, Table};
+use crate::results::tables::scores;
+use crate::util::text::escape_line;
+use plots::Plot;
+
+#[derive(Clone, Copy)]
+pub enum ReportFormat {
+    Html,
+    Markdown,
+    Csv,
+    Latex,
+}
+
+impl ReportFormat {
+    pub fn of(file: &Path) -> Option<Self> {
+        match file.extension()?.to_str()?.to_lowercase().as_str() {
+            "html" | "htm" => Some(Self::Html),
+            "md" => Some(Self::Markdown),
+            "csv" => Some(Self::Csv),
+            "tex" => Some(Self::Latex),
+            _ => None,
+        }
+    }
+}
+
+/// A heading, and what stands under it.
+struct Section {
+    id: &'static str,
+    title: &'static str,
+    tables: Vec<Table>,
+    plots: Vec<Plot>,
+}
+
+pub struct Report<'a> {
+    analysis: &'a Analysis,
+    sections: Vec<Section>,
+    /// Of the sweeps and the combination.
+    study_warnings: Vec<String>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(analysis: &'a Analysis) -> Result<Self> {
+        let spreads = spread::all(analysis);
+        let section = |id, title, mut tables: Vec<Table>, plots| {
+            tables.retain(|table| !table.rows.is_empty());
+            Section { id, title, tables, plots }
+        };
+        let moves = analysis.what_if.iter().map(scores::moves).collect();
+        let ranks = plots::critical_difference(analysis).into_iter().collect();
+        let sweeps = SweepResults::of(&analysis.pool, analysis.statistics.settings.alpha);
+        let combined = CombinedResults::of(&analysis.pool)?;
+        let unions = vec![tables::combined::together(&combined.subjects), tables::combined::gaps(&combined.subjects)];
+        let mut sections = vec![
+            section(
+                "leaderboard",
+                "Leaderboard",
+                vec![scores::leaderboard(analysis, true)],
+                vec![plots::scores(analysis), plots::budgets(analysis)],
+            ),
+            section("moves", "What moves", moves, Vec::new()),
+            section("significance", "Significance", vec![scores::pairs(analysis), scores::places(analysis)], ranks),
+            section("penalties", "Penalties", Vec::new(), vec![plots::penalties(analysis)]),
+            section("spread", "Spread", vec![spread::table(&spreads)], spreads.iter().map(plots::spread).collect()),
+            section("subjects", "Subjects", vec![scores::subjects(analysis)], Vec::new()),
+            section(
+                "sweeps",
+                "Sweeps",
+                tables::sweeps::tables(&sweeps.sweeps),
+                sweeps.sweeps.iter().flat_map(plots::sweep).collect(),
+            ),
+            section("combined", "Combined tools", unions, Vec::new()),
+            section("provenance", "Provenance", vec![provenance::table(analysis)?], Vec::new()),
+        ];
+        sections.retain(|section| !section.tables.is_empty() || !section.plots.is_empty());
+        Ok(Self { analysis, sections, study_warnings: [sweeps.warnings, combined.warnings].concat() })
+    }
+
+    fn tables(&self) -> impl Iterator<Item = &Table> {
+        self.sections.iter().flat_map(|section| &section.tables)
+    }
+
+    /// What a reader must know before trusting the figures.
+    fn warnings(&self) -> Vec<String> {
+        let warnings =
+            self.analysis.leaderboard.warnings.iter().chain(&self.study_warnings).map(|warning| escape_line(warning));
+        tables::notices(self.analysis).into_iter().chain(warnings).collect()
+    }
+
+    pub fn whole(&self, format: ReportFormat) -> Result<String> {
+        let words = [tables::findings(self.analysis), self.warnings()].concat();
+        Ok(match format {
+            ReportFormat::Html => html::page(self)?,
+            ReportFormat::Markdown => exports::markdown_document(&words, self.tables()),
+            ReportFormat::Latex => exports::latex_document(&words, self.tables()),
+            ReportFormat::Csv => exports::csv(&scores::leaderboard(self.analysis, true))?,
+        })
+    }
+
+    /// File names and their contents.
+    pub fn parts(&self) -> Result<Vec<(String, String)>> {
+        let mut parts = Vec::new();
+        for table in self.tables().chain([&scores::duels(self.analysis)]) {
+            let texts =
+                [("md", exports::markdown(table)), ("csv", exports::csv(table)?), ("tex", exports::latex(table))];
+            parts.extend(texts.map(|(end, text)| (format!("{}.{end}", table.id), text)));
+        }
+        let heat_map = plots::heat_map(&scores::subjects(self.analysis));
+        for plot in self.sections.iter().flat_map(|section| &section.plots).chain([&heat_map]) {
+            parts.push((format!("{}.svg", plot.id), plot.svg()?));
+        }
+        Ok(parts)
+    }
+}

@@ -1,0 +1,155 @@
+//! The data from which the page shows single trials.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use scoring::{Rules, Share, Trial, points};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::assess::{Details, MutantStatus};
+use crate::results::analysis::{Analysis, TrialOrigin};
+use crate::results::store::{self, Record, Store};
+use crate::results::tables::Cell;
+use crate::results::tables::scores;
+use crate::sandbox;
+use crate::util::exit::BadInput;
+use crate::util::text::{escape_line, escape_lines};
+
+const COLUMNS: [&str; 14] = [
+    "tool",
+    "subject",
+    "budget",
+    "run",
+    "score",
+    "lines",
+    "branches",
+    "mutants killed",
+    "fault",
+    "seconds",
+    "tests",
+    "broken",
+    "classes",
+    "uncompilable",
+];
+
+/// Logs and messages share about this many bytes among all trials, within the bounds below.
+const TEXT: usize = 24 << 20;
+const TEXT_EACH: [usize; 2] = [1 << 10, 64 << 10];
+
+#[derive(Serialize)]
+pub struct TrialData {
+    columns: &'static [&'static str],
+    rows: Vec<Vec<String>>,
+    /// For each row, what a results folder adds.
+    details: Vec<Value>,
+    /// What the trials of one subject share: its source and its mutants.
+    classes: BTreeMap<String, Value>,
+}
+
+pub fn gather(analysis: &Analysis) -> Result<TrialData> {
+    let (pool, rules) = (&analysis.pool, &analysis.leaderboard.rules);
+    let room = (TEXT / pool.records().count().max(1)).clamp(TEXT_EACH[0], TEXT_EACH[1]);
+    let rows = pool.trials.iter().map(|trial| row(trial, rules)).collect();
+    let mut data = TrialData { columns: &COLUMNS, rows, details: Vec::new(), classes: BTreeMap::new() };
+    for (trial, TrialOrigin { source, record }) in pool.rows() {
+        let stored = pool.sources[*source].store().and_then(|store| {
+            Some((store, store.plan.find(&trial.tool, &trial.subject, trial.budget, trial.run)?, record.as_ref()?))
+        });
+        let Some((store, planned, record)) = stored else {
+            data.details.push(Value::Null);
+            continue;
+        };
+        let mut detail = generation(store, &planned, record, room);
+        if let Some(measures) = trial.measures.as_ref().filter(|_| record.assessment.is_some()) {
+            let steps = scores::arithmetic(&scoring::explain(rules, trial.budget, measures));
+            detail["arithmetic"] =
+                steps.rows.iter().map(|row| row.iter().map(|cell| cell.text.as_str()).collect::<Value>()).collect();
+            let damaged = |error: anyhow::Error| BadInput(format!("{error:#}; `joust verify` lists what to restore"));
+            let details = store.details(&planned).map_err(damaged)?;
+            let key = format!("{source}/{}", trial.subject);
+            if !data.classes.contains_key(&key) {
+                data.classes.insert(key.clone(), class(store, &planned, &details).map_err(damaged)?);
+            }
+            detail["class"] = key.into();
+            detail["found"] = found(&details, room);
+        }
+        data.details.push(detail);
+    }
+    Ok(data)
+}
+
+fn row(trial: &Trial, rules: &Rules) -> Vec<String> {
+    let mut row =
+        vec![escape_line(&trial.tool), escape_line(&trial.subject), trial.budget.to_string(), trial.run.to_string()];
+    if let Some(m) = &trial.measures {
+        let percent = |share: Share| Cell::percent(share.percent / 100.0).text;
+        row.push(Cell::points(points(rules, trial.budget, m).score).text);
+        row.extend([m.lines, m.branches, m.mutants_killed].map(percent));
+        row.push(if m.revealing_tests > 0 { "found" } else { "" }.into());
+        row.push(Cell::number(m.generation_ms as f64 / 1000.0, 1).text);
+        row.extend([m.tests, m.broken_tests, m.classes, m.uncompilable_classes].map(|count| count.to_string()));
+    }
+    row.resize(COLUMNS.len(), "?".into());
+    row
+}
+
+fn generation(store: &Store, trial: &store::PlannedTrial, record: &Record, room: usize) -> Value {
+    let problems: Vec<String> =
+        record.generation.problem.iter().chain(&record.generation.warnings).map(|line| escape_line(line)).collect();
+    let log = store.log(&trial.row(None)).unwrap_or_else(|error| format!("[joust: {error:#}]").into_bytes());
+    json!({
+        "folder": trial.path(),
+        "outcome": record.generation.outcome,
+        "problems": problems,
+        "log": escape_lines(&String::from_utf8_lossy(&sandbox::shortened(&log, room as u64))),
+    })
+}
+
+fn found(details: &Details, room: usize) -> Value {
+    let how_often = |always| if always { "always" } else { "sometimes" };
+    let broken = details
+        .broken
+        .iter()
+        .map(|it| vec![it.test.to_string(), format!("{}, {}", it.why, how_often(it.always)), it.message.clone()]);
+    let flaky = details.flaky.iter().map(|it| vec![it.test.to_string(), it.check.to_string(), it.message.clone()]);
+    let uncompilable = details.uncompilable.iter().map(|it| vec![it.file.clone(), it.errors.join("\n")]);
+    let revealing = details.revealing.iter().flatten().map(|it| vec![it.test.to_string(), it.message.clone()]);
+    let letter = |status| match status {
+        MutantStatus::NotCovered => 'n',
+        MutantStatus::Survived => 's',
+        MutantStatus::Killed | MutantStatus::TimedOut => 'k',
+    };
+    json!({
+        "broken": list(broken, room),
+        "flaky": list(flaky, room),
+        "uncompilable": list(uncompilable, room),
+        "revealing": list(revealing, room),
+        // For each line with code: -1 if it is missed, or else its covered branches.
+        "lines": details.lines.iter().map(|line| if line.covered { line.branches_covered as i64 } else { -1 }).collect::<Value>(),
+        "mutants": details.mutants.iter().map(|verdict| letter(verdict.status)).collect::<String>(),
+    })
+}
+
+/// As many rows as there is room for, and at least one.
+fn list(rows: impl Iterator<Item = Vec<String>>, room: usize) -> Value {
+    let (mut shown, mut used, mut total) = (Vec::new(), 0, 0);
+    for row in rows {
+        if used < room {
+            used += row.iter().map(String::len).sum::<usize>();
+            shown.push(row.iter().map(|text| escape_lines(text).trim_end().to_owned()).collect::<Value>());
+        }
+        total += 1;
+    }
+    json!({"rows": shown, "total": total})
+}
+
+fn class(store: &Store, trial: &store::PlannedTrial, details: &Details) -> Result<Value> {
+    let mutants = store.mutants(trial.subject.id())?;
+    Ok(json!({
+        "name": trial.subject.class(),
+        "source": trial.subject.frozen().map(|frozen| store.source(frozen)).transpose()?.flatten().map(|text| escape_lines(&text.replace("\r\n", "\n").replace('\r', "\n"))),
+        "lines": details.lines.iter().map(|line| json!([line.line, line.branches])).collect::<Value>(),
+        "mutants": mutants.iter().map(|mutant| json!([mutant.line, escape_line(&mutant.description)])).collect::<Value>(),
+    }))
+}

@@ -1,0 +1,92 @@
+//! Reads what a results folder keeps beside its records.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use subjects::Name;
+use walkdir::WalkDir;
+
+use super::Store;
+use super::layout::{self, ATTEMPTS, DETAILS, PLAN, RECORD, TRANSCRIPT, TRIALS};
+use super::plan::PlannedTrial;
+use crate::assess::{Details, Mutant};
+use crate::cache::InputFile;
+use crate::java::subject::FrozenSubject;
+use crate::tool::generation::ToolOutput;
+use crate::util::files;
+
+const MAX_SOURCE: u64 = 8 << 20;
+
+impl Store {
+    pub fn transcript(&self) -> PathBuf {
+        self.root.join(TRANSCRIPT)
+    }
+
+    pub fn input(&self, input: &InputFile) -> PathBuf {
+        self.root.join(layout::input_path(input))
+    }
+
+    pub fn mutants_file(&self, subject: &Name) -> PathBuf {
+        self.root.join(layout::mutants_path(subject))
+    }
+
+    pub fn attempts_folder(&self) -> PathBuf {
+        self.root.join(ATTEMPTS)
+    }
+
+    pub fn mutants(&self, subject: &Name) -> Result<Vec<Mutant>> {
+        files::read_json(&self.mutants_file(subject))
+    }
+
+    pub fn details(&self, trial: &PlannedTrial) -> Result<Details> {
+        files::read_json(&self.folder(trial).join(DETAILS))
+    }
+
+    pub fn output(&self, trial: &PlannedTrial) -> ToolOutput {
+        layout::tool_output(&self.folder(trial))
+    }
+
+    pub fn log(&self, trial: &scoring::Trial) -> Result<Vec<u8>> {
+        let folder = self.root.join(layout::trial_path(&trial.tool, &trial.subject, trial.budget, trial.run));
+        let path = layout::tool_output(&folder).log;
+        // A folder may come from anyone, and a link would put a file of the reader's into a report.
+        ensure!(path.symlink_metadata().is_ok_and(|file| file.is_file()), "the log is not stored");
+        fs::read(&path).with_context(|| files::cannot("read", &path))
+    }
+
+    /// The source file of the class under test, if the folder has it.
+    pub fn source(&self, subject: &FrozenSubject) -> Result<Option<String>> {
+        let Some(archive) = subject.sources.as_ref().map(|input| self.input(input)).filter(|file| file.exists()) else {
+            return Ok(None);
+        };
+        let mut archive = files::open_zip(&archive)?;
+        let wanted = format!("/{}.java", subject.class.split('$').next().unwrap_or_default().replace('.', "/"));
+        let found =
+            archive.file_names().filter(|name| format!("/{name}").ends_with(&wanted)).min_by_key(|name| name.len());
+        let Some(name) = found.map(str::to_owned) else { return Ok(None) };
+        let mut bytes = Vec::new();
+        archive.by_name(&name)?.take(MAX_SOURCE).read_to_end(&mut bytes)?;
+        Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+    }
+
+    /// The folders that stand where trials do, but are none of the plan's.
+    pub fn strays(&self) -> Vec<String> {
+        let planned: HashSet<String> = self.plan.trials().iter().map(PlannedTrial::path).collect();
+        let found =
+            WalkDir::new(self.root.join(TRIALS)).min_depth(4).max_depth(4).sort_by_file_name().into_iter().flatten();
+        let paths = found
+            .filter(|entry| entry.file_type().is_dir())
+            .filter_map(|entry| Some(entry.path().strip_prefix(&self.root).ok()?.display().to_string()));
+        paths.filter(|path| !planned.contains(path)).collect()
+    }
+
+    /// One checksum of the plan and all records, which hold the checksums of everything else.
+    pub fn digest(&self) -> Result<String> {
+        let records = self.plan.trials().into_iter().map(|trial| self.folder(&trial).join(RECORD));
+        let present = [self.root.join(PLAN)].into_iter().chain(records).filter(|file| file.exists());
+        Ok(files::fingerprint(&present.map(|file| files::checksum(&file)).collect::<Result<Vec<_>>>()?))
+    }
+}

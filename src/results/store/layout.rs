@@ -1,0 +1,53 @@
+//! The name of every file and folder in a results folder. No other code spells them. `docs/results.md` describes them.
+
+use std::path::Path;
+
+use subjects::Name;
+
+use crate::cache::InputFile;
+use crate::tool::generation::ToolOutput;
+
+pub const PLAN: &str = "plan.json";
+pub const TRANSCRIPT: &str = "transcript.csv";
+pub const TRIALS: &str = "trials";
+/// Earlier attempts at trials, and earlier plans.
+pub const ATTEMPTS: &str = "attempts";
+/// Why the harness gave trials up.
+pub const FAILURES: &str = "failures";
+/// The leases of the jousts that are writing, with their drafts.
+pub const WORK: &str = "work";
+
+// In a trial's folder, beside the files of `tool_output`.
+pub const RECORD: &str = "record.json";
+/// The record as it was before assessment. It is never rewritten, so a damaged record does not cost the tool's run.
+pub const GENERATION: &str = "generation.json";
+pub const DETAILS: &str = "details.json";
+
+/// What Slurm's jobs need, and what is in that folder.
+pub mod slurm {
+    pub const FOLDER: &str = "slurm";
+    pub const LOGS: &str = "logs";
+    pub const ARRAYS: &str = "arrays";
+    pub const CLUSTERS: &str = "clusters";
+    pub const PREPARED: &str = "prepared";
+    pub const CANCELLED: &str = "cancelled";
+}
+
+/// A trial's folder.
+pub fn trial_path(tool: &str, subject: &str, budget: u64, run: u32) -> String {
+    format!("{TRIALS}/{tool}/{subject}/{budget}s/{run}")
+}
+
+pub fn input_path(input: &InputFile) -> String {
+    format!("inputs/{}", input.file_name())
+}
+
+pub fn mutants_path(subject: &Name) -> String {
+    format!("mutants/{subject}.json")
+}
+
+/// The files of a tool's run, in a trial's folder or a draft of one.
+pub fn tool_output(folder: &Path) -> ToolOutput {
+    let [suite, left, log, file_list] = ["suite", "left", "tool.log", "checksums.json"].map(|name| folder.join(name));
+    ToolOutput { suite, left, log, file_list }
+}

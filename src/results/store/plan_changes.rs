@@ -1,0 +1,163 @@
+//! How one plan differs from another, and which trials that makes stale.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::plan::{Plan, PlannedTrial};
+
+/// How one plan differs from an earlier one, in words. Order, and where a JDK is or which update, make no difference.
+#[derive(Default)]
+pub(super) struct PlanDifferences {
+    pub added: Vec<String>,
+    pub altered: Vec<String>,
+}
+
+impl Plan {
+    pub(super) fn differences_from(&self, old: &Self) -> PlanDifferences {
+        let (before, now) = (old.parts(), self.parts());
+        let mut differences = PlanDifferences::default();
+        for (name, value) in &now {
+            match (before.get(name), value) {
+                (None, _) => differences.added.push(format!("{name} is new")),
+                (Some(before), _) if before == value => {}
+                (Some(Value::Object(before)), Value::Object(now)) => {
+                    let keys: Vec<&str> =
+                        now.keys().filter(|key| before.get(*key) != now.get(*key)).map(String::as_str).collect();
+                    differences.altered.push(format!("{name} has changed ({})", keys.join(", ")));
+                }
+                _ => differences.altered.push(format!("{name} has changed")),
+            }
+        }
+        differences
+            .altered
+            .extend(before.keys().filter(|name| !now.contains_key(*name)).map(|name| format!("{name} is gone")));
+        if self.runs != old.runs {
+            let list = if self.runs > old.runs { &mut differences.added } else { &mut differences.altered };
+            list.push(format!("`runs` changed from {} to {}", old.runs, self.runs));
+        }
+        match (&old.only, &self.only) {
+            (before, now) if before == now => {}
+            (Some(before), Some(now)) if before.is_subset(now) => {
+                differences.added.push("imported trials are new".into())
+            }
+            _ => differences.altered.push("the imported trials have changed".into()),
+        }
+        differences
+    }
+
+    /// Tells whether a trial that was made under `old` counts under this plan.
+    pub(super) fn keeps(&self, old: &Self) -> impl Fn(&PlannedTrial) -> bool + use<> {
+        let (before, now) = (old.parts(), self.parts());
+        let same: BTreeSet<String> =
+            now.into_iter().filter(|(name, value)| before.get(name) == Some(value)).map(|(name, _)| name).collect();
+        let (runs, only) = (self.runs, self.only.clone());
+        move |trial| {
+            let own = [
+                format!("tool {}", trial.tool.name),
+                format!("subject {}", trial.subject.id()),
+                format!("budget {} s", trial.budget),
+            ];
+            own.iter().map(String::as_str).chain(["`limits`", "`toolchain`"]).all(|part| same.contains(part))
+                && trial.run <= runs
+                && only.as_ref().is_none_or(|only| only.contains(&trial.path()))
+        }
+    }
+
+    /// Everything that is compared, by the name that messages give it.
+    fn parts(&self) -> BTreeMap<String, Value> {
+        fn value(part: &impl Serialize) -> Value {
+            let mut value = serde_json::to_value(part).expect("a plan has a JSON form");
+            if let Some(jdk) = value.get_mut("jdk").filter(|jdk| jdk.is_object()) {
+                *jdk = jdk["release"].take();
+            }
+            // Older plans lack this field, which must not make their tools count as changed.
+            if let Some(fields) = value.as_object_mut() {
+                fields.remove("jar_names");
+            }
+            value
+        }
+        let settings = [
+            ("`rules`", value(&self.rules)),
+            ("`limits`", value(&self.limits)),
+            ("`toolchain`", value(&self.toolchain)),
+        ];
+        let budgets = self.budgets.iter().map(|budget| (format!("budget {budget} s"), Value::Null));
+        let tools = self.tools.iter().map(|tool| (format!("tool {}", tool.name), value(tool)));
+        let subjects = self.subjects.iter().map(|subject| (format!("subject {}", subject.id()), value(subject)));
+        settings
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value))
+            .chain(budgets)
+            .chain(tools)
+            .chain(subjects)
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Tools `a` and `b`, subject `S`, budgets of 10 and 20 s, and two runs, after an edit of its JSON.
+    fn plan(edit: impl FnOnce(&mut Value)) -> Plan {
+        let tool = |name| {
+            json!({
+                "name": name, "files": {"name": "tool.zip", "sha256": "00"}, "classpath": [], "env": {}, "jdk_at": [],
+                "mounts": [], "jdk": {"release": 17, "version": "17.0.1", "home": "/jdk"},
+            })
+        };
+        let mut plan =
+            json!(Plan::new(Default::default(), vec![10, 20], 2, Default::default(), Vec::new(), Vec::new()));
+        plan["tools"] = json!([tool("a"), tool("b")]);
+        plan["subjects"] = json!([{"id": "S", "class": "p.S"}]);
+        edit(&mut plan);
+        serde_json::from_value(plan).unwrap()
+    }
+
+    /// What is added, what is altered, and how many of the eight old trials still count.
+    fn change(edit: impl FnOnce(&mut Value)) -> (String, String, usize) {
+        let (old, new) = (plan(|_| {}), plan(edit));
+        let PlanDifferences { added, altered } = new.differences_from(&old);
+        (added.join("; "), altered.join("; "), old.trials().into_iter().filter(new.keeps(&old)).count())
+    }
+
+    #[test]
+    fn order_and_the_place_or_update_of_a_jdk_change_nothing() {
+        let edit = |plan: &mut Value| {
+            plan["tools"].as_array_mut().unwrap().reverse();
+            plan["tools"][0]["jdk"] = json!({"release": 17, "version": "17.0.9", "home": "/other"});
+            plan["tools"][0]["jar_names"] = json!({"0.jar": "mockito.jar"});
+        };
+        assert_eq!(change(edit), (String::new(), String::new(), 8));
+    }
+
+    #[test]
+    fn a_round_can_grow_without_losing_a_trial() {
+        let (added, altered, kept) = change(|plan| (plan["runs"], plan["budgets"]) = (json!(3), json!([10, 20, 30])));
+        assert_eq!((&*added, &*altered, kept), ("budget 30 s is new; `runs` changed from 2 to 3", "", 8));
+    }
+
+    #[test]
+    fn a_change_makes_only_the_trials_stale_that_it_touches() {
+        let altered = |edit: fn(&mut Value)| {
+            let (_, altered, kept) = change(edit);
+            format!("{altered}: {kept}")
+        };
+        assert_eq!(altered(|plan| plan["tools"][1]["env"] = json!({"A": "1"})), "tool b has changed (env): 4");
+        assert_eq!(altered(|plan| plan["tools"][1]["jdk"]["release"] = json!(8)), "tool b has changed (jdk): 4");
+        assert_eq!(altered(|plan| plan["budgets"] = json!([20])), "budget 10 s is gone: 4");
+        assert_eq!(altered(|plan| plan["runs"] = json!(1)), "`runs` changed from 2 to 1: 4");
+        assert_eq!(altered(|plan| plan["subjects"][0]["class"] = json!("p.T")), "subject S has changed (class): 0");
+        assert_eq!(altered(|plan| plan["limits"]["test"] = json!("5s")), "`limits` has changed (test): 0");
+    }
+
+    #[test]
+    fn other_scoring_rules_keep_every_trial() {
+        let (_, altered, kept) = change(|plan| plan["rules"]["mutants"] = json!(1));
+        assert_eq!((&*altered, kept), ("`rules` has changed (mutants)", 8));
+    }
+}

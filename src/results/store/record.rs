@@ -1,0 +1,121 @@
+//! The record of one trial.
+
+use scoring::{Measures, Share};
+use serde::{Deserialize, Serialize};
+
+use super::plan::{FORMAT, PlannedSubject, PlannedTrial};
+use crate::assess::{Engine, Summary};
+use crate::sandbox::Isolation;
+use crate::tool::generation::Generation;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Record {
+    pub format: u32,
+    pub tool: String,
+    pub subject: String,
+    pub budget: u64,
+    pub run: u32,
+    pub generation: Generation,
+    /// Absent until the trial has been assessed.
+    pub assessment: Option<AssessmentRecord>,
+    pub details_sha256: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub imported: Option<ImportedMeasures>,
+    /// Whether the file is as joust wrote it, and where.
+    #[serde(skip)]
+    pub intact: bool,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct AssessmentRecord {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub engine: Engine,
+    /// The version of the measuring rules.
+    #[serde(default = "first_rules")]
+    pub measuring_rules: u32,
+    pub isolation: Isolation,
+    pub jdk: String,
+    pub host: String,
+    pub joust: String,
+    /// The time that it took.
+    pub ms: u64,
+    /// Of the subject's list of mutants.
+    pub mutants_sha256: String,
+}
+
+/// Assessments under the first rules do not name them.
+fn first_rules() -> u32 {
+    1
+}
+
+/// What JUGE knew of a trial.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct ImportedMeasures {
+    /// They score only where the plan lacks the subject's files.
+    pub measures: Option<Measures>,
+}
+
+impl Record {
+    pub fn new(trial: &PlannedTrial, generation: Generation) -> Self {
+        let (tool, subject) = (trial.tool.name.to_string(), trial.subject.id().to_string());
+        Self {
+            format: FORMAT,
+            tool,
+            subject,
+            budget: trial.budget,
+            run: trial.run,
+            generation,
+            assessment: None,
+            details_sha256: None,
+            imported: None,
+            intact: true,
+        }
+    }
+
+    /// The version of the measuring rules, if it has been assessed.
+    pub fn measuring_rules(&self) -> Option<u32> {
+        self.assessment.as_ref().map(|assessed| assessed.measuring_rules)
+    }
+
+    pub fn was_sandboxed(&self) -> bool {
+        let isolations = [self.generation.isolation, self.assessment.as_ref().map(|assessed| assessed.isolation)];
+        !isolations.contains(&Some(Isolation::None))
+    }
+}
+
+impl PlannedTrial<'_> {
+    /// As scoring sees it. An unfinished one has no measures.
+    pub fn row(&self, record: Option<&Record>) -> scoring::Trial {
+        scoring::Trial {
+            tool: self.tool.name.to_string(),
+            subject: self.subject.id().to_string(),
+            class: self.subject.class().to_owned(),
+            budget: self.budget,
+            run: self.run,
+            measures: record.and_then(|record| match self.subject {
+                PlannedSubject::Whole(_) => Some(measures(&record.generation, &record.assessment.as_ref()?.summary)),
+                PlannedSubject::Named { .. } => record.imported.as_ref()?.measures.clone(),
+            }),
+        }
+    }
+}
+
+/// The figures that score.
+pub fn measures(generation: &Generation, summary: &Summary) -> Measures {
+    let Summary { tests, lines, branches, mutants, revealing_tests, execution_ms, .. } = summary;
+    let mut measures = Measures::default();
+    measures.preparation_ms = generation.preparation_ms;
+    measures.generation_ms = generation.generation_ms;
+    measures.execution_ms = *execution_ms;
+    measures.classes = tests.classes;
+    measures.uncompilable_classes = tests.uncompilable_classes;
+    measures.tests = tests.total;
+    measures.broken_tests = tests.broken;
+    measures.revealing_tests = *revealing_tests;
+    measures.lines = Share::of(lines.covered, lines.total);
+    measures.branches = Share::of(branches.covered, branches.total);
+    measures.mutants_covered = Share::of(mutants.covered, mutants.total);
+    measures.mutants_killed = Share::of(mutants.killed, mutants.total);
+    measures
+}

@@ -1,0 +1,10 @@
+//! Results as tables and sentences, which the terminal and the report both show.
+
+pub mod combined;
+pub mod scores;
+mod standings;
+pub mod sweeps;
+mod table;
+
+pub use standings::{findings, notices, standings};
+pub use table::{Cell, Table};

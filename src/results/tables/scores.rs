@@ -1,0 +1,134 @@
+//! The tables of an analysis.
+
+use scoring::statistics::{Interval, Pair};
+use scoring::{Standing, Step};
+
+use super::table::{Cell, Table};
+use crate::results::analysis::{Analysis, RankMove, WhatIf};
+
+/// How many places get a column. The JSON has them all.
+const PLACES: usize = 10;
+
+pub fn leaderboard(analysis: &Analysis, with_intervals: bool) -> Table {
+    let board = &analysis.leaderboard;
+    let mut header = vec!["#".to_owned(), "tool".into(), "score".into()];
+    header.extend(["low", "high"].iter().filter(|_| with_intervals).map(|&name| name.into()));
+    header.extend(board.tools.iter().take(1).flat_map(|tool| &tool.budgets).map(|at| format!("{} s", at.budget)));
+    header.extend(["mean rank", "lines", "branches", "mutants killed", "faults found"].map(String::from));
+    header.extend(["time", "compile", "broken"].map(|penalty| format!("lost to {penalty}")));
+    let row = |(tool, interval): (&Standing, &Interval)| {
+        let mut row = vec![Cell::count(tool.place), Cell::text(&tool.name), Cell::points(tool.score)];
+        row.extend([interval.low, interval.high].map(Cell::points).into_iter().filter(|_| with_intervals));
+        row.extend(tool.budgets.iter().map(|at| Cell::points(at.score)));
+        row.push(Cell::points(tool.mean_rank));
+        row.extend([tool.lines, tool.branches, tool.mutants_killed].map(Cell::percent));
+        row.push(Cell::count(tool.faults_found));
+        row.extend([tool.penalties.time, tool.penalties.uncompilable, tool.penalties.broken].map(Cell::points));
+        row
+    };
+    let note = format!(
+        "The score is the mean over runs, summed over subjects and budgets. Low and high bound its {} interval.",
+        level(analysis)
+    );
+    let rows = board.tools.iter().zip(&analysis.statistics.intervals).map(row);
+    Table::new("leaderboard", "Leaderboard", header).note(&note).rows(rows)
+}
+
+/// Of the intervals, as in `95%`.
+pub fn level(analysis: &Analysis) -> String {
+    format!("{}%", (100.0 - 100.0 * analysis.statistics.settings.alpha) as f32)
+}
+
+pub fn places(analysis: &Analysis) -> Table {
+    let (intervals, settings) = (&analysis.statistics.intervals, analysis.statistics.settings);
+    let places = (1..=intervals.len().min(PLACES)).map(|place| format!("place {place}"));
+    let row = |interval: &Interval| {
+        let mut row = vec![Cell::text(&interval.name), Cell::points(interval.low), Cell::points(interval.high)];
+        row.extend(interval.places.iter().take(PLACES).map(|&share| Cell::percent(share)));
+        row
+    };
+    let note = format!(
+        "The {} interval of each score, and how often each place is taken, in {} rounds drawn from these subjects and runs (seed {}).",
+        level(analysis),
+        settings.resamples,
+        settings.seed
+    );
+    let header = ["tool", "low", "high"].map(String::from).into_iter().chain(places);
+    Table::new("places", "Intervals and places", header).note(&note).rows(intervals.iter().map(row))
+}
+
+pub fn pairs(analysis: &Analysis) -> Table {
+    let row = |pair: &Pair| {
+        let mut row = pair.tools.each_ref().map(|name| Cell::text(name)).to_vec();
+        row.extend([pair.p_after_friedman, pair.p_after_kruskal_wallis].map(Cell::p));
+        row.push(Cell::text(pair.better.as_deref().unwrap_or("undecided")));
+        row.extend([pair.wins, pair.ties, pair.losses].map(Cell::count));
+        row
+    };
+    let zero = analysis.statistics.pairs.iter().any(|pair| pair.p_after_friedman == Some(0.0));
+    let caution =
+        if zero { " A p of 0 can merely mean that every block has the same order, however few there are." } else { "" };
+    let note = format!(
+        "Conover's tests, with Holm's correction. Wins and losses are the subjects on which Mann-Whitney's p is below {}.{caution}",
+        analysis.statistics.settings.alpha
+    );
+    let header = ["tool", "against", "p after Friedman", "p after Kruskal-Wallis", "better", "wins", "ties", "losses"];
+    Table::new("pairs", "Pairs of tools", header).note(&note).rows(analysis.statistics.pairs.iter().map(row))
+}
+
+pub fn duels(analysis: &Analysis) -> Table {
+    let rows = analysis.statistics.pairs.iter().flat_map(|pair| {
+        pair.subjects.iter().map(|duel| {
+            let names = [&pair.tools[0], &pair.tools[1], &duel.subject].map(|name| Cell::text(name));
+            names.into_iter().chain([
+                Cell::number(duel.test.u, 1),
+                Cell::p(Some(duel.test.p)),
+                Cell::number(duel.test.a12, 3),
+            ])
+        })
+    });
+    Table::new("duels", "Pairs on each subject", ["tool", "against", "subject", "U", "p", "A12"])
+        .note("Mann-Whitney's test on the runs of all budgets. A12 is the chance that a run of the first tool beats one of the second.")
+        .rows(rows)
+}
+
+pub fn subjects(analysis: &Analysis) -> Table {
+    let grid = analysis.grid();
+    let order = analysis.order(&grid);
+    let rows = grid.subjects().into_iter().map(|(subject, blocks)| {
+        let scores = order.iter().map(|&tool| Cell::points(grid.total(tool, blocks.clone(), |run| run.score)));
+        [Cell::text(subject)].into_iter().chain(scores).collect::<Vec<_>>()
+    });
+    Table::new("subjects", "Subjects", ["subject"].into_iter().chain(order.iter().map(|&tool| grid.tools[tool])))
+        .note("Each tool's score on each subject, summed over budgets.")
+        .rows(rows)
+}
+
+pub fn moves(what_if: &WhatIf) -> Table {
+    let row = |RankMove { name, before, after }: &RankMove| {
+        let step = match before.place as i64 - after.place as i64 {
+            0 => String::new(),
+            up @ 1.. => format!("up {up}"),
+            down => format!("down {}", -down),
+        };
+        let mut row = vec![Cell::text(name), Cell::count(after.place), Cell::count(before.place), Cell::text(&step)];
+        row.extend([after.score, before.score, after.score - before.score].map(Cell::points));
+        row.extend([after.mean_rank, before.mean_rank].map(Cell::points));
+        row
+    };
+    let header =
+        ["tool", "place", "place before", "move", "score", "score before", "change", "mean rank", "rank before"];
+    Table::new("moves", "What moves", header)
+        .note(&format!("Before: all trials, under the rules {}.", what_if.against.name))
+        .rows(what_if.moves.iter().map(row))
+}
+
+/// One trial's sum, down to its score.
+pub fn arithmetic(steps: &[Step]) -> Table {
+    let mut sum = 0.0;
+    let row = |step: &Step| {
+        sum += step.points;
+        [Cell::text(step.name), Cell::text(&step.working), Cell::number(step.points, 4), Cell::number(sum, 4)]
+    };
+    Table::new("arithmetic", "Arithmetic", ["step", "working", "points", "so far"]).rows(steps.iter().map(row))
+}

@@ -1,0 +1,94 @@
+//! A table, apart from any format.
+
+use comfy_table::{CellAlignment, TableComponent, presets};
+
+use crate::util::text::escape_line;
+
+pub struct Table {
+    /// Names its files and anchors.
+    pub id: &'static str,
+    pub title: &'static str,
+    /// How to read it.
+    pub note: String,
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+#[derive(Clone)]
+pub struct Cell {
+    /// Free of control characters.
+    pub text: String,
+    /// The figure that the text rounds, if it is one.
+    pub value: Option<f64>,
+}
+
+impl Cell {
+    pub fn text(text: &str) -> Self {
+        Self { text: escape_line(text), value: None }
+    }
+
+    pub fn count(count: usize) -> Self {
+        Self::number(count as f64, 0)
+    }
+
+    pub fn number(value: f64, decimals: usize) -> Self {
+        let text = format!("{value:.decimals$}");
+        let zero = text.strip_prefix('-').filter(|digits| digits.chars().all(|c| "0.".contains(c)));
+        Self { text: zero.unwrap_or(&text).to_owned(), value: Some(value + 0.0) }
+    }
+
+    pub fn points(value: f64) -> Self {
+        Self::number(value, 2)
+    }
+
+    /// From a share of 0 to 1.
+    pub fn percent(share: f64) -> Self {
+        Self { text: format!("{:.1}%", 100.0 * share + 0.0), value: Some(100.0 * share + 0.0) }
+    }
+
+    /// A p-value, if the test could be made.
+    pub fn p(p: Option<f64>) -> Self {
+        let text = match p {
+            None => "n/a".to_owned(),
+            Some(0.0) => "0".to_owned(),
+            Some(p) if p < 0.01 => format!("{p:.3e}"),
+            Some(p) => format!("{p:.3}"),
+        };
+        Self { text, value: p }
+    }
+}
+
+impl Table {
+    pub fn new<S: AsRef<str>>(id: &'static str, title: &'static str, header: impl IntoIterator<Item = S>) -> Self {
+        let header = header.into_iter().map(|name| escape_line(name.as_ref())).collect();
+        Self { id, title, note: String::new(), header, rows: Vec::new() }
+    }
+
+    pub fn note(self, note: &str) -> Self {
+        Self { note: escape_line(note), ..self }
+    }
+
+    pub fn rows<R: IntoIterator<Item = Cell>>(self, rows: impl IntoIterator<Item = R>) -> Self {
+        Self { rows: rows.into_iter().map(|row| row.into_iter().collect()).collect(), ..self }
+    }
+
+    pub fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().any(|row| row[column].value.is_some())
+    }
+
+    /// For a terminal, without its title and note.
+    pub fn plain(&self) -> String {
+        let folded = |name: &String| match name.rsplit_once(' ') {
+            Some((start, last)) if name.len() > 8 => format!("{start}\n{last}"),
+            _ => name.clone(),
+        };
+        let mut table = comfy_table::Table::new();
+        table.load_preset(presets::NOTHING).set_style(TableComponent::HeaderLines, '-');
+        table.set_header(self.header.iter().map(folded));
+        table.add_rows(self.rows.iter().map(|row| row.iter().map(|cell| &cell.text)));
+        for (index, column) in table.column_iter_mut().enumerate() {
+            column.set_cell_alignment(if self.is_numeric(index) { CellAlignment::Right } else { CellAlignment::Left });
+        }
+        table.trim_fmt()
+    }
+}

@@ -1,0 +1,103 @@
+//! What a round consists of, and all that can be checked without doing any work.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use scoring::Rules;
+use subjects::yaml::Document;
+use subjects::{JdkChoice, Subject};
+
+use crate::results::store::MAX_TRIALS;
+use crate::sandbox::Limits;
+use crate::tool::{Builtin, ToolDescription};
+
+/// The only release on which EvoSuite 1.0.6 runs, and one on which all later ones do.
+pub const EVOSUITE_JDK: u32 = 8;
+
+pub struct Round {
+    /// The round file, for errors that point into it.
+    pub document: Document,
+    pub rules: Rules,
+    /// Ascending.
+    pub budgets: Vec<u64>,
+    pub runs: u32,
+    pub jdk: Option<JdkChoice>,
+    pub limits: Limits,
+    /// Each with the index of its entry, which the variants of a sweep share.
+    pub tools: Vec<(usize, ToolDescription)>,
+    pub subjects: Vec<Subject>,
+    /// Whether a subject without mutants is refused.
+    pub requires_mutants: bool,
+}
+
+impl Round {
+    /// Refuses tools of one name, too many trials, and a JDK that does not suit a tool.
+    pub fn check(&self) -> Result<()> {
+        let Self { document, tools, .. } = self;
+        // A sweep goes by its tool's own name.
+        let sweeps = tools
+            .iter()
+            .filter_map(|(index, tool)| Some((tool.variant.as_ref().filter(|it| it.default)?.of.to_string(), *index)));
+        refuse_repeats(
+            document,
+            "tools",
+            tools.iter().map(|(index, tool)| (tool.name.to_string(), *index)).chain(sweeps),
+            "give each its own `name`",
+        )?;
+        if self.trial_count() > MAX_TRIALS {
+            let problem =
+                format!("that makes {} trials, over the limit of {MAX_TRIALS}; split the round", self.trial_count());
+            return Err(document.error("runs", problem).into());
+        }
+        for subject in &self.subjects {
+            if let Some(JdkChoice::Release(release)) = subject.jdk.as_ref().or(self.jdk.as_ref()) {
+                self.check_jdk(subject, *release)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn trial_count(&self) -> u64 {
+        (self.tools.len() * self.subjects.len() * self.budgets.len()) as u64 * u64::from(self.runs)
+    }
+
+    /// The first tool of each entry, which has the files of all its variants.
+    pub fn entries(&self) -> impl Iterator<Item = (usize, &ToolDescription)> {
+        self.tools.chunk_by(|a, b| a.0 == b.0).map(|variants| (variants[0].0, &variants[0].1))
+    }
+
+    /// Refuses a JDK on which some tool's tests could only fail.
+    pub fn check_jdk(&self, subject: &Subject, release: u32) -> Result<()> {
+        for (_, tool) in &self.tools {
+            if tool.builtin() == Some(Builtin::EvoSuite) && tool.jar.is_none() && release != EVOSUITE_JDK {
+                let problem = format!(
+                    "{} and its tests run only on JDK {EVOSUITE_JDK}, not {release}; write `jdk: {EVOSUITE_JDK}`",
+                    tool.name
+                );
+                let error = if subject.jdk.is_some() {
+                    subject.error("jdk", problem)
+                } else {
+                    self.document.error("jdk", problem)
+                };
+                return Err(error.into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Also refuses an empty list. Letter case makes no difference: results may be copied to a disk where it makes none.
+pub fn refuse_repeats(
+    document: &Document,
+    key: &str,
+    items: impl Iterator<Item = (String, usize)>,
+    remedy: &str,
+) -> Result<()> {
+    let mut seen = HashSet::new();
+    for (name, index) in items {
+        if !seen.insert(name.to_lowercase()) {
+            return Err(document.error(&format!("{key}[{index}]"), format!("{name} is there twice; {remedy}")).into());
+        }
+    }
+    if seen.is_empty() { Err(document.error(key, "the list is empty; add at least one").into()) } else { Ok(()) }
+}

@@ -1,0 +1,120 @@
+//! The interface of the places where trials can run: this machine, or a Slurm cluster.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::assess::{Assessment, Engine};
+use crate::java::subject::PreparedSubject;
+use crate::java::{self, ControllerJvm};
+use crate::results::store::{PlannedTrial, Store, TrialState, layout};
+use crate::sandbox::Host;
+use crate::tool::generation::{Generation, OutputChecksums, ToolOutput, TreeShape};
+use crate::util::files;
+
+/// How often a trial is tried when the harness itself fails.
+pub const MAX_TRIES: u32 = 3;
+
+pub trait Executor {
+    /// Does what is left of these phases of these trials, and stores the results.
+    fn execute(&self, trials: &[PlannedTrial], phases: Phases) -> Result<Execution>;
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Execution {
+    /// Nothing is running any more. So many trials are still unfinished.
+    Ended { unfinished: usize },
+    /// The work goes on without this process.
+    Detached,
+}
+
+/// What a command does to each trial.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Phases {
+    pub generate: bool,
+    pub assess: Option<Engine>,
+    /// Leaves mutation out of the assessment. Only for a results folder that is thrown away, and never scored.
+    #[serde(default)]
+    pub skip_mutation: bool,
+}
+
+impl Phases {
+    pub fn new(generate: bool, assess: Option<Engine>) -> Self {
+        Self { generate, assess, skip_mutation: false }
+    }
+
+    pub fn is_done(self, state: TrialState) -> bool {
+        state == TrialState::Assessed || state == TrialState::Generated && self.assess.is_none()
+    }
+
+    /// Whether these phases can take a trial further.
+    pub fn can_advance(self, state: TrialState) -> bool {
+        !self.is_done(state) && (self.generate || state == TrialState::Generated)
+    }
+}
+
+/// A results folder whose subjects are ready on this machine.
+#[derive(Clone, Copy)]
+pub struct PreparedRound<'a> {
+    pub host: &'a Host,
+    pub store: &'a Store,
+    pub subjects: &'a [PreparedSubject],
+}
+
+impl PreparedRound<'_> {
+    pub fn subject(&self, trial: &PlannedTrial) -> Result<&PreparedSubject> {
+        self.subjects
+            .iter()
+            .find(|subject| subject.frozen.id == *trial.subject.id())
+            .context("the subject is not prepared")
+    }
+
+    /// Assesses a stored suite, and stores nothing. See [`assess`](crate::assess::assess) for `mutation`.
+    pub fn assess(
+        &self,
+        controller: &ControllerJvm,
+        trial: &PlannedTrial,
+        generation: &Generation,
+        mutation: Option<Engine>,
+    ) -> Result<Assessment> {
+        let scratch = self.host.cache.scratch()?;
+        let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch.path())?;
+        let submission = generation.submission(&self.host.cache, trial.tool, &output)?;
+        Ok(java::assess_suite(controller, self.subject(trial)?, &submission, mutation)?.assessment)
+    }
+}
+
+/// Fails if a stored file has changed. What a zip file or version control has lost is put back in `scratch`.
+fn as_the_tool_left_it(stored: ToolOutput, checksums: &OutputChecksums, scratch: &Path) -> Result<ToolOutput> {
+    for (tree, expected) in stored.trees().into_iter().zip(checksums.of_trees()) {
+        let is_unchanged = files::fingerprint(&files::checksums(tree)?) == expected;
+        ensure!(is_unchanged, "{} is not as the tool left it; restore it, or see `joust redo`", tree.display());
+    }
+    let restored = layout::tool_output(scratch);
+    restored.trees().into_iter().try_for_each(fs::create_dir)?;
+    match checksums.shape(&stored)? {
+        Some(shape) if shape != TreeShape::of(stored.trees())? => {
+            shape.restore(stored.trees(), scratch)?;
+            Ok(restored)
+        }
+        _ => {
+            let or_empty = |tree: PathBuf, empty| if tree.exists() { tree } else { empty };
+            Ok(ToolOutput {
+                suite: or_empty(stored.suite, restored.suite),
+                left: or_empty(stored.left, restored.left),
+                ..stored
+            })
+        }
+    }
+}
+
+#[test]
+fn phases_advance_only_the_trials_that_they_can() {
+    use TrialState::{Assessed, Generated, Unreadable, Waiting};
+    let advanced = |phases: Phases| [Waiting, Unreadable, Generated, Assessed].map(|state| phases.can_advance(state));
+    assert_eq!(advanced(Phases::new(true, Some(Engine::Default))), [true, true, true, false]);
+    assert_eq!(advanced(Phases::new(true, None)), [true, true, false, false]);
+    assert_eq!(advanced(Phases::new(false, Some(Engine::Default))), [false, false, true, false]);
+}

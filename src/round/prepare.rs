@@ -1,0 +1,79 @@
+//! Gets the tools and subjects of a round ready, before any budget is spent.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use tracing::info;
+
+use super::definition::Round;
+use crate::java::subject::{self, FrozenSubject, PreparedSubject};
+use crate::java::{self, jdk};
+use crate::results::store::{Plan, PlannedSubject, PlannedTrial, Store};
+use crate::sandbox::Host;
+use crate::tool::{FrozenTool, missing_jdk_homes};
+use crate::util::exit::{locate_refusal, refuse};
+
+/// Fetches, freezes and checks all of a round.
+pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<PreparedSubject>)> {
+    let mut tools = Vec::new();
+    for variants in round.tools.chunk_by(|a, b| a.0 == b.0) {
+        let (index, entry) = &variants[0];
+        let tool = entry.freeze(host).map_err(|error| {
+            locate_refusal(error, |problem| round.document.error(&format!("tools[{index}]"), problem))
+        })?;
+        announce_jdk_homes(host, &tool)?;
+        tools.extend(variants.iter().map(|(_, it)| FrozenTool {
+            name: it.name.clone(),
+            variant: it.variant.clone(),
+            ..tool.clone()
+        }));
+    }
+    if let Some(jdk) = &round.jdk {
+        jdk::choose(Some(jdk))
+            .map_err(|error| locate_refusal(error, |problem| round.document.error("jdk", problem)))?;
+    }
+    let mut subjects = Vec::new();
+    for subject in &round.subjects {
+        info!("checking subject {}", subject.id);
+        let prepare = if round.requires_mutants { subject::prepare_for_scoring } else { subject::prepare };
+        let prepared = prepare(host, subject, round.jdk.as_ref())?;
+        round.check_jdk(subject, prepared.frozen.jdk.release)?;
+        subjects.push(prepared);
+    }
+    let planned = subjects.iter().map(|prepared| PlannedSubject::Whole(Box::new(prepared.frozen.clone()))).collect();
+    Ok((
+        Plan::new(round.rules.clone(), round.budgets.clone(), round.runs, round.limits.clone(), tools, planned),
+        subjects,
+    ))
+}
+
+/// Tells the user which JDK a tool gets at a hard-coded path, since that path may name another release.
+pub fn announce_jdk_homes(host: &Host, tool: &FrozenTool) -> Result<()> {
+    for home in missing_jdk_homes(&host.cache.unpacked(&tool.files)?).iter().filter(|home| !tool.jdk_at.contains(home))
+    {
+        let jdk = tool.jdk.as_ref().map_or("the subject's JDK".to_owned(), |jdk| format!("JDK {}", jdk.release));
+        info!("{} names {}, which this machine lacks; it gets {jdk} there", tool.name, home.as_str());
+    }
+    Ok(())
+}
+
+/// Readies the tools and subjects of some trials of a results folder, which may have been made on another machine.
+pub fn prepare_stored(host: &Host, store: &Store, trials: &[PlannedTrial]) -> Result<Vec<PreparedSubject>> {
+    if !store.plan.can_be_assessed() {
+        refuse!("{} was imported without its subjects; import it again with --subjects", store.root.display());
+    }
+    anyhow::ensure!(
+        store.plan.toolchain == java::toolchain(),
+        "this round is measured with other releases of JUnit, JaCoCo or PIT; assess it with joust {}",
+        store.plan.joust
+    );
+    let tools: BTreeMap<_, _> = trials.iter().map(|trial| (&trial.tool.name, trial.tool)).collect();
+    let subjects: BTreeMap<_, _> =
+        trials.iter().filter_map(|trial| Some((trial.subject.id(), trial.subject.frozen()?))).collect();
+    store.restore_inputs(&host.cache, tools.into_values().flat_map(FrozenTool::inputs))?;
+    store.restore_inputs(&host.cache, subjects.values().flat_map(|subject| subject.inputs()))?;
+    let ready = |frozen: &FrozenSubject| {
+        PreparedSubject::new(host, frozen.clone()).map_err(|error| error.context(format!("subject {}", frozen.id)))
+    };
+    subjects.into_values().map(ready).collect()
+}

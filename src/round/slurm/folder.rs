@@ -1,0 +1,117 @@
+//! `slurm/` in a results folder: all that the jobs need beside the round itself.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::client::RoundJobs;
+use crate::cache;
+use crate::java::{self, maven};
+use crate::results::store::{Store, layout};
+use crate::round::executor::{Phases, PreparedRound};
+use crate::sandbox::Isolation;
+use crate::util::files::{self, Existing};
+
+/// What the tasks of one job array do.
+#[derive(Serialize, Deserialize)]
+pub struct JobArray {
+    /// Jobs that an earlier release has submitted use the older name.
+    #[serde(alias = "halves")]
+    pub phases: Phases,
+    pub isolation: Isolation,
+    /// For each task, the folders of its trials.
+    pub batches: Vec<Vec<String>>,
+}
+
+pub struct SlurmFolder {
+    pub folder: PathBuf,
+}
+
+impl SlurmFolder {
+    pub fn of(results: &Path) -> Self {
+        Self { folder: files::real(results).join(layout::slurm::FOLDER) }
+    }
+
+    /// The round's jobs, if there have been any. A copy of the folder has another name, and so jobs of its own.
+    pub fn jobs(&self) -> Option<RoundJobs> {
+        let name = format!("joust-{}", &files::fingerprint(&self.folder.to_string_lossy())[..12]);
+        let noted = fs::read_dir(self.folder.join(layout::slurm::CLUSTERS)).into_iter().flatten().flatten();
+        let others = noted.filter_map(|entry| entry.file_name().into_string().ok()).map(Some);
+        self.folder.exists().then(|| RoundJobs { name, clusters: others.chain([None]).collect() })
+    }
+
+    /// Notes that a cluster which Slurm has named has some of the jobs.
+    pub fn note_cluster(&self, name: &str) -> Result<()> {
+        files::write(&self.folder.join(layout::slurm::CLUSTERS).join(name), "")
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.folder.join(layout::slurm::LOGS)
+    }
+
+    fn array_file(&self, name: &str) -> PathBuf {
+        self.folder.join(layout::slurm::ARRAYS).join(format!("{name}.json"))
+    }
+
+    /// The folder from which a node's cache is filled.
+    pub fn seed(&self) -> PathBuf {
+        self.folder.join(layout::slurm::PREPARED)
+    }
+
+    /// Copies in the jars, the mutants and this joust's own binary. Returns the binary's path within the folder.
+    pub fn fill(&self, PreparedRound { host, store, subjects }: PreparedRound) -> Result<String> {
+        fs::create_dir_all(self.logs())?;
+        files::remove(&self.folder.join(layout::slurm::CANCELLED))?;
+        let jars = maven::pinned(&host.cache, &java::measuring_jars())?;
+        let entries = jars.iter().map(|jar| host.cache.path(jar)).chain(
+            subjects.iter().flat_map(|it| [it.mutants.folder.clone(), cache::checksums_file(&it.mutants.folder)]),
+        );
+        for entry in entries {
+            let target = self.seed().join(entry.strip_prefix(host.cache.root())?);
+            if target.exists() {
+                continue;
+            }
+            if entry.is_dir() {
+                let draft = store.draft()?;
+                files::copy_tree(&entry, draft.path())?;
+                fs::create_dir_all(target.parent().unwrap_or(&self.folder))?;
+                fs::rename(draft.path(), &target)?;
+            } else {
+                store.put(&target, &files::read(&entry)?, Existing::Keep)?;
+            }
+        }
+        let program = fs::read("/proc/self/exe")?;
+        let name = format!("{}/joust-{}", layout::slurm::PREPARED, &files::digest(&program)[..12]);
+        store.put(&self.folder.join(&name), &program, Existing::Keep)?;
+        fs::set_permissions(self.folder.join(&name), Permissions::from_mode(0o755))?;
+        Ok(name)
+    }
+
+    /// Returns its name.
+    pub fn add(&self, store: &Store, array: &JobArray) -> Result<String> {
+        let name = format!("{:016x}", fastrand::u64(..));
+        store.put(&self.array_file(&name), &serde_json::to_vec(array)?, Existing::Replace)?;
+        Ok(name)
+    }
+
+    pub fn array(&self, name: &str) -> Result<JobArray> {
+        files::read_json(&self.array_file(name))
+    }
+
+    /// Keeps a joust that is following the jobs from submitting them again.
+    pub fn mark_cancelled(&self) -> Result<()> {
+        files::write(&self.folder.join(layout::slurm::CANCELLED), "")
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.folder.join(layout::slurm::CANCELLED).exists()
+    }
+
+    /// Only the logs stay. NFS keeps a file that some node still has open, and the next round takes it as it is.
+    pub fn clear(&self) {
+        let _ = files::remove(&self.folder.join(layout::slurm::ARRAYS)).and_then(|()| files::remove(&self.seed()));
+    }
+}

@@ -1,0 +1,134 @@
+//! The init's part in copying a JVM: it keeps frozen processes with their files, and ends and undoes each copy.
+//!
+//! `native/copier.c` is the part within the JVM.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rustix::process::{self as os, Pid, Signal, WaitOptions};
+
+use super::saved_files::{FileId, SavedFiles};
+use super::shared_state;
+use crate::sandbox::protocol::{ProgramSpec, SnapshotOrder};
+use crate::sandbox::usage;
+
+/// Counted down from `SIGRTMAX`, as in `copier.c`.
+const COPY: i32 = 6;
+const RESUME: i32 = 7;
+
+struct Snapshot {
+    pid: i32,
+    files: SavedFiles,
+    open: HashSet<FileId>,
+}
+
+pub struct Snapshots {
+    /// Each is a copy of the one before, or of a copy of it.
+    stack: Vec<Snapshot>,
+    folders: Vec<PathBuf>,
+    own_pipes: Vec<FileId>,
+    user: Option<u32>,
+}
+
+impl Snapshots {
+    pub fn new(program_spec: &ProgramSpec, home: &Path, own_pipes: Vec<FileId>) -> Self {
+        // Without a sandbox, only the home folder is the program's own.
+        let folders = if program_spec.volumes.is_empty() {
+            vec![home.into()]
+        } else {
+            program_spec.volumes.iter().map(PathBuf::from).collect()
+        };
+        Self { stack: Vec::new(), folders, own_pipes, user: program_spec.user }
+    }
+
+    /// The error says why a copy cannot be trusted.
+    pub fn obey(&mut self, order: SnapshotOrder) -> io::Result<()> {
+        match order {
+            SnapshotOrder::Save { pid, depth } => self.save(pid, depth),
+            SnapshotOrder::Restore { depth } => self.restore(depth),
+            SnapshotOrder::Copy => signal(self.stack.last().ok_or(io::ErrorKind::NotFound)?.pid, COPY),
+            // The program names the process, so it could name any.
+            SnapshotOrder::Resume { pid } if living().contains(&pid) => signal(pid, RESUME),
+            SnapshotOrder::Resume { .. } => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    fn save(&mut self, pid: i32, depth: usize) -> io::Result<()> {
+        let dropped = self.stack.split_off(depth.min(self.stack.len()));
+        dropped.iter().filter(|old| old.pid != pid).for_each(|old| end(old.pid));
+        if self.others() != [pid] {
+            return Err(io::Error::other("the tests keep a process running from one test to the next"));
+        }
+        let _user = AsUser::enter(self.user);
+        let open = shared_state::open_files(pid, &self.own_pipes)?;
+        let earlier = dropped.last().or(self.stack.last()).map(|earlier| &earlier.files);
+        self.stack.push(Snapshot { pid, files: SavedFiles::of(&self.folders, earlier)?, open });
+        Ok(())
+    }
+
+    fn restore(&mut self, depth: usize) -> io::Result<()> {
+        self.stack.truncate(depth);
+        // The children of a process that is ended become the init's, and may have started others meanwhile.
+        while let others @ [_, ..] = self.others().as_slice() {
+            others.iter().for_each(|&pid| end(pid));
+        }
+        let Snapshot { files, open, .. } = self.stack.last_mut().ok_or(io::ErrorKind::NotFound)?;
+        let _user = AsUser::enter(self.user);
+        files.restore(open)
+    }
+
+    /// The processes that are no snapshot, parents first.
+    fn others(&self) -> Vec<i32> {
+        living().into_iter().filter(|&pid| self.stack.iter().all(|snapshot| snapshot.pid != pid)).collect()
+    }
+}
+
+fn living() -> Vec<i32> {
+    usage::descendants().iter().map(|process| process.pid()).collect()
+}
+
+/// Kills a process, and reaps it if it is the init's child. It may have gone already.
+fn end(pid: i32) {
+    if let Some(pid) = Pid::from_raw(pid) {
+        let _ = os::kill_process(pid, Signal::KILL);
+        let _ = os::waitpid(Some(pid), WaitOptions::empty());
+    }
+}
+
+fn signal(pid: i32, below_last: i32) -> io::Result<()> {
+    // SAFETY: no memory is involved.
+    if unsafe { libc::kill(pid, libc::SIGRTMAX() - below_last) } == 0 {
+        Ok(())
+    } else {
+        Err(io::Error::last_os_error())
+    }
+}
+
+/// While it lives, the init has the program's rights to files. As root it has no right to that user's.
+struct AsUser(bool);
+
+impl AsUser {
+    fn enter(user: Option<u32>) -> Self {
+        if let Some(user) = user {
+            set_file_user(user);
+        }
+        Self(user.is_some())
+    }
+}
+
+impl Drop for AsUser {
+    fn drop(&mut self) {
+        if self.0 {
+            set_file_user(0);
+        }
+    }
+}
+
+fn set_file_user(user: u32) {
+    // SAFETY: no memory is involved, and the init has one thread.
+    unsafe {
+        libc::setfsgid(user);
+        libc::setfsuid(user);
+    }
+}

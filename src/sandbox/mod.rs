@@ -1,0 +1,29 @@
+//! Starts every process: sandboxes for contestants' code, and helpers that joust trusts.
+
+mod bubblewrap;
+pub mod channel;
+pub mod cores;
+mod file_listing;
+mod helper;
+mod host;
+pub mod init;
+mod isolation;
+mod limits;
+mod log;
+mod process;
+mod protocol;
+mod spec;
+mod usage;
+mod user;
+
+pub use bubblewrap::is_visible;
+pub use file_listing::FileListing;
+pub use helper::{ask_helper, run_helper};
+pub use host::Host;
+pub use isolation::{Enforcement, Isolation};
+pub use limits::Limits;
+pub use log::shortened;
+pub use process::{ProcessEvent, SandboxProcess};
+pub use protocol::{EndCause, ProcessEnd, SnapshotOrder, StreamWiring};
+pub use spec::SandboxSpec;
+pub use usage::{installed_memory, processor, thread_cpu};

@@ -1,0 +1,136 @@
+//! Tries a tool as a contest would, and says what to mend. `docs/authors.md` is the guide.
+
+mod causes;
+mod dialogue;
+mod suite;
+mod tool_run;
+
+use std::path::Path;
+
+use anyhow::Result;
+use scoring::{Measures, Rules};
+use serde::Serialize;
+use tracing::info;
+
+use super::checklist::{CheckItem, CheckResult};
+use crate::assess::{Assessment, Engine};
+use crate::java::subject::PreparedSubject;
+use crate::java::{self, ControllerJvm};
+use crate::results::store::{self, layout};
+use crate::sandbox::Host;
+use crate::tool::FrozenTool;
+use crate::tool::generation::{DialogueMode, GenerationOutcome, GenerationRequest, TraceLine, generate};
+use crate::util::exit::Problem;
+use crate::util::files::{self, Links};
+use tool_run::{ToolRun, read_start};
+
+/// The ids and titles of the checklist.
+const ITEMS: [(&str, &str); 10] = [
+    ("starts", "starts"),
+    ("handshake", "handshake"),
+    ("classpath", "class path entries exist"),
+    ("several_classes", "several classes in one dialogue"),
+    ("budget", "keeps the budget"),
+    ("place", "writes in the right place"),
+    ("compile", "tests compile"),
+    ("stable", "tests are stable"),
+    ("coverage", "tests cover something"),
+    ("processes", "no processes left"),
+];
+
+/// A second class of the bundled subject.
+pub const SECOND_CLASS: &str = "demo.Grades";
+
+#[derive(Serialize)]
+pub struct CheckReport {
+    pub checks: Vec<CheckItem>,
+    /// The arithmetic of the trial's score, if it had tests.
+    pub steps: Option<Vec<scoring::Step>>,
+    pub trace: Vec<TraceLine>,
+    pub log: String,
+}
+
+impl CheckReport {
+    fn of(results: Vec<CheckResult>) -> Self {
+        let rest = std::iter::repeat(CheckResult::Skipped);
+        let checks = ITEMS.into_iter().zip(results.into_iter().chain(rest)).map(|((id, title), result)| CheckItem {
+            id,
+            title,
+            result,
+        });
+        Self { checks: checks.collect(), steps: None, trace: Vec::new(), log: String::new() }
+    }
+
+    /// For a folder that could not even be tried.
+    pub fn unstartable(problem: &Problem) -> Self {
+        Self::of(vec![CheckResult::failed(&problem.cause, &problem.remedy)])
+    }
+}
+
+pub struct ToolCheck<'a> {
+    pub host: &'a Host,
+    pub tool: &'a FrozenTool,
+    pub origin: &'a Path,
+    pub subject: &'a PreparedSubject,
+    /// What is asked for after the subject's own class.
+    pub second_class: &'a str,
+    pub budget: u64,
+}
+
+impl ToolCheck<'_> {
+    /// Leaves the contest's trial in `out`.
+    pub fn run(&self, out: &Path) -> Result<CheckReport> {
+        let class = self.subject.frozen.class.as_str();
+        info!("running {} on {class} for {} s", self.tool.name, self.budget);
+        let mut first = self.generate(&[class], DialogueMode::Watched, out)?;
+        let mut results = vec![dialogue::starts(&first)];
+        if !results[0].is_failure() {
+            results.push(dialogue::handshake(&first));
+        }
+        let (mut steps, mut trace) = (None, std::mem::take(&mut first.observed.trace));
+        if first.observed.prepared {
+            let scratch = self.host.cache.scratch()?;
+            let mut second = None;
+            if first.generation.outcome == GenerationOutcome::Ready {
+                info!("running it on two classes");
+                second =
+                    Some(self.generate(&[class, self.second_class], DialogueMode::WatchedToExit, scratch.path())?);
+            }
+            let place = suite::place(&first);
+            let assessment = (!place.is_failure()).then(|| self.assess(&first)).transpose()?;
+            let of_second =
+                |judge: &dyn Fn(&ToolRun) -> CheckResult| second.as_ref().map_or(CheckResult::Skipped, judge);
+            results.extend([
+                dialogue::classpath(&first),
+                of_second(&|second| dialogue::several_classes(second, [class, self.second_class])),
+                dialogue::budget(&first, self.budget),
+                place,
+            ]);
+            let judges = [suite::compiles, suite::is_stable, suite::covers];
+            results.extend(judges.map(|judge| assessment.as_ref().map_or(CheckResult::Skipped, judge)));
+            results.push(of_second(&dialogue::processes));
+            let measures: Option<Measures> = assessment.map(|it| store::measures(&first.generation, &it.summary));
+            steps = measures.map(|measures| scoring::explain(&Rules::default(), self.budget, &measures));
+            trace.extend(second.into_iter().flat_map(|second| second.observed.trace));
+        }
+        Ok(CheckReport { steps, trace, log: read_start(&first.output.log), ..CheckReport::of(results) })
+    }
+
+    fn generate(&self, classes: &[&str], mode: DialogueMode, folder: &Path) -> Result<ToolRun<'_>> {
+        let request = GenerationRequest { classes, budget: self.budget, run: 1, mode };
+        let output = layout::tool_output(folder);
+        let (generation, observed) = generate(self.host, self.tool, self.subject, &request, &output)?;
+        let is_log =
+            |file: &Path| file.extension().is_some_and(|end| ["log", "txt", "err", "out"].iter().any(|it| end == *it));
+        let logs = files::walk(&output.left, Links::Keep).flatten().filter(|(file, _)| is_log(file)).take(20);
+        let evidence = read_start(&output.log) + &logs.map(|(_, entry)| read_start(entry.path())).collect::<String>();
+        Ok(ToolRun { generation, observed, output, evidence, origin: self.origin })
+    }
+
+    fn assess(&self, run: &ToolRun) -> Result<Assessment> {
+        info!("measuring its tests");
+        let submission = run.generation.submission(&self.host.cache, self.tool, &run.output)?;
+        let controller = ControllerJvm::new(self.host)?;
+        Ok(java::assess_suite(&controller, self.subject, &submission, Some(Engine::Default))?.assessment)
+    }
+}

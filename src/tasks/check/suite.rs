@@ -1,0 +1,78 @@
+//! The checks of what a tool has written.
+
+use super::causes;
+use super::tool_run::{ToolRun, java_sources};
+use crate::assess::Assessment;
+use crate::tasks::checklist::CheckResult;
+
+const NAME_THE_JAR: &str = "if the tests need a jar of the tool's, name it before the first READY, in three lines: \
+                            CLASSPATH, 1, lib/runtime.jar";
+const RAISE_THE_JDK: &str = "ask for a newer JDK for the tests (--jdk)";
+
+pub fn place(run: &ToolRun) -> CheckResult {
+    let remedy = "write JUnit sources under temp/testcases, relative to the tool's folder, before saying READY";
+    match (java_sources(&run.output.suite).len(), java_sources(&run.output.left).first()) {
+        (0, Some(stray)) => CheckResult::failed(
+            &format!("temp/testcases holds no .java file, but it wrote {}.", stray.display()),
+            remedy,
+        ),
+        (0, None) => run.fails("temp/testcases holds no .java file.", remedy),
+        (count, _) => CheckResult::passed(&format!("{count} source file(s)")),
+    }
+}
+
+pub fn compiles(Assessment { summary, details }: &Assessment) -> CheckResult {
+    let Some(first) = details.uncompilable.first() else {
+        return match summary.tests.total {
+            0 => CheckResult::failed(
+                "The sources compile, but hold no test.",
+                "mark each test with JUnit's @Test, in a class that is not abstract",
+            ),
+            total => CheckResult::passed(&format!("{total} test(s)")),
+        };
+    };
+    let said = first.errors.first().map_or("", String::as_str);
+    let problem = format!("{} file(s) do not compile. {}, {said}", details.uncompilable.len(), first.file);
+    match causes::too_new(&first.errors.join("\n"), RAISE_THE_JDK) {
+        Some((cause, remedy)) => CheckResult::failed(&format!("{problem}\n{cause}"), &remedy),
+        None if said.contains("does not exist") || said.contains("cannot find symbol") => {
+            CheckResult::failed(&problem, NAME_THE_JAR)
+        }
+        None => CheckResult::failed(&problem, "mend the code that the tool writes; --out keeps it"),
+    }
+}
+
+fn compiled_none(Assessment { summary, .. }: &Assessment) -> bool {
+    summary.tests.uncompilable_classes == summary.tests.classes
+}
+
+pub fn is_stable(assessment: &Assessment) -> CheckResult {
+    let Some(first) = assessment.details.broken.first() else {
+        return if compiled_none(assessment) { CheckResult::Skipped } else { CheckResult::passed("five runs passed") };
+    };
+    let (count, how_often) = (assessment.details.broken.len(), if first.always { "always" } else { "sometimes" });
+    let problem = format!("{count} test(s) are broken. {} {how_often} {}: {}", first.test, first.why, first.message);
+    match causes::too_new(&first.message, RAISE_THE_JDK).or_else(|| causes::network(&first.message)) {
+        Some((cause, remedy)) => CheckResult::failed(&format!("{problem}\n{cause}"), &remedy),
+        None if ["NoClassDefFoundError", "ClassNotFoundException"].iter().any(|it| first.message.contains(it)) => {
+            CheckResult::failed(&problem, NAME_THE_JAR)
+        }
+        None if first.always => {
+            CheckResult::failed(&problem, "run each test on the subject, and keep only those that pass")
+        }
+        None => {
+            CheckResult::failed(&problem, "assert nothing that depends on chance, the clock or identity hash codes")
+        }
+    }
+}
+
+pub fn covers(assessment: &Assessment) -> CheckResult {
+    match assessment.summary.lines.covered {
+        0 if compiled_none(assessment) => CheckResult::Skipped,
+        0 => CheckResult::failed(
+            "No stable test runs a line of the class under test.",
+            "write tests for the class that the harness names",
+        ),
+        _ => CheckResult::passed(&assessment.summary.one_line()),
+    }
+}

@@ -1,0 +1,131 @@
+//! Looks at what the machine offers, and gives the command that mends each lack.
+
+use std::path::Path;
+
+use anyhow::Result;
+use rustix::process::{Resource, geteuid, getrlimit};
+use subjects::JdkChoice;
+
+use super::checklist::{CheckItem, CheckResult};
+use crate::cache::Cache;
+use crate::java::jdk::{self, Jdk};
+use crate::java::subject::PIT_RELEASE;
+use crate::java::{self, maven};
+use crate::sandbox::{self, Host, Limits, cores};
+use crate::util::{files, version};
+
+const GIB: f64 = (1_u64 << 30) as f64;
+/// Free space below the first is a failure, and below the second a warning.
+const DISK_GIB: [f64; 2] = [0.5, 5.0];
+const OPEN_FILES: u64 = 256;
+/// The first with `smaps_rollup`, and the first that counts processes for each user namespace.
+const KERNELS: [&str; 2] = ["4.14", "5.14"];
+
+pub fn examine(limits: &Limits) -> Vec<CheckItem> {
+    let cache = Cache::open();
+    let describe_jdk =
+        |found: Result<Jdk>| check_result(found.map(|jdk| format!("{} in {}", jdk.version, jdk.home.display())));
+    let with_cache = |check: &dyn Fn(&Cache) -> CheckResult| cache.as_ref().map_or(CheckResult::Skipped, check);
+    let old_jdk = match describe_jdk(jdk::choose(Some(&JdkChoice::Release(8)))) {
+        CheckResult::Failed { .. } => CheckResult::warning(
+            "It is not installed. EvoSuite and most of JUGE's tools need it.",
+            "micromamba create -p ~/.jdks/8 -c conda-forge openjdk=8",
+        ),
+        found => found,
+    };
+    let sandbox =
+        |cache: &Cache| check_result(Host::working_bubblewrap(cache, limits).map(|_| "bubblewrap works".into()));
+    let items = [
+        ("jdk", "JDK", describe_jdk(jdk::choose(None))),
+        ("jdk_for_mutants", "JDK for making mutants", describe_jdk(jdk::at_least(PIT_RELEASE))),
+        ("jdk_8", "JDK 8", old_jdk),
+        (
+            "cache",
+            "cache",
+            cache.as_ref().map_or_else(CheckResult::failed_by, |cache| {
+                disk(cache.root(), "joust cache prune, or export JOUST_CACHE=FOLDER")
+            }),
+        ),
+        ("maven", "Maven", with_cache(&|cache| check_result(jars(cache)))),
+        ("kernel", "kernel", kernel(&rustix::system::uname().release().to_string_lossy())),
+        ("sandbox", "sandbox", with_cache(&sandbox)),
+        ("limits", "process and file limits", resource_limits(limits)),
+        ("memory", "memory", memory(limits)),
+        (
+            "cores",
+            "cores",
+            check_result(cores::lane_count(limits).map(|count| format!("{count} trial(s) can run at once"))),
+        ),
+        ("disk", "disk", disk(Path::new("."), "free some, or give --out a folder on another disk (df -h lists them)")),
+    ];
+    items.map(|(id, title, result)| CheckItem { id, title, result }).into()
+}
+
+fn check_result(outcome: Result<String>) -> CheckResult {
+    outcome.map_or_else(|error| CheckResult::failed_by(&error), |note| CheckResult::passed(&note))
+}
+
+fn jars(cache: &Cache) -> Result<String> {
+    let version = maven::version()?;
+    maven::pinned(cache, &java::measuring_jars())?;
+    Ok(format!("{version}, and the jars that measure are fetched"))
+}
+
+fn kernel(release: &str) -> CheckResult {
+    let [least, exact] = KERNELS;
+    if version::is_older(release, least) {
+        CheckResult::failed(
+            &format!("Linux {release} is too old to measure memory."),
+            &format!("use Linux {least} or later"),
+        )
+    } else if version::is_older(release, exact) && !geteuid().is_root() {
+        CheckResult::warning(
+            &format!("Linux {release} counts all your processes against limits.processes."),
+            &format!("raise that limit, or use Linux {exact} or later"),
+        )
+    } else {
+        CheckResult::passed(&format!("Linux {release}"))
+    }
+}
+
+fn resource_limits(limits: &Limits) -> CheckResult {
+    let (processes, files) = (getrlimit(Resource::Nproc).maximum, getrlimit(Resource::Nofile).current);
+    let wanted = u64::from(limits.processes.get());
+    match (processes.filter(|&most| most < wanted), files.filter(|&most| most < OPEN_FILES)) {
+        (Some(most), _) => CheckResult::warning(
+            &format!("Tools get {most} processes, not {wanted}."),
+            &format!("sudo prlimit --pid $$ --nproc={}", 8 * wanted),
+        ),
+        (_, Some(most)) => CheckResult::failed(&format!("A process may open only {most} files."), "ulimit -n 4096"),
+        _ => CheckResult::passed(&format!("{wanted} processes for each tool")),
+    }
+}
+
+fn memory(limits: &Limits) -> CheckResult {
+    let Some(installed) = sandbox::installed_memory() else { return CheckResult::Skipped };
+    let text = format!("{:.1} GiB, and {} for each trial", installed as f64 / GIB, limits.memory);
+    if installed >= limits.memory.0 {
+        return CheckResult::passed(&text);
+    }
+    CheckResult::warning(
+        &text,
+        &format!("write `limits: {{memory: {}MiB}}` in the round file", (installed * 3 / 4) >> 20),
+    )
+}
+
+fn disk(folder: &Path, remedy: &str) -> CheckResult {
+    let Ok(system) = rustix::fs::statvfs(folder) else { return CheckResult::Skipped };
+    let free = (system.f_bavail * system.f_frsize) as f64 / GIB;
+    let text = format!("{free:.1} GiB free in {}", files::real(folder).display());
+    match DISK_GIB.map(|least| free < least) {
+        [true, _] => CheckResult::failed(&text, remedy),
+        [_, true] => CheckResult::warning(&text, remedy),
+        _ => CheckResult::passed(&text),
+    }
+}
+
+#[test]
+fn an_old_kernel_fails() {
+    assert!(matches!(kernel("3.10.0-1160.el7.x86_64"), CheckResult::Failed { .. }));
+    assert!(!matches!(kernel("4.18.0"), CheckResult::Failed { .. }));
+}

@@ -1,0 +1,12 @@
+//! The use cases beside running a round, one in each module. None of them prints.
+
+pub mod check;
+pub mod checklist;
+pub mod doctor;
+pub mod import;
+pub mod measure;
+pub mod minimize;
+pub mod pick;
+pub mod redo;
+pub mod regress;
+pub mod verify;

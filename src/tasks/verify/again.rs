@@ -1,0 +1,100 @@
+//! Assesses stored suites anew.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::discrepancy::{Discrepancy, unequal};
+use crate::assess::{
+    Assessment, Details, Engine, LineCoverage, Mutant, MutantStatus, RuleTopic, Summary, corrected_since,
+};
+use crate::java::ControllerJvm;
+use crate::results::store::{PlannedTrial, Record, Store};
+use crate::round::{PreparedRound, in_lanes};
+use crate::sandbox::cores::Lane;
+use crate::util::progress;
+
+/// Fields of the summary that vary from machine to machine, and do not score.
+const MACHINE_DEPENDENT: [&str; 3] = ["execution_ms", "tests.flaky", "mutants.timed_out"];
+
+pub fn assess_again(
+    round: PreparedRound,
+    lanes: &[Lane],
+    trials: &[(PlannedTrial, Record)],
+    engine: Engine,
+) -> Result<Vec<Discrepancy>> {
+    let bar = progress::start("assessing again", trials.len(), trials.len() as u64);
+    let one = |controller: &mut ControllerJvm, (trial, record): &(PlannedTrial, Record)| -> Result<Vec<Discrepancy>> {
+        let again = round
+            .assess(controller, trial, &record.generation, Some(engine))
+            .map_err(|error| error.context(trial.to_string()))?;
+        let stored = record.assessment.iter().flat_map(|stored| figures(&stored.summary, &again.summary));
+        let problems: Vec<(RuleTopic, String)> = stored.chain(facts(round.store, trial, &again)).collect();
+        bar.advance(1, &format!("{trial}: {} difference(s)", problems.len()));
+        let difference = |(topic, problem)| Discrepancy {
+            corrected_rule: record.measuring_rules().and_then(|version| corrected_since(version, topic)),
+            ..Discrepancy::at(trial.path(), problem)
+        };
+        Ok(problems.into_iter().map(difference).collect())
+    };
+    let found = in_lanes(lanes, trials, || ControllerJvm::new(round.host), one)?;
+    Ok(found.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+fn figures(stored: &Summary, again: &Summary) -> impl Iterator<Item = (RuleTopic, String)> + use<> {
+    let differing =
+        unequal(stored, again).into_iter().filter(|(field, ..)| !MACHINE_DEPENDENT.contains(&field.as_str()));
+    differing.map(|(field, stored, again)| {
+        (topic(&field), format!("has {field} {stored}, but a new assessment gives {again}"))
+    })
+}
+
+/// Of a field of the summary.
+fn topic(field: &str) -> RuleTopic {
+    match field {
+        "tests.broken" => RuleTopic::BrokenTests,
+        "lines.covered" | "branches.covered" | "lines.total" | "branches.total" => RuleTopic::Coverage,
+        "mutants.covered" | "mutants.killed" | "mutants.total" => RuleTopic::Mutants,
+        "fault_found" | "revealing_tests" => RuleTopic::Fault,
+        _ => RuleTopic::Counting,
+    }
+}
+
+/// Each test, line and mutant that fares otherwise. Files that cannot be read have been reported already.
+fn facts(
+    store: &Store,
+    trial: &PlannedTrial,
+    Assessment { details: again, .. }: &Assessment,
+) -> Vec<(RuleTopic, String)> {
+    let (Ok(stored), Ok(mutants)) = (store.details(trial), store.mutants(trial.subject.id())) else {
+        return Vec::new();
+    };
+    let broken = |details: &Details| details.broken.iter().map(|it| it.test.to_string()).collect::<BTreeSet<_>>();
+    let (before, now) = (broken(&stored), broken(again));
+    let mended = before.difference(&now).map(|test| format!("has {test} broken, but now it is stable"));
+    let broke = now.difference(&before).map(|test| format!("has {test} stable, but now it is broken"));
+    let mut problems: Vec<_> = mended.chain(broke).map(|problem| (RuleTopic::BrokenTests, problem)).collect();
+    for (line, _) in stored.lines.iter().zip(&again.lines).filter(|(before, now)| !has_same_coverage(before, now)) {
+        problems.push((RuleTopic::Coverage, format!("has other coverage of line {} than a new assessment", line.line)));
+    }
+    let word = |status| match status {
+        MutantStatus::NotCovered => "not covered",
+        MutantStatus::Survived => "surviving",
+        MutantStatus::Killed | MutantStatus::TimedOut => "killed",
+    };
+    for (mutant, (before, now)) in mutants.iter().zip(stored.mutants.iter().zip(&again.mutants)) {
+        let (before, now) = (word(before.status), word(now.status));
+        if before != now {
+            let Mutant { description, line, .. } = mutant;
+            let problem = format!("has the mutant \"{description}\" of line {line} {before}, but now it is {now}");
+            problems.push((RuleTopic::Mutants, problem));
+        }
+    }
+    problems
+}
+
+/// Older results do not name the file.
+fn has_same_coverage(a: &LineCoverage, b: &LineCoverage) -> bool {
+    let facts = |it: &LineCoverage| (it.line, it.covered, it.branches, it.branches_covered);
+    facts(a) == facts(b) && a.branches_taken == b.branches_taken
+}

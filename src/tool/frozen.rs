@@ -1,0 +1,51 @@
+//! A tool whose files are all known by their checksums.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use subjects::Name;
+
+use super::builtin::Builtin;
+use super::mount::{Mount, MountPoint};
+use super::variant::Variant;
+use crate::cache::{Cache, InputFile};
+use crate::java::jdk::Jdk;
+
+/// A tool as a results folder keeps it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FrozenTool {
+    pub name: Name,
+    pub builtin: Option<Builtin>,
+    pub files: InputFile,
+    /// What its tests need beside its `CLASSPATH` reply, relative to its folder.
+    pub classpath: Vec<String>,
+    /// The true names of those that are jars.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub jar_names: BTreeMap<String, String>,
+    pub env: BTreeMap<String, String>,
+    /// The JDK that it runs on, if not the subject's.
+    pub jdk: Option<Jdk>,
+    /// Where it also finds that JDK.
+    pub jdk_at: Vec<MountPoint>,
+    pub mounts: Vec<Mount>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variant: Option<Variant>,
+}
+
+impl FrozenTool {
+    /// Names its home, which is the same for all variants.
+    pub fn user(&self) -> &str {
+        self.variant.as_ref().map_or(&self.name, |variant| &variant.of).as_str()
+    }
+
+    /// Where each lies on this machine, and where in the sandbox.
+    pub fn unpacked_mounts(&self, cache: &Cache) -> Result<Vec<(PathBuf, String)>> {
+        self.mounts.iter().map(|mount| mount.unpacked(cache)).collect()
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &InputFile> {
+        [&self.files].into_iter().chain(self.mounts.iter().map(|mount| &mount.files))
+    }
+}

@@ -1,0 +1,98 @@
+//! The first phase of a trial: a tool writes tests.
+
+mod classpath;
+mod collect;
+mod dialogue;
+mod output;
+mod record;
+mod shape;
+mod tool_sandbox;
+
+use std::fs;
+
+use anyhow::Result;
+use runtool_protocol::Benchmark;
+
+pub use dialogue::{DialogueMode, DialogueObservations, GenerationOutcome, GenerationRequest, TraceLine};
+pub use output::{FileList, OutputChecksums, ToolOutput};
+pub use record::Generation;
+pub use shape::TreeShape;
+pub use tool_sandbox::{TESTS, ToolSandbox};
+
+use super::frozen::FrozenTool;
+use crate::java::ClasspathEntry;
+use crate::java::subject::PreparedSubject;
+use crate::sandbox::{self, EndCause, Host, StreamWiring, cores};
+use crate::util::units::{millis, now};
+use crate::util::{files, identity, interrupt};
+use classpath::ClasspathRoots;
+use collect::{CollectedFiles, collect_files};
+
+/// Runs the tool in its sandbox, and fills `output`. A failure of the tool is part of the result, and no error.
+pub fn generate(
+    host: &Host,
+    tool: &FrozenTool,
+    subject: &PreparedSubject,
+    request: &GenerationRequest,
+    output: &ToolOutput,
+) -> Result<(Generation, DialogueObservations)> {
+    let (limits, started) = (host.limits(), Some(now()));
+    let mut tool_sandbox = ToolSandbox::open(host, tool, subject, request.run)?;
+    let ToolSandbox { process, benchmark, environment, .. } = &mut tool_sandbox;
+    if request.mode == DialogueMode::WatchedToExit {
+        process.name_leftovers();
+    }
+    process.launch(vec!["./runtool".into()], environment.clone(), StreamWiring::Standard)?;
+    let (mut result, end) = interrupt::fail_if_paused(|| {
+        let result = dialogue::hold(process, benchmark, request, limits.preparation.duration())?;
+        Ok((result, process.stop()?))
+    })?;
+    files::write(&output.log, process.log.bytes())?;
+
+    let home = process.home();
+    let collected = if result.observed.prepared {
+        collect_files(&home, &tool_sandbox.original, limits, output)?
+    } else {
+        // It was never told the class, and its time was never measured, so none of its files count.
+        output.trees().into_iter().try_for_each(fs::create_dir_all)?;
+        CollectedFiles::default()
+    };
+    let Benchmark { classpath, classes, .. } = &tool_sandbox.benchmark;
+    let of_subject = [classpath, std::slice::from_ref(classes)].concat();
+    let roots =
+        ClasspathRoots { home: &tool_sandbox.home, folder: &home, subject: &of_subject, mounts: &tool_sandbox.mounts };
+    let (mut classpath, mut unusable) = roots.resolve(&result.classpath);
+    classpath.extend(tool.classpath.iter().cloned().map(ClasspathEntry::Tool));
+    if let Some(first) = unusable.first() {
+        result.warnings.push(format!(
+            "{} class path entr(ies) were left out, such as {first:?}; each must exist in the tool's folder, in a mount or under /usr",
+            unusable.len()
+        ));
+    }
+    unusable.truncate(5);
+    let generation = Generation {
+        outcome: match end.cause {
+            EndCause::OutOfMemory if result.outcome != GenerationOutcome::Ready => GenerationOutcome::OutOfMemory,
+            EndCause::OutOfDisk if result.outcome != GenerationOutcome::Ready => GenerationOutcome::OutOfDisk,
+            _ => result.outcome,
+        },
+        problem: result.problem,
+        warnings: [result.warnings, collected.warnings].concat(),
+        preparation_ms: millis(result.preparation),
+        generation_ms: millis(result.generation),
+        process: Some(end),
+        classpath,
+        unusable_classpath: unusable,
+        deleted: collected.deleted,
+        checksums: OutputChecksums::record(output)?,
+        isolation: Some(host.isolation()),
+        jdk: Some(tool_sandbox.jdk.version),
+        host: Some(identity::host_name()),
+        enforcement: Some(host.isolation().enforcement()),
+        processor: sandbox::processor(),
+        cores: cores::allowed()?,
+        started,
+        joust: env!("CARGO_PKG_VERSION").into(),
+    };
+    Ok((generation, result.observed))
+}

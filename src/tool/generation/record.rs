@@ -1,0 +1,58 @@
+//! What a trial's record says of the tool's run.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::dialogue::GenerationOutcome;
+use super::output::{OutputChecksums, ToolOutput};
+use crate::cache::Cache;
+use crate::java::{ClasspathEntry, Submission};
+use crate::sandbox::{Enforcement, Isolation, ProcessEnd};
+use crate::tool::frozen::FrozenTool;
+
+/// What happened while a tool ran. The optional fields are unknown for an imported trial.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Generation {
+    pub outcome: GenerationOutcome,
+    /// What went wrong in the dialogue, if anything.
+    pub problem: Option<String>,
+    pub warnings: Vec<String>,
+    pub preparation_ms: u64,
+    pub generation_ms: u64,
+    pub process: Option<ProcessEnd>,
+    pub classpath: Vec<ClasspathEntry>,
+    /// The first few entries that were left out, as the tool wrote them.
+    pub unusable_classpath: Vec<String>,
+    /// Files of the tool's folder that it removed.
+    pub deleted: Vec<String>,
+    #[serde(flatten)]
+    pub checksums: OutputChecksums,
+    pub isolation: Option<Isolation>,
+    pub enforcement: Option<Enforcement>,
+    pub jdk: Option<String>,
+    pub host: Option<String>,
+    pub processor: Option<String>,
+    pub cores: Vec<usize>,
+    pub started: Option<String>,
+    pub joust: String,
+}
+
+impl Generation {
+    /// What is to be assessed.
+    pub fn submission<'a>(
+        &'a self,
+        cache: &Cache,
+        tool: &'a FrozenTool,
+        output: &ToolOutput,
+    ) -> Result<Submission<'a>> {
+        Ok(Submission {
+            tool: tool.user(),
+            suite: output.suite.clone(),
+            layers: vec![cache.unpacked(&tool.files)?, output.left.clone()],
+            deleted: &self.deleted,
+            classpath: &self.classpath,
+            jar_names: &tool.jar_names,
+            mounts: tool.unpacked_mounts(cache)?,
+        })
+    }
+}

@@ -1,0 +1,10 @@
+//! Plumbing that knows nothing of rounds, suites or sandboxes.
+
+pub mod exit;
+pub mod files;
+pub mod identity;
+pub mod interrupt;
+pub mod progress;
+pub mod text;
+pub mod units;
+pub mod version;
