@@ -11,6 +11,7 @@ mod copies;
 mod crashes;
 mod engines;
 mod frameworks;
+mod guides;
 mod juge;
 mod libraries;
 mod limits;

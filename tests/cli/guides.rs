@@ -1,0 +1,85 @@
+//! The README and the manual work as written.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use assert_cmd::assert::OutputAssertExt;
+use regex_lite::Regex;
+
+use crate::support::{Desk, JOUST, assert_has};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// The README first, since it makes the round and the results that the other pages use.
+fn pages() -> Vec<(PathBuf, String)> {
+    let mut docs: Vec<PathBuf> =
+        fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|it| it.unwrap().path()).collect();
+    docs.retain(|file| file.extension().is_some_and(|end| end == "md"));
+    docs.sort();
+    let all = ["README.md", "CONTRIBUTING.md"].map(|name| Path::new(ROOT).join(name)).into_iter().chain(docs);
+    all.map(|file| (file.clone(), fs::read_to_string(file).unwrap())).collect()
+}
+
+fn captures(pattern: &str, text: &str) -> Vec<String> {
+    Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
+}
+
+#[test]
+fn every_sh_block_runs() {
+    let desk = Desk::new();
+    let path = format!("{}:{}", Path::new(JOUST).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    let mut count = 0;
+    for (page, text) in pages() {
+        for block in captures(r"(?s)```sh\n(.*?)```", &text) {
+            let mut bash = Command::new("bash");
+            bash.args(["-exc", &block]).env("PATH", &path).current_dir(desk.path(""));
+            let expected = i32::from(block.trim_end().ends_with("# exits with 1"));
+            bash.assert().append_context("page", page.display().to_string()).code(expected);
+            count += 1;
+        }
+    }
+    assert!(count >= 15, "only {count} blocks were found");
+}
+
+#[test]
+fn every_command_that_a_page_shows_has_its_flags() {
+    let desk = Desk::new();
+    for (page, text) in pages() {
+        for line in captures(r"(?m)(?:^|`)joust ([a-z][^`#\n]*(?:`|$|#))", &text) {
+            let flags = captures(r" (--[a-z-]+)", &line);
+            // A line of prose may begin with the program's name too.
+            if flags.is_empty() {
+                continue;
+            }
+            let words = if line.starts_with("subjects ") || line.starts_with("cache prune") { 2 } else { 1 };
+            let command = line.split(' ').take(words).collect::<Vec<_>>().join(" ");
+            let help = format!("{}\n{}", page.display(), desk.joust(&format!("{command} --help")));
+            for flag in flags {
+                assert_has(&help, &flag);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_link_and_every_named_source_file_exists() {
+    let anchor = |heading: String| {
+        heading.to_lowercase().replace(|c: char| !c.is_alphanumeric() && c != ' ' && c != '-', "").replace(' ', "-")
+    };
+    for (page, text) in pages() {
+        for link in captures(r"\]\(([^):]+)\)", &text) {
+            let (file, wanted) = link.split_once('#').unwrap_or((&link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_heading = || {
+                let headings = captures(r"(?m)^#+ (.*)", &fs::read_to_string(&target).unwrap());
+                headings.into_iter().map(anchor).any(|anchor| anchor == wanted)
+            };
+            assert!(target.exists() && (wanted.is_empty() || has_heading()), "{} links to {link}", page.display());
+        }
+        for file in captures(r"`([\w-]+/[\w/-]+\.rs)`", &text) {
+            let exists = ["", "src", "src/results"].iter().any(|base| Path::new(ROOT).join(base).join(&file).exists());
+            assert!(exists, "{} names {file}", page.display());
+        }
+    }
+}
