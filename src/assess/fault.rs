@@ -44,7 +44,8 @@ pub fn search_fault(suite: &mut StableSuite) -> Result<FaultFindings> {
             left_out.extend(cause.tests.clone());
             continue;
         }
-        findings.unlinked.extend(describe(suite, &take_explained_by_stubs(suite, &mut revealing, &left_out)?));
+        let explained = take_explained_by_stubs(suite, &mut revealing, &left_out)?;
+        findings.unlinked.extend(describe(suite, &explained));
         findings.revealing = describe(suite, &revealing);
         return Ok(findings);
     }

@@ -8,8 +8,8 @@ mod goal;
 mod mutation;
 mod outcome;
 mod phases;
-mod recorder;
 mod run;
+mod run_builder;
 mod runner;
 mod stability;
 mod stable_suite;
@@ -21,15 +21,16 @@ pub use blame::FlakyTests;
 pub use fault::search_fault;
 pub use goal::{Goal, GoalCounts, coverage_goals};
 pub use mutation::{
-    ControlRun, CopyFindings, Doubt, FastEngine, MutantFinding, MutantJudge, ProcessCopies, Walk, judge_in_copies,
+    ControlRun, CopyFindings, FallbackReason, FastEngine, MutantFinding, MutantTracker, ProcessCopies, Walk,
+    judge_in_copies,
 };
 pub use outcome::{
     Assessment, Details, Engine, FailureKind, FlakyReason, JudgedBy, LineCoverage, Mutant, MutantStatus, RevealingTest,
     Summary, Test, UncompilableFile,
 };
 pub use phases::{AssessedSuite, AssessmentTooLong, CompiledSuite, Coverage, Language, assess};
-pub use recorder::RunRecorder;
 pub use run::{RunWatch, SuiteRun, TestFailure, TestTimes, tests_by_class, tests_without};
+pub use run_builder::SuiteRunBuilder;
 pub use runner::{CodeVersion, ReachedMutants, SuiteRunner};
 pub use stable_suite::StableSuite;
 pub use versions::{MEASURING_RULES, RuleTopic, corrected_since};

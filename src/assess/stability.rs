@@ -28,7 +28,7 @@ pub fn find_stable_suite(runner: &dyn SuiteRunner, all: &[Test]) -> Result<Stabi
     let mut seen_passing = BTreeSet::new();
     let limit = runner.limits().suite_time;
     let mut deadline = Instant::now() + limit.duration();
-    let (mut clean_runs, mut retries_end) = (0, true);
+    let (mut clean_runs, mut keep_retrying) = (0, true);
     while clean_runs < RUNS {
         if Instant::now() > deadline {
             let message = format!("five runs in a row did not pass within limits.suite_time, {limit}");
@@ -36,14 +36,14 @@ pub fn find_stable_suite(runner: &dyn SuiteRunner, all: &[Test]) -> Result<Stabi
             found.leave_out(all.collect(), &seen_passing);
         }
         progress::status(&format!("running the tests: run {} of {RUNS}", clean_runs + 1));
-        let retried = if retries_end && clean_runs > 0 { found.only_seen_failing() } else { Vec::new() };
+        let retried = if keep_retrying && clean_runs > 0 { found.only_seen_failing() } else { Vec::new() };
         let (run, retry) = runner.run_for_stability(clean_runs, &found.tests, &retried)?;
         if let Some(retry) = retry {
             let passing: BTreeSet<&Test> = passed(&retry, &retried).collect();
             for broken in found.broken.iter_mut().filter(|broken| passing.contains(&broken.test)) {
                 broken.always = false;
             }
-            retries_end = retry.complete;
+            keep_retrying = retry.complete;
             // The retries do not count towards the suite's limit.
             deadline += retry.time;
         }
@@ -73,7 +73,7 @@ impl Stability {
         self.tests = kept;
     }
 
-    /// These are run again after the stable tests, to tell the flaky ones from those that always fail. They stay broken.
+    /// These are run again after the stable tests, to see if they fail always or only sometimes. They stay broken.
     fn only_seen_failing(&self) -> Vec<Test> {
         let failing = self.broken.iter().filter(|broken| broken.always && broken.why == FailureKind::Failed);
         failing.map(|broken| broken.test.clone()).collect::<BTreeSet<_>>().into_iter().collect()

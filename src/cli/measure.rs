@@ -14,7 +14,7 @@ use super::shared_args::{EngineArgs, LimitsArgs, SandboxArgs, TestLibraryArgs};
 use super::views::measurement;
 use crate::assess::{Assessment, MEASURING_RULES};
 use crate::java::subject::{self, PreparedSubject, SubjectFinder};
-use crate::java::{self, ControllerJvm, Submission};
+use crate::java::{self, CompilerJvm, Submission};
 use crate::sandbox::{Host, cores};
 use crate::tasks::measure::LocalSuite;
 use crate::util::exit::refuse;
@@ -85,9 +85,9 @@ impl SuiteArgs {
 impl MeasureArgs {
     pub fn execute(self) -> Result<()> {
         self.suite.with(|host, subject, submission| {
-            let (controller, engine) = (ControllerJvm::new(host)?, self.suite.engine.engine());
+            let (compiler, engine) = (CompilerJvm::new(host)?, self.suite.engine.engine());
             let assessment =
-                with_status_line(|| java::assess_suite(&controller, subject, submission, Some(engine)))?.assessment;
+                with_status_line(|| java::assess_suite(&compiler, subject, submission, Some(engine)))?.assessment;
             if self.json {
                 console::json(&self.document(host, subject, &assessment)?)
             } else {

@@ -11,7 +11,7 @@ use super::console;
 use super::measure::SuiteArgs;
 use crate::assess::{Goal, Summary};
 use crate::java::subject::PreparedSubject;
-use crate::java::{self, AssessedJavaSuite, ControllerJvm, GoalMatrix};
+use crate::java::{self, AssessedJavaSuite, CompilerJvm, GoalMatrix};
 use crate::results::tables::{Cell, Table};
 use crate::round;
 use crate::tasks::minimize::{MinimizeOptions, Minimized, describe, minimize};
@@ -54,8 +54,8 @@ impl MinimizeArgs {
         let rules = round::find_rules(&self.rules, Path::new(""))?;
         let engine = self.suite.engine.engine();
         self.suite.with(|host, subject, submission| {
-            let controller = ControllerJvm::new(host)?;
-            let whole = java::assess_suite(&controller, subject, submission, Some(engine))?;
+            let compiler = CompilerJvm::new(host)?;
+            let whole = java::assess_suite(&compiler, subject, submission, Some(engine))?;
             for source in &whole.assessment.details.uncompilable {
                 let file = text::escape_line(&source.file);
                 console::warn(&format!("{file} does not compile, and is left out; `joust measure` shows why"));
@@ -66,7 +66,7 @@ impl MinimizeArgs {
             }
             let size = self.size.map(|size| (size.get(), rules));
             let options = MinimizeOptions { subject, submission, engine, size, limit: self.time_limit.duration() };
-            let found = minimize(&controller, &whole, &matrix, &options)?;
+            let found = minimize(&compiler, &whole, &matrix, &options)?;
             files::copy_tree(found.folder.path(), &self.out)?;
             let by_chance = matrix.goals.iter().filter(|(_, reach)| reach.is_random());
             let by_chance: Vec<String> = by_chance.map(|(goal, _)| describe(goal, subject)).collect();

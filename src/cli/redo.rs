@@ -9,7 +9,7 @@ use clap::builder::NonEmptyStringValueParser;
 use super::console;
 use super::shared_args::SelectionArgs;
 use crate::results::analysis::Selection;
-use crate::results::store::{LeaseRole, Store};
+use crate::results::store::{Store, WriterRole};
 use crate::tasks::redo::{RedoOptions, redo};
 use crate::util::exit::refuse;
 
@@ -40,7 +40,7 @@ impl RedoArgs {
         if !self.all && !self.outdated && selection.to_string().is_empty() {
             refuse!("choose the trials with --tools, --subjects, --budgets and --runs, or pass --all");
         }
-        let mut store = Store::write(&self.results, LeaseRole::Exclusive)?;
+        let mut store = Store::write(&self.results, WriterRole::Exclusive)?;
         let options = RedoOptions {
             selection,
             reason: self.reason,

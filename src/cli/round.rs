@@ -10,7 +10,7 @@ use super::shared_args::{EngineArgs, MachineArgs};
 use super::{console, score};
 use crate::assess::MEASURING_RULES;
 use crate::results::analysis::Analysis;
-use crate::results::store::{LeaseRole, PlannedTrial, Record, Shard, Store};
+use crate::results::store::{PlannedTrial, Record, Shard, Store, WriterRole};
 use crate::round::slurm::SlurmExecutor;
 use crate::round::{self, Execution, Executor, LocalExecutor, Phases, PreparedRound, Round};
 use crate::sandbox::cores::Lane;
@@ -30,9 +30,11 @@ struct ExecutorArgs {
 }
 
 impl ExecutorArgs {
-    fn role(&self) -> LeaseRole {
-        self.shard
-            .map_or(if self.cluster.slurm { LeaseRole::SlurmSubmitter } else { LeaseRole::Exclusive }, LeaseRole::Shard)
+    fn role(&self) -> WriterRole {
+        self.shard.map_or(
+            if self.cluster.slurm { WriterRole::SlurmSubmitter } else { WriterRole::Exclusive },
+            WriterRole::Shard,
+        )
     }
 
     fn open(&self, limits: &Limits) -> Result<(Host, Vec<Lane>)> {

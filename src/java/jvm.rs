@@ -11,7 +11,7 @@ use super::jars::{self, JUNIT};
 use super::jdk::Jdk;
 use super::maven;
 use super::modules::{self, JavaModule};
-use super::wire::controller::Compile;
+use super::wire::compiler::Compile;
 use super::wire::runner::{ClassStyle, PlannedClass, ProbeCounts, RunnerRequest};
 use super::wire::worker::WorkerRequest;
 use crate::sandbox::channel::{self, Channel, Received};
@@ -109,7 +109,7 @@ impl<'a> JvmSpec<'a> {
                 JavaModule::Probes.build(&host.cache, jdk)?.mount(&mut spec).join(":")
             ));
         }
-        if module == JavaModule::Controller && jdk.release == 8 {
+        if module == JavaModule::Compiler && jdk.release == 8 {
             classpath.push(format!("{home}/lib/tools.jar"));
         }
         Ok(Self { spec, home, options, classpath, environment: Vec::new(), module })
@@ -133,7 +133,7 @@ fn make_archive(host: &Host, kind: JvmKind, folder: &Path) -> Result<()> {
     let out = jvm.spec.mount_writable(folder, "/joust/out");
     jvm.options.push(format!("-XX:DumpLoadedClassList={out}/classes"));
     let mut channel = match kind.module {
-        JavaModule::Controller => rehearse_compiling(host, jvm, folder, &out)?,
+        JavaModule::Compiler => rehearse_compiling(host, jvm, folder, &out)?,
         _ => rehearse_running(jvm, kind)?,
     };
     channel.close()?;

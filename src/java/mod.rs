@@ -1,6 +1,6 @@
 //! All that knows Java: JDKs, Maven, subjects, joust's own Java side, and how to run a JUnit suite.
 
-mod controller;
+mod compiler;
 mod jar_file;
 mod jars;
 pub mod jdk;
@@ -12,9 +12,9 @@ pub mod subject;
 mod suite;
 mod wire;
 
-pub use controller::ControllerJvm;
+pub use compiler::CompilerJvm;
 pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, measuring_jars, pinned_jars, toolchain};
 pub use modules::JavaModule;
 pub use outline::{MethodCall, SourceClass, SourceMethod, SourceOutline};
 pub use suite::{AssessedJavaSuite, ClasspathEntry, GoalMatrix, Submission, TestSet, assess_suite};
-pub use wire::controller::ClassFingerprint;
+pub use wire::compiler::ClassFingerprint;

@@ -55,7 +55,7 @@ pub enum JavaModule {
     /// Lets the runner run JUnit 5. It has no main class.
     Jupiter,
     /// Compiles suites and counts coverage.
-    Controller,
+    Compiler,
     /// Makes a subject's mutants.
     Mutator,
     /// The baseline tool.
@@ -70,7 +70,7 @@ impl JavaModule {
             Self::Jupiter => "jupiter",
             Self::Worker => "worker",
             Self::Witness => "witness",
-            Self::Controller => "controller",
+            Self::Compiler => "compiler",
             Self::Mutator => "mutator",
             Self::Generator => "generator",
         }
@@ -84,7 +84,7 @@ impl JavaModule {
             Self::Jupiter => &["java/joust/jupiter"],
             Self::Worker => &["java/joust/worker", "java/joust/runner", "java/joust/wire", "resources"],
             Self::Witness => &["java/joust/witness"],
-            Self::Controller => &["java/joust/controller", "java/org/jacoco", "java/joust/wire"],
+            Self::Compiler => &["java/joust/compiler", "java/org/jacoco", "java/joust/wire"],
             Self::Mutator => &["java/joust/mutator", "java/joust/wire"],
             Self::Generator => &["java/joust/generator"],
         };
@@ -97,7 +97,7 @@ impl JavaModule {
             Self::Runner => &[JUNIT],
             Self::Jupiter => &[JUNIT, JUPITER],
             Self::Worker => &[JUNIT, ASM, ASM_TREE],
-            Self::Controller => &[ASM, ASM_TREE, JACOCO],
+            Self::Compiler => &[ASM, ASM_TREE, JACOCO],
             Self::Mutator => &[ASM, ASM_TREE, JACOCO, PIT],
             Self::Witness | Self::Generator => &[ASM],
         })

@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::assess::{Assessment, Engine};
 use crate::java::subject::PreparedSubject;
-use crate::java::{self, ControllerJvm};
+use crate::java::{self, CompilerJvm};
 use crate::results::store::{PlannedTrial, Store, TrialState, layout};
 use crate::sandbox::Host;
-use crate::tool::generation::{Generation, OutputChecksums, ToolOutput, TreeShape};
+use crate::tool::generation::{Generation, OutputChecksums, ToolOutputPaths, TreeShape};
 use crate::util::files;
 
 /// How often a trial is tried when the harness itself fails.
@@ -74,7 +74,7 @@ impl PreparedRound<'_> {
     /// Assesses a stored suite, and stores nothing. See [`assess`](crate::assess::assess) for `mutation`.
     pub fn assess(
         &self,
-        controller: &ControllerJvm,
+        compiler: &CompilerJvm,
         trial: &PlannedTrial,
         generation: &Generation,
         mutation: Option<Engine>,
@@ -82,12 +82,16 @@ impl PreparedRound<'_> {
         let scratch = self.host.cache.scratch()?;
         let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch.path())?;
         let submission = generation.submission(&self.host.cache, trial.tool, &output)?;
-        Ok(java::assess_suite(controller, self.subject(trial)?, &submission, mutation)?.assessment)
+        Ok(java::assess_suite(compiler, self.subject(trial)?, &submission, mutation)?.assessment)
     }
 }
 
 /// Fails if a stored file has changed. What a zip file or version control has lost is put back in `scratch`.
-fn as_the_tool_left_it(stored: ToolOutput, checksums: &OutputChecksums, scratch: &Path) -> Result<ToolOutput> {
+fn as_the_tool_left_it(
+    stored: ToolOutputPaths,
+    checksums: &OutputChecksums,
+    scratch: &Path,
+) -> Result<ToolOutputPaths> {
     for (tree, expected) in stored.trees().into_iter().zip(checksums.of_trees()) {
         let is_unchanged = files::fingerprint(&files::checksums(tree)?) == expected;
         ensure!(is_unchanged, "{} is not as the tool left it; restore it, or see `joust redo`", tree.display());
@@ -101,7 +105,7 @@ fn as_the_tool_left_it(stored: ToolOutput, checksums: &OutputChecksums, scratch:
         }
         _ => {
             let or_empty = |tree: PathBuf, empty| if tree.exists() { tree } else { empty };
-            Ok(ToolOutput {
+            Ok(ToolOutputPaths {
                 suite: or_empty(stored.suite, restored.suite),
                 left: or_empty(stored.left, restored.left),
                 ..stored

@@ -91,7 +91,7 @@ impl Round {
         for (index, entry) in file.subjects.iter().enumerate() {
             check_arguments(&format!("subjects[{index}].jvm_args"), &entry.jvm_args)?;
             for mut subject in finder.all(&entry.from).map_err(|error| at(&format!("subjects[{index}]"), error))? {
-                // A JVM heeds the last of two arguments.
+                // Of two conflicting arguments, a JVM uses the last.
                 subject.jvm_args.splice(..0, file.jvm_args.iter().chain(&entry.jvm_args).cloned());
                 subjects.push((subject, index));
             }

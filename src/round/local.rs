@@ -11,11 +11,11 @@ use tracing::warn;
 use super::executor::{Execution, Executor, MAX_TRIES, Phases, PreparedRound};
 use super::lanes::in_lanes;
 use crate::assess::{Assessment, AssessmentTooLong, Engine, MEASURING_RULES};
-use crate::java::ControllerJvm;
+use crate::java::CompilerJvm;
 use crate::results::store::{Activity, AssessmentRecord, HarnessFailure, PlannedTrial, Record, TrialState, layout};
 use crate::sandbox::ProcessEnd;
 use crate::sandbox::cores::Lane;
-use crate::tool::generation::{DialogueMode, GenerationRequest, generate};
+use crate::tool::generation::{GenerationRequest, WaitPolicy, generate};
 use crate::util::units::{millis, now};
 use crate::util::{files, identity, progress};
 
@@ -54,11 +54,10 @@ impl Executor for LocalExecutor<'_> {
         if let Some(engine) = phases.assess {
             // A lane's compiler stays warm while the JDK stays the same.
             generated.sort_by_key(|trial| trial.subject.jdk_release());
-            let assess = |controller: &mut ControllerJvm, trial: &PlannedTrial| {
-                self.assess(controller, trial, engine, phases.skip_mutation)
+            let assess = |compiler: &mut CompilerJvm, trial: &PlannedTrial| {
+                self.assess(compiler, trial, engine, phases.skip_mutation)
             };
-            let done =
-                self.run_phase("assessing", &generated, |_| 1, || ControllerJvm::new(self.round.host), assess)?;
+            let done = self.run_phase("assessing", &generated, |_| 1, || CompilerJvm::new(self.round.host), assess)?;
             unfinished += generated.len() - done.len();
         }
         Ok(Execution::Ended { unfinished })
@@ -123,7 +122,7 @@ impl LocalExecutor<'_> {
             classes: &[trial.subject.class()],
             budget: trial.budget,
             run: trial.run,
-            mode: DialogueMode::Contest,
+            wait: WaitPolicy::AsInContest,
         };
         let (generation, _) =
             generate(host, trial.tool, self.round.subject(trial)?, &request, &layout::tool_output(draft.path()))?;
@@ -143,7 +142,7 @@ impl LocalExecutor<'_> {
 
     fn assess(
         &self,
-        controller: &ControllerJvm,
+        compiler: &CompilerJvm,
         trial: &PlannedTrial,
         engine: Engine,
         skip_mutation: bool,
@@ -161,7 +160,7 @@ impl LocalExecutor<'_> {
         let (subject, start) = (self.round.subject(trial)?, Instant::now());
         store.keep_mutants(subject)?;
         let mutation = (!skip_mutation).then_some(engine);
-        let Assessment { summary, details } = self.round.assess(controller, trial, &record.generation, mutation)?;
+        let Assessment { summary, details } = self.round.assess(compiler, trial, &record.generation, mutation)?;
         let line = summary.one_line();
         let assessed = AssessmentRecord {
             summary,

@@ -25,7 +25,7 @@ impl Round {
     pub fn check_secrets(&self, out: Option<&Path>) -> Result<()> {
         let mut secrets: Vec<(&Path, String)> = out.iter().map(|out| (*out, "the results folder".to_owned())).collect();
         for subject in &self.subjects {
-            // A version that is the fixed one is refused for that reason.
+            // Paths that the fixed version has too are skipped. Another check refuses identical versions.
             let fixed = version_paths(&subject.fixed).own();
             let own =
                 subject.buggy.iter().flat_map(|buggy| version_paths(buggy).own()).filter(|path| !fixed.contains(path));

@@ -33,7 +33,7 @@ impl FileListing {
     }
 
     /// The home of a sandbox that has ended. A tool may have taken away its own right to read there.
-    pub fn of_home(root: &Path, limits: &Limits) -> Result<Self> {
+    pub fn make_readable_and_list(root: &Path, limits: &Limits) -> Result<Self> {
         // By its bare name: looking up "." inside it would already need the right.
         fs::set_permissions(root.components().collect::<PathBuf>(), Permissions::from_mode(0o755))?;
         Self::read(root, limits, |path| {

@@ -8,7 +8,7 @@ use subjects::{JdkChoice, Subject};
 use tracing::{info, warn};
 
 use crate::java::subject::{self, SubjectYaml, VersionYaml, check_paths, locate};
-use crate::java::{ControllerJvm, jdk};
+use crate::java::{CompilerJvm, jdk};
 use crate::sandbox::Host;
 use crate::util::exit::{refusal_reason, refuse};
 
@@ -28,7 +28,7 @@ pub struct PickOptions {
 pub fn pick(host: &Host, options: &PickOptions, out: &Path, on_written: impl Fn(&Path) -> Result<()>) -> Result<()> {
     let PickOptions { from, count, seed, min_complexity, .. } = options;
     let (fixed, classes) = locate(&host.cache, from, options.sources.as_deref(), &options.classpath)?;
-    let all = ControllerJvm::new(host)?.survey(&jdk::choose(options.jdk.as_ref())?, &host.cache.unpacked(&classes)?)?;
+    let all = CompilerJvm::new(host)?.survey(&jdk::choose(options.jdk.as_ref())?, &host.cache.unpacked(&classes)?)?;
     if all.is_empty() {
         refuse!("{from} holds no class file; build it first, or name the root of its packages");
     }

@@ -162,7 +162,7 @@ pub fn unpack(archive: &Path, to: &Path) -> Result<()> {
         ensure!(total <= MAX_UNPACKED, "it holds over {} GiB", MAX_UNPACKED >> 30);
         let Some(target) = entry.enclosed_name().map(|name| to.join(name)) else { continue };
         fs::create_dir_all(if entry.is_dir() { &target } else { target.parent().unwrap_or(to) })?;
-        // Old releases of Maven set every bit of the mode, which `is_symlink` takes for a link.
+        // Old releases of Maven set every bit of the mode, which `is_symlink` mistakes for a link.
         if entry.unix_mode().is_some_and(|mode| mode & libc::S_IFMT == libc::S_IFLNK) {
             links.push((io::read_to_string(&mut entry)?, target));
         } else if !entry.is_dir() {

@@ -16,7 +16,7 @@ pub enum MutantFinding {
 
 /// Why a fast engine leaves a mutant to the reference engine.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Doubt {
+pub struct FallbackReason {
     pub reason: String,
     /// False if the cause is in what the mutant does, as it is for a few mutants of most classes.
     pub is_caused_by_suite: bool,
@@ -26,7 +26,7 @@ pub struct Doubt {
     pub may_be_endless: bool,
 }
 
-impl Doubt {
+impl FallbackReason {
     pub fn of_suite(reason: &str) -> Self {
         Self { reason: reason.to_owned(), is_caused_by_suite: true, seen_failing: None, may_be_endless: false }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::finding::{Doubt, MutantFinding};
+use super::finding::{FallbackReason, MutantFinding};
 use crate::assess::blame::{Blame, FlakyTests, blame};
 use crate::assess::outcome::FailureKind;
 use crate::assess::run::{SuiteRun, TestFailure};
@@ -46,8 +46,8 @@ pub struct Walk {
     pub control: SuiteRun,
 }
 
-/// A finding or a doubt, by the mutant's number.
-pub type CopyFindings = BTreeMap<usize, Result<MutantFinding, Doubt>>;
+/// A finding or a fallback, by the mutant's number.
+pub type CopyFindings = BTreeMap<usize, Result<MutantFinding, FallbackReason>>;
 
 /// Adds to `findings` as it goes, so that they are kept even if the process is lost. A mutant that never infects gets none.
 pub fn judge_in_copies(
@@ -62,7 +62,7 @@ pub fn judge_in_copies(
         let is_open = |mutant: &usize| !findings.contains_key(mutant) && copies.infects(*mutant);
         let open: Vec<usize> = mutants.iter().copied().filter(is_open).collect();
         if open.is_empty() || idle_walks == IDLE_WALKS {
-            findings.extend(open.into_iter().map(|mutant| (mutant, Err(Doubt::of_suite(&hindrance)))));
+            findings.extend(open.into_iter().map(|mutant| (mutant, Err(FallbackReason::of_suite(&hindrance)))));
             return Ok(());
         }
         let (found_before, flaky) = (findings.len(), &suite.flaky);
@@ -75,7 +75,7 @@ pub fn judge_in_copies(
                     findings.insert(mutant, Ok(MutantFinding::Survives { reached: true }));
                 }
                 Some(failure) if failure.why != FailureKind::Failed || failure.exhausted => {
-                    findings.insert(mutant, Err(doubt_for_limits(failure, &control, process)));
+                    findings.insert(mutant, Err(fallback_for_limits(failure, &control, process)));
                 }
                 Some(failure) if passes_in(&control, failure) => {
                     failures.insert(mutant, failure);
@@ -98,13 +98,16 @@ fn passes_in(control: &SuiteRun, failure: &TestFailure) -> bool {
 }
 
 /// Instrumented code in a copy uses more time and stack than the mutant alone would, so running out of them is no kill.
-fn doubt_for_limits(failure: &TestFailure, control: &SuiteRun, process: &str) -> Doubt {
+fn fallback_for_limits(failure: &TestFailure, control: &SuiteRun, process: &str) -> FallbackReason {
     let seen_failing = passes_in(control, failure).then(|| failure.tests.clone());
     if failure.why == FailureKind::Failed {
-        return Doubt::of_mutant("a test runs out of stack, memory or its own time with the mutant", seen_failing);
+        return FallbackReason::of_mutant(
+            "a test runs out of stack, memory or its own time with the mutant",
+            seen_failing,
+        );
     }
     let reason = format!("a test runs far longer with the mutant, or ends the {process}");
-    Doubt { may_be_endless: true, ..Doubt::of_mutant(&reason, seen_failing) }
+    FallbackReason { may_be_endless: true, ..FallbackReason::of_mutant(&reason, seen_failing) }
 }
 
 /// Each failure must repeat in a walk of its own: two copies from one checkpoint would draw the same random numbers.

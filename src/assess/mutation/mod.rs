@@ -13,7 +13,7 @@ use std::ops::Range;
 use anyhow::Result;
 use tracing::warn;
 
-pub use finding::{Doubt, MutantFinding};
+pub use finding::{FallbackReason, MutantFinding};
 pub use in_copies::{ControlRun, CopyFindings, ProcessCopies, Walk, judge_in_copies};
 
 use super::outcome::{Engine, JudgedBy, MutantStatus, MutantVerdict};
@@ -23,8 +23,8 @@ use crate::util::text::escape_line;
 
 /// A language's faster ways to the verdicts of the reference engine.
 pub trait FastEngine {
-    /// Decides as many of the judge's open mutants as it can, and says why it cannot decide the others.
-    fn judge_quickly(&self, judge: &mut MutantJudge) -> Result<()>;
+    /// Decides as many of the tracker's open mutants as it can, and says why it cannot decide the others.
+    fn judge_quickly(&self, tracker: &mut MutantTracker) -> Result<()>;
 
     /// Whether a new process, with the mutant from its start, comes to a loop in this test that provably cannot end.
     /// That saves waiting for `limits.test`.
@@ -50,17 +50,17 @@ impl MutantVerdicts {
             if open.is_empty() {
                 return Ok(());
             }
-            let mut judge = MutantJudge { suite, verdicts: self, open, doubts: BTreeMap::new() };
-            if judge.suite.tests.is_empty() {
-                for number in judge.open() {
-                    judge.decide_unaffected(number, false);
+            let mut tracker = MutantTracker { suite, verdicts: self, open, fallbacks: BTreeMap::new() };
+            if tracker.suite.tests.is_empty() {
+                for number in tracker.open() {
+                    tracker.decide_unaffected(number, false);
                 }
             } else if engine == Engine::Reference {
-                judge.judge_all_by_reference()?;
+                tracker.judge_all_by_reference()?;
             } else {
-                fast.judge_quickly(&mut judge)?;
-                judge.doubt_all("the fast engine cannot try it");
-                judge.judge_doubts_by_reference(fast)?;
+                fast.judge_quickly(&mut tracker)?;
+                tracker.fall_back_all("the fast engine cannot try it");
+                tracker.judge_fallbacks_by_reference(fast)?;
             }
         }
     }
@@ -72,16 +72,16 @@ impl MutantVerdicts {
 }
 
 /// Keeps track of the mutants while they go from one engine to the next.
-pub struct MutantJudge<'a, 'b> {
+pub struct MutantTracker<'a, 'b> {
     pub suite: &'a mut StableSuite<'b>,
     verdicts: &'a mut MutantVerdicts,
     open: BTreeSet<usize>,
     /// The mutants that wait for the reference engine.
-    doubts: BTreeMap<usize, Doubt>,
+    fallbacks: BTreeMap<usize, FallbackReason>,
 }
 
-impl MutantJudge<'_, '_> {
-    /// The mutants that have neither a verdict nor a doubt.
+impl MutantTracker<'_, '_> {
+    /// The mutants that have neither a verdict nor a fallback.
     pub fn open(&self) -> Vec<usize> {
         self.open.iter().copied().collect()
     }
@@ -97,15 +97,15 @@ impl MutantJudge<'_, '_> {
     }
 
     /// Leaves a mutant to the reference engine.
-    pub fn doubt(&mut self, number: usize, doubt: Doubt) {
+    pub fn fall_back(&mut self, number: usize, fallback: FallbackReason) {
         self.open.remove(&number);
-        self.doubts.insert(number, doubt);
+        self.fallbacks.insert(number, fallback);
     }
 
     /// Leaves all open mutants to the reference engine, for a reason that lies in the suite.
-    pub fn doubt_all(&mut self, reason: &str) {
+    pub fn fall_back_all(&mut self, reason: &str) {
         for number in self.open() {
-            self.doubt(number, Doubt::of_suite(reason));
+            self.fall_back(number, FallbackReason::of_suite(reason));
         }
     }
 
@@ -115,8 +115,8 @@ impl MutantJudge<'_, '_> {
             self.show_progress(done, open.len());
             let mut finding = reference::judge(self.suite, number, None)?;
             if let MutantFinding::Survives { reached } = &mut finding {
-                // A mutant that removes an instruction may report the next one instead, so its own word counts only
-                // where the other run is incomplete.
+                // A mutant that removes an instruction may report the next one instead, so its own report is trusted
+                // only if a test failed in the schema's run.
                 *reached = in_schema.mutants.contains(&number) || *reached && !in_schema.is_complete;
             }
             self.decide(number, finding, JudgedBy::NewProcess);
@@ -124,13 +124,13 @@ impl MutantJudge<'_, '_> {
         Ok(())
     }
 
-    fn judge_doubts_by_reference(&mut self, fast: &dyn FastEngine) -> Result<()> {
+    fn judge_fallbacks_by_reference(&mut self, fast: &dyn FastEngine) -> Result<()> {
         self.warn_of_slow_way();
-        let doubts = std::mem::take(&mut self.doubts);
-        for (done, (&number, doubt)) in doubts.iter().enumerate() {
-            self.show_progress(done, doubts.len());
-            let suspect = doubt.seen_failing.as_ref().filter(|tests| self.suite.flaky.counts(tests));
-            let looping = suspect.filter(|tests| doubt.may_be_endless && tests.len() == 1);
+        let fallbacks = std::mem::take(&mut self.fallbacks);
+        for (done, (&number, fallback)) in fallbacks.iter().enumerate() {
+            self.show_progress(done, fallbacks.len());
+            let suspect = fallback.seen_failing.as_ref().filter(|tests| self.suite.flaky.counts(tests));
+            let looping = suspect.filter(|tests| fallback.may_be_endless && tests.len() == 1);
             let mut finding = match looping {
                 Some(test) if fast.proves_endless(self.suite, number, test.start)? => {
                     MutantFinding::Killed { by: test.clone(), timed_out: true }
@@ -139,9 +139,9 @@ impl MutantJudge<'_, '_> {
                 _ => reference::judge(self.suite, number, suspect.filter(|_| self.suite.flaky.repeats() == 1))?,
             };
             if let MutantFinding::Survives { reached } = &mut finding {
-                *reached |= doubt.seen_failing.is_some();
+                *reached |= fallback.seen_failing.is_some();
             }
-            self.record(number, finding, JudgedBy::NewProcess, Some(doubt.reason.clone()));
+            self.record(number, finding, JudgedBy::NewProcess, Some(fallback.reason.clone()));
         }
         Ok(())
     }
@@ -152,8 +152,8 @@ impl MutantJudge<'_, '_> {
 
     fn warn_of_slow_way(&self) {
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        for doubt in self.doubts.values().filter(|doubt| doubt.is_caused_by_suite) {
-            *counts.entry(&doubt.reason).or_default() += 1;
+        for fallback in self.fallbacks.values().filter(|fallback| fallback.is_caused_by_suite) {
+            *counts.entry(&fallback.reason).or_default() += 1;
         }
         let (suite, process) = (self.suite.runner.label(), self.suite.runner.process_name());
         for (reason, count) in counts {

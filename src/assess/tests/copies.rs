@@ -81,23 +81,29 @@ fn a_failure_that_does_not_repeat_makes_its_test_flaky() {
 }
 
 #[test]
-fn running_out_of_time_or_stack_in_a_copy_is_only_a_doubt() {
-    let doubt = |fake, exhausting| {
-        let doubt = judge(&fake, exhausting).0.remove(&0).unwrap().unwrap_err();
-        (doubt.may_be_endless, doubt.seen_failing, doubt.is_caused_by_suite)
+fn running_out_of_time_or_stack_in_a_copy_is_left_to_the_reference_engine() {
+    let fallback = |fake, exhausting| {
+        let fallback = judge(&fake, exhausting).0.remove(&0).unwrap().unwrap_err();
+        (fallback.may_be_endless, fallback.seen_failing, fallback.is_caused_by_suite)
     };
-    assert_eq!(doubt(Fake::new("a1 a2", a2_fails), true), (false, Some(1..2), false));
+    assert_eq!(fallback(Fake::new("a1 a2", a2_fails), true), (false, Some(1..2), false));
     assert_eq!(
-        doubt(Fake::new("a1", |it| if it.version == Fixed { Pass } else { Hang }), false),
+        fallback(Fake::new("a1", |it| if it.version == Fixed { Pass } else { Hang }), false),
         (true, Some(0..1), false)
     );
-    assert_eq!(doubt(Fake::new("a1", |it| if it.version == Fixed { Fail } else { Hang }), false), (true, None, false));
+    assert_eq!(
+        fallback(Fake::new("a1", |it| if it.version == Fixed { Fail } else { Hang }), false),
+        (true, None, false)
+    );
 }
 
 #[test]
 fn a_control_run_that_keeps_failing_leaves_the_mutant_to_the_reference_engine() {
     let fake = Fake::new("a1 a2", |it| if it.test == "a1" && it.version == Fixed { Fail } else { a2_fails(it) });
-    let doubt = judge(&fake, false).0.remove(&0).unwrap().unwrap_err();
-    assert_eq!((doubt.reason.as_str(), doubt.is_caused_by_suite), ("a#a1 fails in a copy of the process: wrong", true));
+    let fallback = judge(&fake, false).0.remove(&0).unwrap().unwrap_err();
+    assert_eq!(
+        (fallback.reason.as_str(), fallback.is_caused_by_suite),
+        ("a#a1 fails in a copy of the process: wrong", true)
+    );
     assert_eq!(fake.runs_of(Fixed).len(), 3);
 }

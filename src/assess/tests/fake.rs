@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::assess::mutation::{FastEngine, MutantJudge};
+use crate::assess::mutation::{FastEngine, MutantTracker};
 use crate::assess::outcome::{Engine, FailureKind, LineCoverage, Test};
 use crate::assess::phases::{AssessedSuite, CompiledSuite, Coverage, Language, assess};
-use crate::assess::recorder::RunRecorder;
 use crate::assess::run::{RunWatch, SuiteRun, tests_by_class};
+use crate::assess::run_builder::SuiteRunBuilder;
 use crate::assess::runner::{CodeVersion, ReachedMutants, SuiteRunner};
 use crate::assess::stable_suite::StableSuite;
 use crate::sandbox::Limits;
@@ -50,7 +50,7 @@ pub struct Fake {
     pub needs_stubs: bool,
     /// `None` stands for all mutants, in a complete run.
     pub reached: Option<(Vec<usize>, bool)>,
-    pub fast_engine: fn(&mut MutantJudge),
+    pub fast_engine: fn(&mut MutantTracker),
     pub proves_endless: bool,
     /// Of each run so far: its version, and the tests that started.
     pub runs: RefCell<Vec<(CodeVersion, Vec<String>)>>,
@@ -92,44 +92,44 @@ impl Fake {
     }
 
     fn perform(&self, version: CodeVersion, shift: usize, tests: &[Test], watch: RunWatch) -> Result<SuiteRun> {
-        let (mut recorder, nth) = (RunRecorder::new(tests), self.runs_of(version).len());
+        let (mut builder, nth) = (SuiteRunBuilder::new(tests), self.runs_of(version).len());
         let mut started = Vec::new();
         let classes =
             tests_by_class(tests).enumerate().flat_map(|(class, all)| (0..all.len()).map(move |place| (class, place)));
         'run: {
             for (index, (class, place)) in classes.enumerate() {
                 if place == 0 {
-                    recorder.start_class(class);
+                    builder.start_class(class);
                 }
                 let act = (self.script)(&Call { test: &tests[index].method, version, nth, shift, after: &started });
                 if act == Act::NotRun {
-                    recorder.leave_out(index)?;
+                    builder.leave_out(index)?;
                     continue;
                 }
-                recorder.start_test(index)?;
+                builder.start_test(index)?;
                 started.push(tests[index].method.clone());
-                recorder.run.used |= !matches!(act, Act::PassWithoutUsingChange | Act::FailWithoutUsingChange);
+                builder.run.used |= !matches!(act, Act::PassWithoutUsingChange | Act::FailWithoutUsingChange);
                 let limit = (watch.time_limit)(Some(index));
                 match act {
                     Act::Fail | Act::FailWithoutUsingChange => {
-                        recorder.fail(Some(index), "wrong".into(), false, false)?
+                        builder.fail(Some(index), "wrong".into(), false, false)?
                     }
-                    Act::FailForMissingMember => recorder.fail(Some(index), "missing".into(), true, false)?,
-                    Act::CatchMissingMember => recorder.catch_missing(),
-                    Act::Take(time) if time <= limit => recorder.spend(time),
-                    Act::Take(_) | Act::Hang => recorder.cut_short(FailureKind::TimedOut, format!("{limit:?}")),
-                    Act::EndProcess => recorder.cut_short(FailureKind::EndedProcess, "exit".into()),
+                    Act::FailForMissingMember => builder.fail(Some(index), "missing".into(), true, false)?,
+                    Act::CatchMissingMember => builder.catch_missing(),
+                    Act::Take(time) if time <= limit => builder.spend(time),
+                    Act::Take(_) | Act::Hang => builder.cut_short(FailureKind::TimedOut, format!("{limit:?}")),
+                    Act::EndProcess => builder.cut_short(FailureKind::EndedProcess, "exit".into()),
                     Act::Pass | Act::PassWithoutUsingChange | Act::NotRun => {}
                 }
-                if recorder.run.cut_short_by().is_some() || (watch.enough)(&recorder.run) {
+                if builder.run.cut_short_by().is_some() || (watch.enough)(&builder.run) {
                     break 'run;
                 }
-                recorder.finish_test();
+                builder.finish_test();
             }
-            recorder.run.complete = true;
+            builder.run.complete = true;
         }
         self.runs.borrow_mut().push((version, started));
-        Ok(recorder.run)
+        Ok(builder.run)
     }
 }
 
@@ -178,8 +178,8 @@ impl SuiteRunner for Fake {
 }
 
 impl FastEngine for Fake {
-    fn judge_quickly(&self, judge: &mut MutantJudge) -> Result<()> {
-        (self.fast_engine)(judge);
+    fn judge_quickly(&self, tracker: &mut MutantTracker) -> Result<()> {
+        (self.fast_engine)(tracker);
         Ok(())
     }
 

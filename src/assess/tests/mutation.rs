@@ -6,7 +6,9 @@ use super::fake::Act::*;
 use super::fake::{Act, Call, Fake};
 use crate::assess::CodeVersion::{Fixed, Mutant};
 use crate::assess::MutantStatus::{Killed, NotCovered, Survived, TimedOut};
-use crate::assess::{AssessedSuite, Doubt, Engine, FlakyReason, JudgedBy, MutantFinding, MutantJudge, MutantStatus};
+use crate::assess::{
+    AssessedSuite, Engine, FallbackReason, FlakyReason, JudgedBy, MutantFinding, MutantStatus, MutantTracker,
+};
 
 /// The number of runs of the fixed version that come before any control run, if no test is broken.
 const FIVE: usize = 5;
@@ -160,7 +162,12 @@ fn without_a_stable_test_no_mutant_is_run() {
     assert!(assessed.language.runs_of(Mutant(0)).is_empty());
 }
 
-fn with_fast_engine(tests: &str, mutants: usize, script: fn(&Call) -> Act, fast_engine: fn(&mut MutantJudge)) -> Fake {
+fn with_fast_engine(
+    tests: &str,
+    mutants: usize,
+    script: fn(&Call) -> Act,
+    fast_engine: fn(&mut MutantTracker),
+) -> Fake {
     let mut fake = Fake::new(tests, script).with_mutants(mutants);
     fake.fast_engine = fast_engine;
     fake
@@ -168,10 +175,10 @@ fn with_fast_engine(tests: &str, mutants: usize, script: fn(&Call) -> Act, fast_
 
 #[test]
 fn the_reference_engine_judges_whatever_the_fast_one_does_not() {
-    let fast = |judge: &mut MutantJudge| {
-        judge.decide(0, MutantFinding::Killed { by: 0..2, timed_out: false }, JudgedBy::Copy);
-        judge.decide_unaffected(1, true);
-        judge.doubt(2, Doubt::of_suite("it has a socket"));
+    let fast = |tracker: &mut MutantTracker| {
+        tracker.decide(0, MutantFinding::Killed { by: 0..2, timed_out: false }, JudgedBy::Copy);
+        tracker.decide_unaffected(1, true);
+        tracker.fall_back(2, FallbackReason::of_suite("it has a socket"));
     };
     let assessed = with_fast_engine("a1 a2", 4, a2_kills, fast).assess(Engine::Default);
     assert_eq!(
@@ -186,7 +193,7 @@ fn the_reference_engine_judges_whatever_the_fast_one_does_not() {
 
 #[test]
 fn the_reference_engine_never_asks_the_fast_one() {
-    let fake = with_fast_engine("a1 a2", 1, a2_kills, |judge| judge.decide_unaffected(0, false));
+    let fake = with_fast_engine("a1 a2", 1, a2_kills, |tracker| tracker.decide_unaffected(0, false));
     assert_eq!(verdicts(&fake.assess(Engine::Reference))[0].0, Killed);
 }
 
@@ -196,7 +203,8 @@ fn a_failure_in_the_fast_engine_serves_as_the_repeat_only_for_the_same_test_in_a
         let assessed = with_fast_engine(tests, 1, script, fast).assess(Engine::Default);
         (verdicts(&assessed)[0].0, assessed.language.runs_of(Mutant(0)).len())
     };
-    let saw_second: fn(&mut MutantJudge) = |judge| judge.doubt(0, Doubt::of_mutant("slow", Some(1..2)));
+    let saw_second: fn(&mut MutantTracker) =
+        |tracker| tracker.fall_back(0, FallbackReason::of_mutant("slow", Some(1..2)));
     assert_eq!(runs("a1 a2", a2_kills, saw_second), (Killed, 1));
     assert_eq!(runs("a2 a3", a2_kills, saw_second), (Killed, 2));
     assert_eq!(
@@ -209,18 +217,18 @@ fn a_failure_in_the_fast_engine_serves_as_the_repeat_only_for_the_same_test_in_a
 
 #[test]
 fn only_a_proof_spares_the_wait_for_an_endless_loop() {
-    fn may_loop(tests: std::ops::Range<usize>) -> Doubt {
-        Doubt { may_be_endless: true, ..Doubt::of_mutant("slow", Some(tests)) }
+    fn may_loop(tests: std::ops::Range<usize>) -> FallbackReason {
+        FallbackReason { may_be_endless: true, ..FallbackReason::of_mutant("slow", Some(tests)) }
     }
     let statuses = |proves_endless| {
         let mut fake = with_fast_engine(
             "a1 a2",
             3,
             |_| Pass,
-            |judge| {
-                judge.doubt(0, may_loop(0..1));
-                judge.doubt(1, may_loop(0..2));
-                judge.doubt(2, Doubt::of_mutant("deep", Some(0..1)));
+            |tracker| {
+                tracker.fall_back(0, may_loop(0..1));
+                tracker.fall_back(1, may_loop(0..2));
+                tracker.fall_back(2, FallbackReason::of_mutant("deep", Some(0..1)));
             },
         );
         fake.proves_endless = proves_endless;

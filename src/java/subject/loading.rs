@@ -14,7 +14,7 @@ use crate::util::exit::refuse;
 
 impl PreparedSubject {
     /// Also corrects the letter case of the time zone.
-    pub(super) fn check_loads(&mut self, host: &Host, version: SubjectClasses) -> Result<()> {
+    pub(super) fn check_loads_and_correct_zone(&mut self, host: &Host, version: SubjectClasses) -> Result<()> {
         let FrozenSubject { class, timezone, jdk, .. } = &self.frozen;
         let kind = JvmKind { without_junit: self.overlaps_junit(), ..JvmKind::of(jdk, JavaModule::Runner) };
         let (mut jvm, classpath) = self.jvm(host, kind, version, "check")?;
@@ -32,7 +32,7 @@ impl PreparedSubject {
             Received::Message(LoadCheck::Done) => return Ok(()),
             Received::Message(LoadCheck::UnknownZone(Some(known))) if known != *timezone => {
                 self.frozen.timezone = known;
-                return self.check_loads(host, version);
+                return self.check_loads_and_correct_zone(host, version);
             }
             Received::Message(LoadCheck::UnknownZone(_)) => {
                 refuse!("Java knows no time zone {timezone:?}; write it as in America/Los_Angeles")

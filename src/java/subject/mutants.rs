@@ -32,7 +32,7 @@ pub struct SchemaMutant {
     pub infections: Vec<usize>,
     /// False if only PIT's own class file has it.
     pub switched: bool,
-    /// Whether it changes the test of a cache that the compiler made, which the worker does not watch.
+    /// Whether it mutates the `if` that guards a cache which javac has generated. The worker does not watch such caches.
     pub guards_cache: bool,
     /// Whether its own class file reports reaching it. The largest methods have no room for that.
     pub reports_use: bool,
@@ -46,7 +46,7 @@ pub struct MutantSchema {
     pub types: Vec<String>,
     /// The number of sites.
     pub sites: usize,
-    /// The one at which each mutant's own class file reports.
+    /// The site at which each mutant's own class file reports.
     pub own_site: usize,
     /// How many of JaCoCo's probes each class under test has.
     pub probe_counts: Vec<usize>,

@@ -31,7 +31,7 @@ pub enum SubjectClasses<'a> {
     Coverage,
     /// With those probes, and with every mutant behind a switch.
     Schema,
-    /// The fixed version with one mutant, as [`PreparedSubject::contain`] gives it.
+    /// The fixed version with one mutant, as [`PreparedSubject::pack_for_classpath`] gives it.
     Mutant(&'a Path),
     Buggy,
     /// The buggy version with stubs for the members that it lacks, likewise.
@@ -76,9 +76,9 @@ impl PreparedSubject {
         let mut prepared = Self { frozen, classes, buggy_changes, mutants, is_jar };
         let key = files::fingerprint(&(&prepared.frozen, host.limits(), modules::checksum()));
         let checked = host.cache.entry("checked", &key, |folder| {
-            prepared.check_loads(host, SubjectClasses::Fixed)?;
+            prepared.check_loads_and_correct_zone(host, SubjectClasses::Fixed)?;
             if prepared.frozen.buggy.is_some() {
-                prepared.check_loads(host, SubjectClasses::Buggy).context(InBuggyVersion)?;
+                prepared.check_loads_and_correct_zone(host, SubjectClasses::Buggy).context(InBuggyVersion)?;
             }
             files::write(&folder.join("timezone"), &prepared.frozen.timezone)
         })?;
@@ -132,7 +132,7 @@ impl PreparedSubject {
                 .into_iter()
                 .chain(&changes)
                 .try_for_each(|tree| files::link_tree(tree, &entry.join(TREE)))?;
-            if self.contain(entry)? != entry.join(TREE) {
+            if self.pack_for_classpath(entry)? != entry.join(TREE) {
                 files::remove(&entry.join(TREE))?;
             }
             Ok(())
@@ -140,8 +140,8 @@ impl PreparedSubject {
         Ok(entry.join(if self.is_jar { JAR } else { TREE }))
     }
 
-    /// Takes the version that lies in [`TREE`] under a folder, and returns it in the form for the class path.
-    pub fn contain(&self, folder: &Path) -> Result<PathBuf> {
+    /// Returns the path for the class path of the version in [`TREE`] under a folder. For a jar, it packs the tree anew.
+    pub fn pack_for_classpath(&self, folder: &Path) -> Result<PathBuf> {
         if !self.is_jar {
             return Ok(folder.join(TREE));
         }

@@ -44,7 +44,7 @@ pub fn buggy_changes(
             let taken: Vec<PathBuf> =
                 files::walk(folder, Links::Keep).map(|item| Ok(item?.0)).collect::<Result<_>>()?;
             for file in taken.iter().filter(|file| is_under_test(&subject.class, &file.to_string_lossy())) {
-                // It was taken for its name, and is a neighbour that is not nested.
+                // Its name looks nested, but it is a separate class.
                 if fixed.join(file).exists() && !types.iter().any(|name| file.with_extension("") == Path::new(name)) {
                     fs::remove_file(folder.join(file))?;
                 }

@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::resources;
 use super::workspace::SuiteWorkspace;
 use crate::assess::{CompiledSuite, Test, UncompilableFile};
-use crate::java::wire::controller::{Compile, CompiledFile};
+use crate::java::wire::compiler::{Compile, CompiledFile};
 use crate::util::files::{self, Links};
 
 /// Also notes in the workspace how each class is to be run, and lays out the suite's resources.
@@ -24,8 +24,8 @@ pub fn compile(workspace: &mut SuiteWorkspace) -> Result<CompiledSuite> {
 }
 
 fn run_compiler(workspace: &SuiteWorkspace) -> Result<Vec<CompiledFile>> {
-    let SuiteWorkspace { host, controller, subject, .. } = workspace;
-    let inside = |path: &Path| controller.path_inside(path);
+    let SuiteWorkspace { host, compiler, subject, .. } = workspace;
+    let inside = |path: &Path| compiler.path_inside(path);
     let output = workspace.new_writable_folder("compiled")?;
     let mut reserved_classpath = vec![inside(&subject.classes)];
     reserved_classpath.extend(workspace.frameworks(&inside(&workspace.path("frameworks"))));
@@ -37,7 +37,7 @@ fn run_compiler(workspace: &SuiteWorkspace) -> Result<Vec<CompiledFile>> {
         tool_classpath: workspace.tool_classpath(&inside(&workspace.path("tool")), Some(&inside)),
     };
     let limit = host.limits().suite_time;
-    match controller.ask_within(&subject.frozen.jdk, &request, limit.duration())? {
+    match compiler.ask_within(&subject.frozen.jdk, &request, limit.duration())? {
         Some(compiled) => files::open_up(&output).map(|()| compiled),
         None => {
             Ok(all_failing(&workspace.path("sources"), &format!("javac did not end within limits.suite_time, {limit}")))

@@ -80,7 +80,8 @@ impl ProcessCopies for JvmCopies<'_> {
                 self.jvm.send(&request);
                 preloaded = self.preload.count();
             }
-            let (pid, mutants) = (self.freeze()?, due.remove(&checkpoint).unwrap_or_default());
+            let pid = self.freeze()?;
+            let mutants = due.remove(&checkpoint).unwrap_or_default();
             if self.jvm.order(SnapshotOrder::Save { pid, depth: BASE })?.is_err() {
                 self.try_from_start(&mutants);
                 self.wake(SnapshotOrder::Resume { pid }, &[])?;
@@ -156,8 +157,11 @@ impl<'a> JvmCopies<'a> {
             let time_limit = |test| self.times.allowance(test, limit);
             follower.follow(&mut self.jvm, RunWatch { time_limit: &time_limit, enough: &|run| enough(mutant, run) })?;
             let (is_paused, copy) = (follower.is_paused, follower.finish());
-            if is_paused && !copy.run.failures.is_empty() && self.preload.note_failed_copy() {
-                self.learn_classes()?;
+            if is_paused && !copy.run.failures.is_empty() {
+                self.preload.count_failed_copy();
+                if self.preload.should_ask_failed_copy() {
+                    self.learn_classes()?;
+                }
             }
             if copy.switched_on_too_late {
                 self.try_from_start(&[mutant]);

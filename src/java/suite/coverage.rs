@@ -8,28 +8,28 @@ use super::new_jvm;
 use super::workspace::SuiteWorkspace;
 use crate::assess::{Coverage, Test, tests_without};
 use crate::java::subject::SubjectClasses;
-use crate::java::wire::controller::CountCoverage;
+use crate::java::wire::compiler::CountCoverage;
 use crate::java::wire::runner::Probes;
 
 /// JaCoCo's probes for each class under test.
-pub fn probes(workspace: &SuiteWorkspace, tests: &[Test]) -> Result<Vec<String>> {
+pub fn run_for_probes(workspace: &SuiteWorkspace, tests: &[Test]) -> Result<Vec<String>> {
     Ok(gather(workspace, SubjectClasses::Coverage, tests)?.0.coverage)
 }
 
 /// The sites of the mutant schema that the suite reaches, and whether it passed. If it did not, it may reach more.
-pub fn sites(workspace: &SuiteWorkspace, tests: &[Test]) -> Result<(Probes, bool)> {
+pub fn run_for_sites(workspace: &SuiteWorkspace, tests: &[Test]) -> Result<(Probes, bool)> {
     gather(workspace, SubjectClasses::Schema, tests)
 }
 
 /// Has JaCoCo turn the probes of each class under test into lines and branches.
 pub fn count(workspace: &SuiteWorkspace, mut probes: Vec<String>) -> Result<Coverage> {
-    let SuiteWorkspace { controller, subject, .. } = workspace;
+    let SuiteWorkspace { compiler, subject, .. } = workspace;
     let types = &subject.mutants.types;
     for of_class_that_never_ran in probes.iter_mut().filter(|bits| !bits.contains('1')) {
         of_class_that_never_ran.clear();
     }
-    let request = CountCoverage { classes: controller.path_inside(&subject.classes), types: types.clone(), probes };
-    let lines = controller.ask(&subject.frozen.jdk, &request)?;
+    let request = CountCoverage { classes: compiler.path_inside(&subject.classes), types: types.clone(), probes };
+    let lines = compiler.ask(&subject.frozen.jdk, &request)?;
     let probes = types.iter().cloned().zip(request.probes).filter(|(_, bits)| !bits.is_empty()).collect();
     Ok(Coverage { lines, probes })
 }

@@ -7,24 +7,24 @@ use super::launch::{RunnerPlugin, RunnerSetup};
 use super::worker::{WorkerAnswer, WorkerJvm};
 use super::workspace::SuiteWorkspace;
 use super::{coverage, new_jvm};
-use crate::assess::{CopyFindings, FastEngine, JudgedBy, MutantJudge, RunWatch, StableSuite, judge_in_copies};
+use crate::assess::{CopyFindings, FastEngine, JudgedBy, MutantTracker, RunWatch, StableSuite, judge_in_copies};
 use crate::java::subject::SubjectClasses;
 use crate::util::progress;
 
 impl FastEngine for SuiteWorkspace<'_> {
-    fn judge_quickly(&self, judge: &mut MutantJudge) -> Result<()> {
-        self.judge_in_worker(judge)?;
-        if judge.open().is_empty() {
+    fn judge_quickly(&self, tracker: &mut MutantTracker) -> Result<()> {
+        self.judge_in_worker(tracker)?;
+        if tracker.open().is_empty() {
             return Ok(());
         }
-        let Err(error) = self.judge_in_copies(judge) else { return Ok(()) };
+        let Err(error) = self.judge_in_copies(tracker) else { return Ok(()) };
         let Uncopyable(reason) = error.downcast()?;
-        let (probes, passed) = coverage::sites(self, judge.suite.tests)?;
+        let (probes, passed) = coverage::run_for_sites(self, tracker.suite.tests)?;
         if passed {
-            self.decide_unaffected(judge, |site| probes.has_reached(site));
+            self.decide_unaffected(tracker, |site| probes.has_reached(site));
             self.probes_of_stable_suite.borrow_mut().get_or_insert(probes.coverage);
         }
-        judge.doubt_all(&reason);
+        tracker.fall_back_all(&reason);
         Ok(())
     }
 
@@ -49,12 +49,12 @@ impl FastEngine for SuiteWorkspace<'_> {
 
 impl SuiteWorkspace<'_> {
     /// Mutants of which the worker is unsure stay open.
-    fn judge_in_worker(&self, judge: &mut MutantJudge) -> Result<()> {
-        let tests = judge.suite.tests;
+    fn judge_in_worker(&self, tracker: &mut MutantTracker) -> Result<()> {
+        let tests = tracker.suite.tests;
         let Some(mut worker) = WorkerJvm::start(self, tests)? else { return Ok(()) };
         self.probes_of_stable_suite.replace(Some(worker.coverage.clone()));
-        self.decide_unaffected(judge, |site| worker.sites.contains(&site));
-        let open = judge.open();
+        self.decide_unaffected(tracker, |site| worker.sites.contains(&site));
+        let open = tracker.open();
         for (done, &number) in open.iter().enumerate() {
             if !WorkerJvm::can_try(&self.subject.mutants.list[number]) {
                 continue;
@@ -64,9 +64,9 @@ impl SuiteWorkspace<'_> {
                 let Some(next) = WorkerJvm::start(self, tests)? else { return Ok(()) };
                 worker = next;
             }
-            match worker.try_mutant(self, number, &mut judge.suite.flaky)? {
-                WorkerAnswer::Decided(finding, way) => judge.decide(number, finding, way),
-                WorkerAnswer::NeedsNewJvm(doubt) => judge.doubt(number, doubt),
+            match worker.try_mutant(self, number, &mut tracker.suite.flaky)? {
+                WorkerAnswer::Decided(finding, way) => tracker.decide(number, finding, way),
+                WorkerAnswer::NeedsNewJvm(fallback) => tracker.fall_back(number, fallback),
                 WorkerAnswer::Unsure => {}
             }
         }
@@ -74,31 +74,31 @@ impl SuiteWorkspace<'_> {
     }
 
     /// Fails with [`Uncopyable`] if copies cannot be made or trusted. The findings up to then are kept.
-    fn judge_in_copies(&self, judge: &mut MutantJudge) -> Result<()> {
+    fn judge_in_copies(&self, tracker: &mut MutantTracker) -> Result<()> {
         progress::status("finding where each mutant first matters");
-        let mut copies = JvmCopies::start(self, judge.suite.tests, &mut judge.suite.flaky)?;
+        let mut copies = JvmCopies::start(self, tracker.suite.tests, &mut tracker.suite.flaky)?;
         self.probes_of_stable_suite.borrow_mut().get_or_insert(copies.probes.coverage.clone());
-        let (mut in_schema, mut findings) = (judge.open(), CopyFindings::new());
+        let (mut in_schema, mut findings) = (tracker.open(), CopyFindings::new());
         in_schema.retain(|&number| self.subject.mutants.list[number].switched);
-        let outcome = judge_in_copies(judge.suite, &mut copies, &in_schema, &mut findings);
+        let outcome = judge_in_copies(tracker.suite, &mut copies, &in_schema, &mut findings);
         for (number, finding) in findings {
             match finding {
-                Ok(finding) => judge.decide(number, finding, JudgedBy::Copy),
-                Err(doubt) => judge.doubt(number, doubt),
+                Ok(finding) => tracker.decide(number, finding, JudgedBy::Copy),
+                Err(fallback) => tracker.fall_back(number, fallback),
             }
         }
         outcome?;
-        self.decide_unaffected(judge, |site| copies.probes.has_reached(site));
-        judge.doubt_all("its method has no room for a switch");
+        self.decide_unaffected(tracker, |site| copies.probes.has_reached(site));
+        tracker.fall_back_all("its method has no room for a switch");
         Ok(())
     }
 
     /// Decides the mutants that change no value, given the sites that a passing run has reached.
-    fn decide_unaffected(&self, judge: &mut MutantJudge, is_reached: impl Fn(usize) -> bool) {
-        for number in judge.open() {
+    fn decide_unaffected(&self, tracker: &mut MutantTracker, is_reached: impl Fn(usize) -> bool) {
+        for number in tracker.open() {
             let mutant = &self.subject.mutants.list[number];
             if !mutant.infections.iter().any(|&site| is_reached(site)) {
-                judge.decide_unaffected(number, mutant.sites.iter().any(|&site| is_reached(site)));
+                tracker.decide_unaffected(number, mutant.sites.iter().any(|&site| is_reached(site)));
             }
         }
     }

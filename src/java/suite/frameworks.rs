@@ -68,7 +68,7 @@ impl Frameworks {
             maven::pinned(cache, &pins)?.iter().map(|jar| Library::new(&jar.name, &cache.path(jar))).collect();
         let mut jars = pinned.clone();
         jars[0] = first_with(brought, JUNIT_4).unwrap_or(&pinned[0]).clone();
-        // Each release of Hamcrest has the classes of those before it. Of equals, the last is taken.
+        // Each release of Hamcrest has the classes of those before it. In a tie, the last one wins.
         let hamcrests = of_subject.iter().chain(brought).filter(|library| library.is_framework_with(HAMCREST));
         let newest = hamcrests.chain([&pinned[1]]).max_by_key(|library| library.classes.len());
         jars[1] = newest.unwrap_or(&pinned[1]).clone();
@@ -97,7 +97,7 @@ fn first_with<'a>(libraries: &'a [Library], class: &str) -> Option<&'a Library> 
 fn jupiter_version(brought: &[Library]) -> Option<String> {
     let [api, engine] = [0, 1].map(|part| first_with(brought, JUPITER_PARTS[part]).map(Library::version));
     let own = pinned_jars(&[JUPITER])[0].coordinates.rsplit(':').next()?;
-    // The console's jar has all parts, and the platform's number.
+    // JUnit's standalone console jar has all parts, and a version 1.x where Jupiter has 5.x.
     let newer = engine.or(api.filter(|api| is_older(own, api)))?;
     let version = newer.strip_prefix("1.").map_or(newer.clone(), |rest| format!("5.{rest}"));
     (!version.is_empty() && !is_older(&version, LEAST_JUPITER)).then_some(version)
@@ -111,7 +111,7 @@ fn jupiter_part(
     version: &str,
 ) -> Result<Option<Library>> {
     let (library, own) = pin.coordinates.rsplit_once(':').context("a pinned jar has no version")?;
-    // What JUnit depends on has numbers of its own.
+    // JUnit's own dependencies have other version numbers.
     if !library.starts_with("org.junit.") {
         return Ok(first_with(brought, class).cloned());
     }

@@ -14,7 +14,7 @@ use crate::assess::{
     coverage_goals, search_fault,
 };
 use crate::java::subject::SubjectClasses;
-use crate::java::wire::controller::ExplainProbes;
+use crate::java::wire::compiler::ExplainProbes;
 
 /// How many runs check a goal, if all tests that reach it read a random number or the clock.
 const RUNS_FOR_DOUBTFUL_GOALS: usize = 10;
@@ -91,10 +91,10 @@ impl Observer<'_> {
                 }
             }
         }
-        let SuiteWorkspace { controller, subject, .. } = workspace;
+        let SuiteWorkspace { compiler, subject, .. } = workspace;
         let request =
-            ExplainProbes { classes: controller.path_inside(&subject.classes), types: subject.mutants.types.clone() };
-        let (meanings, mut covering) = (controller.ask(&subject.frozen.jdk, &request)?, BTreeMap::<_, TestSet>::new());
+            ExplainProbes { classes: compiler.path_inside(&subject.classes), types: subject.mutants.types.clone() };
+        let (meanings, mut covering) = (compiler.ask(&subject.frozen.jdk, &request)?, BTreeMap::<_, TestSet>::new());
         for ((class, probe), tests) in hitting {
             for reached in meanings.get(class).and_then(|probes| probes.get(probe)).into_iter().flatten() {
                 let branches = reached.taken.iter().map(|name| Goal::Branch(reached.line, name.clone()));
@@ -109,7 +109,7 @@ impl Observer<'_> {
         Ok(covering)
     }
 
-    /// The tests that fail with each of these mutants, but for the flaky ones.
+    /// The tests that fail with each of these mutants, except the flaky ones.
     fn killing(&mut self, mutants: Vec<usize>) -> Result<BTreeMap<usize, TestSet>> {
         let AssessedSuite { language: workspace, stable, assessment, .. } = self.whole;
         let mut seen: BTreeMap<usize, (TestSet, bool)> = BTreeMap::new();
@@ -236,7 +236,7 @@ impl AssessedSuite<SuiteWorkspace<'_>> {
                     .is_some()
             }
             Some(goal) => {
-                let coverage = coverage::count(&self.language, coverage::probes(&self.language, &tests)?)?;
+                let coverage = coverage::count(&self.language, coverage::run_for_probes(&self.language, &tests)?)?;
                 coverage_goals(&coverage.lines).contains(goal)
             }
         };

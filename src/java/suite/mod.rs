@@ -23,7 +23,7 @@ use tracing::warn;
 pub use matrix::{GoalMatrix, TestSet};
 pub use submission::{ClasspathEntry, Submission};
 
-use super::controller::ControllerJvm;
+use super::compiler::CompilerJvm;
 use super::subject::{PreparedSubject, SubjectClasses};
 use crate::assess::{
     AssessedSuite, CodeVersion, CompiledSuite, Coverage, Engine, Language, ReachedMutants, RunWatch, SuiteRun,
@@ -37,12 +37,12 @@ pub type AssessedJavaSuite<'a> = AssessedSuite<SuiteWorkspace<'a>>;
 
 /// See [`assess`] for `mutation`.
 pub fn assess_suite<'a>(
-    controller: &'a ControllerJvm<'a>,
+    compiler: &'a CompilerJvm<'a>,
     subject: &'a PreparedSubject,
     submission: &'a Submission<'a>,
     mutation: Option<Engine>,
 ) -> Result<AssessedJavaSuite<'a>> {
-    assess(SuiteWorkspace::new(controller, subject, submission)?, mutation)
+    assess(SuiteWorkspace::new(compiler, subject, submission)?, mutation)
 }
 
 impl Language for SuiteWorkspace<'_> {
@@ -60,12 +60,15 @@ impl Language for SuiteWorkspace<'_> {
     }
 
     fn coverage(&self, tests: &[Test]) -> Result<Coverage> {
-        let probes = self.probes_of_stable_suite.take().map_or_else(|| coverage::probes(self, tests), Ok)?;
+        let probes = match self.probes_of_stable_suite.take() {
+            Some(known) => known,
+            None => coverage::run_for_probes(self, tests)?,
+        };
         coverage::count(self, probes)
     }
 
     fn cpu_time(&self) -> Duration {
-        sandbox::thread_cpu() + self.controller.cpu_time()
+        sandbox::thread_cpu() + self.compiler.cpu_time()
     }
 }
 
@@ -121,7 +124,7 @@ impl SuiteRunner for SuiteWorkspace<'_> {
     }
 
     fn reached_mutants(&self, tests: &[Test]) -> Result<ReachedMutants> {
-        let (probes, is_complete) = coverage::sites(self, tests)?;
+        let (probes, is_complete) = coverage::run_for_sites(self, tests)?;
         let all = &self.subject.mutants.list;
         let reached = (0..all.len()).filter(|&number| all[number].sites.iter().any(|&site| probes.has_reached(site)));
         Ok(ReachedMutants { mutants: reached.collect(), is_complete })

@@ -18,10 +18,13 @@ impl Preload {
         self.names.extend(new);
     }
 
-    /// Counts a copy in which a test has failed, and says whether to ask what it has loaded. Failures load much the
-    /// same classes, so only the 1st, 2nd, 4th, 8th... copy is asked. None is if listing classes has never worked.
-    pub fn note_failed_copy(&mut self) -> bool {
+    pub fn count_failed_copy(&mut self) {
         self.failed_copies += 1;
+    }
+
+    /// Whether to ask the copy that has just failed what it has loaded. Failures load much the
+    /// same classes, so only the 1st, 2nd, 4th, 8th... copy is asked. None is if listing classes has never worked.
+    pub fn should_ask_failed_copy(&self) -> bool {
         !self.names.is_empty() && self.failed_copies.is_power_of_two()
     }
 

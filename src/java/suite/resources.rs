@@ -57,7 +57,7 @@ pub fn lay_out(suite: &Path, roots: &BTreeSet<SourceRoot>, classpath: &Path, hom
     Ok(classpath.exists())
 }
 
-/// What is there first stays, and nothing is written through a link.
+/// An existing file stays, and nothing is written through a link.
 fn copy_if_free(file: &Path, root: &Path, place: &Path) -> Result<()> {
     let is_blocked = |above: &Path| root.join(above).symlink_metadata().is_ok_and(|there| !there.is_dir());
     let target = root.join(place);

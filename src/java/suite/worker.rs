@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use tracing::debug;
 
 use super::workspace::SuiteWorkspace;
-use crate::assess::{Doubt, FlakyTests, JudgedBy, MutantFinding, Test};
+use crate::assess::{FallbackReason, FlakyTests, JudgedBy, MutantFinding, Test};
 use crate::java::subject::SchemaMutant;
 use crate::java::wire::worker::{Baseline, Killers, MutantReport, WorkerReply, WorkerRequest};
 use crate::sandbox::channel::{Channel, Received};
@@ -15,8 +15,8 @@ use crate::sandbox::channel::{Channel, Received};
 /// What the worker can say of a mutant.
 pub enum WorkerAnswer {
     Decided(MutantFinding, JudgedBy),
-    /// A test ran out of time, stack or memory, which only a run without instrumentation can judge.
-    NeedsNewJvm(Doubt),
+    /// A test ran out of time, stack or memory, which only a run without instrumentation can tracker.
+    NeedsNewJvm(FallbackReason),
     /// It cannot prove what a new JVM would see. A copy of a JVM may.
     Unsure,
 }
@@ -94,11 +94,11 @@ impl WorkerJvm {
                     WorkerAnswer::Decided(killer.map_or(MutantFinding::Survives { reached: true }, kill), way)
                 }
                 Some(MutantReport::Unsure { reason, exhausted: Some(test), .. }) => {
-                    WorkerAnswer::NeedsNewJvm(Doubt::of_mutant(&reason, Some(test..test + 1)))
+                    WorkerAnswer::NeedsNewJvm(FallbackReason::of_mutant(&reason, Some(test..test + 1)))
                 }
                 Some(MutantReport::Unsure { .. }) => WorkerAnswer::Unsure,
                 Some(MutantReport::Killers(_)) => bail!("the worker answered out of turn"),
-                None => WorkerAnswer::NeedsNewJvm(Doubt::of_mutant(
+                None => WorkerAnswer::NeedsNewJvm(FallbackReason::of_mutant(
                     "a test stalls or ends the worker with the mutant",
                     None,
                 )),

@@ -14,16 +14,16 @@ use super::frameworks::{self, Frameworks, Library};
 use super::resources::{self, SourceRoot};
 use super::submission::{ClasspathEntry, Submission};
 use crate::assess::{AssessmentTooLong, Test, tests_by_class};
-use crate::java::controller::ControllerJvm;
+use crate::java::compiler::CompilerJvm;
 use crate::java::subject::{FrozenSubject, PreparedSubject, TREE};
-use crate::java::wire::controller::{CompareVersions, VersionChange};
+use crate::java::wire::compiler::{CompareVersions, VersionChange};
 use crate::java::wire::runner::ClassStyle;
 use crate::sandbox::Host;
 use crate::util::files;
 
 pub struct SuiteWorkspace<'a> {
     pub host: &'a Host,
-    pub controller: &'a ControllerJvm<'a>,
+    pub compiler: &'a CompilerJvm<'a>,
     pub subject: &'a PreparedSubject,
     pub submission: &'a Submission<'a>,
     /// Holds `sources/`, `tool/`, `frameworks/`, `resources/`, `compiled/tests.jar` and `stubs/`.
@@ -53,16 +53,16 @@ pub struct SuiteWorkspace<'a> {
 impl<'a> SuiteWorkspace<'a> {
     /// It is empty until [`Self::lay_out`].
     pub fn new(
-        controller: &'a ControllerJvm<'a>,
+        compiler: &'a CompilerJvm<'a>,
         subject: &'a PreparedSubject,
         submission: &'a Submission,
     ) -> Result<Self> {
         Ok(Self {
-            host: controller.host,
-            controller,
+            host: compiler.host,
+            compiler,
             subject,
             submission,
-            folder: controller.new_folder()?,
+            folder: compiler.new_folder()?,
             styles: BTreeMap::new(),
             uses_jupiter: false,
             uses_mockito: false,
@@ -82,7 +82,7 @@ impl<'a> SuiteWorkspace<'a> {
         self.folder.path().join(name)
     }
 
-    /// A folder in which the controller, as another user, can write.
+    /// A folder in which the compiler, as another user, can write.
     pub fn new_writable_folder(&self, name: &str) -> Result<PathBuf> {
         fs::create_dir(self.path(name))?;
         fs::set_permissions(self.path(name), Permissions::from_mode(0o777))?;
@@ -221,7 +221,7 @@ impl<'a> SuiteWorkspace<'a> {
             files::write(&target, if file == mutated { bytes.clone() } else { files::read(&classes.join(&file))? })?;
             files::open_up(&target)?;
         }
-        let path = self.subject.contain(folder)?;
+        let path = self.subject.pack_for_classpath(folder)?;
         self.placed_mutant.replace(Some((number, path.clone())));
         Ok(path)
     }
@@ -236,15 +236,15 @@ impl<'a> SuiteWorkspace<'a> {
         let jars = buggy.classpath.iter().chain(&fixed.classpath).map(|jar| self.host.cache.path(jar));
         let classpath = self.subject.buggy_changes.iter().chain([&self.subject.classes]).cloned().chain(jars);
         let request = CompareVersions {
-            classpath: classpath.map(|path| self.controller.path_inside(&path)).collect(),
-            stubs: self.controller.path_inside(&self.new_writable_folder("stubs")?),
+            classpath: classpath.map(|path| self.compiler.path_inside(&path)).collect(),
+            stubs: self.compiler.path_inside(&self.new_writable_folder("stubs")?),
         };
-        let mut change = self.controller.ask(jdk, &request)?;
+        let mut change = self.compiler.ask(jdk, &request)?;
         change.reaches_beyond_classes |= buggy.classpath.iter().any(|jar| !fixed.classpath.contains(jar));
         Ok(self.version_change.get_or_init(|| change))
     }
 
-    /// Whether the buggy version lacks members, for which the controller has written stubs.
+    /// Whether the buggy version lacks members, for which the compiler has written stubs.
     pub fn has_stubs(&self) -> Result<bool> {
         self.version_change()?;
         Ok(self.path("stubs").read_dir()?.next().is_some())
@@ -258,7 +258,7 @@ impl<'a> SuiteWorkspace<'a> {
         }
         files::copy_tree(&stubs, &folder.join(TREE))?;
         files::open_up(&folder)?;
-        self.subject.contain(&folder)
+        self.subject.pack_for_classpath(&folder)
     }
 }
 

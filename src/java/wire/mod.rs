@@ -3,6 +3,6 @@
 //! [`Channel`](crate::sandbox::channel::Channel) carries them. `joust.wire.Request` and `joust.wire.Channel` are the
 //! other end. A path is as the JVM sees it in its sandbox.
 
-pub mod controller;
+pub mod compiler;
 pub mod runner;
 pub mod worker;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::layout::{ATTEMPTS, DETAILS, GENERATION, PLAN, RECORD, TRIALS};
-use super::lease::LeaseRole;
+use super::lease::WriterRole;
 use super::plan::{Plan, PlanChange, PlannedTrial};
 use super::plan_changes::PlanDifferences;
 use super::{Store, checksummed_json};
@@ -37,7 +37,7 @@ impl Store {
                     stale.len()
                 );
             }
-            self.lease()?.require_no_conflict(LeaseRole::Exclusive)?;
+            self.lease()?.remove_dead_and_check_others(WriterRole::Exclusive)?;
             let number = stored.changes.len() + 1;
             self.put(
                 &self.root.join(format!("{ATTEMPTS}/plan-{number}.json")),

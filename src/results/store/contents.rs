@@ -15,7 +15,7 @@ use super::plan::PlannedTrial;
 use crate::assess::{Details, Mutant};
 use crate::cache::InputFile;
 use crate::java::subject::FrozenSubject;
-use crate::tool::generation::ToolOutput;
+use crate::tool::generation::ToolOutputPaths;
 use crate::util::files;
 
 const MAX_SOURCE: u64 = 8 << 20;
@@ -45,7 +45,7 @@ impl Store {
         files::read_json(&self.folder(trial).join(DETAILS))
     }
 
-    pub fn output(&self, trial: &PlannedTrial) -> ToolOutput {
+    pub fn output(&self, trial: &PlannedTrial) -> ToolOutputPaths {
         layout::tool_output(&self.folder(trial))
     }
 

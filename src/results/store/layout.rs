@@ -1,11 +1,11 @@
-//! The name of every file and folder in a results folder. No other code spells them. `docs/results.md` describes them.
+//! The names of the files and folders in a results folder. No code outside the store knows them. `docs/results.md` describes them.
 
 use std::path::Path;
 
 use subjects::Name;
 
 use crate::cache::InputFile;
-use crate::tool::generation::ToolOutput;
+use crate::tool::generation::ToolOutputPaths;
 
 pub const PLAN: &str = "plan.json";
 pub const TRANSCRIPT: &str = "transcript.csv";
@@ -47,7 +47,7 @@ pub fn mutants_path(subject: &Name) -> String {
 }
 
 /// The files of a tool's run, in a trial's folder or a draft of one.
-pub fn tool_output(folder: &Path) -> ToolOutput {
+pub fn tool_output(folder: &Path) -> ToolOutputPaths {
     let [suite, left, log, file_list] = ["suite", "left", "tool.log", "checksums.json"].map(|name| folder.join(name));
-    ToolOutput { suite, left, log, file_list }
+    ToolOutputPaths { suite, left, log, file_list }
 }

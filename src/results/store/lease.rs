@@ -18,14 +18,15 @@ use super::shard::Shard;
 use crate::util::identity::ProcessIdentity;
 use crate::util::{files, interrupt};
 
-/// A joust on another machine is taken for dead when it has not touched its folder for this long.
+/// A joust on another machine counts as dead when it has not touched its folder for this long.
 const SILENCE: Duration = Duration::from_secs(120);
+const CREATE_TRIES: usize = 4;
 const HEARTBEAT: Duration = Duration::from_secs(10);
 /// Made once, so that it is missing if another joust has cleared the folder away.
 const MARKER: &str = "here";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum LeaseRole {
+pub enum WriterRole {
     /// May do anything.
     Exclusive,
     Shard(Shard),
@@ -35,7 +36,7 @@ pub enum LeaseRole {
     SlurmTask,
 }
 
-impl LeaseRole {
+impl WriterRole {
     fn word(self) -> String {
         match self {
             Self::Exclusive => "alone".into(),
@@ -71,7 +72,7 @@ pub struct Activity {
 struct LeaseHolder {
     folder: PathBuf,
     who: ProcessIdentity,
-    role: LeaseRole,
+    role: WriterRole,
     alive: bool,
 }
 
@@ -85,7 +86,7 @@ fn lease_holders(root: &Path, now: SystemTime) -> Vec<LeaseHolder> {
         let alive = role != "gone" && who.is_running().unwrap_or(silence < SILENCE);
         Some(LeaseHolder {
             folder: entry.path(),
-            role: LeaseRole::from_word(role).or((role == "gone").then_some(LeaseRole::SlurmTask))?,
+            role: WriterRole::from_word(role).or((role == "gone").then_some(WriterRole::SlurmTask))?,
             who,
             alive,
         })
@@ -100,34 +101,39 @@ pub fn activities(root: &Path) -> Vec<Activity> {
     notes.filter_map(|entry| files::read_json(&entry.path()).ok()).collect()
 }
 
-pub struct Lease {
+pub struct WriterLease {
     root: PathBuf,
     folder: PathBuf,
     /// Dropping it ends the heartbeat.
     _heartbeat: mpsc::Sender<()>,
 }
 
-impl Lease {
+impl WriterLease {
     /// Refuses if another joust is at work that this one would disturb.
-    pub fn enter(root: &Path, role: LeaseRole) -> Result<Self> {
+    pub fn enter(root: &Path, role: WriterRole) -> Result<Self> {
         // Two jousts that start together each see the other and withdraw. After a random pause, one of them is first.
         for _ in 0..8 {
             let lease = Self::announce(root, role).with_context(|| files::cannot("write in", root))?;
-            if lease.require_no_conflict(role).is_ok() {
+            if lease.remove_dead_and_check_others(role).is_ok() {
                 return Ok(lease);
             }
             drop(lease);
             thread::sleep(Duration::from_millis(fastrand::u64(5..100)));
         }
         let lease = Self::announce(root, role)?;
-        lease.require_no_conflict(role).map(|()| lease)
+        lease.remove_dead_and_check_others(role).map(|()| lease)
     }
 
-    fn announce(root: &Path, role: LeaseRole) -> Result<Self> {
+    fn announce(root: &Path, role: WriterRole) -> Result<Self> {
         let folder = root.join(WORK).join(format!("{}.{}", role.word(), ProcessIdentity::own()));
         // Another joust may remove the empty `work` at any moment.
-        let create = || fs::create_dir_all(&folder);
-        create().or_else(|_| create()).or_else(|_| create()).or_else(|_| create())?;
+        for tries_left in (0..CREATE_TRIES).rev() {
+            match fs::create_dir_all(&folder) {
+                Err(_) if tries_left > 0 => continue,
+                outcome => outcome?,
+            }
+            break;
+        }
         interrupt::remove_on_interrupt(&folder);
         let (beating, stopped) = mpsc::channel();
         let lease = Self { root: root.to_owned(), folder: folder.clone(), _heartbeat: beating };
@@ -143,15 +149,15 @@ impl Lease {
         Ok(lease)
     }
 
-    /// Also clears away what dead jousts have left.
-    pub fn require_no_conflict(&self, role: LeaseRole) -> Result<()> {
+    /// Removes the leases of jousts that have died, and fails if a running one conflicts with this role.
+    pub fn remove_dead_and_check_others(&self, role: WriterRole) -> Result<()> {
         for other in lease_holders(&self.root, self.folder.metadata()?.modified()?) {
             if !other.alive {
                 // Only one joust can rename it, and that one removes it. If its owner was only paused, it can then publish nothing.
                 let renamed = other.folder.with_file_name(format!("gone.{}", other.who));
                 let _ = fs::rename(&other.folder, &renamed).and_then(|()| files::remove(&renamed));
             } else if other.folder != self.folder && !role.tolerates(other.role) {
-                let remedy = if other.role == LeaseRole::SlurmTask {
+                let remedy = if other.role == WriterRole::SlurmTask {
                     "follow it with --slurm, or use `joust cancel`"
                 } else if other.who.is_running().is_none() {
                     "wait for it, or stop it. If it has died, as in a reboot, it counts as gone after two minutes"
@@ -169,21 +175,28 @@ impl Lease {
         Ok(())
     }
 
+    pub fn ensure_still_held(&self) -> Result<()> {
+        ensure!(self.folder.join(MARKER).exists(), "another joust has taken this one for dead; run it again");
+        Ok(())
+    }
+
     /// For drafts and temporary files.
     pub fn folder(&self) -> Result<&Path> {
-        ensure!(self.folder.join(MARKER).exists(), "another joust has taken this one for dead; run it again");
+        self.ensure_still_held()?;
         Ok(&self.folder)
     }
 
     /// Says what this thread does. It only serves `joust status`, so a failure is ignored.
     pub fn report_activity(&self, activity: Option<&Activity>) {
         let file = self.folder.join(format!("lane-{}.json", rustix::thread::gettid().as_raw_nonzero()));
-        let _ =
-            activity.map_or_else(|| fs::remove_file(&file), |activity| fs::write(&file, serde_json::to_vec(activity)?));
+        let _ = match activity.and_then(|activity| serde_json::to_vec(activity).ok()) {
+            Some(bytes) => fs::write(&file, bytes),
+            None => fs::remove_file(&file),
+        };
     }
 }
 
-impl Drop for Lease {
+impl Drop for WriterLease {
     fn drop(&mut self) {
         // What stays is cleared by the next joust. The second fails while others are at work.
         let _ = files::remove(&self.folder).and_then(|()| fs::remove_dir(self.root.join(WORK)));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::layout::{DETAILS, GENERATION, PLAN, RECORD};
-use super::lease::LeaseRole;
+use super::lease::WriterRole;
 use super::plan::{Plan, PlannedTrial};
 use super::record::Record;
 use super::{Store, checksummed_json};
@@ -20,7 +20,7 @@ pub fn merge(sources: &[PathBuf], out: &Path) -> Result<(Store, usize)> {
     let present = Store::inspect(out)?.map(|_| Store::read(out)).transpose()?;
     sources.iter().chain(&present).try_for_each(|other| check_alike(first, other))?;
 
-    let mut store = Store::create(out, Plan::read(&first.root.join(PLAN))?, LeaseRole::Exclusive, false, |input| {
+    let mut store = Store::create(out, Plan::read(&first.root.join(PLAN))?, WriterRole::Exclusive, false, |input| {
         first.input(input)
     })?;
     let changes: BTreeSet<_> = sources.iter().chain([&store]).flat_map(|it| it.plan.changes.clone()).collect();
@@ -34,7 +34,7 @@ pub fn merge(sources: &[PathBuf], out: &Path) -> Result<(Store, usize)> {
             store.put(&store.mutants_file(subject), &files::read(&source.mutants_file(subject))?, Existing::Keep)?;
         }
         for trial in store.plan.trials() {
-            twice += usize::from(store.take(source, &trial)?);
+            twice += usize::from(store.merge_trial(source, &trial)?);
         }
     }
     store.rewrite_transcript()?;
@@ -72,8 +72,9 @@ fn check_alike(first: &Store, other: &Store) -> Result<()> {
 }
 
 impl Store {
-    /// Copies a trial and its earlier attempts. Returns whether that met another attempt, of which the earlier counts.
-    fn take(&self, source: &Self, trial: &PlannedTrial) -> Result<bool> {
+    /// Copies a trial and its earlier attempts. Returns true if both folders have different attempts. The earlier
+    /// one then counts, unless it was set aside.
+    fn merge_trial(&self, source: &Self, trial: &PlannedTrial) -> Result<bool> {
         let copy =
             |folder: &Path| self.draft().and_then(|draft| files::copy_tree(folder, draft.path()).map(|()| draft));
         let generation = |folder: &Path| files::read(&folder.join(GENERATION)).ok();

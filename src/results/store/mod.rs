@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-pub use lease::{Activity, LeaseRole};
+pub use lease::{Activity, WriterRole};
 pub use merge::merge;
 pub use plan::{MAX_TRIALS, Plan, PlannedSubject, PlannedTrial};
 pub use record::{AssessmentRecord, ImportedMeasures, Record, measures};
@@ -32,13 +32,13 @@ use crate::cache::{Cache, InputFile};
 use crate::util::exit::refuse;
 use crate::util::files::{self, Existing};
 use layout::{PLAN, WORK};
-use lease::Lease;
+use lease::WriterLease;
 
 pub struct Store {
     pub root: PathBuf,
     pub plan: Plan,
     /// Only a store that may write has one.
-    lease: Option<Lease>,
+    lease: Option<WriterLease>,
 }
 
 impl Store {
@@ -61,12 +61,12 @@ impl Store {
     pub fn create(
         root: &Path,
         plan: Plan,
-        role: LeaseRole,
+        role: WriterRole,
         update: bool,
         input: impl Fn(&InputFile) -> PathBuf,
     ) -> Result<Self> {
         Self::inspect(root)?;
-        let mut store = Self { root: root.to_owned(), plan, lease: Some(Lease::enter(root, role)?) };
+        let mut store = Self { root: root.to_owned(), plan, lease: Some(WriterLease::enter(root, role)?) };
         store.put(&root.join(PLAN), &checksummed_json::bytes(&store.plan)?, Existing::Keep)?;
         store.follow(Plan::read(&root.join(PLAN))?, update)?;
         for each in store.plan.inputs() {
@@ -89,13 +89,13 @@ impl Store {
         Ok(Self { root: root.to_owned(), plan: Plan::read(&root.join(PLAN))?, lease: None })
     }
 
-    pub fn write(root: &Path, role: LeaseRole) -> Result<Self> {
+    pub fn write(root: &Path, role: WriterRole) -> Result<Self> {
         Self::read(root)?;
-        let lease = Some(Lease::enter(root, role)?);
+        let lease = Some(WriterLease::enter(root, role)?);
         Ok(Self { lease, ..Self::read(root)? })
     }
 
-    fn lease(&self) -> Result<&Lease> {
+    fn lease(&self) -> Result<&WriterLease> {
         self.lease.as_ref().context("the results folder is open only for reading")
     }
 

@@ -150,7 +150,7 @@ impl Store {
 
     /// Fails if the plan has changed so that this trial is stale. A job that was thought lost may still finish after that.
     fn require_current(&self, trial: &PlannedTrial) -> Result<()> {
-        self.lease()?.folder()?;
+        self.lease()?.ensure_still_held()?;
         let current = Plan::read(&self.root.join(PLAN))?;
         ensure!(
             current.changes == self.plan.changes || current.keeps(&self.plan)(trial),

@@ -21,7 +21,7 @@ use super::executor::{Execution, Executor, MAX_TRIES, Phases, PreparedRound};
 use super::local::LocalExecutor;
 use super::prepare::prepare_stored;
 use crate::cache::Cache;
-use crate::results::store::{HarnessFailure, LeaseRole, PlannedTrial, Store};
+use crate::results::store::{HarnessFailure, PlannedTrial, Store, WriterRole};
 use crate::sandbox::{Host, cores};
 use crate::util::exit::refuse;
 use crate::util::progress;
@@ -137,7 +137,7 @@ fn note_lost_trials(store: &Store, folder: &SlurmFolder, pending: &[PendingTrial
 
 /// What one task of a job array does on its node.
 pub fn run_task(results: &Path, array: &str, index: usize) -> Result<()> {
-    let (store, folder) = (Store::write(results, LeaseRole::SlurmTask)?, SlurmFolder::of(results));
+    let (store, folder) = (Store::write(results, WriterRole::SlurmTask)?, SlurmFolder::of(results));
     let array = folder.array(array)?;
     let batch: HashSet<&String> = array.batches.get(index).context("the array has no such task")?.iter().collect();
     let mut trials = store.plan.trials();

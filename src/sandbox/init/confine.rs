@@ -51,7 +51,7 @@ pub fn spawn(program_spec: &ProgramSpec, home: &Path, pipes: Pipes, sandboxed: b
     // Outside a sandbox, this limit would count all of the user's processes.
     let processes =
         sandboxed.then(|| getrlimit(Resource::Nproc).maximum.unwrap_or(u64::MAX).min(program_spec.processes));
-    // Programs know how to do without the first. They take a failure to choose their cores for fatal.
+    // Programs cope with ENOSYS for the refused calls. But they abort if `sched_setaffinity` fails, so it fakes success.
     let filters = [answering(&REFUSED, libc::ENOSYS)?, answering(&[libc::SYS_sched_setaffinity], 0)?];
     let exactly = |limit| Rlimit { current: Some(limit), maximum: Some(limit) };
     let confine = move || {

@@ -182,7 +182,7 @@ mod tests {
         list(&[root.to_owned()]).unwrap().into_iter().skip(1).map(line).collect()
     }
 
-    /// One step of a program that works on a few names. Many steps fail, which is no matter.
+    /// One step of a program that works on a few names. Many steps fail, which does no harm.
     fn act(root: &Path, (action, first, second): (u8, usize, usize)) {
         let [a, b] = [first, second].map(|name| root.join(["x", "y", "x/x", "x/y", "y/x", "x/x/x"][name]));
         let _ = match action {

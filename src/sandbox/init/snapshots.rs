@@ -48,7 +48,7 @@ impl Snapshots {
             SnapshotOrder::Save { pid, depth } => self.save(pid, depth),
             SnapshotOrder::Restore { depth } => self.restore(depth),
             SnapshotOrder::Copy => signal(self.stack.last().ok_or(io::ErrorKind::NotFound)?.pid, COPY),
-            // The program names the process, so it could name any.
+            // The pid comes from untrusted code, so it must be checked.
             SnapshotOrder::Resume { pid } if living().contains(&pid) => signal(pid, RESUME),
             SnapshotOrder::Resume { .. } => Err(io::ErrorKind::NotFound.into()),
         }
@@ -78,7 +78,7 @@ impl Snapshots {
         files.restore(open)
     }
 
-    /// The processes that are no snapshot, parents first.
+    /// The processes that are not snapshots, parents first.
     fn others(&self) -> Vec<i32> {
         living().into_iter().filter(|&pid| self.stack.iter().all(|snapshot| snapshot.pid != pid)).collect()
     }
@@ -105,7 +105,8 @@ fn signal(pid: i32, below_last: i32) -> io::Result<()> {
     }
 }
 
-/// While it lives, the init has the program's rights to files. As root it has no right to that user's.
+/// Sets the init's fsuid and fsgid to the program's user until it is dropped. The init is root without capabilities
+/// for files, so it could not access that user's files otherwise.
 struct AsUser(bool);
 
 impl AsUser {

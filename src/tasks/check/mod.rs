@@ -15,11 +15,11 @@ use tracing::info;
 use super::checklist::{CheckItem, CheckResult};
 use crate::assess::{Assessment, Engine};
 use crate::java::subject::PreparedSubject;
-use crate::java::{self, ControllerJvm};
+use crate::java::{self, CompilerJvm};
 use crate::results::store::{self, layout};
 use crate::sandbox::Host;
 use crate::tool::FrozenTool;
-use crate::tool::generation::{DialogueMode, GenerationOutcome, GenerationRequest, TraceLine, generate};
+use crate::tool::generation::{GenerationOutcome, GenerationRequest, TraceLine, WaitPolicy, generate};
 use crate::util::exit::Problem;
 use crate::util::files::{self, Links};
 use tool_run::{ToolRun, read_start};
@@ -82,7 +82,7 @@ impl ToolCheck<'_> {
     pub fn run(&self, out: &Path) -> Result<CheckReport> {
         let class = self.subject.frozen.class.as_str();
         info!("running {} on {class} for {} s", self.tool.name, self.budget);
-        let mut first = self.generate(&[class], DialogueMode::Watched, out)?;
+        let mut first = self.generate(&[class], WaitPolicy::UntilStalled, out)?;
         let mut results = vec![dialogue::starts(&first)];
         if !results[0].is_failure() {
             results.push(dialogue::handshake(&first));
@@ -93,8 +93,7 @@ impl ToolCheck<'_> {
             let mut second = None;
             if first.generation.outcome == GenerationOutcome::Ready {
                 info!("running it on two classes");
-                second =
-                    Some(self.generate(&[class, self.second_class], DialogueMode::WatchedToExit, scratch.path())?);
+                second = Some(self.generate(&[class, self.second_class], WaitPolicy::UntilExit, scratch.path())?);
             }
             let place = suite::place(&first);
             let assessment = (!place.is_failure()).then(|| self.assess(&first)).transpose()?;
@@ -116,8 +115,8 @@ impl ToolCheck<'_> {
         Ok(CheckReport { steps, trace, log: read_start(&first.output.log), ..CheckReport::of(results) })
     }
 
-    fn generate(&self, classes: &[&str], mode: DialogueMode, folder: &Path) -> Result<ToolRun<'_>> {
-        let request = GenerationRequest { classes, budget: self.budget, run: 1, mode };
+    fn generate(&self, classes: &[&str], wait: WaitPolicy, folder: &Path) -> Result<ToolRun<'_>> {
+        let request = GenerationRequest { classes, budget: self.budget, run: 1, wait };
         let output = layout::tool_output(folder);
         let (generation, observed) = generate(self.host, self.tool, self.subject, &request, &output)?;
         let is_log =
@@ -130,7 +129,7 @@ impl ToolCheck<'_> {
     fn assess(&self, run: &ToolRun) -> Result<Assessment> {
         info!("measuring its tests");
         let submission = run.generation.submission(&self.host.cache, self.tool, &run.output)?;
-        let controller = ControllerJvm::new(self.host)?;
-        Ok(java::assess_suite(&controller, self.subject, &submission, Some(Engine::Default))?.assessment)
+        let compiler = CompilerJvm::new(self.host)?;
+        Ok(java::assess_suite(&compiler, self.subject, &submission, Some(Engine::Default))?.assessment)
     }
 }

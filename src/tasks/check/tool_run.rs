@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::causes;
 use crate::tasks::checklist::CheckResult;
-use crate::tool::generation::{DialogueObservations, Generation, ToolOutput};
+use crate::tool::generation::{DialogueObservations, Generation, ToolOutputPaths};
 use crate::util::files::{self, Links};
 
 /// What is read of each file that may be a log.
@@ -16,7 +16,7 @@ const LOG_BYTES: u64 = 1 << 20;
 pub struct ToolRun<'a> {
     pub generation: Generation,
     pub observed: DialogueObservations,
-    pub output: ToolOutput,
+    pub output: ToolOutputPaths,
     /// Its log, and its files that may be logs.
     pub evidence: String,
     /// The tool's folder on the host, to which a path may be hard-coded.

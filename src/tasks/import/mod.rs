@@ -15,7 +15,7 @@ pub use scan::{JugeTrial, trials};
 
 use crate::java::ClasspathEntry;
 use crate::java::subject::FrozenSubject;
-use crate::results::store::{ImportedMeasures, LeaseRole, Plan, PlannedSubject, PlannedTrial, Record, Store, layout};
+use crate::results::store::{ImportedMeasures, Plan, PlannedSubject, PlannedTrial, Record, Store, WriterRole, layout};
 use crate::sandbox::{FileListing, Host, shortened};
 use crate::tool::generation::{Generation, GenerationOutcome, OutputChecksums, TESTS};
 use crate::tool::{ToolDescription, ToolKind};
@@ -37,7 +37,7 @@ pub struct JugeImport<'a> {
 impl JugeImport<'_> {
     pub fn run(&self, found: &[JugeTrial], out: &Path) -> Result<Store> {
         let rows: Vec<Option<scoring::Trial>> = found.iter().map(JugeTrial::row).collect::<Result<_>>()?;
-        let store = Store::create(out, self.plan(found, &rows)?, LeaseRole::Exclusive, false, |input| {
+        let store = Store::create(out, self.plan(found, &rows)?, WriterRole::Exclusive, false, |input| {
             self.host.cache.path(input)
         })?;
         let mut untimed = Vec::new();

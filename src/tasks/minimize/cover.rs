@@ -18,11 +18,11 @@ pub struct Choice {
     pub optimal: bool,
 }
 
-/// The fewest tests that meet every row.
+/// The fewest tests that cover every row.
 pub fn smallest(rows: &Rows, limit: Duration) -> Result<Choice> {
     let mut sorted: Vec<&TestSet> = rows.keys().copied().collect();
     sorted.sort_by_key(|row| row.len());
-    // Whatever meets a row meets those that hold it.
+    // Supersets are dropped: tests that cover a row also cover its supersets.
     let mut needed: Vec<&TestSet> = Vec::new();
     for row in sorted {
         if !needed.iter().any(|other| other.is_subset(row)) {
@@ -62,7 +62,7 @@ fn worth(rows: &Rows, tests: &TestSet) -> f64 {
     rows.iter().filter(|(row, _)| !row.is_disjoint(tests)).map(|(_, weight)| weight).sum()
 }
 
-/// One for each test, but for those that meet only rows that another meets too.
+/// One variable for each test, unless another test covers all the rows that it covers.
 fn variables(problem: &mut Problem, rows: &[&TestSet], cost: f64) -> BTreeMap<usize, Variable> {
     let mut columns: BTreeMap<usize, TestSet> = BTreeMap::new();
     for (index, row) in rows.iter().enumerate() {

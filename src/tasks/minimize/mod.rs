@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use crate::assess::{Assessment, Engine, Goal, Summary};
 use crate::java::subject::PreparedSubject;
-use crate::java::{self, AssessedJavaSuite, ControllerJvm, GoalMatrix, SourceOutline, Submission, TestSet};
+use crate::java::{self, AssessedJavaSuite, CompilerJvm, GoalMatrix, SourceOutline, Submission, TestSet};
 use crate::util::exit::{CheckFailed, refuse};
 use crate::util::files;
 
@@ -30,7 +30,7 @@ pub struct MinimizeOptions<'a> {
 pub struct Minimized {
     /// Holds the suite.
     pub folder: TempDir,
-    /// Of that very folder.
+    /// The assessment of the minimised suite.
     pub assessment: Assessment,
     /// Whether no choice is better, which is only known where no further test is needed.
     pub optimal: bool,
@@ -41,7 +41,7 @@ pub struct Minimized {
 }
 
 pub fn minimize(
-    controller: &ControllerJvm,
+    compiler: &CompilerJvm,
     whole: &AssessedJavaSuite,
     matrix: &GoalMatrix,
     options: &MinimizeOptions,
@@ -62,8 +62,8 @@ pub fn minimize(
     if rows.is_empty() {
         refuse!("no stable test reaches the class under test; `joust measure` shows why");
     }
-    let outlines = controller.outline(&options.subject.frozen.jdk, &options.submission.suite)?;
-    let builder = SuiteBuilder { controller, whole, matrix, options, outlines };
+    let outlines = compiler.outline(&options.subject.frozen.jdk, &options.submission.suite)?;
+    let builder = SuiteBuilder { compiler, whole, matrix, options, outlines };
     let smallest = cover::smallest(&rows, options.limit)?;
     let size = options.size.as_ref().map_or(usize::MAX, |(size, _)| *size);
     let most = size.min(smallest.tests.len() - 1);
@@ -110,7 +110,7 @@ fn worth(goal: &Goal, rules: &Rules, summary: &Summary) -> f64 {
 }
 
 struct SuiteBuilder<'a> {
-    controller: &'a ControllerJvm<'a>,
+    compiler: &'a CompilerJvm<'a>,
     whole: &'a AssessedJavaSuite<'a>,
     matrix: &'a GoalMatrix,
     options: &'a MinimizeOptions<'a>,
@@ -125,7 +125,7 @@ impl SuiteBuilder<'_> {
             let folder = self.write(&tests)?;
             let submission = Submission { suite: folder.path().to_owned(), ..self.options.submission.clone() };
             let assessment =
-                java::assess_suite(self.controller, self.options.subject, &submission, Some(self.options.engine))?
+                java::assess_suite(self.compiler, self.options.subject, &submission, Some(self.options.engine))?
                     .assessment;
             if let Some(file) = assessment.details.uncompilable.first() {
                 bail!("{} does not compile once tests are cut from the suite: {}", file.file, file.errors.join("; "));
@@ -174,7 +174,7 @@ impl SuiteBuilder<'_> {
     }
 
     fn write(&self, tests: &TestSet) -> Result<TempDir> {
-        let folder = self.controller.host.cache.scratch()?;
+        let folder = self.compiler.host.cache.scratch()?;
         files::copy_tree(&self.options.submission.suite, folder.path())?;
         let failing = &self.whole.assessment.details.uncompilable;
         failing.iter().try_for_each(|source| files::remove(&folder.path().join(&source.file)))?;

@@ -54,7 +54,7 @@ impl<'a> TestsByClass<'a> {
             let mut rest: Vec<&SourceClass> = outlines.iter().flat_map(|file| &file.classes).collect();
             let mut open: Vec<&SourceClass> = rest.extract_if(.., |it| it.name == class).collect();
             if open.is_empty() {
-                // An inherited nested class is declared elsewhere, and needs its heir.
+                // For an inherited nested class, keep its declaration and the outer class that inherits it.
                 let heir = class.split('$').next();
                 open.extend(rest.extract_if(.., |it| simple(&it.name) == simple(&class) || Some(&*it.name) == heir));
             }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::builds::Builds;
 use crate::assess::RevealingTest;
-use crate::java::ControllerJvm;
+use crate::java::CompilerJvm;
 use crate::java::subject::PreparedSubject;
 use crate::results::store::{PlannedTrial, Store};
 use crate::util::files;
@@ -70,7 +70,7 @@ impl BehaviourChange {
 }
 
 pub fn gather(
-    controller: &ControllerJvm,
+    compiler: &CompilerJvm,
     store: &Store,
     subject: &PreparedSubject,
     builds: &Builds,
@@ -87,7 +87,7 @@ pub fn gather(
         for test in details.unlinked {
             *unlinked.entry(test.message).or_default() += 1;
         }
-        failing.extend(failures(controller, store, subject, trial, &methods, details.revealing.unwrap_or_default())?);
+        failing.extend(failures(compiler, store, subject, trial, &methods, details.revealing.unwrap_or_default())?);
     }
     failing.sort_by_key(|it| (it.source.is_empty(), it.source.len()));
     let mut differences: Vec<BehaviourChange> = Vec::new();
@@ -101,7 +101,7 @@ pub fn gather(
 }
 
 fn failures(
-    controller: &ControllerJvm,
+    compiler: &CompilerJvm,
     store: &Store,
     subject: &PreparedSubject,
     trial: &PlannedTrial,
@@ -109,7 +109,7 @@ fn failures(
     revealing: Vec<RevealingTest>,
 ) -> Result<Vec<BehaviourChange>> {
     let suite = store.output(trial).suite;
-    let outlines = if revealing.is_empty() { Vec::new() } else { controller.outline(&subject.frozen.jdk, &suite)? };
+    let outlines = if revealing.is_empty() { Vec::new() } else { compiler.outline(&subject.frozen.jdk, &suite)? };
     let mut failures = Vec::new();
     for failure in revealing {
         let (class, name) = failure.test.key();

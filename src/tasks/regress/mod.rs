@@ -22,8 +22,8 @@ use crate::assess::Engine;
 use crate::cache::Cache;
 use crate::java::jdk::{self, Jdk};
 use crate::java::subject::{self, InBuggyVersion, PreparedSubject, check_paths, locate};
-use crate::java::{ControllerJvm, maven};
-use crate::results::store::{LeaseRole, Store};
+use crate::java::{CompilerJvm, maven};
+use crate::results::store::{Store, WriterRole};
 use crate::round::{self, EVOSUITE_JDK, Execution, Executor, LocalExecutor, Phases, PreparedRound, Round};
 use crate::sandbox::Host;
 use crate::sandbox::cores::Lane;
@@ -67,9 +67,9 @@ pub struct RegressionReport {
 pub fn regress(host: &Host, lanes: &[Lane], options: &RegressOptions) -> Result<RegressionReport> {
     let has_evosuite = options.tools.iter().any(|tool| tool.builtin() == Some(Builtin::EvoSuite));
     let jdk = jdk::choose(options.jdk.clone().or(has_evosuite.then_some(JdkChoice::Release(EVOSUITE_JDK))).as_ref())?;
-    let controller = ControllerJvm::new(host)?;
-    let (old_version, old) = read_build(&controller, &jdk, &options.old, &options.classpath)?;
-    let (new_version, new) = read_build(&controller, &jdk, &options.new, &options.classpath)?;
+    let compiler = CompilerJvm::new(host)?;
+    let (old_version, old) = read_build(&compiler, &jdk, &options.old, &options.classpath)?;
+    let (new_version, new) = read_build(&compiler, &jdk, &options.new, &options.classpath)?;
     let builds = Builds { old, new };
     let is_known =
         |pattern: &str| builds.old.keys().chain(builds.new.keys()).any(|class| fits(pattern, builds.outer(class)));
@@ -118,7 +118,7 @@ pub fn regress(host: &Host, lanes: &[Lane], options: &RegressOptions) -> Result<
         subjects,
         requires_mutants: false,
     };
-    for tested in run_round(&controller, lanes, &round, &builds, options)? {
+    for tested in run_round(&compiler, lanes, &round, &builds, options)? {
         match tested.why_inconclusive() {
             Some(reason) => {
                 report.untested.insert(tested.class, reason);
@@ -130,15 +130,15 @@ pub fn regress(host: &Host, lanes: &[Lane], options: &RegressOptions) -> Result<
 }
 
 fn read_build(
-    controller: &ControllerJvm,
+    compiler: &CompilerJvm,
     jdk: &Jdk,
     from: &str,
     classpath: &[PathBuf],
 ) -> Result<(Version, ClassFingerprints)> {
-    let cache = &controller.host.cache;
+    let cache = &compiler.host.cache;
     let (version, classes) = locate(cache, from, None, classpath)?;
     let mut found = BTreeMap::new();
-    for (name, class) in controller.fingerprints(jdk, &cache.unpacked(&classes)?)? {
+    for (name, class) in compiler.fingerprints(jdk, &cache.unpacked(&classes)?)? {
         let Some(class) = class else {
             refuse!("{from} holds {name:?}, which is damaged or for too new a Java; build it again");
         };
@@ -159,19 +159,19 @@ fn as_whole_build(cache: &Cache, version: Version) -> Result<Version> {
 }
 
 fn run_round(
-    controller: &ControllerJvm,
+    compiler: &CompilerJvm,
     lanes: &[Lane],
     round: &Round,
     builds: &Builds,
     options: &RegressOptions,
 ) -> Result<Vec<TestedClass>> {
-    let host = controller.host;
+    let host = compiler.host;
     let scratch = host.cache.scratch()?;
     let out = options.out.as_deref().unwrap_or(scratch.path());
     round.check()?;
     round.check_secrets(Some(out))?;
     let (plan, subjects) = round::prepare_round(host, round)?;
-    let store = Store::create(out, plan, LeaseRole::Exclusive, options.update, |input| host.cache.path(input))?;
+    let store = Store::create(out, plan, WriterRole::Exclusive, options.update, |input| host.cache.path(input))?;
     // Mutants say nothing about a regression. But a folder that is kept can be scored, so it must be complete.
     let phases = Phases { skip_mutation: options.out.is_none(), ..Phases::new(true, Some(Engine::Default)) };
     let executor = LocalExecutor { round: PreparedRound { host, store: &store, subjects: &subjects }, lanes };
@@ -183,7 +183,7 @@ fn run_round(
             "{unfinished} trial(s) are unfinished; run this again, with --out to keep what is done"
         );
     }
-    subjects.iter().map(|subject| behaviour::gather(controller, &store, subject, builds)).collect()
+    subjects.iter().map(|subject| behaviour::gather(compiler, &store, subject, builds)).collect()
 }
 
 fn subject_id(number: usize, class: &str) -> String {

@@ -8,7 +8,7 @@ use super::discrepancy::{Discrepancy, unequal};
 use crate::assess::{
     Assessment, Details, Engine, LineCoverage, Mutant, MutantStatus, RuleTopic, Summary, corrected_since,
 };
-use crate::java::ControllerJvm;
+use crate::java::CompilerJvm;
 use crate::results::store::{PlannedTrial, Record, Store};
 use crate::round::{PreparedRound, in_lanes};
 use crate::sandbox::cores::Lane;
@@ -24,9 +24,9 @@ pub fn assess_again(
     engine: Engine,
 ) -> Result<Vec<Discrepancy>> {
     let bar = progress::start("assessing again", trials.len(), trials.len() as u64);
-    let one = |controller: &mut ControllerJvm, (trial, record): &(PlannedTrial, Record)| -> Result<Vec<Discrepancy>> {
+    let one = |compiler: &mut CompilerJvm, (trial, record): &(PlannedTrial, Record)| -> Result<Vec<Discrepancy>> {
         let again = round
-            .assess(controller, trial, &record.generation, Some(engine))
+            .assess(compiler, trial, &record.generation, Some(engine))
             .map_err(|error| error.context(trial.to_string()))?;
         let stored = record.assessment.iter().flat_map(|stored| figures(&stored.summary, &again.summary));
         let problems: Vec<(RuleTopic, String)> = stored.chain(facts(round.store, trial, &again)).collect();
@@ -37,7 +37,7 @@ pub fn assess_again(
         };
         Ok(problems.into_iter().map(difference).collect())
     };
-    let found = in_lanes(lanes, trials, || ControllerJvm::new(round.host), one)?;
+    let found = in_lanes(lanes, trials, || CompilerJvm::new(round.host), one)?;
     Ok(found.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 

@@ -8,7 +8,7 @@ use super::scores;
 use crate::assess::Summary;
 use crate::results::store::layout::{self, DETAILS, GENERATION, PLAN, RECORD};
 use crate::results::store::{PlannedTrial, Record, Store};
-use crate::tool::generation::{FileList, OutputChecksums, ToolOutput};
+use crate::tool::generation::{FileList, OutputChecksums, ToolOutputPaths};
 use crate::util::files;
 
 pub struct StoredFilesCheck<'a> {
@@ -93,7 +93,7 @@ fn changed(file: &Path, expected: &str) -> Option<&'static str> {
 }
 
 /// Of the suite, and of what else the tool left.
-fn trees(output: &ToolOutput, checksums: &OutputChecksums) -> Vec<Discrepancy> {
+fn trees(output: &ToolOutputPaths, checksums: &OutputChecksums) -> Vec<Discrepancy> {
     let list: FileList = files::read_json(&output.file_list).unwrap_or_default();
     let mut discrepancies = Vec::new();
     // A shape that is lost is put back for an assessment, so only its record must be intact.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::output::ToolOutput;
+use super::output::ToolOutputPaths;
 use super::tool_sandbox::TESTS;
 use crate::sandbox::{FileListing, Limits};
 use crate::util::files::{self, Links};
@@ -20,8 +20,13 @@ pub struct CollectedFiles {
 }
 
 /// Copies the tests, and whatever else the tool wrote, from its `home`. `original` is its folder as it was frozen.
-pub fn collect_files(home: &Path, original: &Path, limits: &Limits, output: &ToolOutput) -> Result<CollectedFiles> {
-    let mut left = FileListing::of_home(home, limits)?;
+pub fn collect_files(
+    home: &Path,
+    original: &Path,
+    limits: &Limits,
+    output: &ToolOutputPaths,
+) -> Result<CollectedFiles> {
+    let mut left = FileListing::make_readable_and_list(home, limits)?;
     let suite = left.split_off(TESTS);
     let deleted = keep_changes(&mut left, original, home)?;
     // Sparse files and hard links grow when copied, and all of this must fit a sandbox again for the tests.

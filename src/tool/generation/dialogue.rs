@@ -50,16 +50,18 @@ pub struct GenerationRequest<'a> {
     pub classes: &'a [&'a str],
     pub budget: u64,
     pub run: u32,
-    pub mode: DialogueMode,
+    pub wait: WaitPolicy,
 }
 
+/// How long joust waits for a tool.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum DialogueMode {
-    Contest,
+pub enum WaitPolicy {
+    /// Up to the limit for preparation, and then up to twice the budget.
+    AsInContest,
     /// As in a contest, but a tool that has stalled is not waited for.
-    Watched,
+    UntilStalled,
     /// Likewise, and at the end it is left to exit by itself.
-    WatchedToExit,
+    UntilExit,
 }
 
 /// What only `joust check` asks about.
@@ -103,7 +105,7 @@ pub fn hold(
     preparation_limit: Duration,
 ) -> Result<DialogueResult> {
     let (harness, greeting) = Harness::open(&Benchmark { tasks: request.classes.len(), ..benchmark.clone() })?;
-    let watched = request.mode != DialogueMode::Contest;
+    let watched = request.wait != WaitPolicy::AsInContest;
     let mut dialogue = Dialogue {
         process,
         harness,
@@ -122,7 +124,7 @@ pub fn hold(
             (generation, reply) = dialogue.exchange(&message, Duration::from_secs(2 * request.budget))?;
         }
     }
-    if dialogue.observed.stalled || request.mode == DialogueMode::WatchedToExit {
+    if dialogue.observed.stalled || request.wait == WaitPolicy::UntilExit {
         dialogue.close_input()?;
     }
     let noise = format!(

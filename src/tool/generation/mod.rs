@@ -13,8 +13,8 @@ use std::fs;
 use anyhow::Result;
 use runtool_protocol::Benchmark;
 
-pub use dialogue::{DialogueMode, DialogueObservations, GenerationOutcome, GenerationRequest, TraceLine};
-pub use output::{FileList, OutputChecksums, ToolOutput};
+pub use dialogue::{DialogueObservations, GenerationOutcome, GenerationRequest, TraceLine, WaitPolicy};
+pub use output::{FileList, OutputChecksums, ToolOutputPaths};
 pub use record::Generation;
 pub use shape::TreeShape;
 pub use tool_sandbox::{TESTS, ToolSandbox};
@@ -34,12 +34,12 @@ pub fn generate(
     tool: &FrozenTool,
     subject: &PreparedSubject,
     request: &GenerationRequest,
-    output: &ToolOutput,
+    output: &ToolOutputPaths,
 ) -> Result<(Generation, DialogueObservations)> {
     let (limits, started) = (host.limits(), Some(now()));
     let mut tool_sandbox = ToolSandbox::open(host, tool, subject, request.run)?;
     let ToolSandbox { process, benchmark, environment, .. } = &mut tool_sandbox;
-    if request.mode == DialogueMode::WatchedToExit {
+    if request.wait == WaitPolicy::UntilExit {
         process.name_leftovers();
     }
     process.launch(vec!["./runtool".into()], environment.clone(), StreamWiring::Standard)?;

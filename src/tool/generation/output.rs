@@ -11,7 +11,7 @@ use crate::util::files;
 
 /// Where the files of one run go. All four lie in one folder, and the store gives them their names.
 #[derive(Clone)]
-pub struct ToolOutput {
+pub struct ToolOutputPaths {
     /// The folder of the tests.
     pub suite: PathBuf,
     /// The folder of the other files that the tool wrote or changed.
@@ -21,7 +21,7 @@ pub struct ToolOutput {
     pub file_list: PathBuf,
 }
 
-impl ToolOutput {
+impl ToolOutputPaths {
     pub fn trees(&self) -> [&Path; 2] {
         [&self.suite, &self.left]
     }
@@ -49,7 +49,7 @@ pub struct OutputChecksums {
 
 impl OutputChecksums {
     /// Also writes the file list.
-    pub fn record(output: &ToolOutput) -> Result<Self> {
+    pub fn record(output: &ToolOutputPaths) -> Result<Self> {
         let list = FileList {
             suite: files::checksums(&output.suite)?,
             left: files::checksums(&output.left)?,
@@ -64,13 +64,13 @@ impl OutputChecksums {
         })
     }
 
-    /// In the order of [`ToolOutput::trees`].
+    /// In the order of [`ToolOutputPaths::trees`].
     pub fn of_trees(&self) -> [&str; 2] {
         [&self.suite_sha256, &self.left_sha256]
     }
 
     /// The shape that the trees had, if it was recorded. Fails if the file list has been changed.
-    pub fn shape(&self, output: &ToolOutput) -> Result<Option<TreeShape>> {
+    pub fn shape(&self, output: &ToolOutputPaths) -> Result<Option<TreeShape>> {
         let Some(expected) = &self.shape_sha256 else { return Ok(None) };
         let FileList { shape, .. } = files::read_json(&output.file_list)?;
         ensure!(files::fingerprint(&shape) == *expected, "{} is not as joust wrote it", output.file_list.display());

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::dialogue::GenerationOutcome;
-use super::output::{OutputChecksums, ToolOutput};
+use super::output::{OutputChecksums, ToolOutputPaths};
 use crate::cache::Cache;
 use crate::java::{ClasspathEntry, Submission};
 use crate::sandbox::{Enforcement, Isolation, ProcessEnd};
@@ -43,7 +43,7 @@ impl Generation {
         &'a self,
         cache: &Cache,
         tool: &'a FrozenTool,
-        output: &ToolOutput,
+        output: &ToolOutputPaths,
     ) -> Result<Submission<'a>> {
         Ok(Submission {
             tool: tool.user(),

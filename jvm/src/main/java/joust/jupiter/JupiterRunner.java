@@ -116,7 +116,7 @@ public final class JupiterRunner extends Runner implements Filterable {
             }
         }
 
-        /** Names a method as the controller's {@code JupiterTestFinder} does. */
+        /** Names a method as the compiler's {@code JupiterTestFinder} does. */
         private Optional<Description> describe(UniqueId id, Optional<TestSource> source) {
             Optional<MethodSource> method = source.filter(MethodSource.class::isInstance).map(MethodSource.class::cast);
             return method.map(MethodSource::getJavaMethod).map(found -> {

@@ -1,4 +1,4 @@
-package joust.controller;
+package joust.compiler;
 
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayOutputStream;

@@ -1,4 +1,4 @@
-package joust.controller;
+package joust.compiler;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;

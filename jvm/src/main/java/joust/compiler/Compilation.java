@@ -1,4 +1,4 @@
-package joust.controller;
+package joust.compiler;
 
 import java.io.Closeable;
 import java.io.File;

@@ -1,4 +1,4 @@
-//! The controller: a JVM that compiles suites and reads class files. It runs no contestant's code.
+//! The JVM that compiles suites. It also reads class files and counts coverage. It runs no contestant's code.
 //!
 //! Each lane keeps one from assessment to assessment, so that its compiler stays warm.
 
@@ -14,9 +14,8 @@ use super::jdk::Jdk;
 use super::jvm::{JvmKind, JvmSpec};
 use super::modules::JavaModule;
 use super::outline::SourceOutline;
-use super::wire::controller::{
-    ClassFingerprint, ClassSurvey, ControllerReply, ControllerRequest, FingerprintClasses, OutlineSources,
-    SurveyClasses,
+use super::wire::compiler::{
+    ClassFingerprint, ClassSurvey, CompilerReply, CompilerRequest, FingerprintClasses, OutlineSources, SurveyClasses,
 };
 use crate::sandbox::channel::{Channel, Received};
 use crate::sandbox::{Host, Isolation};
@@ -26,14 +25,14 @@ use crate::util::files;
 const TIME_LIMIT: Duration = Duration::from_secs(1800);
 
 /// The JVM itself starts at the first request, and again when another JDK is needed.
-pub struct ControllerJvm<'a> {
+pub struct CompilerJvm<'a> {
     pub host: &'a Host,
     running: RefCell<Option<(Jdk, Channel)>>,
     /// The JVM can write here.
     folder: TempDir,
 }
 
-impl<'a> ControllerJvm<'a> {
+impl<'a> CompilerJvm<'a> {
     pub fn new(host: &'a Host) -> Result<Self> {
         Ok(Self { host, running: RefCell::new(None), folder: host.cache.scratch()? })
     }
@@ -73,22 +72,17 @@ impl<'a> ControllerJvm<'a> {
         self.ask(jdk, &OutlineSources { suite: self.path_inside(copy.path()) })
     }
 
-    pub fn ask<R: ControllerRequest>(&self, jdk: &Jdk, request: &R) -> Result<R::Reply> {
+    pub fn ask<R: CompilerRequest>(&self, jdk: &Jdk, request: &R) -> Result<R::Reply> {
         self.ask_within(jdk, request, TIME_LIMIT)?.context("the compiler did not answer in time")
     }
 
     /// `None` if no reply comes in time. A JVM that has failed is not asked again.
-    pub fn ask_within<R: ControllerRequest>(
-        &self,
-        jdk: &Jdk,
-        request: &R,
-        limit: Duration,
-    ) -> Result<Option<R::Reply>> {
+    pub fn ask_within<R: CompilerRequest>(&self, jdk: &Jdk, request: &R, limit: Duration) -> Result<Option<R::Reply>> {
         let warm = self.running.take().filter(|(running, _)| running == jdk);
         let mut channel = warm.map_or_else(|| self.start(jdk), |(_, channel)| Ok(channel))?;
         channel.send(request);
         match channel.receive(limit)? {
-            Received::Message(ControllerReply { reply }) => {
+            Received::Message(CompilerReply { reply }) => {
                 self.running.replace(Some((jdk.clone(), channel)));
                 Ok(Some(reply))
             }
@@ -104,7 +98,7 @@ impl<'a> ControllerJvm<'a> {
     }
 
     fn start(&self, jdk: &Jdk) -> Result<Channel> {
-        let mut jvm = JvmSpec::new(self.host, JvmKind::of(jdk, JavaModule::Controller), "javac")?;
+        let mut jvm = JvmSpec::new(self.host, JvmKind::of(jdk, JavaModule::Compiler), "javac")?;
         let [(writable, target), read_only @ ..] = self.mounts();
         jvm.spec.mount_writable(&writable, target);
         for (source, target) in read_only {

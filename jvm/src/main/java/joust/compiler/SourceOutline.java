@@ -1,4 +1,4 @@
-package joust.controller;
+package joust.compiler;
 
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;

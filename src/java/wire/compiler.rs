@@ -1,4 +1,4 @@
-//! Requests to the controller, `joust.controller.Main`. Each gets exactly one reply.
+//! Requests to the compiler, `joust.compiler.Main`. Each gets exactly one reply.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,13 +9,13 @@ use super::runner::ClassStyle;
 use crate::assess::LineCoverage;
 use crate::java::outline::SourceOutline;
 
-pub trait ControllerRequest: Serialize {
+pub trait CompilerRequest: Serialize {
     type Reply: DeserializeOwned;
 }
 
 /// What every reply is wrapped in.
 #[derive(Deserialize)]
-pub struct ControllerReply<T> {
+pub struct CompilerReply<T> {
     pub reply: T,
 }
 
@@ -30,7 +30,7 @@ pub struct Compile {
     pub tool_classpath: Vec<String>,
 }
 
-impl ControllerRequest for Compile {
+impl CompilerRequest for Compile {
     type Reply = Vec<CompiledFile>;
 }
 
@@ -44,7 +44,7 @@ pub struct CompareVersions {
     pub stubs: String,
 }
 
-impl ControllerRequest for CompareVersions {
+impl CompilerRequest for CompareVersions {
     type Reply = VersionChange;
 }
 
@@ -60,7 +60,7 @@ pub struct CountCoverage {
     pub probes: Vec<String>,
 }
 
-impl ControllerRequest for CountCoverage {
+impl CompilerRequest for CountCoverage {
     type Reply = Vec<LineCoverage>;
 }
 
@@ -73,7 +73,7 @@ pub struct ExplainProbes {
     pub types: Vec<String>,
 }
 
-impl ControllerRequest for ExplainProbes {
+impl CompilerRequest for ExplainProbes {
     type Reply = BTreeMap<String, Vec<Vec<ProbeMeaning>>>;
 }
 
@@ -85,7 +85,7 @@ pub struct SurveyClasses {
     pub classes: String,
 }
 
-impl ControllerRequest for SurveyClasses {
+impl CompilerRequest for SurveyClasses {
     type Reply = Vec<ClassSurvey>;
 }
 
@@ -97,7 +97,7 @@ pub struct FingerprintClasses {
     pub classes: String,
 }
 
-impl ControllerRequest for FingerprintClasses {
+impl CompilerRequest for FingerprintClasses {
     type Reply = BTreeMap<String, Option<ClassFingerprint>>;
 }
 
@@ -108,7 +108,7 @@ pub struct OutlineSources {
     pub suite: String,
 }
 
-impl ControllerRequest for OutlineSources {
+impl CompilerRequest for OutlineSources {
     type Reply = Vec<SourceOutline>;
 }
 

@@ -1,4 +1,4 @@
-package joust.controller;
+package joust.compiler;
 
 import java.io.File;
 import java.io.IOException;
@@ -6,7 +6,7 @@ import java.util.List;
 import joust.wire.Channel;
 import joust.wire.Request;
 
-/** The controller: compiles suites, reads class files and counts coverage on request. It runs no contestant's code. */
+/** The compiler: compiles suites, reads class files and counts coverage on request. It runs no contestant's code. */
 public final class Main {
     private Main() {}
 

@@ -1,4 +1,4 @@
-package joust.controller;
+package joust.compiler;
 
 import static joust.testing.Fixtures.json;
 import static org.junit.jupiter.api.Assertions.assertEquals;

@@ -1,4 +1,4 @@
-package joust.controller;
+package joust.compiler;
 
 import static joust.testing.Fixtures.jarOf;
 
@@ -12,7 +12,7 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import joust.testing.Fixtures;
 
-/** A suite that the controller has compiled against JUnit 4 and 5, and what it reports about each file. */
+/** A suite that the compiler has compiled against JUnit 4 and 5, and what it reports about each file. */
 final class CompiledSuite {
     private final List<Map<String, Object>> reports;
     private final File jar;

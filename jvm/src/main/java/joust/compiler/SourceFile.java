@@ -1,4 +1,4 @@
-package joust.controller;
+package joust.compiler;
 
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package joust.controller;
+package joust.compiler;
 
 import java.util.List;
 import java.util.stream.Collectors;
