@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::formula::{broken_denominator, penalties};
+use crate::formula::{broken_denominator, test_penalties};
 use crate::{Measures, Rules, Share, points};
 
 /// One line of the sum.
@@ -42,7 +42,7 @@ pub fn explain(rules: &Rules, budget: u64, measures: &Measures) -> Vec<Step> {
         step("real fault", fault, rules.fault * f64::from(found)),
         step("time", time, 0.0 - result.time),
     ];
-    let (uncompilable, broken) = penalties(rules, measures);
+    let (uncompilable, broken) = test_penalties(rules, measures);
     if measures.uncompilable_classes >= measures.classes {
         steps.push(step("uncompilable", "no test class compiles".into(), 0.0 - uncompilable));
     } else {

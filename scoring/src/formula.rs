@@ -33,7 +33,7 @@ pub fn points(rules: &Rules, budget: u64, measures: &Measures) -> Points {
     let late = rules.time_penalty && measures.generation_ms > budget_ms;
     let timed = if late { coverage * ratio(budget_ms, measures.generation_ms) } else { coverage };
 
-    let (uncompilable, broken) = penalties(rules, measures);
+    let (uncompilable, broken) = test_penalties(rules, measures);
     let penalty = uncompilable + broken;
     // Where the score stops at zero, the penalties share what there was to lose, so that the parts still add up.
     let (score, taken) = match rules.below_zero {
@@ -51,7 +51,7 @@ pub(crate) fn broken_denominator(rules: &Rules, measures: &Measures) -> u64 {
 }
 
 /// For uncompilable classes and for broken tests, before the score is kept from going below zero.
-pub(crate) fn penalties(rules: &Rules, measures: &Measures) -> (f64, f64) {
+pub(crate) fn test_penalties(rules: &Rules, measures: &Measures) -> (f64, f64) {
     if measures.uncompilable_classes >= measures.classes {
         return (rules.nothing_compiles_penalty, 0.0);
     }

@@ -9,7 +9,7 @@ mod mutation;
 mod outcome;
 mod phases;
 mod run;
-mod run_builder;
+mod run_recorder;
 mod runner;
 mod stability;
 mod stable_suite;
@@ -30,7 +30,7 @@ pub use outcome::{
 };
 pub use phases::{AssessedSuite, AssessmentTooLong, CompiledSuite, Coverage, Language, assess};
 pub use run::{RunWatch, SuiteRun, TestFailure, TestTimes, tests_by_class, tests_without};
-pub use run_builder::SuiteRunBuilder;
+pub use run_recorder::SuiteRunRecorder;
 pub use runner::{CodeVersion, ReachedMutants, SuiteRunner};
 pub use stable_suite::StableSuite;
 pub use versions::{MEASURING_RULES, RuleTopic, corrected_since};

@@ -125,3 +125,25 @@ pub fn tests_without(tests: &[Test], dropped: impl Fn(usize) -> bool) -> Vec<Tes
 pub fn tests_by_class(tests: &[Test]) -> impl Iterator<Item = &[Test]> {
     tests.chunk_by(|a, b| a.class == b.class)
 }
+
+#[test]
+fn a_run_is_past_a_failure_once_that_test_has_ended_and_a_later_one_has_started() {
+    let failure = TestFailure {
+        tests: 1..2,
+        why: FailureKind::Failed,
+        message: String::new(),
+        met_missing: false,
+        exhausted: false,
+        used: true,
+        starts: 2,
+    };
+    let is_past = |starts, finished: &[usize], complete| {
+        SuiteRun { starts, finished: finished.iter().copied().collect(), complete, ..SuiteRun::default() }
+            .is_past(&failure)
+    };
+    assert!(is_past(3, &[0, 1], false) && is_past(1, &[], true));
+    // An earlier row of the same parameterised test has ended, but not the row that failed.
+    assert!(!is_past(2, &[0, 1], false));
+    // Another test has more rows here, and the one that failed has not run yet.
+    assert!(!is_past(3, &[0], false));
+}

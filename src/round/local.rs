@@ -15,7 +15,7 @@ use crate::java::CompilerJvm;
 use crate::results::store::{Activity, AssessmentRecord, HarnessFailure, PlannedTrial, Record, TrialState, layout};
 use crate::sandbox::ProcessEnd;
 use crate::sandbox::cores::Lane;
-use crate::tool::generation::{GenerationRequest, WaitPolicy, generate};
+use crate::tool::generation::{GenerationRequest, ToolWaitPolicy, generate};
 use crate::util::units::{millis, now};
 use crate::util::{files, identity, progress};
 
@@ -122,7 +122,7 @@ impl LocalExecutor<'_> {
             classes: &[trial.subject.class()],
             budget: trial.budget,
             run: trial.run,
-            wait: WaitPolicy::AsInContest,
+            wait: ToolWaitPolicy::AsInContest,
         };
         let (generation, _) =
             generate(host, trial.tool, self.round.subject(trial)?, &request, &layout::tool_output(draft.path()))?;

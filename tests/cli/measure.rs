@@ -166,3 +166,15 @@ fn nested_classes_count_and_a_line_that_they_share_counts_once() {
     let measured = desk.json("measure --subject s.yaml --tests tests");
     assert_eq!((&measured["lines"], &measured["mutants"]["killed"]), (&json!({"total": 2, "covered": 1}), &json!(2)));
 }
+
+#[test]
+fn each_line_names_its_file_and_verbose_shows_the_commands_and_messages() {
+    let desk = Desk::new();
+    let output = desk.class("T", ADDS).command("measure --subject TILL --tests tests --json -v").output().unwrap();
+    let measured: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(measured["details"]["lines"][0]["file"], "shop/Till.java");
+    let said = String::from_utf8(output.stderr).unwrap();
+    for part in ["bwrap --unshare-pid", "joust.compiler.Main", "verb=compile", " -> "] {
+        assert_has(&said, part);
+    }
+}

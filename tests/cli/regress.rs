@@ -148,3 +148,13 @@ fn a_new_version_that_no_test_can_run_on_does_not_pass() {
     desk.write("t/U.java", "package p; public class U { @org.junit.Test public void uncompilable() { lost(); } }");
     assert_has(&desk.fails(3, "regress old new --tools t"), "no test can run on the new version");
 }
+
+#[test]
+fn a_class_without_mutants_is_tested_too() {
+    let desk = Desk::new();
+    for (version, word) in [("old", "a"), ("new", "b")] {
+        build(&desk, version, &[("Box", &format!("public String word; public Box() {{ word = \"{word}\"; }}"))]);
+    }
+    tool(&desk, "@Test public void word() { assertEquals(\"a\", new Box().word); }");
+    assert_eq!(outcome(&desk, 1, "old new --tools t")["tested"][0]["differences"][0]["test"], "T#word");
+}

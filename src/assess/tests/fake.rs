@@ -9,7 +9,7 @@ use crate::assess::mutation::{FastEngine, MutantTracker};
 use crate::assess::outcome::{Engine, FailureKind, LineCoverage, Test};
 use crate::assess::phases::{AssessedSuite, CompiledSuite, Coverage, Language, assess};
 use crate::assess::run::{RunWatch, SuiteRun, tests_by_class};
-use crate::assess::run_builder::SuiteRunBuilder;
+use crate::assess::run_recorder::SuiteRunRecorder;
 use crate::assess::runner::{CodeVersion, ReachedMutants, SuiteRunner};
 use crate::assess::stable_suite::StableSuite;
 use crate::sandbox::Limits;
@@ -92,44 +92,44 @@ impl Fake {
     }
 
     fn perform(&self, version: CodeVersion, shift: usize, tests: &[Test], watch: RunWatch) -> Result<SuiteRun> {
-        let (mut builder, nth) = (SuiteRunBuilder::new(tests), self.runs_of(version).len());
+        let (mut recorder, nth) = (SuiteRunRecorder::new(tests), self.runs_of(version).len());
         let mut started = Vec::new();
         let classes =
             tests_by_class(tests).enumerate().flat_map(|(class, all)| (0..all.len()).map(move |place| (class, place)));
         'run: {
             for (index, (class, place)) in classes.enumerate() {
                 if place == 0 {
-                    builder.start_class(class);
+                    recorder.start_class(class);
                 }
                 let act = (self.script)(&Call { test: &tests[index].method, version, nth, shift, after: &started });
                 if act == Act::NotRun {
-                    builder.leave_out(index)?;
+                    recorder.leave_out(index)?;
                     continue;
                 }
-                builder.start_test(index)?;
+                recorder.start_test(index)?;
                 started.push(tests[index].method.clone());
-                builder.run.used |= !matches!(act, Act::PassWithoutUsingChange | Act::FailWithoutUsingChange);
+                recorder.run.used |= !matches!(act, Act::PassWithoutUsingChange | Act::FailWithoutUsingChange);
                 let limit = (watch.time_limit)(Some(index));
                 match act {
                     Act::Fail | Act::FailWithoutUsingChange => {
-                        builder.fail(Some(index), "wrong".into(), false, false)?
+                        recorder.fail(Some(index), "wrong".into(), false, false)?
                     }
-                    Act::FailForMissingMember => builder.fail(Some(index), "missing".into(), true, false)?,
-                    Act::CatchMissingMember => builder.catch_missing(),
-                    Act::Take(time) if time <= limit => builder.spend(time),
-                    Act::Take(_) | Act::Hang => builder.cut_short(FailureKind::TimedOut, format!("{limit:?}")),
-                    Act::EndProcess => builder.cut_short(FailureKind::EndedProcess, "exit".into()),
+                    Act::FailForMissingMember => recorder.fail(Some(index), "missing".into(), true, false)?,
+                    Act::CatchMissingMember => recorder.catch_missing(),
+                    Act::Take(time) if time <= limit => recorder.spend(time),
+                    Act::Take(_) | Act::Hang => recorder.cut_short(FailureKind::TimedOut, format!("{limit:?}")),
+                    Act::EndProcess => recorder.cut_short(FailureKind::EndedProcess, "exit".into()),
                     Act::Pass | Act::PassWithoutUsingChange | Act::NotRun => {}
                 }
-                if builder.run.cut_short_by().is_some() || (watch.enough)(&builder.run) {
+                if recorder.run.cut_short_by().is_some() || (watch.enough)(&recorder.run) {
                     break 'run;
                 }
-                builder.finish_test();
+                recorder.finish_test();
             }
-            builder.run.complete = true;
+            recorder.run.complete = true;
         }
         self.runs.borrow_mut().push((version, started));
-        Ok(builder.run)
+        Ok(recorder.run)
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use crate::assess::{FailureKind, RunWatch, SuiteRun, SuiteRunBuilder, Test};
+use crate::assess::{FailureKind, RunWatch, SuiteRun, SuiteRunRecorder, Test};
 use crate::java::wire::runner::{Probes, RunEvent, RunnerRequest};
 use crate::sandbox::Limits;
 use crate::sandbox::channel::{self, Channel, Received};
@@ -24,8 +24,8 @@ pub struct JvmRun {
 }
 
 pub struct RunFollower {
-    builder: SuiteRunBuilder,
-    /// All but the `run`, which the builder has.
+    recorder: SuiteRunRecorder,
+    /// All but the `run`, which the recorder has.
     observed: JvmRun,
     /// Whether the runner waits for a request, as a copy does after each failure and at the end.
     pub is_paused: bool,
@@ -38,7 +38,7 @@ pub struct RunFollower {
 impl RunFollower {
     pub fn new(tests: &[Test], limits: &Limits) -> Self {
         Self {
-            builder: SuiteRunBuilder::new(tests),
+            recorder: SuiteRunRecorder::new(tests),
             observed: JvmRun::default(),
             is_paused: false,
             is_copy: false,
@@ -50,7 +50,7 @@ impl RunFollower {
     /// For a copy of the JVM as it is now.
     pub fn for_copy(&self) -> Self {
         Self {
-            builder: self.builder.for_copy(),
+            recorder: self.recorder.for_copy(),
             observed: JvmRun::default(),
             is_copy: true,
             is_new_jvm: false,
@@ -64,29 +64,29 @@ impl RunFollower {
     }
 
     pub fn finish(self) -> JvmRun {
-        JvmRun { run: self.builder.run, ..self.observed }
+        JvmRun { run: self.recorder.run, ..self.observed }
     }
 
     /// Follows the run until it is over, enough has been seen, or it waits at a checkpoint, whose number it returns.
     pub fn follow(&mut self, jvm: &mut Channel, watch: RunWatch) -> Result<Option<usize>> {
         while let Some(event) = self.next_event(jvm, watch)? {
             self.is_paused = self.is_copy && matches!(event, RunEvent::Failed { .. } | RunEvent::Done);
-            let (builder, observed) = (&mut self.builder, &mut self.observed);
+            let (recorder, observed) = (&mut self.recorder, &mut self.observed);
             match event {
-                RunEvent::Class(index) => builder.start_class(index),
-                RunEvent::Started(test) => builder.start_test(test)?,
-                RunEvent::Finished => builder.finish_test(),
+                RunEvent::Class(index) => recorder.start_class(index),
+                RunEvent::Started(test) => recorder.start_test(test)?,
+                RunEvent::Finished => recorder.finish_test(),
                 RunEvent::Failed { test, message, linkage, exhausted } => {
-                    builder.fail(test, message, linkage, exhausted)?
+                    recorder.fail(test, message, linkage, exhausted)?
                 }
-                RunEvent::Missed(test) => builder.leave_out(test)?,
-                RunEvent::Used => builder.run.used = true,
-                RunEvent::MetMissing => builder.catch_missing(),
+                RunEvent::Missed(test) => recorder.leave_out(test)?,
+                RunEvent::Used => recorder.run.used = true,
+                RunEvent::MetMissing => recorder.catch_missing(),
                 RunEvent::Probes(probes) => observed.probes = probes,
-                RunEvent::Flushed(coverage) => observed.coverage_by_test.push((builder.current_tests(), coverage)),
-                RunEvent::Done => builder.run.complete = true,
+                RunEvent::Flushed(coverage) => observed.coverage_by_test.push((recorder.current_tests(), coverage)),
+                RunEvent::Done => recorder.run.complete = true,
                 RunEvent::Checkpoint(number) => {
-                    builder.finish_test();
+                    recorder.finish_test();
                     return Ok(Some(number));
                 }
                 RunEvent::TooLate => {
@@ -99,7 +99,7 @@ impl RunFollower {
                 }
                 RunEvent::Unproven => break,
             }
-            if builder.run.complete || (watch.enough)(&builder.run) {
+            if recorder.run.complete || (watch.enough)(&recorder.run) {
                 break;
             }
             if self.is_paused {
@@ -113,32 +113,32 @@ impl RunFollower {
     /// `None` if the run has been cut short, which is then recorded.
     fn next_event(&mut self, jvm: &mut Channel, watch: RunWatch) -> Result<Option<RunEvent>> {
         // Each row of a parameterised test has the test's limit, and rows need not come to an end.
-        if self.builder.run.time > self.suite_limit {
+        if self.recorder.run.time > self.suite_limit {
             let message = format!("the suite did not end within {} s", self.suite_limit.as_secs());
-            self.builder.cut_short(FailureKind::TimedOut, message);
+            self.recorder.cut_short(FailureKind::TimedOut, message);
             return Ok(None);
         }
         // Until the first class, only joust's own code runs, so a failure is the harness's.
-        let is_starting = self.is_new_jvm && !self.builder.has_started_a_class();
-        let (limit, before) = ((watch.time_limit)(self.builder.running_test()), Instant::now());
+        let is_starting = self.is_new_jvm && !self.recorder.has_started_a_class();
+        let (limit, before) = ((watch.time_limit)(self.recorder.running_test()), Instant::now());
         if !self.is_copy {
             jvm.let_replies_gather();
         }
         match jvm.receive(if is_starting { channel::STARTUP } else { limit })? {
             Received::Message(event) => {
                 if !is_starting {
-                    self.builder.spend(before.elapsed());
+                    self.recorder.spend(before.elapsed());
                 }
                 return Ok(Some(event));
             }
             Received::Silence if is_starting => return Err(jvm.failure("the tests' JVM", None)),
             Received::Ended(end) if is_starting => return Err(jvm.failure("the tests' JVM", Some(&end))),
             Received::Silence => {
-                self.builder.cut_short(FailureKind::TimedOut, format!("did not end within {} s", limit.as_secs_f32()));
+                self.recorder.cut_short(FailureKind::TimedOut, format!("did not end within {} s", limit.as_secs_f32()));
             }
             Received::Ended(end) => {
                 self.observed.killed_from_outside = end.was_signalled();
-                self.builder.cut_short(FailureKind::EndedProcess, format!("the JVM {}", end.cause));
+                self.recorder.cut_short(FailureKind::EndedProcess, format!("the JVM {}", end.cause));
             }
         }
         Ok(None)

@@ -19,7 +19,7 @@ use crate::java::{self, CompilerJvm};
 use crate::results::store::{self, layout};
 use crate::sandbox::Host;
 use crate::tool::FrozenTool;
-use crate::tool::generation::{GenerationOutcome, GenerationRequest, TraceLine, WaitPolicy, generate};
+use crate::tool::generation::{GenerationOutcome, GenerationRequest, ToolWaitPolicy, TraceLine, generate};
 use crate::util::exit::Problem;
 use crate::util::files::{self, Links};
 use tool_run::{ToolRun, read_start};
@@ -82,7 +82,7 @@ impl ToolCheck<'_> {
     pub fn run(&self, out: &Path) -> Result<CheckReport> {
         let class = self.subject.frozen.class.as_str();
         info!("running {} on {class} for {} s", self.tool.name, self.budget);
-        let mut first = self.generate(&[class], WaitPolicy::UntilStalled, out)?;
+        let mut first = self.generate(&[class], ToolWaitPolicy::UntilStalled, out)?;
         let mut results = vec![dialogue::starts(&first)];
         if !results[0].is_failure() {
             results.push(dialogue::handshake(&first));
@@ -93,7 +93,7 @@ impl ToolCheck<'_> {
             let mut second = None;
             if first.generation.outcome == GenerationOutcome::Ready {
                 info!("running it on two classes");
-                second = Some(self.generate(&[class, self.second_class], WaitPolicy::UntilExit, scratch.path())?);
+                second = Some(self.generate(&[class, self.second_class], ToolWaitPolicy::UntilExit, scratch.path())?);
             }
             let place = suite::place(&first);
             let assessment = (!place.is_failure()).then(|| self.assess(&first)).transpose()?;
@@ -115,7 +115,7 @@ impl ToolCheck<'_> {
         Ok(CheckReport { steps, trace, log: read_start(&first.output.log), ..CheckReport::of(results) })
     }
 
-    fn generate(&self, classes: &[&str], wait: WaitPolicy, folder: &Path) -> Result<ToolRun<'_>> {
+    fn generate(&self, classes: &[&str], wait: ToolWaitPolicy, folder: &Path) -> Result<ToolRun<'_>> {
         let request = GenerationRequest { classes, budget: self.budget, run: 1, wait };
         let output = layout::tool_output(folder);
         let (generation, observed) = generate(self.host, self.tool, self.subject, &request, &output)?;

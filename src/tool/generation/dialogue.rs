@@ -50,12 +50,12 @@ pub struct GenerationRequest<'a> {
     pub classes: &'a [&'a str],
     pub budget: u64,
     pub run: u32,
-    pub wait: WaitPolicy,
+    pub wait: ToolWaitPolicy,
 }
 
 /// How long joust waits for a tool.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum WaitPolicy {
+pub enum ToolWaitPolicy {
     /// Up to the limit for preparation, and then up to twice the budget.
     AsInContest,
     /// As in a contest, but a tool that has stalled is not waited for.
@@ -105,7 +105,7 @@ pub fn hold(
     preparation_limit: Duration,
 ) -> Result<DialogueResult> {
     let (harness, greeting) = Harness::open(&Benchmark { tasks: request.classes.len(), ..benchmark.clone() })?;
-    let watched = request.wait != WaitPolicy::AsInContest;
+    let watched = request.wait != ToolWaitPolicy::AsInContest;
     let mut dialogue = Dialogue {
         process,
         harness,
@@ -124,7 +124,7 @@ pub fn hold(
             (generation, reply) = dialogue.exchange(&message, Duration::from_secs(2 * request.budget))?;
         }
     }
-    if dialogue.observed.stalled || request.wait == WaitPolicy::UntilExit {
+    if dialogue.observed.stalled || request.wait == ToolWaitPolicy::UntilExit {
         dialogue.close_input()?;
     }
     let noise = format!(

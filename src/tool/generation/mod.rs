@@ -13,7 +13,7 @@ use std::fs;
 use anyhow::Result;
 use runtool_protocol::Benchmark;
 
-pub use dialogue::{DialogueObservations, GenerationOutcome, GenerationRequest, TraceLine, WaitPolicy};
+pub use dialogue::{DialogueObservations, GenerationOutcome, GenerationRequest, ToolWaitPolicy, TraceLine};
 pub use output::{FileList, OutputChecksums, ToolOutputPaths};
 pub use record::Generation;
 pub use shape::TreeShape;
@@ -39,7 +39,7 @@ pub fn generate(
     let (limits, started) = (host.limits(), Some(now()));
     let mut tool_sandbox = ToolSandbox::open(host, tool, subject, request.run)?;
     let ToolSandbox { process, benchmark, environment, .. } = &mut tool_sandbox;
-    if request.wait == WaitPolicy::UntilExit {
+    if request.wait == ToolWaitPolicy::UntilExit {
         process.name_leftovers();
     }
     process.launch(vec!["./runtool".into()], environment.clone(), StreamWiring::Standard)?;

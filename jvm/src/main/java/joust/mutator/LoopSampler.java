@@ -133,7 +133,7 @@ final class LoopSampler {
         LabelNode onward = new LabelNode();
         InsnList code = new InsnList();
         code.add(new FieldInsnNode(Opcodes.GETSTATIC, HOOKS, "sampling", "Z"));
-        // A switch, not a jump, for the reason given at MutantSchema.insertSwitch.
+        // A switch, not a jump, for the reason given at SchemaBuilder.insertSwitch.
         code.add(new LookupSwitchInsnNode(onward, new int[] {1}, new LabelNode[] {asked}));
         code.add(asked);
         code.add(new VarInsnNode(Opcodes.ALOAD, detectorSlot));

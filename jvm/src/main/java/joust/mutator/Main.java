@@ -23,7 +23,7 @@ import org.pitest.mutationtest.engine.MutationDetails;
  * class under test, and then the internal names of that class and of all that may be nested in it.
  *
  * <p>It writes {@code mutants.json}, {@code mutants.zip} with PIT's class file for each mutant, {@code coverage/} with
- * JaCoCo's instrumented classes, and {@code schema/} with each {@link MutantSchema}.
+ * JaCoCo's instrumented classes, and {@code schema/} with each mutant schema.
  */
 public final class Main {
     private Main() {}
@@ -67,8 +67,8 @@ public final class Main {
             zip.setLevel(1);
             for (String type : types) {
                 byte[] original = pit.original(type);
-                MutantSchema schema = new MutantSchema(original, sites);
-                List<MutantSchema.SchemaMutant> schemaMutants = new ArrayList<>();
+                SchemaBuilder schema = new SchemaBuilder(original, sites);
+                List<SchemaBuilder.SchemaMutant> schemaMutants = new ArrayList<>();
                 List<Boolean> reporting = new ArrayList<>();
                 List<MutationDetails> own = mutants.stream()
                         .filter(mutant -> mutant.getClassName().asInternalName().equals(type))
@@ -76,8 +76,8 @@ public final class Main {
                 for (MutationDetails mutant : own) {
                     int number = listed.size() + schemaMutants.size();
                     byte[] mutated = pit.mutated(mutant);
-                    MutantClassFile file = new MutantClassFile(mutated, MutantSchema.key(mutant));
-                    MutantSchema.SchemaMutant schemaMutant = schema.add(number, mutant, file.code);
+                    MutantClassFile file = new MutantClassFile(mutated, SchemaBuilder.key(mutant));
+                    SchemaBuilder.SchemaMutant schemaMutant = schema.add(number, mutant, file.code);
                     byte[] withReport = file.writeWithReports(schemaMutant.patch, ownSite);
                     zip.putNextEntry(new ZipEntry(number + ".class"));
                     zip.write(withReport == null ? mutated : withReport);
@@ -107,7 +107,7 @@ public final class Main {
     }
 
     private static Map<String, Object> describe(
-            MutationDetails mutant, MutantSchema.SchemaMutant schemaMutant, boolean reportsUse) {
+            MutationDetails mutant, SchemaBuilder.SchemaMutant schemaMutant, boolean reportsUse) {
         return Json.object(
                 "class", mutant.getClassName().asJavaName(),
                 "method", mutant.getMethod(),

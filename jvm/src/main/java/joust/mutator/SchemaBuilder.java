@@ -30,7 +30,7 @@ import org.pitest.mutationtest.engine.MutationDetails;
  * Builds a mutant schema: one class that holds all of its mutants, and JaCoCo's probes. Each mutated instruction is
  * replaced by a switch on the number of the active mutant. The class gains no field and no method.
  */
-final class MutantSchema {
+final class SchemaBuilder {
     /** What the schema knows about one mutant. */
     static final class SchemaMutant {
         /** The sites that report reaching it. */
@@ -76,7 +76,7 @@ final class MutantSchema {
     /** The methods that would exceed the JVM's size limit with their switches. */
     private final Set<String> tooLarge = new HashSet<>();
 
-    MutantSchema(byte[] original, ProbeSites sites) {
+    SchemaBuilder(byte[] original, ProbeSites sites) {
         this.original = original;
         this.sites = sites;
         // PIT's indexes count labels, lines and expanded frames.
@@ -123,7 +123,7 @@ final class MutantSchema {
             schemaMutant.sites.add(target.site);
             schemaMutant.infectionSites.add(infectionSite);
             schemaMutant.guardsCache |= code.subList(Math.max(0, position - 2), position).stream()
-                    .anyMatch(MutantSchema::readsCache);
+                    .anyMatch(SchemaBuilder::readsCache);
         });
         return schemaMutant;
     }

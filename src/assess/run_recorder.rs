@@ -21,7 +21,7 @@ struct SuitePosition {
     last_is_running: bool,
 }
 
-pub struct SuiteRunBuilder {
+pub struct SuiteRunRecorder {
     pub run: SuiteRun,
     /// The tests of each class.
     classes: Rc<[Range<usize>]>,
@@ -29,7 +29,7 @@ pub struct SuiteRunBuilder {
     position: SuitePosition,
 }
 
-impl SuiteRunBuilder {
+impl SuiteRunRecorder {
     pub fn new(tests: &[Test]) -> Self {
         let mut classes: Vec<Range<usize>> = Vec::new();
         for class in tests_by_class(tests) {
@@ -145,25 +145,25 @@ mod tests {
     use super::*;
 
     /// In the second class, whose tests are 1 and 2.
-    fn builder() -> SuiteRunBuilder {
+    fn recorder() -> SuiteRunRecorder {
         let tests = [("A", "a"), ("B", "a"), ("B", "b")]
             .map(|(class, method)| Test { class: class.into(), method: method.into() });
-        let mut builder = SuiteRunBuilder::new(&tests);
-        builder.start_class(1);
-        builder
+        let mut recorder = SuiteRunRecorder::new(&tests);
+        recorder.start_class(1);
+        recorder
     }
 
     /// The tests that are blamed if the process ends after these have started.
     fn blamed(started: &[usize], last_has_finished: bool) -> Range<usize> {
-        let mut builder = builder();
+        let mut recorder = recorder();
         for &test in started {
-            builder.start_test(test).unwrap();
+            recorder.start_test(test).unwrap();
         }
         if last_has_finished {
-            builder.finish_test();
+            recorder.finish_test();
         }
-        builder.cut_short(FailureKind::EndedProcess, String::new());
-        builder.run.cut_short_by().unwrap().tests.clone()
+        recorder.cut_short(FailureKind::EndedProcess, String::new());
+        recorder.run.cut_short_by().unwrap().tests.clone()
     }
 
     #[test]
@@ -174,30 +174,30 @@ mod tests {
 
     #[test]
     fn rows_that_fail_alike_are_one_failure() {
-        let mut builder = builder();
+        let mut recorder = recorder();
         for (test, met_missing) in [(Some(1), false), (Some(1), false), (Some(1), true), (None, true)] {
-            builder.fail(test, String::new(), met_missing, met_missing).unwrap();
+            recorder.fail(test, String::new(), met_missing, met_missing).unwrap();
         }
         let failures: Vec<_> =
-            builder.run.failures.iter().map(|it| (it.tests.clone(), it.met_missing, it.exhausted)).collect();
+            recorder.run.failures.iter().map(|it| (it.tests.clone(), it.met_missing, it.exhausted)).collect();
         assert_eq!(failures, [(1..2, false, false), (1..2, true, true), (1..3, true, true)]);
     }
 
     #[test]
     fn a_copy_goes_on_from_its_originals_place_and_time() {
-        let mut original = builder();
+        let mut original = recorder();
         original.start_test(1).unwrap();
         original.spend(Duration::from_secs(3));
         original.fail(Some(1), String::new(), false, false).unwrap();
         let copy = original.for_copy();
         assert_eq!((copy.running_test(), copy.run.starts, copy.run.time.as_secs()), (Some(1), 1, 3));
         assert!(copy.has_started_a_class() && copy.run.failures.is_empty());
-        assert!(!SuiteRunBuilder::new(&[]).has_started_a_class());
+        assert!(!SuiteRunRecorder::new(&[]).has_started_a_class());
     }
 
     #[test]
     fn a_test_outside_the_suite_is_the_runners_error() {
-        assert!(builder().start_test(3).is_err() && builder().leave_out(3).is_err());
-        assert!(builder().fail(Some(3), String::new(), false, false).is_err());
+        assert!(recorder().start_test(3).is_err() && recorder().leave_out(3).is_err());
+        assert!(recorder().fail(Some(3), String::new(), false, false).is_err());
     }
 }

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Compares the schema with the original class and with PIT's own class files, on a grid of inputs. */
-class MutantSchemaTest {
+class SchemaBuilderTest {
     /** Every public method takes two ints. No mutant can make a loop endless. */
     private static final String MEMBERS = """
             public static StringBuilder log = new StringBuilder();
