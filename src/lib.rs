@@ -13,6 +13,8 @@ mod results;
 
 mod tool;
 
+mod model;
+
 mod java;
 
 mod assess;

@@ -3,11 +3,14 @@
 "use strict";
 
 /** @typedef {{rows: string[][], total: number}} List */
-/** @typedef {{broken: List, flaky: List, uncompilable: List, revealing: List, lines: number[], mutants: string}} Found */
+/**
+ * @typedef {{broken: List, flaky: List, uncompilable: List, salvage: List, revealing: List, lines: number[],
+ *     mutants: string}} Found
+ */
 /** @typedef {{name: string, source: ?string, lines: [number, number][], mutants: [number, string][]}} Class */
 /**
- * @typedef {{folder: string, outcome: string, problems: string[], log: string, arithmetic?: string[][],
- *     class?: string, found?: Found}} Detail
+ * @typedef {{folder: string, outcome: string, problems: string[], log: string, conversation: ?string,
+ *     arithmetic?: string[][], class?: string, found?: Found}} Detail
  */
 
 /** @param {string} id */
@@ -148,7 +151,7 @@ function listing(title, header, { rows, total }) {
 }
 
 /** @param {Detail} detail */
-function detailParts({ folder, outcome, problems, log, arithmetic, class: key, found }) {
+function detailParts({ folder, outcome, problems, log, conversation, arithmetic, class: key, found }) {
   /** @type {HTMLElement[]} */
   const parts = [note(`Outcome of generation: ${outcome}. Stored in ${folder}.`)];
   if (problems.length) {
@@ -158,6 +161,7 @@ function detailParts({ folder, outcome, problems, log, arithmetic, class: key, f
     parts.push(
       make("h3", {}, "Arithmetic"),
       scrolling(makeTable(["step", "working", "points", "so far"], arithmetic)),
+      ...listing("Steps of salvage", ["file", "step", "why"], found.salvage),
       ...listing("Files that do not compile", ["file", "errors"], found.uncompilable),
       ...listing("Broken tests", ["test", "why", "message"], found.broken),
       ...listing("Tests found flaky after the five runs", ["test", "why", "message"], found.flaky),
@@ -165,6 +169,10 @@ function detailParts({ folder, outcome, problems, log, arithmetic, class: key, f
     );
   }
   parts.push(make("h3", {}, "The tool's log"), log ? make("pre", { tabIndex: 0 }, log) : note("It is empty."));
+  if (conversation !== null) {
+    const text = conversation ? make("pre", { tabIndex: 0 }, conversation) : note("It sent no request.");
+    parts.push(make("h3", {}, "Its conversation with the model"), text);
+  }
   if (key && found) {
     const type = data.classes[key];
     const legend = "Each line with code shows whether it ran, or how many of its branches. Under it are its living mutants.";

@@ -11,8 +11,10 @@ mod phases;
 mod run;
 mod run_recorder;
 mod runner;
+mod salvage;
 mod stability;
 mod stable_suite;
+mod summary;
 #[cfg(test)]
 mod tests;
 mod versions;
@@ -26,11 +28,13 @@ pub use mutation::{
 };
 pub use outcome::{
     Assessment, Details, Engine, FailureKind, FlakyReason, JudgedBy, LineCoverage, Mutant, MutantStatus, RevealingTest,
-    Summary, Test, UncompilableFile,
+    Test, UncompilableFile,
 };
 pub use phases::{AssessedSuite, AssessmentTooLong, CompiledSuite, Coverage, Language, assess};
 pub use run::{RunWatch, SuiteRun, TestFailure, TestTimes, tests_by_class, tests_without};
 pub use run_recorder::SuiteRunRecorder;
 pub use runner::{CodeVersion, ReachedMutants, SuiteRunner};
+pub use salvage::{Salvage, SalvageAction, SalvageCounts, SalvageStep, SalvageSummary};
 pub use stable_suite::StableSuite;
+pub use summary::Summary;
 pub use versions::{MEASURING_RULES, RuleTopic, corrected_since};

@@ -5,6 +5,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::salvage::Salvage;
+use super::summary::{CoverageCounts, MutantCounts, Summary, TestCounts};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Engine {
@@ -53,6 +56,9 @@ pub struct Details {
     /// Those that fail there for a missing class or member, and so reveal nothing.
     pub unlinked: Vec<RevealingTest>,
     pub phases: Vec<PhaseTime>,
+    /// Only if salvage was asked for. All else is then of the salvaged suite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub salvage: Option<Salvage>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -210,56 +216,7 @@ pub struct PhaseTime {
     pub cpu_ms: u64,
 }
 
-/// The counts that follow from the [`Details`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Summary {
-    pub tests: TestCounts,
-    pub lines: CoverageCounts,
-    pub branches: CoverageCounts,
-    pub mutants: MutantCounts,
-    pub fault_found: Option<bool>,
-    pub revealing_tests: u64,
-    /// One run of the stable suite.
-    pub execution_ms: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TestCounts {
-    pub classes: u64,
-    pub uncompilable_classes: u64,
-    pub total: u64,
-    pub broken: u64,
-    /// Stable, but found flaky later. They cost no points, and their failures earn none.
-    #[serde(default)]
-    pub flaky: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct CoverageCounts {
-    pub total: u64,
-    pub covered: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MutantCounts {
-    pub total: u64,
-    pub covered: u64,
-    /// Those that timed out included.
-    pub killed: u64,
-    pub timed_out: u64,
-}
-
 impl Summary {
-    /// The main counts, for a message.
-    pub fn one_line(&self) -> String {
-        let Self { tests, lines, mutants, .. } = self;
-        let fault = if self.fault_found == Some(true) { ", fault found" } else { "" };
-        format!(
-            "{} tests, {}/{} lines, {}/{} mutants{fault}",
-            tests.total, lines.covered, lines.total, mutants.killed, mutants.total
-        )
-    }
-
     pub fn of(details: &Details, classes: u64, tests: u64, execution_ms: u64) -> Self {
         let Details { uncompilable, broken, flaky, lines, mutants, revealing, .. } = details;
         let with = |statuses: &[MutantStatus]| {

@@ -9,11 +9,12 @@ use tracing::warn;
 use super::blame::FlakyTests;
 use super::fault::search_fault;
 use super::mutation::{FastEngine, MutantVerdicts};
-use super::outcome::{Assessment, Details, Engine, LineCoverage, PhaseTime, Summary, Test, UncompilableFile};
+use super::outcome::{Assessment, Details, Engine, LineCoverage, PhaseTime, Test, UncompilableFile};
 use super::run::TestTimes;
 use super::runner::SuiteRunner;
 use super::stability::find_stable_suite;
 use super::stable_suite::StableSuite;
+use super::summary::Summary;
 use crate::util::units::{Seconds, millis};
 use crate::util::{interrupt, progress};
 
@@ -133,6 +134,7 @@ fn run_phases<L: Language>(mut language: L, mutation: Option<Engine>) -> Result<
         revealing,
         unlinked: unlinked.unwrap_or_default(),
         phases: clock.phases.into(),
+        salvage: None,
     };
     let summary = Summary::of(&details, compiled.classes, compiled.total, millis(stable.time));
     let assessment = Assessment { summary, details };

@@ -1,24 +1,28 @@
 //! `joust check`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
 use include_dir::{Dir, include_dir};
 use runtool_protocol::Harness;
-use subjects::{JdkChoice, Name};
+use subjects::JdkChoice;
 
 use super::console;
 use super::shared_args::{LimitsArgs, SandboxArgs};
+use super::tool_args::ToolArgs;
 use super::views;
+use crate::java::maven;
 use crate::java::subject::{self, PreparedSubject, SubjectFinder};
+use crate::model;
+use crate::results::store::layout;
 use crate::results::tables::scores;
 use crate::round;
 use crate::sandbox::{EndCause, StreamWiring, cores};
 use crate::tasks::check::{CheckReport, SECOND_CLASS, ToolCheck};
 use crate::tasks::checklist::failures;
 use crate::tool::generation::{ToolSandbox, TraceLine};
-use crate::tool::{CommandLine, MountPoint, ToolDescription, ToolKind, checks};
+use crate::tool::{checks, keys};
 use crate::util::exit::{CheckFailed, refuse};
 use crate::util::units::Seconds;
 use crate::util::{files, text};
@@ -48,6 +52,9 @@ pub struct CheckArgs {
     /// Open a shell in the tool's sandbox, and check nothing
     #[arg(long, conflicts_with_all = ["trace", "json", "out"])]
     shell: bool,
+    /// Salvage its tests before they are measured, as a round with `salvage: true` does
+    #[arg(long)]
+    salvage: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -60,56 +67,6 @@ pub struct CheckArgs {
     sandbox: SandboxArgs,
     #[command(flatten, next_help_heading = "As on a tool's entry in a round file")]
     tool: ToolArgs,
-}
-
-#[derive(Args)]
-struct ToolArgs {
-    /// Names its home, /home/NAME [default: the folder's name]
-    #[arg(long)]
-    name: Option<Name>,
-    /// Run this in place of `runtool`, with {class}, {classpath}, {sources}, {budget}, {seed} and {out} filled in
-    #[arg(long, value_name = "LINE")]
-    command: Option<CommandLine>,
-    /// Jars and folders that its tests need, separated by colons
-    #[arg(long, value_name = "PATHS", value_delimiter = ':')]
-    classpath: Vec<PathBuf>,
-    /// Show a file or folder of this machine, read-only. One path stands for both
-    #[arg(long, value_name = "INSIDE=HERE", value_parser = mount)]
-    mount: Vec<(MountPoint, PathBuf)>,
-    /// The tool's own JDK, if not the tests'
-    #[arg(long, value_name = "JDK")]
-    tool_jdk: Option<JdkChoice>,
-    /// Show that JDK at this path too
-    #[arg(long, value_name = "PATH")]
-    jdk_at: Vec<MountPoint>,
-    /// Set an environment variable
-    #[arg(long, value_name = "NAME=VALUE", value_parser = variable)]
-    env: Vec<(String, String)>,
-}
-
-fn mount(text: &str) -> Result<(MountPoint, PathBuf), String> {
-    let (inside, here) = text.split_once('=').unwrap_or((text, text));
-    Ok((inside.parse()?, here.into()))
-}
-
-fn variable(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("write it as NAME=VALUE")
-}
-
-impl ToolArgs {
-    fn describe(self, folder: &Path) -> Result<ToolDescription> {
-        let own = folder.file_name().and_then(|name| name.to_str()?.parse().ok());
-        let name = self.name.or(own).map_or_else(|| "tool".parse(), Ok).map_err(anyhow::Error::msg)?;
-        Ok(ToolDescription {
-            folder: Some(folder.to_owned()),
-            classpath: self.classpath,
-            env: self.env.into_iter().collect(),
-            jdk: self.tool_jdk,
-            jdk_at: self.jdk_at,
-            mounts: self.mount.into_iter().collect(),
-            ..ToolDescription::new(name, self.command.map_or(ToolKind::Wrapper, ToolKind::Command))
-        })
-    }
 }
 
 impl CheckArgs {
@@ -130,6 +87,11 @@ impl CheckArgs {
         {
             refuse!("{problem}");
         }
+        keys::warn_of_keys(&description);
+        let key = match description.model.as_ref().map(model::probe).transpose() {
+            Ok(key) => key.unwrap_or_default(),
+            Err(error) => return print(CheckReport::without_service(&error), self.json, false),
+        };
         let limits = self.limits.read()?;
         let lanes = cores::lanes(&limits, Some(1))?;
         let host = self.sandbox.open(limits)?;
@@ -138,11 +100,17 @@ impl CheckArgs {
         let name = self.subject.clone().unwrap_or(bundled.path().join("subject.yaml").display().to_string());
         let subject = subject::prepare_for_scoring(&host, &SubjectFinder::default().one(&name)?, self.jdk.as_ref())?;
         let tool = description.freeze(&host)?;
+        maven::check_libraries(
+            &host.cache,
+            &description.libraries,
+            subject.frozen.id.as_str(),
+            subject.frozen.jdk.release,
+        )?;
+        for variable in tool.model.iter().flat_map(|model| &model.service.key_env) {
+            keys::refuse_key(&host.cache, &tool, variable)?;
+        }
         round::announce_jdk_homes(&host, &tool)?;
         lanes[0].enter()?;
-        if self.shell {
-            return shell(ToolSandbox::open(&host, &tool, &subject, 1)?, &subject, self.budget);
-        }
         let second_class = if self.subject.is_some() { &subject.frozen.class } else { SECOND_CLASS };
         let trial = ToolCheck {
             host: &host,
@@ -151,7 +119,15 @@ impl CheckArgs {
             subject: &subject,
             second_class,
             budget: self.budget.0,
+            key,
+            salvage: self.salvage,
         };
+        if self.shell {
+            let mut sandbox = ToolSandbox::open(&host, &tool, &subject, 1)?;
+            let exchanges = layout::tool_output(scratch.path()).exchanges;
+            let _gateway = trial.connection().map(|model| sandbox.connect(&host, model, &exchanges)).transpose()?;
+            return shell(sandbox, &subject, self.budget);
+        }
         let checked = trial.run(scratch.path())?;
         self.out.iter().try_for_each(|out| files::copy_tree(scratch.path(), out))?;
         print(checked, self.json, self.trace)

@@ -1,5 +1,7 @@
 //! `joust doctor`.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
@@ -7,12 +9,16 @@ use serde_json::json;
 use super::console;
 use super::shared_args::LimitsArgs;
 use super::views;
+use crate::round::Round;
 use crate::tasks::checklist::failures;
 use crate::tasks::doctor;
 use crate::util::exit::CheckFailed;
 
 #[derive(Args)]
 pub struct DoctorArgs {
+    /// A round file. Its limits apply, and its models and libraries are tried too
+    #[arg(conflicts_with = "limits")]
+    round: Option<PathBuf>,
     #[command(flatten)]
     limits: LimitsArgs,
     /// Print JSON
@@ -22,7 +28,10 @@ pub struct DoctorArgs {
 
 impl DoctorArgs {
     pub fn execute(self) -> Result<()> {
-        let checks = doctor::examine(&self.limits.read()?);
+        let checks = match &self.round {
+            Some(file) => doctor::examine_for(&Round::read(file)?),
+            None => doctor::examine(&self.limits.read()?),
+        };
         let failures = failures(&checks);
         if self.json {
             console::json(&json!({"passed": failures == 0, "checks": checks}))?;

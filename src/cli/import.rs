@@ -68,7 +68,8 @@ impl ImportArgs {
         let jdk = self.libraries.jdk(self.jdk.clone());
         let freeze = |subject: &Subject| {
             console::note(&format!("checking subject {}", subject.id));
-            Ok(subject::prepare_for_scoring(&host, subject, jdk.as_ref())?.frozen)
+            let frozen = subject::prepare_for_scoring(&host, subject, jdk.as_ref())?.frozen;
+            self.libraries.check_against(&host, &frozen).map(|()| frozen)
         };
         let subjects = subjects.map(|all| all.iter().map(freeze).collect::<Result<_>>()).transpose()?;
         let next = if subjects.is_some() { "assess" } else { "score" };

@@ -23,6 +23,9 @@ use crate::util::exit::refuse;
 pub struct MeasureArgs {
     #[command(flatten)]
     suite: SuiteArgs,
+    /// Strip Markdown fences, name files after their classes and drop the methods that do not compile; then compare
+    #[arg(long)]
+    salvage: bool,
     /// Print JSON, with every test, line and mutant
     #[arg(long)]
     json: bool,
@@ -65,6 +68,7 @@ impl SuiteArgs {
         let host = self.sandbox.open(limits)?;
         let libraries = self.libraries.entries(&host)?;
         let subject = subject::prepare_for_scoring(&host, &subject, self.libraries.jdk(self.jdk.clone()).as_ref())?;
+        self.libraries.check_against(&host, &subject.frozen)?;
         let suite = LocalSuite::copy(&host, &self.tests, self.workdir.as_deref(), &libraries)?;
         lanes[0].enter()?;
         work(&host, &subject, &suite.submission())
@@ -86,8 +90,9 @@ impl MeasureArgs {
     pub fn execute(self) -> Result<()> {
         self.suite.with(|host, subject, submission| {
             let (compiler, engine) = (CompilerJvm::new(host)?, self.suite.engine.engine());
-            let assessment =
-                with_status_line(|| java::assess_suite(&compiler, subject, submission, Some(engine)))?.assessment;
+            let assessment = with_status_line(|| {
+                java::assess_submission(&compiler, subject, submission, Some(engine), self.salvage)
+            })?;
             if self.json {
                 console::json(&self.document(host, subject, &assessment)?)
             } else {
@@ -103,6 +108,9 @@ impl MeasureArgs {
         document["measuring_rules"] = json!(MEASURING_RULES);
         document["isolation"] = json!(host.isolation());
         document["jdk"] = json!(subject.frozen.jdk.version);
+        if let Some(salvage) = &assessment.details.salvage {
+            document["salvage"] = json!(salvage.summary());
+        }
         document["details"] = json!(assessment.details);
         for (index, in_schema) in subject.mutants.list.iter().enumerate() {
             document["details"]["mutants"][index]["mutant"] = json!(in_schema.mutant);

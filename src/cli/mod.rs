@@ -21,6 +21,7 @@ mod shared_args;
 mod status;
 mod studies;
 mod subjects;
+mod tool_args;
 mod verify;
 mod views;
 

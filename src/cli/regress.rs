@@ -8,7 +8,7 @@ use clap::Args;
 use subjects::JdkChoice;
 
 use super::console;
-use super::shared_args::MachineArgs;
+use super::shared_args::{MachineArgs, existing_classpath};
 use super::views::regression;
 use crate::sandbox::Limits;
 use crate::tasks::regress::{RegressOptions, RegressionReport, regress};
@@ -61,11 +61,9 @@ impl RegressArgs {
     pub fn execute(self) -> Result<()> {
         let tools =
             BTreeSet::from_iter(&self.tools).into_iter().map(|tool| describe_tool(tool)).collect::<Result<_>>()?;
-        if let Some(path) = self.classpath.iter().find(|path| !path.exists()) {
-            refuse!("--classpath: there is no {}; check its name", path.display());
-        }
+        let classpath = existing_classpath(&self.classpath)?;
         let (host, lanes) = self.machine.open(&Limits::default())?;
-        let Self { old, new, classpath, classes, users, budget, runs, jdk, out, update, json, .. } = self;
+        let Self { old, new, classes, users, budget, runs, jdk, out, update, json, .. } = self;
         let options = RegressOptions {
             old,
             new,

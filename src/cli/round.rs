@@ -1,18 +1,21 @@
 //! `joust run`, `joust generate` and `joust assess`.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use tracing::warn;
 
 use super::cluster::SlurmArgs;
 use super::shared_args::{EngineArgs, MachineArgs};
-use super::{console, score};
+use super::{console, score, views};
 use crate::assess::MEASURING_RULES;
+use crate::model::ToolModel;
 use crate::results::analysis::Analysis;
-use crate::results::store::{PlannedTrial, Record, Shard, Store, WriterRole};
+use crate::results::store::{PlannedTrial, Record, Shard, Store, TrialState, WriterRole};
 use crate::round::slurm::SlurmExecutor;
-use crate::round::{self, Execution, Executor, LocalExecutor, Phases, PreparedRound, Round};
+use crate::round::{self, Execution, Executor, LocalExecutor, ModelAccess, Phases, PreparedRound, Round};
 use crate::sandbox::cores::Lane;
 use crate::sandbox::{Host, Limits};
 use crate::util::exit::Exit;
@@ -50,8 +53,29 @@ impl ExecutorArgs {
         if let Some(shard) = self.shard { shard.of(all) } else { all }
     }
 
+    /// Finds a wrong key, name or address. A cluster's nodes may reach a service that this machine cannot.
+    fn probe<'a>(&self, access: &ModelAccess, models: impl Iterator<Item = &'a ToolModel>) -> Result<()> {
+        let distinct: BTreeMap<_, _> = models.map(|model| (&model.name, model)).collect();
+        for model in distinct.into_values() {
+            match access.probe(model) {
+                Err(error) if self.cluster.slurm && Exit::of(&error) != Exit::BadInput => {
+                    warn!(once = true, "{error:#}; each of Slurm's nodes will try for itself");
+                }
+                outcome => outcome?,
+            }
+        }
+        Ok(())
+    }
+
     /// Does the work. With `json` given, it then prints the leaderboard.
-    fn execute(&self, round: PreparedRound, lanes: &[Lane], phases: Phases, json: Option<bool>) -> Result<()> {
+    fn execute(
+        &self,
+        round: PreparedRound,
+        lanes: &[Lane],
+        models: &ModelAccess,
+        phases: Phases,
+        json: Option<bool>,
+    ) -> Result<()> {
         let store = round.store;
         if !store.transcript().exists() {
             store.rewrite_transcript()?;
@@ -60,9 +84,9 @@ impl ExecutorArgs {
             warn_before_mixing_rules(store);
         }
         let executor: &dyn Executor = if self.cluster.slurm {
-            &SlurmExecutor { round, options: self.cluster.options() }
+            &SlurmExecutor { round, options: self.cluster.options(), replayed: models.replayed_folder() }
         } else {
-            &LocalExecutor { round, lanes }
+            &LocalExecutor { round, lanes, models }
         };
         let outcome = executor.execute(&self.trials(store), phases);
         let folder = store.root.display();
@@ -132,6 +156,9 @@ pub struct GenerateArgs {
     /// If a tool, a subject or a setting has changed or gone, set its trials aside and go on
     #[arg(long)]
     update: bool,
+    /// Answer the tools' requests from this earlier results folder. No service is called, and no key is needed
+    #[arg(long, value_name = "DIR")]
+    replay_models: Option<PathBuf>,
     #[command(flatten)]
     executor: ExecutorArgs,
 }
@@ -142,44 +169,36 @@ impl GenerateArgs {
     }
 
     fn run(self, assessing: Option<AssessingArgs>) -> Result<()> {
-        let round = Round::read(&self.round)?;
+        let mut round = Round::read(&self.round)?;
         round.check_secrets(self.out.as_deref())?;
-        self.out.as_deref().map(Store::inspect).transpose()?;
+        let stored = self.out.as_deref().map(Store::inspect).transpose()?.flatten();
+        stored.iter().for_each(|plan| round.go_on_from(plan));
+        let models = ModelAccess::new(self.out.as_deref().unwrap_or(Path::new("")), self.replay_models.as_deref())?;
+        models.check_replay(&round)?;
         let Some(out) = self.out.filter(|_| !self.dry_run) else {
-            return console::result(&estimate(&round, self.executor.machine.lanes(&round.limits)?.len()));
+            return console::result(&views::estimate(&round, self.executor.machine.lanes(&round.limits)?.len()));
         };
         let (host, lanes) = self.executor.open(&round.limits)?;
+        // A round that only has suites left to assess needs no service, so a known model is probed later, if at all.
+        let known: Vec<&ToolModel> = stored.iter().flat_map(|plan| &plan.tools).flat_map(|tool| &tool.model).collect();
+        self.executor.probe(&models, round.models().filter(|model| !known.contains(model)))?;
         let (plan, subjects) = round::prepare_round(&host, &round)?;
         for subject in subjects.iter().map(|it| &it.frozen).filter(|it| it.sources.is_none()) {
             console::warn(&format!("subject {} has no sources, so tools get an empty source folder", subject.id));
         }
         let store = Store::create(&out, plan, self.executor.role(), self.update, |input| host.cache.path(input))?;
+        let mut trials = self.executor.trials(&store);
+        trials.retain(|trial| trial.tool.model.is_some() && store.state(trial) == TrialState::Waiting);
+        self.executor.probe(&models, trials.iter().flat_map(|trial| &trial.tool.model))?;
         let phases = Phases::new(true, assessing.as_ref().map(|assessing| assessing.engine.engine()));
         self.executor.execute(
             PreparedRound { host: &host, store: &store, subjects: &subjects },
             &lanes,
+            &models,
             phases,
             assessing.map(|assessing| assessing.json),
         )
     }
-}
-
-/// The least and the most that a suite takes in the benchmark of `docs/speed.md`.
-const ASSESSMENT_SECONDS: [u64; 2] = [2, 27];
-
-fn estimate(round: &Round, lanes: usize) -> String {
-    let (tools, subjects, budgets, trials) =
-        (round.tools.len(), round.subjects.len(), round.budgets.len(), round.trial_count());
-    let hours = (trials / budgets as u64 * round.budgets.iter().sum::<u64>()) as f64 / 3600.0;
-    let here = hours / (lanes as u64).min(trials) as f64;
-    let [least, most] = ASSESSMENT_SECONDS.map(|seconds| (trials * seconds) as f64 / 3600.0);
-    format!(
-        "{trials} trials: {tools} tool(s) x {subjects} subject(s) x {budgets} budget(s) x {} run(s)\n\
-         {hours:.2} hours of budget: {here:.2} hours here, with {lanes} at once, or twice that if every tool overruns\n\
-         {least:.2} to {most:.2} hours of assessment on one core, at the {} to {} s that real suites take\n\
-         The tools' preparation comes on top.",
-        round.runs, ASSESSMENT_SECONDS[0], ASSESSMENT_SECONDS[1]
-    )
 }
 
 #[derive(Args)]
@@ -216,6 +235,7 @@ impl AssessArgs {
         self.executor.execute(
             PreparedRound { host: &host, store: &store, subjects: &subjects },
             &lanes,
+            &ModelAccess::new(&self.results, None)?,
             phases,
             Some(self.assessing.json),
         )

@@ -67,6 +67,10 @@ pub fn level(text: &str) -> Result<f64, &'static str> {
 
 impl ScoringArgs {
     pub fn analyse(self) -> Result<Analysis> {
+        self.analyse_suites(false)
+    }
+
+    fn analyse_suites(self, before_salvage: bool) -> Result<Analysis> {
         let find = |name: Option<String>| name.map(|name| round::find_rules(&name, Path::new(""))).transpose();
         let mut settings = Settings::default();
         (settings.alpha, settings.seed, settings.resamples) = (self.alpha, self.seed, self.resamples);
@@ -80,6 +84,7 @@ impl ScoringArgs {
                 MissingChoice::Drop => Missing::Drop,
             },
             settings,
+            before_salvage,
         };
         Analysis::new(TrialPool::read(&self.sources, &self.tool)?, &options)
     }
@@ -93,13 +98,16 @@ pub struct ScoreArgs {
     /// Print one trial's arithmetic. Choose it with --tools, --subjects, --budgets and --runs
     #[arg(long)]
     explain: bool,
+    /// Score the suites as the tools left them, in a round with `salvage: true`
+    #[arg(long)]
+    before_salvage: bool,
     #[command(flatten)]
     scoring: ScoringArgs,
 }
 
 impl ScoreArgs {
     pub fn execute(self) -> Result<()> {
-        let analysis = self.scoring.analyse()?;
+        let analysis = self.scoring.analyse_suites(self.before_salvage)?;
         if self.explain { explain(&analysis, self.json) } else { print(&analysis, self.json, true) }
     }
 }

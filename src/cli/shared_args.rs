@@ -5,17 +5,19 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use subjects::JdkChoice;
 use subjects::yaml::Document;
+use subjects::{Coordinates, JdkChoice};
 
 use super::console;
 use crate::assess::Engine;
+use crate::java::subject::FrozenSubject;
+use crate::java::{expand_classpath, maven};
 use crate::results::analysis::Selection;
 use crate::round::EVOSUITE_JDK;
 use crate::sandbox::cores::{self, Lane};
 use crate::sandbox::{Host, Isolation, Limits};
 use crate::tool::evosuite_runtime;
-use crate::util::exit::refuse;
+use crate::util::exit::{BadInput, refuse};
 use crate::util::units::Seconds;
 
 #[derive(Args)]
@@ -62,9 +64,12 @@ impl LimitsArgs {
 
 #[derive(Args)]
 pub struct TestLibraryArgs {
-    /// Jars and folders that the tests need, separated by colons
+    /// Jars and folders that the tests need, separated by colons. `lib/*` stands for the jars in lib
     #[arg(long, value_name = "PATHS", value_delimiter = ':')]
     classpath: Vec<PathBuf>,
+    /// A library that the tests need, with what it depends on. Repeatable
+    #[arg(long, value_name = "GROUP:ARTIFACT:VERSION")]
+    library: Vec<Coordinates>,
     /// The tests are EvoSuite 1.0.6's: add its runtime, and use JDK 8
     #[arg(long)]
     evosuite: bool,
@@ -76,12 +81,25 @@ impl TestLibraryArgs {
     }
 
     pub fn entries(&self, host: &Host) -> Result<Vec<PathBuf>> {
-        if let Some(missing) = self.classpath.iter().find(|entry| !entry.exists()) {
-            refuse!("--classpath: {} is not there; name jars or folders that exist", missing.display());
-        }
-        let runtime = self.evosuite.then(|| evosuite_runtime(&host.cache)).transpose()?;
-        Ok(self.classpath.iter().cloned().chain(runtime).collect())
+        let mut entries = existing_classpath(&self.classpath)?;
+        entries.extend(maven::libraries(&host.cache, &self.library)?);
+        entries.extend(self.evosuite.then(|| evosuite_runtime(&host.cache)).transpose()?);
+        Ok(entries)
     }
+
+    /// Refuses a library that is too new for the subject's JDK.
+    pub fn check_against(&self, host: &Host, subject: &FrozenSubject) -> Result<()> {
+        maven::check_libraries(&host.cache, &self.library, subject.id.as_str(), subject.jdk.release)
+    }
+}
+
+/// The value of `--classpath`, with its wildcards filled in.
+pub fn existing_classpath(entries: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let entries = expand_classpath(entries.to_vec()).map_err(|problem| BadInput(format!("--classpath: {problem}")))?;
+    if let Some(missing) = entries.iter().find(|entry| !entry.exists()) {
+        refuse!("--classpath: {} is not there; name jars or folders that exist", missing.display());
+    }
+    Ok(entries)
 }
 
 #[derive(Args)]

@@ -8,6 +8,7 @@ use clap::Args;
 use indicatif::HumanDuration;
 
 use super::console;
+use crate::model::{Amount, Spending};
 use crate::results::store::Store;
 use crate::results::tables::{Cell, Table};
 use crate::round::RoundStatus;
@@ -54,6 +55,7 @@ fn text(status: &RoundStatus) -> String {
             .iter()
             .map(|queue| format!("Slurm has {} task(s) running and {} waiting.", queue.running, queue.waiting)),
     );
+    lines.extend(status.spending.map(|spent| spending(spent, status.max_cost)));
     let mut list = |title: &str, items: Vec<String>| {
         lines.extend((!items.is_empty()).then(|| format!("\n{title}:")));
         lines.extend(items.iter().take(SHOWN).map(|item| format!("  {}", escape_line(item))));
@@ -85,4 +87,18 @@ fn text(status: &RoundStatus) -> String {
         ));
     }
     lines.join("\n")
+}
+
+fn spending(Spending { answers, usage, cost, without_price, estimated }: Spending, cap: Option<Amount>) -> String {
+    let (input, output) = (usage.input_tokens, usage.output_tokens);
+    let parts = [
+        Some(format!(
+            "Over all attempts, the models gave {answers} answer(s), with {input} tokens in and {output} out."
+        )),
+        (without_price < answers).then(|| format!("They cost {}.", Cell::money(cost).text)),
+        cap.map(|cap| format!("The round stops at {}.", cap.0)),
+        (without_price > 0).then(|| format!("{without_price} had no price.")),
+        (estimated > 0).then(|| format!("{estimated} came without usage, and are estimated from their size.")),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

@@ -36,6 +36,8 @@ pub const ASM: JarSet = JarSet(&["asm"]);
 pub const ASM_TREE: JarSet = JarSet(&["asm-tree"]);
 pub const JACOCO: JarSet = JarSet(&["org.jacoco.core", "asm-commons"]);
 pub const PIT: JarSet = JarSet(&["pitest", "pitest-entry", "asm-analysis", "asm-util"]);
+/// For `builtin: llm`.
+pub const GSON: JarSet = JarSet(&["gson"]);
 pub const EVOSUITE: JarSet = JarSet(&["evosuite-master"]);
 pub const EVOSUITE_RUNTIME: JarSet = JarSet(&["evosuite-standalone-runtime"]);
 
@@ -81,7 +83,7 @@ mod tests {
 
     #[test]
     fn the_pom_pins_exactly_the_jars_that_the_sets_name() {
-        let mut named: Vec<_> = [measuring_jars(), pinned_jars(&[EVOSUITE, EVOSUITE_RUNTIME])].concat();
+        let mut named: Vec<_> = [measuring_jars(), pinned_jars(&[EVOSUITE, EVOSUITE_RUNTIME, GSON])].concat();
         named.sort_by_key(|jar| jar.coordinates.split(':').nth(1));
         let pins = read_pins(include_str!("../../jvm/pom.xml"));
         let listed: Vec<&str> = pins.values().map(|pin| pin.coordinates.as_str()).collect();

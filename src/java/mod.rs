@@ -10,11 +10,13 @@ mod modules;
 mod outline;
 pub mod subject;
 mod suite;
+mod wildcards;
 mod wire;
 
 pub use compiler::CompilerJvm;
-pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, measuring_jars, pinned_jars, toolchain};
-pub use modules::JavaModule;
+pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, GSON, JUNIT, measuring_jars, pinned_jars, toolchain};
+pub use modules::{JavaModule, llm_sources};
 pub use outline::{MethodCall, SourceClass, SourceMethod, SourceOutline};
-pub use suite::{AssessedJavaSuite, ClasspathEntry, GoalMatrix, Submission, TestSet, assess_suite};
+pub use suite::{AssessedJavaSuite, ClasspathEntry, GoalMatrix, Submission, TestSet, assess_submission, assess_suite};
+pub use wildcards::expand_classpath;
 pub use wire::compiler::ClassFingerprint;

@@ -1,7 +1,7 @@
 //! joust's Java side. The binary carries its sources, and each JDK compiles what it is to run, once.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs};
@@ -40,6 +40,13 @@ pub fn copier(cache: &Cache) -> Result<PathBuf> {
 /// The source of a small test class.
 pub fn rehearsal() -> &'static str {
     include_str!("../../jvm/src/main/java/joust/runner/Rehearsal.java")
+}
+
+/// The name and the text of each source of `builtin: llm`, which compiles them itself.
+pub fn llm_sources() -> impl Iterator<Item = (&'static OsStr, &'static [u8])> {
+    let files =
+        ["java/joust/llm", "java/joust/salvage"].into_iter().filter_map(|it| SOURCES.get_dir(it)).flat_map(files_under);
+    files.filter_map(|file| Some((file.path().file_name()?, file.contents())))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +91,7 @@ impl JavaModule {
             Self::Jupiter => &["java/joust/jupiter"],
             Self::Worker => &["java/joust/worker", "java/joust/runner", "java/joust/wire", "resources"],
             Self::Witness => &["java/joust/witness"],
-            Self::Compiler => &["java/joust/compiler", "java/org/jacoco", "java/joust/wire"],
+            Self::Compiler => &["java/joust/compiler", "java/joust/salvage", "java/org/jacoco", "java/joust/wire"],
             Self::Mutator => &["java/joust/mutator", "java/joust/wire"],
             Self::Generator => &["java/joust/generator"],
         };

@@ -7,7 +7,8 @@ use scoring::Rules;
 use subjects::yaml::Document;
 use subjects::{JdkChoice, Subject};
 
-use crate::results::store::MAX_TRIALS;
+use crate::model::{Amount, ToolModel};
+use crate::results::store::{MAX_TRIALS, Plan};
 use crate::sandbox::Limits;
 use crate::tool::{Builtin, ToolDescription};
 
@@ -28,6 +29,16 @@ pub struct Round {
     pub subjects: Vec<Subject>,
     /// Whether a subject without mutants is refused.
     pub requires_mutants: bool,
+    pub salvage: bool,
+    pub max_cost: Option<Amount>,
+    pub implied: Implied,
+}
+
+/// What a round of stored suites has left out.
+#[derive(Default)]
+pub struct Implied {
+    pub budgets: bool,
+    pub runs: bool,
 }
 
 impl Round {
@@ -49,6 +60,10 @@ impl Round {
                 format!("that makes {} trials, over the limit of {MAX_TRIALS}; split the round", self.trial_count());
             return Err(document.error("runs", problem).into());
         }
+        if let Some(model) = self.models().find(|model| self.max_cost.is_some() && model.service.price.is_none()) {
+            let problem = format!("model {} has no `price`, so its cost cannot be capped; give it one", model.name);
+            return Err(document.error("max_cost", problem).into());
+        }
         for subject in &self.subjects {
             if let Some(JdkChoice::Release(release)) = subject.jdk.as_ref().or(self.jdk.as_ref()) {
                 self.check_jdk(subject, *release)?;
@@ -59,6 +74,21 @@ impl Round {
 
     pub fn trial_count(&self) -> u64 {
         (self.tools.len() * self.subjects.len() * self.budgets.len()) as u64 * u64::from(self.runs)
+    }
+
+    /// A round that has begun keeps the budgets and runs that it began with, unless its file names others.
+    pub fn go_on_from(&mut self, stored: &Plan) {
+        if self.implied.budgets {
+            self.budgets.clone_from(&stored.budgets);
+        }
+        if self.implied.runs {
+            self.runs = self.runs.max(stored.runs);
+        }
+    }
+
+    /// One for each tool that has a model.
+    pub fn models(&self) -> impl Iterator<Item = &ToolModel> {
+        self.tools.iter().flat_map(|(_, tool)| &tool.model)
     }
 
     /// The first tool of each entry, which has the files of all its variants.

@@ -82,7 +82,7 @@ impl PreparedRound<'_> {
         let scratch = self.host.cache.scratch()?;
         let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch.path())?;
         let submission = generation.submission(&self.host.cache, trial.tool, &output)?;
-        Ok(java::assess_suite(compiler, self.subject(trial)?, &submission, mutation)?.assessment)
+        java::assess_submission(compiler, self.subject(trial)?, &submission, mutation, self.store.plan.salvage)
     }
 }
 

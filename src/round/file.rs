@@ -1,5 +1,6 @@
 //! Reads a round file.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,11 +9,14 @@ use serde::de::value::MapAccessDeserializer;
 use serde::{Deserialize, Deserializer};
 use serde_untagged::UntaggedEnumVisitor;
 use subjects::yaml::Document;
-use subjects::{JdkChoice, Subject};
+use subjects::{JdkChoice, Name, Subject};
+use tracing::warn;
 
-use super::definition::{EVOSUITE_JDK, Round, refuse_repeats};
+use super::definition::{EVOSUITE_JDK, Implied, Round, refuse_repeats};
+use super::stored_suites::StoredSamples;
 use super::tool_entry::ToolEntry;
 use crate::java::subject::{SubjectFinder, check_paths};
+use crate::model::{Amount, ModelService};
 use crate::sandbox::Limits;
 use crate::tool::Builtin;
 use crate::util::exit::{locate_refusal, refuse};
@@ -20,6 +24,8 @@ use crate::util::units::{Count, Seconds};
 
 const DEFAULT_BUDGETS: [u64; 4] = [60, 120, 240, 480];
 const DEFAULT_RUNS: u32 = 6;
+/// Stored suites are the same at every budget. This one names their trials, and is ample for copying.
+const STORED_SUITES_BUDGET: u64 = 60;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a round, with the keys tools and subjects")]
@@ -35,6 +41,11 @@ struct RoundFile {
     subjects: Vec<SubjectEntry>,
     #[serde(default)]
     jvm_args: Vec<String>,
+    #[serde(default)]
+    models: BTreeMap<Name, ModelService>,
+    max_cost: Option<Amount>,
+    #[serde(default)]
+    salvage: bool,
 }
 
 /// An entry under `subjects`: a name, or a name with arguments for all subjects that it stands for.
@@ -70,8 +81,11 @@ impl Round {
             .map(|rules| find_rules(&rules.replace('\\', "/"), &here))
             .transpose()
             .map_err(|error| at("rules", error))?;
-        let mut budgets =
-            file.budgets.map_or(DEFAULT_BUDGETS.into(), |list| list.iter().map(|time| time.0).collect::<Vec<_>>());
+        let is_all_stored = file.tools.iter().all(ToolEntry::is_stored);
+        let implied =
+            Implied { budgets: is_all_stored && file.budgets.is_none(), runs: is_all_stored && file.runs.is_none() };
+        let usual = if is_all_stored { vec![STORED_SUITES_BUDGET] } else { DEFAULT_BUDGETS.into() };
+        let mut budgets = file.budgets.map_or(usual, |list| list.iter().map(|time| time.0).collect());
         refuse_repeats(
             &document,
             "budgets",
@@ -102,24 +116,37 @@ impl Round {
 
         let subjects: Vec<Subject> = subjects.into_iter().map(|(subject, _)| subject).collect();
 
-        let mut tools = Vec::new();
+        let (mut tools, mut stored) = (Vec::new(), Vec::new());
         for (index, line) in file.tools.into_iter().enumerate() {
-            tools.extend(line.describe(&document, index, &subjects)?.into_iter().map(|tool| (index, tool)));
+            tools.extend(line.describe(&document, index, &file.models)?.into_iter().map(|tool| (index, tool)));
         }
+        for (index, tool) in tools.iter_mut().filter(|(_, tool)| tool.builtin() == Some(Builtin::Replay)) {
+            let samples = StoredSamples::find(tool, &subjects)
+                .map_err(|problem| document.error(&format!("tools[{index}].path"), problem))?;
+            stored.push((tool.name.clone(), samples));
+        }
+        let highest = stored.iter().map(|(_, samples)| samples.highest_run()).fold(1, u32::max);
+        let runs = file.runs.map_or(if is_all_stored { highest } else { DEFAULT_RUNS }, |runs| runs.0);
 
         let needed = tools.iter().any(|(_, tool)| tool.builtin() == Some(Builtin::EvoSuite)).then_some(EVOSUITE_JDK);
         let round = Self {
             rules: rules.unwrap_or_default(),
             budgets,
-            runs: file.runs.map_or(DEFAULT_RUNS, |runs| runs.0),
+            runs,
             jdk: file.jdk.map(|jdk| jdk.within(&document)).or(needed.map(JdkChoice::Release)),
             limits: file.limits,
             tools,
             subjects,
             document,
             requires_mutants: true,
+            salvage: file.salvage,
+            max_cost: file.max_cost,
+            implied,
         };
         round.check()?;
+        for warning in stored.iter().flat_map(|(tool, samples)| samples.warnings(tool, runs)) {
+            warn!("{warning}");
+        }
         Ok(round)
     }
 }

@@ -10,7 +10,8 @@ use tracing::warn;
 
 use super::executor::{Execution, Executor, MAX_TRIES, Phases, PreparedRound};
 use super::lanes::in_lanes;
-use crate::assess::{Assessment, AssessmentTooLong, Engine, MEASURING_RULES};
+use super::models::{ModelAccess, Postponed};
+use crate::assess::{Assessment, AssessmentTooLong, Engine, MEASURING_RULES, Salvage};
 use crate::java::CompilerJvm;
 use crate::results::store::{Activity, AssessmentRecord, HarnessFailure, PlannedTrial, Record, TrialState, layout};
 use crate::sandbox::ProcessEnd;
@@ -26,6 +27,7 @@ const SIGNAL_GRACE: Duration = Duration::from_secs(2);
 pub struct LocalExecutor<'a> {
     pub round: PreparedRound<'a>,
     pub lanes: &'a [Lane],
+    pub models: &'a ModelAccess,
 }
 
 impl Executor for LocalExecutor<'_> {
@@ -86,7 +88,8 @@ impl LocalExecutor<'_> {
             store.report_activity(Some(&activity));
             let outcome = with_retries(trial, || attempt(state, trial));
             let failure = outcome.as_ref().err().map(|error| HarnessFailure {
-                exceeded_limit: error.is::<AssessmentTooLong>(),
+                exceeded_limit: error.is::<AssessmentTooLong>()
+                    || matches!(error.downcast_ref(), Some(Postponed::CostCap(_))),
                 ..HarnessFailure::new(trial, phase, format!("{error:#}"))
             });
             store.note_failure(trial, failure.as_ref());
@@ -117,15 +120,23 @@ impl LocalExecutor<'_> {
         if folder.exists() {
             return Ok("done by another job".into());
         }
-        let draft = store.draft()?;
+        let (model, draft) = (self.models.connect(store, trial)?, store.draft()?);
         let request = GenerationRequest {
             classes: &[trial.subject.class()],
             budget: trial.budget,
             run: trial.run,
             wait: ToolWaitPolicy::AsInContest,
         };
-        let (generation, _) =
-            generate(host, trial.tool, self.round.subject(trial)?, &request, &layout::tool_output(draft.path()))?;
+        let output = layout::tool_output(draft.path());
+        let (generation, _) = generate(host, trial.tool, self.round.subject(trial)?, &request, model, &output)?;
+        if let Some((model, cause)) =
+            trial.tool.model.as_ref().zip(generation.model.as_ref().and_then(|it| it.outage.as_ref()))
+        {
+            let reason = format!("model {}: the service {cause}", model.name);
+            self.models.note_outage(model);
+            store.keep_void_attempt(trial, draft, &Record::new(trial, generation), &reason)?;
+            return Err(Postponed::Outage(reason).into());
+        }
         if let Some(problem) = &generation.problem {
             if generation.process.as_ref().is_some_and(ProcessEnd::was_signalled) {
                 thread::sleep(SIGNAL_GRACE);
@@ -164,6 +175,7 @@ impl LocalExecutor<'_> {
         let line = summary.one_line();
         let assessed = AssessmentRecord {
             summary,
+            salvage: details.salvage.as_ref().map(Salvage::summary),
             engine,
             measuring_rules: MEASURING_RULES,
             isolation: host.isolation(),
@@ -185,6 +197,10 @@ fn with_retries<T>(trial: impl Display, mut attempt: impl FnMut() -> Result<T>) 
         number += 1;
         let error = match attempt() {
             Ok(result) => return Ok(result),
+            Err(error) if error.is::<Postponed>() => {
+                warn!(once = true, "{error:#}");
+                return Err(error);
+            }
             Err(error) => error,
         };
         warn!("{trial}: the harness failed (attempt {number} of {MAX_TRIES}): {error:#}");
@@ -212,5 +228,6 @@ fn only_an_error_that_may_not_repeat_is_retried() {
     };
     assert_eq!(tries(|| anyhow::anyhow!("the compiler was killed")), 3);
     assert_eq!(tries(|| io::Error::from(io::ErrorKind::StorageFull).into()), 1);
+    assert_eq!(tries(|| Postponed::Outage("the service is down".into()).into()), 1);
     assert_eq!(tries(|| AssessmentTooLong(crate::util::units::Seconds(1)).into()), 1);
 }

@@ -1,21 +1,26 @@
 //! A round: from its file, through its trials, into the results folder.
 
+mod cost;
 mod definition;
 mod executor;
 mod file;
 mod lanes;
 mod local;
+mod models;
 mod prepare;
 mod secrets;
 pub mod slurm;
 mod status;
+mod stored_suites;
 mod sweep;
 mod tool_entry;
 
-pub use definition::{EVOSUITE_JDK, Round};
+pub use cost::GreatestCost;
+pub use definition::{EVOSUITE_JDK, Implied, Round};
 pub use executor::{Execution, Executor, Phases, PreparedRound};
 pub use file::find_rules;
 pub use lanes::in_lanes;
 pub use local::LocalExecutor;
+pub use models::ModelAccess;
 pub use prepare::{announce_jdk_homes, prepare_round, prepare_stored};
 pub use status::RoundStatus;

@@ -1,26 +1,31 @@
 //! Gets the tools and subjects of a round ready, before any budget is spent.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use tracing::info;
 
 use super::definition::Round;
 use crate::java::subject::{self, FrozenSubject, PreparedSubject};
-use crate::java::{self, jdk};
+use crate::java::{self, jdk, maven};
 use crate::results::store::{Plan, PlannedSubject, PlannedTrial, Store};
 use crate::sandbox::Host;
-use crate::tool::{FrozenTool, missing_jdk_homes};
+use crate::tool::{Builtin, FrozenTool, keys, missing_jdk_homes};
 use crate::util::exit::{locate_refusal, refuse};
 
 /// Fetches, freezes and checks all of a round.
 pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<PreparedSubject>)> {
+    let in_entry = |index: usize, key: &str, error| {
+        locate_refusal(error, |problem| round.document.error(&format!("tools[{index}]{key}"), problem))
+    };
+    let key_variables: BTreeSet<_> = round.models().flat_map(|model| &model.service.key_env).collect();
     let mut tools = Vec::new();
     for variants in round.tools.chunk_by(|a, b| a.0 == b.0) {
         let (index, entry) = &variants[0];
-        let tool = entry.freeze(host).map_err(|error| {
-            locate_refusal(error, |problem| round.document.error(&format!("tools[{index}]"), problem))
-        })?;
+        let tool = entry.freeze(host).map_err(|error| in_entry(*index, "", error))?;
+        for variable in &key_variables {
+            keys::refuse_key(&host.cache, &tool, variable).map_err(|error| in_entry(*index, "", error))?;
+        }
         announce_jdk_homes(host, &tool)?;
         tools.extend(variants.iter().map(|(_, it)| FrozenTool {
             name: it.name.clone(),
@@ -32,19 +37,29 @@ pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<PreparedSu
         jdk::choose(Some(jdk))
             .map_err(|error| locate_refusal(error, |problem| round.document.error("jdk", problem)))?;
     }
-    let mut subjects = Vec::new();
+    let (mut subjects, mut releases) = (Vec::new(), BTreeSet::new());
     for subject in &round.subjects {
         info!("checking subject {}", subject.id);
         let prepare = if round.requires_mutants { subject::prepare_for_scoring } else { subject::prepare };
         let prepared = prepare(host, subject, round.jdk.as_ref())?;
-        round.check_jdk(subject, prepared.frozen.jdk.release)?;
+        let release = prepared.frozen.jdk.release;
+        round.check_jdk(subject, release)?;
+        if releases.insert(release) {
+            for (index, tool) in round.entries() {
+                maven::check_libraries(&host.cache, &tool.libraries, subject.id.as_str(), release)
+                    .map_err(|error| in_entry(index, ".libraries", error))?;
+            }
+        }
+        if prepared.frozen.sources.is_none() && round.entries().any(|(_, tool)| tool.builtin() == Some(Builtin::Llm)) {
+            let problem =
+                "it has no sources, which the tool llm puts into its prompt; name them, or leave the subject out";
+            return Err(subject.error("fixed", problem).into());
+        }
         subjects.push(prepared);
     }
     let planned = subjects.iter().map(|prepared| PlannedSubject::Whole(Box::new(prepared.frozen.clone()))).collect();
-    Ok((
-        Plan::new(round.rules.clone(), round.budgets.clone(), round.runs, round.limits.clone(), tools, planned),
-        subjects,
-    ))
+    let plan = Plan::new(round.rules.clone(), round.budgets.clone(), round.runs, round.limits.clone(), tools, planned);
+    Ok((Plan { salvage: round.salvage, max_cost: round.max_cost, ..plan }, subjects))
 }
 
 /// Tells the user which JDK a tool gets at a hard-coded path, since that path may name another release.

@@ -6,6 +6,7 @@ use scoring::{Missing, Standing, Trial};
 use serde::Serialize;
 
 use super::slurm::SlurmFolder;
+use crate::model::{Amount, Spending};
 use crate::results::store::{Activity, HarnessFailure, Record, Store, layout};
 use crate::tool::generation::GenerationOutcome;
 
@@ -27,6 +28,9 @@ pub struct RoundStatus {
     /// At the present number of lanes, or with one if nothing runs.
     pub seconds_left: u64,
     pub slurm: Option<SlurmQueue>,
+    /// What the models' services have answered, in all attempts. `None` if that is nothing.
+    pub spending: Option<Spending>,
+    pub max_cost: Option<Amount>,
     /// For each tool, how often its generation did not end in `READY`. These are results.
     pub tool_failures: BTreeMap<String, BTreeMap<GenerationOutcome, usize>>,
     /// Over the runs that all tools have finished.
@@ -98,6 +102,8 @@ impl RoundStatus {
             complete: done == trials,
             seconds_left,
             slurm,
+            spending: Store::ledger(&store.root).total().ok().filter(|spent| spent.answers > 0),
+            max_cost: store.plan.max_cost,
             tool_failures,
             standings: scoring::leaderboard(&fair, &store.plan.rules, Missing::Zero).tools,
             standings_trials: fair.len(),

@@ -1,12 +1,11 @@
 //! Expands a tool's grid of parameters into variants.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::num::NonZeroU32;
 
 use serde::Deserialize;
 
 use crate::tool::checks::KeyProblem;
-use crate::tool::{Builtin, Parameter, ToolDescription, ToolKind, Variant};
+use crate::tool::{Parameter, ToolDescription, Variant};
 use crate::util::files;
 use crate::util::units::Count;
 
@@ -59,17 +58,8 @@ impl SweepEntry {
             if !variables.insert(name.variable()) {
                 return Err(format!("{name} and another would both be {}; rename one", name.variable()));
             }
-            match tool.kind {
-                ToolKind::Builtin(Builtin::Replay) => return Err("replay has no parameters; remove `sweep`".into()),
-                ToolKind::Builtin(Builtin::Random | Builtin::Guided) if name.as_str() != "tests" => {
-                    return Err(format!("this tool has no parameter {name}; its only one is `tests`"));
-                }
-                ToolKind::Builtin(Builtin::Random | Builtin::Guided) => {
-                    if let Some(value) = values.iter().find(|value| value.parse::<NonZeroU32>().is_err()) {
-                        return Err(format!("{name} cannot be {value:?}; write a whole number from 1"));
-                    }
-                }
-                _ => {}
+            if let Some(builtin) = tool.builtin() {
+                values.iter().try_for_each(|value| builtin.check_parameter(name.as_str(), value))?;
             }
         }
         Ok(())
@@ -110,7 +100,7 @@ impl SweepEntry {
 fn a_sample_holds_the_default_and_any_smaller_sample() {
     let names = |more: &str| -> Vec<String> {
         let text = format!(r#"{{"grid": {{"a": ["1", "2", "3"], "b": ["x", "y"]}}, "default": {{"a": "2"}}{more}}}"#);
-        let tool = ToolDescription::new("t".parse().unwrap(), ToolKind::Wrapper);
+        let tool = ToolDescription::new("t".parse().unwrap(), crate::tool::ToolKind::Wrapper);
         let variants = serde_json::from_str::<SweepEntry>(&text).unwrap().expand(&tool).unwrap();
         variants.iter().map(|variant| variant.name.to_string()).collect()
     };

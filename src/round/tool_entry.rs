@@ -6,13 +6,15 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Deserialize;
 use subjects::yaml::Document;
-use subjects::{JdkChoice, Name, Subject};
-use tracing::warn;
+use subjects::{Coordinates, JdkChoice, Name};
 
 use super::sweep::SweepEntry;
+use crate::java::expand_classpath;
+use crate::model::{ModelService, ToolModel};
 use crate::tool::checks::{self, KeyProblem};
-use crate::tool::{Builtin, CommandLine, MountPoint, ToolDescription, ToolKind};
+use crate::tool::{Builtin, CommandLine, MountPoint, ToolDescription, ToolKind, keys};
 use crate::util::files;
+use crate::util::one_or_many::one_or_many;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "{name: NAME, path: FOLDER}, {name: NAME, command: LINE} or {builtin: NAME}")]
@@ -23,8 +25,11 @@ pub struct ToolEntry {
     command: Option<CommandLine>,
     builtin: Option<Builtin>,
     jar: Option<PathBuf>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "one_or_many")]
     classpath: Vec<PathBuf>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    libraries: Vec<Coordinates>,
+    model: Option<Name>,
     #[serde(default)]
     env: BTreeMap<String, String>,
     jdk: Option<JdkChoice>,
@@ -36,8 +41,18 @@ pub struct ToolEntry {
 }
 
 impl ToolEntry {
+    /// Whether its suites were made beforehand.
+    pub fn is_stored(&self) -> bool {
+        self.builtin == Some(Builtin::Replay)
+    }
+
     /// One tool, or the variants of its sweep.
-    pub fn describe(self, document: &Document, index: usize, subjects: &[Subject]) -> Result<Vec<ToolDescription>> {
+    pub fn describe(
+        self,
+        document: &Document,
+        index: usize,
+        models: &BTreeMap<Name, ModelService>,
+    ) -> Result<Vec<ToolDescription>> {
         let error = |(key, problem): KeyProblem| document.error(&format!("tools[{index}]{key}"), problem);
         let folder = self.path.map(|path| document.resolve(path));
         let own_name =
@@ -49,10 +64,13 @@ impl ToolEntry {
             _ => return Err(error(("", "give either `path`, `command` or `builtin`".into())).into()),
         };
         let name = self.name.map_or_else(|| usual_name.ok_or("it has no name")?.parse(), Ok);
-        let mut tool = ToolDescription {
+        let classpath = expand_classpath(self.classpath.into_iter().map(|entry| document.resolve(entry)));
+        let tool = ToolDescription {
             folder,
             jar: self.jar.map(|jar| document.resolve(jar)),
-            classpath: self.classpath.into_iter().map(|entry| document.resolve(entry)).collect(),
+            classpath: classpath.map_err(|problem| error((".classpath", problem)))?,
+            libraries: self.libraries,
+            model: self.model.map(|name| find_model(name, models)).transpose().map_err(error)?,
             env: self.env,
             jdk: self.jdk.map(|jdk| jdk.within(document)),
             jdk_at: self.jdk_at,
@@ -60,18 +78,17 @@ impl ToolEntry {
             ..ToolDescription::new(name.map_err(|problem: String| error(("", format!("{problem}; set `name`"))))?, kind)
         };
         checks::check(&tool).map_err(error)?;
-        if let (Some(Builtin::Replay), Some(folder)) = (tool.builtin(), &tool.folder) {
-            let (found, lacking): (Vec<_>, Vec<_>) =
-                subjects.iter().partition(|subject| folder.join(subject.id.as_str()).is_dir());
-            if !found.is_empty() {
-                tool.env.insert("JOUST_REPLAY".into(), "each".into());
-                for subject in lacking {
-                    warn!("{} has no folder {}, and so no tests for it", tool.name, subject.id);
-                }
-            }
-        }
+        keys::warn_of_keys(&tool);
         let tools = self.sweep.map_or(Ok(vec![tool.clone()]), |sweep| sweep.expand(&tool)).map_err(error)?;
         checks::check_placeholders(&tools[0]).map_err(error)?;
         Ok(tools)
     }
+}
+
+fn find_model(name: Name, models: &BTreeMap<Name, ModelService>) -> Result<ToolModel, KeyProblem> {
+    let known: Vec<&str> = models.keys().map(Name::as_str).collect();
+    let remedy =
+        if known.is_empty() { "describe it there".into() } else { format!("choose from {}", known.join(", ")) };
+    let service = models.get(&name).ok_or((".model", format!("there is no model {name} under `models`; {remedy}")))?;
+    Ok(ToolModel { name, service: service.clone() })
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
 
-use crate::util::units::{Bytes, Seconds};
+use crate::util::units::{Bytes, Seconds, Tokens};
 
 /// The limits for tools and for their tests alike.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,6 +32,9 @@ pub struct Limits {
     pub suite_time: Seconds,
     /// For all of one assessment.
     pub assessment: Seconds,
+    /// What a tool may use of its model in one trial, input and output together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<Tokens>,
 }
 
 impl Default for Limits {
@@ -49,6 +52,7 @@ impl Default for Limits {
             test: Seconds(10),
             suite_time: Seconds(3600),
             assessment: Seconds(24 * 3600),
+            tokens: None,
         }
     }
 }

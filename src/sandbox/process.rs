@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::Shutdown;
+use std::net::{Shutdown, TcpListener};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::lchown;
 use std::os::unix::net::UnixStream;
@@ -22,7 +22,7 @@ use wait_timeout::ChildExt;
 use super::helper::{command_line, shell_words};
 use super::limits::Limits;
 use super::log::BoundedLog;
-use super::protocol::{self, InitReport, ProcessEnd, ProgramSpec, SnapshotOrder, StreamWiring};
+use super::protocol::{self, InitReport, ProcessEnd, ProgramSpec, SetupOrder, SnapshotOrder, StreamWiring};
 use super::usage;
 use super::user::SandboxUser;
 
@@ -135,7 +135,18 @@ impl SandboxProcess {
         debug!("sandbox {}: running {}", self.child.id(), shell_words(command.iter().map(String::as_str)));
         (self.program.command, self.program.wiring) = (command, wiring);
         self.program.environment.extend(environment);
-        Ok(self.control.get_ref().write_all((serde_json::to_string(&self.program)? + "\n").as_bytes())?)
+        self.set_up(&SetupOrder::Launch(self.program.clone()))
+    }
+
+    /// Opens a port on the sandbox's own loopback, which the harness serves from outside. Call it before the launch.
+    pub fn listen(&mut self) -> Result<TcpListener> {
+        self.set_up(&SetupOrder::Listen)?;
+        let [listener] = protocol::receive_handles(self.control.get_ref()).context("the sandbox has no loopback")?;
+        Ok(listener.into())
+    }
+
+    fn set_up(&self, order: &SetupOrder) -> Result<()> {
+        Ok(self.control.get_ref().write_all((serde_json::to_string(order)? + "\n").as_bytes())?)
     }
 
     /// Gives the program input. It never blocks: what does not fit in the pipe follows during [`Self::next`].

@@ -1,7 +1,8 @@
 //! What the harness and a sandbox's init say to each other, over a socket that is the init's standard input.
 //!
-//! The init first sends four descriptors. The harness answers with one [`ProgramSpec`], and may then give [`SnapshotOrder`]s, one at
-//! a time. When the harness shuts its side, or dies, the init kills everything. These and [`InitReport`]s are lines of JSON.
+//! The init first sends four descriptors. The harness answers with [`SetupOrder`]s, of which the last is the
+//! launch, and may then give [`SnapshotOrder`]s, one at a time. When the harness shuts its side, or dies, the init kills
+//! everything. Orders and [`InitReport`]s are lines of JSON.
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
@@ -22,8 +23,15 @@ pub enum StreamWiring {
     Private,
 }
 
-/// The program that the init is to run, and its limits.
 #[derive(Serialize, Deserialize)]
+pub enum SetupOrder {
+    /// Open a port on the sandbox's own loopback, and send its descriptor.
+    Listen,
+    Launch(ProgramSpec),
+}
+
+/// The program that the init is to run, and its limits.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ProgramSpec {
     pub command: Vec<String>,
     pub environment: Vec<(String, String)>,
@@ -107,11 +115,11 @@ impl std::fmt::Display for EndCause {
     }
 }
 
-/// The home folder, then the harness's ends of the input, output and log pipes.
-pub const HANDLES: usize = 4;
+/// The first message has the most: the home folder, then the harness's ends of the input, output and log pipes.
+const MAX_HANDLES: usize = 4;
 
-pub fn send_handles(socket: impl AsFd, handles: [BorrowedFd; HANDLES]) -> io::Result<()> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(HANDLES))];
+pub fn send_handles<const N: usize>(socket: impl AsFd, handles: [BorrowedFd; N]) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_HANDLES))];
     let mut ancillary = SendAncillaryBuffer::new(&mut space);
     ancillary.push(SendAncillaryMessage::ScmRights(&handles));
     sendmsg(socket, &[IoSlice::new(b"\n")], &mut ancillary, SendFlags::NOSIGNAL)?;
@@ -119,8 +127,8 @@ pub fn send_handles(socket: impl AsFd, handles: [BorrowedFd; HANDLES]) -> io::Re
 }
 
 /// `None` if the init never got so far.
-pub fn receive_handles(socket: impl AsFd) -> Option<[OwnedFd; HANDLES]> {
-    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(HANDLES))];
+pub fn receive_handles<const N: usize>(socket: impl AsFd) -> Option<[OwnedFd; N]> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(MAX_HANDLES))];
     let mut ancillary = RecvAncillaryBuffer::new(&mut space);
     let receive = || recvmsg(&socket, &mut [IoSliceMut::new(&mut [0])], &mut ancillary, RecvFlags::CMSG_CLOEXEC);
     rustix::io::retry_on_intr(receive).ok()?;

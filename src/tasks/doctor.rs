@@ -1,5 +1,6 @@
 //! Looks at what the machine offers, and gives the command that mends each lack.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -11,6 +12,8 @@ use crate::cache::Cache;
 use crate::java::jdk::{self, Jdk};
 use crate::java::subject::PIT_RELEASE;
 use crate::java::{self, maven};
+use crate::model;
+use crate::round::Round;
 use crate::sandbox::{self, Host, Limits, cores};
 use crate::util::{files, version};
 
@@ -59,6 +62,22 @@ pub fn examine(limits: &Limits) -> Vec<CheckItem> {
         ("disk", "disk", disk(Path::new("."), "free some, or give --out a folder on another disk (df -h lists them)")),
     ];
     items.map(|(id, title, result)| CheckItem { id, title, result }).into()
+}
+
+/// Also asks each of the round's models for a few tokens, and fetches its tools' libraries.
+pub fn examine_for(round: &Round) -> Vec<CheckItem> {
+    let mut items = examine(&round.limits);
+    let models: BTreeMap<_, _> = round.models().map(|model| (&model.name, model)).collect();
+    for (name, model) in models {
+        let answers = model::probe(model).map(|_| format!("{name} answers at {}", model.service.url));
+        items.push(CheckItem { id: "model", title: "model", result: check_result(answers) });
+    }
+    for (_, tool) in round.entries().filter(|(_, tool)| !tool.libraries.is_empty()) {
+        let jars = Cache::open().and_then(|cache| maven::libraries(&cache, &tool.libraries));
+        let fetched = jars.map(|jars| format!("{} jar(s) for {}", jars.len(), tool.name));
+        items.push(CheckItem { id: "libraries", title: "libraries", result: check_result(fetched) });
+    }
+    items
 }
 
 fn check_result(outcome: Result<String>) -> CheckResult {

@@ -1,6 +1,7 @@
 //! The tools whose `runtool` joust brings along.
 
 use std::fs;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -9,9 +10,12 @@ use serde::Serialize;
 
 use super::folder::{CopiedEntry, write_runtool};
 use crate::cache::Cache;
-use crate::java::{EVOSUITE, EVOSUITE_RUNTIME, JavaModule, jdk, maven, pinned_jars};
+use crate::java::{EVOSUITE, EVOSUITE_RUNTIME, GSON, JUNIT, JavaModule, jdk, llm_sources, maven, pinned_jars};
 use crate::sandbox::Host;
 use crate::util::files;
+
+/// Each can also be set in `env`, as in `JOUST_MAX_TOKENS`.
+pub(super) const LLM_PARAMETERS: [&str; 3] = ["repairs", "temperature", "max_tokens"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,6 +25,7 @@ pub enum Builtin {
     EvoSuite,
     Randoop,
     Replay,
+    Llm,
 }
 
 subjects::deserialize_by_parsing!(Builtin);
@@ -33,6 +38,7 @@ impl Builtin {
             Self::EvoSuite => "evosuite",
             Self::Randoop => "randoop",
             Self::Replay => "replay",
+            Self::Llm => "llm",
         }
     }
 
@@ -49,6 +55,26 @@ impl Builtin {
             )),
             _ => None,
         }
+    }
+
+    /// Refuses a value of a sweep that this tool would fail on. EvoSuite and Randoop judge their own options.
+    pub fn check_parameter(self, name: &str, value: &str) -> Result<(), String> {
+        let (is_valid, wanted) = match (self, name) {
+            (Self::EvoSuite | Self::Randoop, _) => return Ok(()),
+            (Self::Replay, _) => return Err("replay has no parameters; remove `sweep`".into()),
+            (Self::Random | Self::Guided, "tests") | (Self::Llm, "max_tokens") => {
+                (value.parse::<NonZeroU32>().is_ok(), "a whole number from 1")
+            }
+            (Self::Llm, "repairs") => (value.parse::<u16>().is_ok(), "a whole number from 0"),
+            (Self::Llm, "temperature") => {
+                (value.parse().is_ok_and(|number: f64| (0.0..=2.0).contains(&number)), "a number from 0 to 2")
+            }
+            (Self::Llm, _) => {
+                return Err(format!("this tool has no parameter {name}; it has {}", LLM_PARAMETERS.join(", ")));
+            }
+            _ => return Err(format!("this tool has no parameter {name}; its only one is `tests`")),
+        };
+        if is_valid { Ok(()) } else { Err(format!("{name} cannot be {value:?}; write {wanted}")) }
     }
 
     /// Writes it as any contestant's folder. Returns the jar there that its tests need, if they need one more.
@@ -76,7 +102,14 @@ impl Builtin {
                 include_str!("../../tools/evosuite.sh")
             }
             Self::Randoop => include_str!("../../tools/randoop.sh"),
+            Self::Replay if root.join("samples").exists() => include_str!("../../tools/replay-samples.sh"),
             Self::Replay => include_str!("../../tools/replay.sh"),
+            Self::Llm => {
+                llm_sources().try_for_each(|(name, text)| files::write(&root.join("src").join(name), text))?;
+                let fetched = maven::pinned(&host.cache, &pinned_jars(&[JUNIT, GSON]))?;
+                jars.extend(fetched.into_iter().map(|jar| (host.cache.path(&jar), jar.name)));
+                include_str!("../../tools/llm.sh")
+            }
         };
         write_runtool(root, script)?;
         fs::create_dir(root.join("lib"))?;
@@ -95,7 +128,7 @@ impl FromStr for Builtin {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let known = [Self::Random, Self::Guided, Self::EvoSuite, Self::Randoop, Self::Replay];
+        let known = [Self::Random, Self::Guided, Self::EvoSuite, Self::Randoop, Self::Replay, Self::Llm];
         let found = known.into_iter().find(|builtin| builtin.name().eq_ignore_ascii_case(text));
         found.ok_or_else(|| {
             format!("there is no built-in tool {text:?}; choose from {}", known.map(Self::name).join(", "))

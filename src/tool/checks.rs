@@ -5,7 +5,7 @@ use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
-use super::builtin::Builtin;
+use super::builtin::{Builtin, LLM_PARAMETERS};
 use super::description::{ToolDescription, ToolKind};
 use super::folder::is_part_of_tool;
 use crate::sandbox::is_visible;
@@ -43,6 +43,8 @@ pub fn check_settings(tool: &ToolDescription) -> Result<(), KeyProblem> {
     }
     .map_err(|problem| (".jar", problem))?;
 
+    check_model(tool)?;
+
     let entries = tool.classpath.iter().map(|entry| (".classpath", entry));
     if let Some((key, path)) =
         entries.chain(tool.mounts.values().map(|host| (".mounts", host))).find(|(_, path)| !path.exists())
@@ -63,6 +65,24 @@ pub fn check_settings(tool: &ToolDescription) -> Result<(), KeyProblem> {
         return Err((".env", "write each variable as NAME: value".into()));
     }
     Ok(())
+}
+
+fn check_model(tool: &ToolDescription) -> Result<(), KeyProblem> {
+    let remedy = "describe one under `models` in a round file, and name it in the tool's `model`";
+    match (&tool.kind, &tool.model) {
+        (ToolKind::Builtin(Builtin::Llm), None) => Err(("", format!("llm needs a model; {remedy}"))),
+        (ToolKind::Command(line), None) if line.needs_model => {
+            Err((".command", format!("this line has a placeholder for a model, but the tool has none; {remedy}")))
+        }
+        (ToolKind::Builtin(Builtin::Random | Builtin::Guided | Builtin::Randoop | Builtin::Replay), Some(_)) => {
+            Err((".model", "this built-in tool uses no model; remove `model`".into()))
+        }
+        (ToolKind::Builtin(Builtin::Llm), Some(_)) => LLM_PARAMETERS.iter().try_for_each(|name| {
+            let value = tool.env.get(&format!("JOUST_{}", name.to_uppercase()));
+            value.map_or(Ok(()), |value| Builtin::Llm.check_parameter(name, value)).map_err(|problem| (".env", problem))
+        }),
+        _ => Ok(()),
+    }
 }
 
 /// Refuses a folder with which every trial would fail.

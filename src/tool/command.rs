@@ -1,10 +1,12 @@
 //! A tool that is only a command line with placeholders.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use regex_lite::{Captures, Regex};
 
 use super::variant::Parameter;
+use crate::model::MODEL_PLACEHOLDERS;
 
 /// Each is a variable of `runtool-protocol.sh`.
 const PLACEHOLDERS: [&str; 6] = ["class", "classpath", "sources", "budget", "seed", "out"];
@@ -15,6 +17,8 @@ pub struct CommandLine {
     words: String,
     /// Those that it uses, as in `{param.depth}`.
     pub parameters: Vec<Parameter>,
+    /// Whether it has one of the placeholders of a model.
+    pub needs_model: bool,
 }
 
 subjects::deserialize_by_parsing!(CommandLine);
@@ -40,10 +44,15 @@ impl FromStr for CommandLine {
         }
         // `${name}` belongs to a script that the line passes on.
         let placeholder = Regex::new(r"(\$?)\{((?i:param)\.[\w.-]+|[A-Za-z_-]+)\}").expect("the pattern is valid");
-        let (mut unknown, mut parameters) = (None, Vec::new());
+        let (mut unknown, mut parameters, mut needs_model) = (None, Vec::new(), false);
+        let of_model = BTreeMap::from(MODEL_PLACEHOLDERS);
         let mut fill = |found: &Captures| match found[2].to_lowercase() {
             _ if !found[1].is_empty() => found[0].to_owned(),
             name if PLACEHOLDERS.contains(&name.as_str()) => format!("'\"${name}\"'"),
+            name if of_model.contains_key(name.as_str()) => {
+                needs_model = true;
+                format!("'\"${}\"'", of_model[name.as_str()])
+            }
             _ => match found[2].split_once('.').map(|(_, name)| name.parse::<Parameter>()) {
                 Some(Ok(parameter)) => {
                     let word = format!("'\"${}\"'", parameter.variable());
@@ -59,8 +68,11 @@ impl FromStr for CommandLine {
         let quote = |word: &String| format!("'{}'", placeholder.replace_all(&word.replace('\'', r"'\''"), &mut fill));
         let line = words.iter().map(quote).collect::<Vec<_>>().join(" ");
         match unknown {
-            None => Ok(Self { words: line, parameters }),
-            Some(name) => Err(format!("there is no placeholder {name}; choose from {{{}}}", PLACEHOLDERS.join("}, {"))),
+            None => Ok(Self { words: line, parameters, needs_model }),
+            Some(name) => {
+                let known: Vec<&str> = PLACEHOLDERS.into_iter().chain(of_model.into_keys()).collect();
+                Err(format!("there is no placeholder {name}; choose from {{{}}}", known.join("}, {")))
+            }
         }
     }
 }
@@ -69,6 +81,9 @@ impl FromStr for CommandLine {
 fn only_placeholders_are_filled_in() {
     let line: CommandLine = r#"gen --cp={classpath}:lib "it's $(a) ${b}""#.parse().unwrap();
     assert_eq!(line.words, r#"'gen' '--cp='"$classpath"':lib' 'it'\''s $(a) ${b}'"#);
+    let with_model: CommandLine = "gen {model_url}/chat".parse().unwrap();
+    assert_eq!(with_model.words, r#"'gen' ''"$OPENAI_BASE_URL"'/chat'"#);
+    assert!(with_model.needs_model && !line.needs_model);
     assert!("gen {clas}".parse::<CommandLine>().unwrap_err().starts_with("there is no placeholder {clas}"));
     assert!("gen > log".parse::<CommandLine>().unwrap_err().starts_with("no shell reads this line"));
 }

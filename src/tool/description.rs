@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use subjects::{JdkChoice, Name};
+use subjects::{Coordinates, JdkChoice, Name};
 
 use super::builtin::Builtin;
 use super::command::CommandLine;
 use super::folder::{self, CopiedEntry, copy_classpath, true_names, write_runtool};
-use super::frozen::FrozenTool;
+use super::frozen::{FrozenTool, PinnedLibraries};
 use super::mount::{Mount, MountPoint};
+use super::samples;
 use super::variant::Variant;
-use crate::java::jdk;
+use crate::java::{jdk, maven};
+use crate::model::ToolModel;
 use crate::sandbox::{Host, Isolation};
 use crate::util::exit::refuse;
 use crate::util::files::{self, Links};
@@ -35,9 +37,14 @@ pub struct ToolDescription {
     pub kind: ToolKind,
     /// Its own files, or for `replay` the tests.
     pub folder: Option<PathBuf>,
+    /// Whether those tests have a sample for each run.
+    pub has_samples: bool,
     /// Of a built-in tool that joust cannot fetch.
     pub jar: Option<PathBuf>,
     pub classpath: Vec<PathBuf>,
+    /// What its tests need from Maven.
+    pub libraries: Vec<Coordinates>,
+    pub model: Option<ToolModel>,
     pub env: BTreeMap<String, String>,
     pub jdk: Option<JdkChoice>,
     pub jdk_at: Vec<MountPoint>,
@@ -47,8 +54,22 @@ pub struct ToolDescription {
 
 impl ToolDescription {
     pub fn new(name: Name, kind: ToolKind) -> Self {
-        let (classpath, env, jdk_at, mounts) = Default::default();
-        Self { name, kind, folder: None, jar: None, classpath, env, jdk: None, jdk_at, mounts, variant: None }
+        let (folder, has_samples, jar, classpath, libraries, model, env, jdk, jdk_at, mounts) = Default::default();
+        Self {
+            name,
+            kind,
+            folder,
+            has_samples,
+            jar,
+            classpath,
+            libraries,
+            model,
+            env,
+            jdk,
+            jdk_at,
+            mounts,
+            variant: None,
+        }
     }
 
     pub fn builtin(&self) -> Option<Builtin> {
@@ -60,9 +81,11 @@ impl ToolDescription {
             refuse!("{} has `mounts` or `jdk_at`, which need the sandbox; leave out --no-sandbox", self.name);
         }
         let scratch = host.cache.scratch()?;
+        let libraries = maven::libraries(&host.cache, &self.libraries)?;
+        let entries = [&self.classpath[..], &libraries].concat();
         let (root, classpath) = match (&self.kind, &self.folder) {
-            (ToolKind::Wrapper, Some(folder)) if self.classpath.is_empty() => (folder.as_path(), Vec::new()),
-            _ => (scratch.path(), self.lay_out(host, scratch.path())?),
+            (ToolKind::Wrapper, Some(folder)) if entries.is_empty() => (folder.as_path(), Vec::new()),
+            _ => (scratch.path(), self.lay_out(host, &entries, scratch.path())?),
         };
         let files = host.cache.add_folder("tool.zip", root, Links::Keep, folder::is_part_of_tool)?;
         folder::check_fits(self.name.as_str(), &host.cache.path(&files), host.limits())?;
@@ -72,6 +95,9 @@ impl ToolDescription {
             files,
             jar_names: true_names(&classpath),
             classpath: classpath.into_iter().map(|(kept, _)| kept).collect(),
+            libraries: PinnedLibraries::of(&self.libraries, &libraries)?,
+            model: self.model.clone(),
+            has_samples: self.has_samples,
             env: self.env.clone(),
             jdk: self.jdk.as_ref().map(|jdk| jdk::choose(Some(jdk))).transpose()?,
             jdk_at: self.jdk_at.clone(),
@@ -85,11 +111,14 @@ impl ToolDescription {
     }
 
     /// Writes it as a wrapper's folder. Returns the entries that its tests need.
-    fn lay_out(&self, host: &Host, root: &Path) -> Result<Vec<CopiedEntry>> {
+    fn lay_out(&self, host: &Host, entries: &[PathBuf], root: &Path) -> Result<Vec<CopiedEntry>> {
         if let Some(folder) = &self.folder {
             files::copy_tree(folder, &if self.builtin().is_some() { root.join("tests") } else { root.to_owned() })?;
         }
-        let mut classpath = copy_classpath(&self.classpath, root)?;
+        if self.has_samples {
+            samples::sort_out(root)?;
+        }
+        let mut classpath = copy_classpath(entries, root)?;
         match &self.kind {
             ToolKind::Command(line) => write_runtool(root, &line.script())?,
             ToolKind::Builtin(builtin) => classpath.extend(builtin.lay_out(host, self.jar.as_deref(), root)?),

@@ -5,13 +5,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use subjects::Name;
+use subjects::{Coordinates, Name};
 
 use super::builtin::Builtin;
 use super::mount::{Mount, MountPoint};
 use super::variant::Variant;
 use crate::cache::{Cache, InputFile};
 use crate::java::jdk::Jdk;
+use crate::model::ToolModel;
+use crate::util::files;
 
 /// A tool as a results folder keeps it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +26,13 @@ pub struct FrozenTool {
     /// The true names of those that are jars.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub jar_names: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub libraries: Option<PinnedLibraries>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<ToolModel>,
+    /// Whether it is `replay`, with a stored suite for each run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_samples: bool,
     pub env: BTreeMap<String, String>,
     /// The JDK that it runs on, if not the subject's.
     pub jdk: Option<Jdk>,
@@ -32,6 +41,27 @@ pub struct FrozenTool {
     pub mounts: Vec<Mount>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variant: Option<Variant>,
+}
+
+/// The libraries that a tool names, and the jars that they gave. Those are among its files, and on its `classpath`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PinnedLibraries {
+    pub coordinates: Vec<String>,
+    jars: Vec<InputFile>,
+}
+
+impl PinnedLibraries {
+    pub(super) fn of(named: &[Coordinates], jars: &[PathBuf]) -> Result<Option<Self>> {
+        let pin = |jar: &PathBuf| {
+            Ok(InputFile {
+                name: jar.file_name().unwrap_or_default().display().to_string(),
+                sha256: files::checksum(jar)?,
+            })
+        };
+        let (coordinates, jars) =
+            (named.iter().map(Coordinates::to_string).collect(), jars.iter().map(pin).collect::<Result<_>>()?);
+        Ok((!named.is_empty()).then_some(Self { coordinates, jars }))
+    }
 }
 
 impl FrozenTool {

@@ -7,7 +7,9 @@ mod description;
 mod folder;
 mod frozen;
 pub mod generation;
+pub mod keys;
 mod mount;
+pub mod samples;
 mod variant;
 
 pub use builtin::{Builtin, evosuite_runtime};

@@ -4,6 +4,7 @@ pub mod exit;
 pub mod files;
 pub mod identity;
 pub mod interrupt;
+pub mod one_or_many;
 pub mod progress;
 pub mod text;
 pub mod units;

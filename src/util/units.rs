@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
-subjects::deserialize_by_parsing!(Seconds, Bytes, Count);
+subjects::deserialize_by_parsing!(Seconds, Bytes, Count, Tokens);
 
 /// A whole number from 1, quoted or not.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +18,22 @@ impl FromStr for Count {
     fn from_str(text: &str) -> Result<Self, String> {
         let count = text.strip_suffix(".0").unwrap_or(text).parse().ok().filter(|&count| count > 0);
         count.map(Self).ok_or_else(|| format!("{text:?} is not a count; write a whole number from 1"))
+    }
+}
+
+/// A number of tokens: `200000`, `200_000`, `2e5` or `200k`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tokens(pub u64);
+
+impl FromStr for Tokens {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let number = text.trim().to_lowercase().replace('_', "").replace('k', "e3").replace('m', "e6").parse().ok();
+        let whole = number.filter(|number: &f64| (1.0..=1e15).contains(number) && number.fract() == 0.0);
+        // In much of the world, 200.000 is two hundred thousand.
+        let count = whole.filter(|_| !text.ends_with(".000")).map(|number| Self(number as u64));
+        count.ok_or_else(|| format!("{text:?} is not a number of tokens; write a whole number from 1, as in 200000"))
     }
 }
 
@@ -86,6 +102,12 @@ impl Serialize for Seconds {
     }
 }
 
+impl Serialize for Tokens {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&self.0)
+    }
+}
+
 impl Serialize for Bytes {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
@@ -114,6 +136,8 @@ mod tests {
         assert_eq!(["8G", "8 GiB", "8gb", "8192MiB"].map(str::parse), [const { Ok(Bytes(8 << 30)) }; 4]);
         assert!(["0", "-1", "1500ms", "1,5m", "soon"].iter().all(|text| text.parse::<Seconds>().is_err()));
         assert!(["8", "0G", "1.5G", "99999999999T"].iter().all(|text| text.parse::<Bytes>().is_err()));
+        assert_eq!(["200000", "200_000", "2e5", "200K", "0.2M"].map(str::parse), [const { Ok(Tokens(200_000)) }; 5]);
+        assert!(["0", "-1", "1.5", "200.000", "200,000", "inf"].iter().all(|text| text.parse::<Tokens>().is_err()));
     }
 
     proptest! {

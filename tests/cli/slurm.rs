@@ -4,7 +4,7 @@ use std::process::Command;
 
 use assert_cmd::assert::OutputAssertExt;
 
-use crate::support::{ADDS, Desk, FIXTURES, JOUST, assert_has};
+use crate::support::{ADDS, Desk, FIXTURES, JOUST, assert_has, score};
 
 /// Returns what the script prints.
 fn on_cluster(desk: &Desk, script: &str) -> String {
@@ -69,6 +69,30 @@ fn a_round_loses_a_node_is_cancelled_and_re_attached_and_measures_as_the_local_o
     assert!(submissions.len() == 1 && submissions[0].ends_with("in 1 task(s)"), "{said}");
     assert_eq!(desk.measurements("out"), desk.measurements("local"));
     desk.joust("verify out --sample 0");
+}
+
+#[test]
+fn nodes_reach_the_model_with_a_key_that_no_file_holds_and_can_replay_it() {
+    let desk = Desk::new();
+    desk.model_tool("t", "ask hi && win").model_round(20, &["t"], "http://127.0.0.1:8080/v1", "salvage: true");
+    // This fills the cache of the cluster's root, which has no network.
+    let mut local = desk.command("measure --subject TILL --tests t");
+    local.envs((!rustix::process::geteuid().is_root()).then(|| ("JOUST_CACHE", desk.path("cache")))).assert().success();
+    let script = format!(
+        r#"export MODEL_KEY=sk-$RANDOM$RANDOM-$RANDOM$RANDOM NO_PROXY=127.0.0.1
+        /usr/bin/python3 {FIXTURES}/tiny_service.py 2>/dev/null &
+        await '(: </dev/tcp/127.0.0.1/8080) 2>/dev/null'
+        "$JOUST" run round.yaml --out out --slurm --mem 1GiB --detach
+        grep -rlF "$MODEL_KEY" out cluster/state/hash.*/*/script || true
+        "$JOUST" run round.yaml --out out --slurm --mem 1GiB >/dev/null
+        grep -rlF "$MODEL_KEY" out || true
+        kill $!
+        MODEL_KEY= "$JOUST" run round.yaml --out again --slurm --mem 1GiB --replay-models out >/dev/null"#
+    );
+    assert_eq!(on_cluster(&desk, &script), "");
+    for board in ["score out", "score again"].map(|command| desk.json(command)) {
+        assert_eq!((score(&board, "t"), &board["models"][0]["cost"]), (11.0, &20.0.into()));
+    }
 }
 
 /// The cluster has no accounting, so wrappers play the parts that need it: a second cluster and a limit on jobs.

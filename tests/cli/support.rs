@@ -17,6 +17,9 @@ pub const TILL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/fixtures/
 /// A test that covers 4 of the till's lines, and kills 2 of its mutants.
 pub const ADDS: &str = "@Test public void adds() { Till t = new Till(); t.add(5); assertEquals(5, t.total()); }";
 
+/// joust finds it in `MODEL_KEY`.
+pub const KEY: &str = "sk-test-4f9a1c77e02b6d35";
+
 pub struct Desk(TempDir);
 
 impl Desk {
@@ -87,9 +90,24 @@ impl Desk {
         )
     }
 
+    /// Like [`Self::tool`]. `ask` runs `fixtures/ask.py`.
+    pub fn model_tool(&self, name: &str, generate: &str) -> &Self {
+        self.write(&format!("{name}/ask.py"), fs::read(Path::new(FIXTURES).join("ask.py")).unwrap());
+        self.tool(name, r#"ask() { /usr/bin/python3 ask.py "$@"; }"#, generate)
+    }
+
+    /// Like [`Self::round`], with the model `m` for each tool. A token in costs 1, and one out 2.
+    pub fn model_round(&self, budget: u64, tools: &[&str], url: &str, more: &str) -> &Self {
+        let entries = self.round(budget, tools, "").read("round.yaml").replace("}\n", ", model: m}\n");
+        let model =
+            format!("url: '{url}', model: real, key_env: MODEL_KEY, price: {{input: 1000000, output: 2000000}}");
+        self.write("round.yaml", format!("{entries}models:\n  m: {{{model}}}\n{more}\n"))
+    }
+
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(JOUST);
         command.args(arguments.split(' ').map(|word| if word == "TILL" { TILL } else { word })).current_dir(&self.0);
+        command.env("MODEL_KEY", KEY).env("NO_PROXY", "127.0.0.1");
         command
     }
 
@@ -133,6 +151,10 @@ impl Desk {
     /// Starts joust in the background.
     pub fn start(&self, arguments: &str) -> Child {
         self.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    }
+
+    pub fn log(&self, tool: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.path(&format!("{}/tool.log", self.trial(tool)))).unwrap()).into_owned()
     }
 
     pub fn record(&self, tool: &str) -> Value {

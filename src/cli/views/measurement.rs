@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use scoring::Share;
 
-use crate::assess::{Assessment, Summary};
+use crate::assess::{Assessment, Salvage, SalvageStep, Summary};
 use crate::util::text::escape_line;
 
 /// How many uncompilable files and broken tests are named. `--json` has them all.
@@ -31,6 +31,15 @@ pub fn measurement(Assessment { summary, details }: &Assessment) -> String {
         ),
         format!("fault     {fault}"),
     ];
+    if let Some(Salvage { steps, before }) = &details.salvage {
+        let classes = format!("{} class(es), {} uncompilable", before.tests.classes, before.tests.uncompilable_classes);
+        text.push(format!("\nThese are the figures after salvage. Before it: {classes}, {}.", before.one_line()));
+        let describe = |step: &SalvageStep| {
+            let reason = if step.reason.is_empty() { String::new() } else { format!(" ({})", step.reason) };
+            format!("{}: {}{reason}", step.file, step.describe())
+        };
+        list(&mut text, "Salvage", steps.iter().map(describe).collect());
+    }
     let uncompilable = details.uncompilable.iter().map(|file| {
         format!(
             "{}: {}",

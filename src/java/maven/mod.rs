@@ -1,8 +1,10 @@
 //! Gets jars through Maven, so that the user's mirrors and proxies apply.
 
 mod commands;
+mod libraries;
 mod ranges;
 mod release;
 
 pub use commands::{input, pinned, test_scope_jars, unpinned, version};
+pub use libraries::{check_libraries, libraries};
 pub use release::{jar, release};

@@ -129,14 +129,14 @@ fn fetch_sources(folder: &Path, artifact: &Coordinates) -> Result<Option<PathBuf
 }
 
 /// Calls of Maven that follow a subject's choices.
-struct Resolver<'a> {
-    folder: &'a Path,
-    choices: &'a Dependencies,
+pub(super) struct Resolver<'a> {
+    pub folder: &'a Path,
+    pub choices: &'a Dependencies,
 }
 
 impl Resolver<'_> {
     /// Completes the elements that name an artifact.
-    fn dependency(&self, elements: &str) -> String {
+    pub fn dependency(&self, elements: &str) -> String {
         let exclusion = |(group, artifact)| {
             format!("<exclusion><groupId>{group}</groupId><artifactId>{artifact}</artifactId></exclusion>")
         };
@@ -145,7 +145,7 @@ impl Resolver<'_> {
     }
 
     /// The jars for some dependencies, the first dependency's own first.
-    fn classpath(&self, dependencies: &str) -> Result<Vec<PathBuf>> {
+    pub fn classpath(&self, dependencies: &str) -> Result<Vec<PathBuf>> {
         let pins = self.choices.pin.iter().map(|pin| ((pin.group.clone(), pin.artifact.clone()), pin.version.clone()));
         let mut versions: BTreeMap<LibraryId, String> = pins.clone().collect();
         let mut jars = self.classpath_with(dependencies, &versions)?;

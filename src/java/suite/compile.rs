@@ -27,14 +27,12 @@ fn run_compiler(workspace: &SuiteWorkspace) -> Result<Vec<CompiledFile>> {
     let SuiteWorkspace { host, compiler, subject, .. } = workspace;
     let inside = |path: &Path| compiler.path_inside(path);
     let output = workspace.new_writable_folder("compiled")?;
-    let mut reserved_classpath = vec![inside(&subject.classes)];
-    reserved_classpath.extend(workspace.frameworks(&inside(&workspace.path("frameworks"))));
-    reserved_classpath.extend(subject.frozen.fixed.classpath.iter().map(|jar| inside(&host.cache.path(jar))));
+    let (reserved_classpath, tool_classpath) = workspace.compiler_classpaths();
     let request = Compile {
         suite: inside(&workspace.path("sources")),
         output_jar: inside(&output.join("tests.jar")),
         reserved_classpath,
-        tool_classpath: workspace.tool_classpath(&inside(&workspace.path("tool")), Some(&inside)),
+        tool_classpath,
     };
     let limit = host.limits().suite_time;
     match compiler.ask_within(&subject.frozen.jdk, &request, limit.duration())? {

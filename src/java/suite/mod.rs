@@ -11,6 +11,7 @@ mod matrix;
 mod new_jvm;
 mod preload;
 mod resources;
+mod salvage;
 mod submission;
 mod worker;
 mod workspace;
@@ -26,8 +27,8 @@ pub use submission::{ClasspathEntry, Submission};
 use super::compiler::CompilerJvm;
 use super::subject::{PreparedSubject, SubjectClasses};
 use crate::assess::{
-    AssessedSuite, CodeVersion, CompiledSuite, Coverage, Engine, Language, ReachedMutants, RunWatch, SuiteRun,
-    SuiteRunner, Test, assess,
+    AssessedSuite, Assessment, CodeVersion, CompiledSuite, Coverage, Engine, Language, ReachedMutants, RunWatch,
+    SuiteRun, SuiteRunner, Test, assess,
 };
 use crate::sandbox::{self, Limits};
 use launch::{RunnerPlugin, RunnerSetup};
@@ -43,6 +44,20 @@ pub fn assess_suite<'a>(
     mutation: Option<Engine>,
 ) -> Result<AssessedJavaSuite<'a>> {
     assess(SuiteWorkspace::new(compiler, subject, submission)?, mutation)
+}
+
+/// Like [`assess_suite`], for a caller that runs no more of the suite, and may want it salvaged.
+pub fn assess_submission(
+    compiler: &CompilerJvm,
+    subject: &PreparedSubject,
+    submission: &Submission,
+    mutation: Option<Engine>,
+    salvage: bool,
+) -> Result<Assessment> {
+    if salvage {
+        return salvage::assess_salvaged(compiler, subject, submission, mutation);
+    }
+    Ok(assess_suite(compiler, subject, submission, mutation)?.assessment)
 }
 
 impl Language for SuiteWorkspace<'_> {

@@ -177,6 +177,15 @@ impl<'a> SuiteWorkspace<'a> {
         self.classpath.iter().map(path).collect()
     }
 
+    /// As the compiler's JVM sees them: the subject with its libraries and JUnit, and the tool's own entries.
+    pub fn compiler_classpaths(&self) -> (Vec<String>, Vec<String>) {
+        let inside = |path: &Path| self.compiler.path_inside(path);
+        let mut reserved = vec![inside(&self.subject.classes)];
+        reserved.extend(self.frameworks(&inside(&self.path("frameworks"))));
+        reserved.extend(self.subject.frozen.fixed.classpath.iter().map(|jar| inside(&self.host.cache.path(jar))));
+        (reserved, self.tool_classpath(&inside(&self.path("tool")), Some(&inside)))
+    }
+
     pub fn check_time(&self) -> Result<()> {
         let limit = self.host.limits().assessment;
         if self.began.elapsed() > limit.duration() { Err(AssessmentTooLong(limit).into()) } else { Ok(()) }

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::runner::ClassStyle;
-use crate::assess::LineCoverage;
+use crate::assess::{LineCoverage, SalvageStep};
 use crate::java::outline::SourceOutline;
 
 pub trait CompilerRequest: Serialize {
@@ -110,6 +110,42 @@ pub struct OutlineSources {
 
 impl CompilerRequest for OutlineSources {
     type Reply = Vec<SourceOutline>;
+}
+
+/// Takes a suite's sources out of their Markdown fences, and names each file after its class.
+#[derive(Serialize)]
+#[serde(tag = "verb", rename = "unwrap_sources")]
+pub struct UnwrapSources {
+    pub suite: String,
+    pub subject_class: String,
+}
+
+impl CompilerRequest for UnwrapSources {
+    type Reply = SalvagedFiles;
+}
+
+/// Drops the members of a suite's classes that do not compile. The class paths are as in [`Compile`].
+#[derive(Serialize)]
+#[serde(tag = "verb", rename = "drop_uncompilable")]
+pub struct DropUncompilable {
+    pub suite: String,
+    /// A folder for class files that nothing reads.
+    pub output: String,
+    pub reserved_classpath: Vec<String>,
+    pub tool_classpath: Vec<String>,
+}
+
+impl CompilerRequest for DropUncompilable {
+    type Reply = SalvagedFiles;
+}
+
+/// The changes that salvage asks for. The JVM itself changes no source.
+#[derive(Deserialize)]
+pub struct SalvagedFiles {
+    /// The new text of each, by its path in the suite.
+    pub written: BTreeMap<String, String>,
+    pub removed: Vec<String>,
+    pub steps: Vec<SalvageStep>,
 }
 
 /// What the compiler saw of one source file.

@@ -2,8 +2,10 @@
 
 mod combined;
 mod empty_suites;
+mod models;
 mod moves;
 mod pool;
+mod salvage;
 mod selection;
 mod sweeps;
 mod warnings;
@@ -17,8 +19,10 @@ use scoring::{Grid, Leaderboard, Missing, Rules};
 use serde::Serialize;
 
 pub use combined::{CombinedResults, CombinedSubject};
+pub use models::ModelTotals;
 pub use moves::RankMove;
 pub use pool::{TrialOrigin, TrialPool, TrialSource};
+pub use salvage::SalvageEffect;
 pub use selection::Selection;
 pub use sweeps::{SweepResult, SweepResults};
 
@@ -39,6 +43,8 @@ pub struct AnalysisOptions {
     pub selection: Selection,
     pub missing: Missing,
     pub settings: Settings,
+    /// Whether to score the suites as the tools left them.
+    pub before_salvage: bool,
 }
 
 #[derive(Serialize)]
@@ -51,6 +57,14 @@ pub struct Analysis {
     pub complete: bool,
     pub unfinished_trials: usize,
     pub unsandboxed_trials: usize,
+    /// One for each tool that has a model.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub models: Vec<ModelTotals>,
+    /// One for each tool, if the suites were salvaged.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub salvage: Vec<SalvageEffect>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub before_salvage: bool,
     /// The chosen trials.
     #[serde(skip)]
     pub pool: TrialPool,
@@ -76,16 +90,24 @@ impl Analysis {
         let rules = changed(&named, &options.changes)?;
         let against = options.against.clone().or(own).unwrap_or(named);
 
+        if options.before_salvage && !pool.is_salvaged() {
+            refuse!("--before-salvage: none of these trials was salvaged; leave the option out");
+        }
         let selection = options.selection.to_string();
-        let before = (against != rules || !selection.is_empty())
+        let before = (against != rules || !selection.is_empty() || options.before_salvage)
             .then(|| scoring::leaderboard(&pool.trials, &against, options.missing));
         pool.retain(&options.selection.choose(&pool.trials)?);
         let tools = pool.trials.iter().map(|trial| &trial.tool).collect::<HashSet<_>>().len();
         if tools > MAX_RANKED_TOOLS {
             refuse!("a leaderboard ranks up to {MAX_RANKED_TOOLS} tools, not {tools}; choose some with --tools");
         }
+        let salvage = SalvageEffect::of(&pool, &rules, options.missing);
+        if options.before_salvage {
+            pool.trials = pool.trials_before_salvage();
+        }
         let mut leaderboard = scoring::leaderboard(&pool.trials, &rules, options.missing);
         leaderboard.warnings.extend(pool.warnings());
+        leaderboard.warnings.extend(pool.mixed_salvage().filter(|_| !options.before_salvage));
         if leaderboard.tools.len() > MAX_PAIRED_TOOLS {
             leaderboard
                 .warnings
@@ -98,6 +120,9 @@ impl Analysis {
             complete: unfinished_trials == 0,
             unfinished_trials,
             unsandboxed_trials: pool.records().filter(|record| !record.was_sandboxed()).count(),
+            models: ModelTotals::of(&pool),
+            salvage,
+            before_salvage: options.before_salvage,
             leaderboard,
             pool,
         })

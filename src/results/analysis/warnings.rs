@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use scoring::Trial;
 
-use super::empty_suites;
 use super::pool::{TrialOrigin, TrialPool};
+use super::{empty_suites, models};
 use crate::results::store::Record;
 
 impl TrialPool {
@@ -41,6 +41,8 @@ impl TrialPool {
         warnings.extend(self.mixed_rules());
         warnings.extend(self.flaky_tests());
         warnings.extend(empty_suites::warnings(self));
+        warnings.extend(empty_suites::missing_samples(self));
+        warnings.extend(models::warnings(self));
         let mut altered = self.rows().filter(|(_, origin)| origin.record.as_ref().is_some_and(|record| !record.intact));
         if let Some((first, _)) = altered.next() {
             let count = 1 + altered.count();

@@ -73,6 +73,8 @@ impl<'a> Report<'a> {
             ),
             section("moves", "What moves", moves, Vec::new()),
             section("significance", "Significance", vec![scores::pairs(analysis), scores::places(analysis)], ranks),
+            section("models", "Models", vec![tables::models::usage(analysis)], plots::against_usage(analysis)),
+            section("salvage", "Salvage", vec![tables::models::salvage(analysis)], Vec::new()),
             section("penalties", "Penalties", Vec::new(), vec![plots::penalties(analysis)]),
             section("spread", "Spread", vec![spread::table(&spreads)], spreads.iter().map(plots::spread).collect()),
             section("subjects", "Subjects", vec![scores::subjects(analysis)], Vec::new()),

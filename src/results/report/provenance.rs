@@ -45,6 +45,10 @@ pub fn table(analysis: &Analysis) -> Result<Table> {
             words(&it.isolation).ok()?
         ))
     });
+    seen("models answered as", &|record| {
+        let names = &record.generation.model.as_ref()?.answered_by;
+        (!names.is_empty()).then(|| Vec::from_iter(names.iter().cloned()).join(", "))
+    });
     let by_juge =
         |record: &Record| if record.assessment.is_some() { "the suites and their times" } else { "the figures" };
     seen("imported from JUGE", &|record| record.imported.as_ref().map(|_| by_juge(record).to_owned()));
@@ -72,6 +76,12 @@ fn of_plan(store: &Store) -> Result<Vec<(String, String)>> {
     facts.extend(
         plan.tools.iter().map(|tool| (format!("tool {}", tool.name), format!("SHA-256 {}", tool.files.sha256))),
     );
+    for tool in &plan.tools {
+        let (name, model) = (&tool.name, tool.model.as_ref().map(|model| words(&model.service)).transpose()?);
+        facts.extend(model.map(|model| (format!("model of {name}"), model)));
+        facts.extend(tool.libraries.iter().map(|it| (format!("libraries of {name}"), it.coordinates.join(", "))));
+    }
+    facts.extend(plan.salvage.then(|| ("salvage".into(), "of every tool's suites".into())));
     facts.extend(plan.changes.iter().map(|change| (format!("changed {}", change.time), change.what.clone())));
     for subject in plan.subjects.iter().filter_map(PlannedSubject::frozen) {
         let release = subject.fixed.maven.as_ref().map(|release| format!(" of {release}")).unwrap_or_default();

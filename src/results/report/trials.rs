@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::assess::{Details, MutantStatus};
+use crate::model::conversation;
 use crate::results::analysis::{Analysis, TrialOrigin};
 use crate::results::store::{self, Record, Store};
 use crate::results::tables::Cell;
@@ -36,6 +37,8 @@ const COLUMNS: [&str; 14] = [
 /// Logs and messages share about this many bytes among all trials, within the bounds below.
 const TEXT: usize = 24 << 20;
 const TEXT_EACH: [usize; 2] = [1 << 10, 64 << 10];
+/// A conversation gets this many times a log's room.
+const CONVERSATION_ROOM: usize = 4;
 
 #[derive(Serialize)]
 pub struct TrialData {
@@ -98,11 +101,17 @@ fn generation(store: &Store, trial: &store::PlannedTrial, record: &Record, room:
     let problems: Vec<String> =
         record.generation.problem.iter().chain(&record.generation.warnings).map(|line| escape_line(line)).collect();
     let log = store.log(&trial.row(None)).unwrap_or_else(|error| format!("[joust: {error:#}]").into_bytes());
+    let conversation = record.generation.model.as_ref().map(|used| {
+        store.exchanges(trial, used).map_or_else(|error| format!("[joust: {error:#}]"), |all| conversation(&all))
+    });
+    let shortened =
+        |bytes: &[u8], room: usize| escape_lines(&String::from_utf8_lossy(&sandbox::shortened(bytes, room as u64)));
     json!({
         "folder": trial.path(),
         "outcome": record.generation.outcome,
         "problems": problems,
-        "log": escape_lines(&String::from_utf8_lossy(&sandbox::shortened(&log, room as u64))),
+        "log": shortened(&log, room),
+        "conversation": conversation.map(|text| shortened(text.as_bytes(), CONVERSATION_ROOM * room)),
     })
 }
 
@@ -115,6 +124,8 @@ fn found(details: &Details, room: usize) -> Value {
     let flaky = details.flaky.iter().map(|it| vec![it.test.to_string(), it.check.to_string(), it.message.clone()]);
     let uncompilable = details.uncompilable.iter().map(|it| vec![it.file.clone(), it.errors.join("\n")]);
     let revealing = details.revealing.iter().flatten().map(|it| vec![it.test.to_string(), it.message.clone()]);
+    let steps = details.salvage.iter().flat_map(|salvage| &salvage.steps);
+    let salvage = steps.map(|step| vec![step.file.clone(), step.describe(), step.reason.clone()]);
     let letter = |status| match status {
         MutantStatus::NotCovered => 'n',
         MutantStatus::Survived => 's',
@@ -124,6 +135,7 @@ fn found(details: &Details, room: usize) -> Value {
         "broken": list(broken, room),
         "flaky": list(flaky, room),
         "uncompilable": list(uncompilable, room),
+        "salvage": list(salvage, room),
         "revealing": list(revealing, room),
         // For each line with code: -1 if it is missed, or else its covered branches.
         "lines": details.lines.iter().map(|line| if line.covered { line.branches_covered as i64 } else { -1 }).collect::<Value>(),

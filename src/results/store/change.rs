@@ -10,7 +10,7 @@ use super::layout::{ATTEMPTS, DETAILS, GENERATION, PLAN, RECORD, TRIALS};
 use super::lease::WriterRole;
 use super::plan::{Plan, PlanChange, PlannedTrial};
 use super::plan_changes::PlanDifferences;
-use super::{Store, checksummed_json};
+use super::{Store, TrialState, checksummed_json};
 use crate::util::exit::refuse;
 use crate::util::files::{self, Existing};
 use crate::util::units::now;
@@ -18,15 +18,15 @@ use crate::util::units::now;
 impl Store {
     /// Brings the folder from the `stored` plan to this store's. The plan is written last, so a crash mixes nothing.
     pub(super) fn follow(&mut self, stored: Plan, update: bool) -> Result<()> {
-        let PlanDifferences { added, altered } = self.plan.differences_from(&stored);
+        let PlanDifferences { added, altered, incidental } = self.plan.differences_from(&stored);
         self.plan.changes.clone_from(&stored.changes);
-        if added.is_empty() && altered.is_empty() {
+        if added.is_empty() && altered.is_empty() && incidental.is_empty() {
             return Ok(());
         }
         let keeps = self.plan.keeps(&stored);
         let stale: Vec<PlannedTrial> =
             stored.trials().into_iter().filter(|trial| !keeps(trial) && self.folder(trial).exists()).collect();
-        let what = [altered.as_slice(), &added].concat().join("; ");
+        let what = [altered.as_slice(), &added, &incidental].concat().join("; ");
         if !altered.is_empty() {
             if !update {
                 let example = stale.first().map(|first| format!(", such as {first}")).unwrap_or_default();
@@ -45,6 +45,11 @@ impl Store {
                 Existing::Replace,
             )?;
             stale.iter().try_for_each(|trial| self.set_aside(trial, &self.folder(trial), &what))?;
+            if self.plan.salvage != stored.salvage {
+                let mut assessed =
+                    stored.trials().into_iter().filter(|trial| self.state(trial) == TrialState::Assessed);
+                assessed.try_for_each(|trial| self.set_assessment_aside(&trial, &what))?;
+            }
             let counts =
                 |id: &&subjects::Name| stored.trials().iter().any(|trial| trial.subject.id() == *id && keeps(trial));
             stored
@@ -71,19 +76,23 @@ impl Store {
         // The change is recorded first. A crash may then leave a redo undone, but never one that is not recorded.
         self.note_change(format!("{} trial(s) are to be {phase} again: {reason}", paths.len()), paths)?;
         for trial in self.plan.trials().iter().filter(|trial| chosen.contains(&trial.path())) {
-            let folder = self.folder(trial);
             if assessment_only {
-                let copy = self.draft()?;
-                files::copy_tree(&folder, copy.path())?;
-                self.set_aside(trial, copy.path(), reason)?;
-                let unassessed = files::read(&folder.join(GENERATION))?;
-                files::remove(&folder.join(DETAILS))?;
-                self.put(&folder.join(RECORD), &unassessed, Existing::Replace)?;
+                self.set_assessment_aside(trial, reason)?;
             } else {
-                self.set_aside(trial, &folder, reason)?;
+                self.set_aside(trial, &self.folder(trial), reason)?;
             }
         }
         self.rewrite_transcript()
+    }
+
+    /// Keeps a copy of the trial as an earlier attempt, and takes it back to before its assessment.
+    fn set_assessment_aside(&self, trial: &PlannedTrial, reason: &str) -> Result<()> {
+        let (folder, copy) = (self.folder(trial), self.draft()?);
+        files::copy_tree(&folder, copy.path())?;
+        self.set_aside(trial, copy.path(), reason)?;
+        let unassessed = files::read(&folder.join(GENERATION))?;
+        files::remove(&folder.join(DETAILS))?;
+        self.put(&folder.join(RECORD), &unassessed, Existing::Replace)
     }
 
     /// Moves `folder` to be the next of a trial's earlier attempts.

@@ -3,18 +3,19 @@
 use std::collections::HashSet;
 use std::fs;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use subjects::Name;
 use walkdir::WalkDir;
 
 use super::Store;
-use super::layout::{self, ATTEMPTS, DETAILS, PLAN, RECORD, TRANSCRIPT, TRIALS};
+use super::layout::{self, ATTEMPTS, DETAILS, PLAN, RECORD, SPENDING, TRANSCRIPT, TRIALS};
 use super::plan::PlannedTrial;
 use crate::assess::{Details, Mutant};
 use crate::cache::InputFile;
 use crate::java::subject::FrozenSubject;
+use crate::model::{Exchange, Ledger, ModelUse, read_exchanges};
 use crate::tool::generation::ToolOutputPaths;
 use crate::util::files;
 
@@ -55,6 +56,16 @@ impl Store {
         // A folder may come from anyone, and a link would put a file of the reader's into a report.
         ensure!(path.symlink_metadata().is_ok_and(|file| file.is_file()), "the log is not stored");
         fs::read(&path).with_context(|| files::cannot("read", &path))
+    }
+
+    /// `used` is from the trial's record, and has the checksum.
+    pub fn exchanges(&self, trial: &PlannedTrial, used: &ModelUse) -> Result<Vec<Exchange>> {
+        read_exchanges(&self.output(trial).exchanges, &used.exchanges_sha256)
+    }
+
+    /// Of the results folder at `root`, which need not exist yet.
+    pub fn ledger(root: &Path) -> Ledger {
+        Ledger::new(root.join(SPENDING))
     }
 
     /// The source file of the class under test, if the folder has it.

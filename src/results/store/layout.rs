@@ -14,6 +14,8 @@ pub const TRIALS: &str = "trials";
 pub const ATTEMPTS: &str = "attempts";
 /// Why the harness gave trials up.
 pub const FAILURES: &str = "failures";
+/// The ledger of what models have cost.
+pub const SPENDING: &str = "spending";
 /// The leases of the jousts that are writing, with their drafts.
 pub const WORK: &str = "work";
 
@@ -49,5 +51,5 @@ pub fn mutants_path(subject: &Name) -> String {
 /// The files of a tool's run, in a trial's folder or a draft of one.
 pub fn tool_output(folder: &Path) -> ToolOutputPaths {
     let [suite, left, log, file_list] = ["suite", "left", "tool.log", "checksums.json"].map(|name| folder.join(name));
-    ToolOutputPaths { suite, left, log, file_list }
+    ToolOutputPaths { suite, left, log, file_list, exchanges: folder.join("exchanges.jsonl") }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::layout::{DETAILS, GENERATION, PLAN, RECORD};
+use super::layout::{DETAILS, GENERATION, PLAN, RECORD, SPENDING};
 use super::lease::WriterRole;
 use super::plan::{Plan, PlannedTrial};
 use super::record::Record;
@@ -33,6 +33,7 @@ pub fn merge(sources: &[PathBuf], out: &Path) -> Result<(Store, usize)> {
         {
             store.put(&store.mutants_file(subject), &files::read(&source.mutants_file(subject))?, Existing::Keep)?;
         }
+        store.merge_ledger(source)?;
         for trial in store.plan.trials() {
             twice += usize::from(store.merge_trial(source, &trial)?);
         }
@@ -72,6 +73,17 @@ fn check_alike(first: &Store, other: &Store) -> Result<()> {
 }
 
 impl Store {
+    /// Each file has one writer, who only adds to it. So of two with one name, the longer is the later.
+    fn merge_ledger(&self, source: &Self) -> Result<()> {
+        for theirs in std::fs::read_dir(source.root.join(SPENDING)).into_iter().flatten().flatten() {
+            let (ours, file) = (self.root.join(SPENDING).join(theirs.file_name()), theirs.metadata()?);
+            if file.is_file() && file.len() > ours.metadata().map_or(0, |file| file.len()) {
+                self.put(&ours, &files::read(&theirs.path())?, Existing::Replace)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Copies a trial and its earlier attempts. Returns true if both folders have different attempts. The earlier
     /// one then counts, unless it was set aside.
     fn merge_trial(&self, source: &Self, trial: &PlannedTrial) -> Result<bool> {

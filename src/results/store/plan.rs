@@ -14,6 +14,7 @@ use super::layout::trial_path;
 use crate::cache::InputFile;
 use crate::java;
 use crate::java::subject::FrozenSubject;
+use crate::model::Amount;
 use crate::sandbox::Limits;
 use crate::tool::FrozenTool;
 use crate::util::exit::{self, refuse};
@@ -34,6 +35,12 @@ pub struct Plan {
     pub limits: Limits,
     pub tools: Vec<FrozenTool>,
     pub subjects: Vec<PlannedSubject>,
+    /// Whether every suite is salvaged before it is measured.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub salvage: bool,
+    /// When the models have cost this much, no further trial gets one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_cost: Option<Amount>,
     /// The folders of the trials, if the round is not the whole product.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub only: Option<BTreeSet<String>>,
@@ -136,6 +143,8 @@ impl Plan {
             limits,
             tools,
             subjects,
+            salvage: false,
+            max_cost: None,
             only: None,
             toolchain: java::toolchain(),
             changes: Vec::new(),

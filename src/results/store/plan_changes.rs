@@ -3,15 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
+use subjects::Name;
 
 use super::plan::{Plan, PlannedTrial};
+use crate::model::ToolModel;
+use crate::sandbox::Limits;
+use crate::tool::FrozenTool;
 
 /// How one plan differs from an earlier one, in words. Order, and where a JDK is or which update, make no difference.
 #[derive(Default)]
 pub(super) struct PlanDifferences {
     pub added: Vec<String>,
     pub altered: Vec<String>,
+    /// How the models are reached and paid for. It makes no trial stale, and may differ between machines.
+    pub incidental: Vec<String>,
 }
 
 impl Plan {
@@ -23,9 +29,7 @@ impl Plan {
                 (None, _) => differences.added.push(format!("{name} is new")),
                 (Some(before), _) if before == value => {}
                 (Some(Value::Object(before)), Value::Object(now)) => {
-                    let keys: Vec<&str> =
-                        now.keys().filter(|key| before.get(*key) != now.get(*key)).map(String::as_str).collect();
-                    differences.altered.push(format!("{name} has changed ({})", keys.join(", ")));
+                    differences.altered.push(format!("{name} has changed ({})", changed_keys(before, now)));
                 }
                 _ => differences.altered.push(format!("{name} has changed")),
             }
@@ -36,6 +40,17 @@ impl Plan {
         if self.runs != old.runs {
             let list = if self.runs > old.runs { &mut differences.added } else { &mut differences.altered };
             list.push(format!("`runs` changed from {} to {}", old.runs, self.runs));
+        }
+        if self.salvage != old.salvage {
+            differences.altered.push(format!("`salvage` is now {}, so each suite is assessed again", self.salvage));
+        }
+        let services = old.services();
+        for (name, now) in self.services() {
+            let changed = services.get(name).map(|before| changed_keys(before, &now)).filter(|keys| !keys.is_empty());
+            differences.incidental.extend(changed.map(|keys| format!("model {name} has changed ({keys})")));
+        }
+        if self.max_cost != old.max_cost {
+            differences.incidental.push("`max_cost` has changed".into());
         }
         match (&old.only, &self.only) {
             (before, now) if before == now => {}
@@ -78,13 +93,21 @@ impl Plan {
             }
             value
         }
+        let tool = |tool: &FrozenTool| {
+            let mut fields = value(tool);
+            if let Some(ToolModel { service, .. }) = &tool.model {
+                fields["model"] = json!([service.model, service.embedding_model]);
+                fields["limits.tokens"] = json!(self.limits.tokens);
+            }
+            fields
+        };
         let settings = [
             ("`rules`", value(&self.rules)),
-            ("`limits`", value(&self.limits)),
+            ("`limits`", value(&Limits { tokens: None, ..self.limits.clone() })),
             ("`toolchain`", value(&self.toolchain)),
         ];
         let budgets = self.budgets.iter().map(|budget| (format!("budget {budget} s"), Value::Null));
-        let tools = self.tools.iter().map(|tool| (format!("tool {}", tool.name), value(tool)));
+        let tools = self.tools.iter().map(|each| (format!("tool {}", each.name), tool(each)));
         let subjects = self.subjects.iter().map(|subject| (format!("subject {}", subject.id()), value(subject)));
         settings
             .into_iter()
@@ -94,12 +117,21 @@ impl Plan {
             .chain(subjects)
             .collect()
     }
+
+    /// The settings of each model, by its key under `models`.
+    fn services(&self) -> BTreeMap<&Name, Map<String, Value>> {
+        let models = self.tools.iter().flat_map(|tool| &tool.model);
+        models.filter_map(|model| Some((&model.name, json!(model.service).as_object()?.clone()))).collect()
+    }
+}
+
+fn changed_keys(before: &Map<String, Value>, now: &Map<String, Value>) -> String {
+    let keys: BTreeSet<&str> = before.keys().chain(now.keys()).map(String::as_str).collect();
+    keys.into_iter().filter(|&key| before.get(key) != now.get(key)).collect::<Vec<_>>().join(", ")
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     /// Tools `a` and `b`, subject `S`, budgets of 10 and 20 s, and two runs, after an edit of its JSON.
@@ -113,6 +145,7 @@ mod tests {
         let mut plan =
             json!(Plan::new(Default::default(), vec![10, 20], 2, Default::default(), Vec::new(), Vec::new()));
         plan["tools"] = json!([tool("a"), tool("b")]);
+        plan["tools"][1]["model"] = json!({"name": "m", "service": {"url": "http://h", "model": "x"}});
         plan["subjects"] = json!([{"id": "S", "class": "p.S"}]);
         edit(&mut plan);
         serde_json::from_value(plan).unwrap()
@@ -121,7 +154,7 @@ mod tests {
     /// What is added, what is altered, and how many of the eight old trials still count.
     fn change(edit: impl FnOnce(&mut Value)) -> (String, String, usize) {
         let (old, new) = (plan(|_| {}), plan(edit));
-        let PlanDifferences { added, altered } = new.differences_from(&old);
+        let PlanDifferences { added, altered, .. } = new.differences_from(&old);
         (added.join("; "), altered.join("; "), old.trials().into_iter().filter(new.keeps(&old)).count())
     }
 
@@ -153,6 +186,21 @@ mod tests {
         assert_eq!(altered(|plan| plan["runs"] = json!(1)), "`runs` changed from 2 to 1: 4");
         assert_eq!(altered(|plan| plan["subjects"][0]["class"] = json!("p.T")), "subject S has changed (class): 0");
         assert_eq!(altered(|plan| plan["limits"]["test"] = json!("5s")), "`limits` has changed (test): 0");
+    }
+
+    #[test]
+    fn only_another_model_or_token_limit_makes_a_models_trials_stale() {
+        let reached_otherwise = |plan: &mut Value| {
+            plan["tools"][1]["model"]["service"] = json!({"url": "http://other", "model": "x", "key_env": "KEY"});
+            plan["max_cost"] = json!(5);
+        };
+        assert_eq!(change(reached_otherwise), (String::new(), String::new(), 8));
+        let incidental = plan(reached_otherwise).differences_from(&plan(|_| {})).incidental;
+        assert_eq!(incidental, ["model m has changed (key_env, url)", "`max_cost` has changed"]);
+        let (_, altered, kept) = change(|plan| plan["tools"][1]["model"]["service"]["model"] = json!("y"));
+        assert_eq!((&*altered, kept), ("tool b has changed (model)", 4));
+        let (_, altered, kept) = change(|plan| plan["limits"]["tokens"] = json!("100"));
+        assert_eq!((&*altered, kept), ("tool b has changed (limits.tokens)", 4));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use scoring::{Measures, Share};
 use serde::{Deserialize, Serialize};
 
 use super::plan::{FORMAT, PlannedSubject, PlannedTrial};
-use crate::assess::{Engine, Summary};
+use crate::assess::{Engine, SalvageSummary, Summary};
 use crate::sandbox::Isolation;
 use crate::tool::generation::Generation;
 
@@ -30,6 +30,9 @@ pub struct Record {
 pub struct AssessmentRecord {
     #[serde(flatten)]
     pub summary: Summary,
+    /// Only in a round that salvages. The figures above are then those after salvage.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub salvage: Option<SalvageSummary>,
     pub engine: Engine,
     /// The version of the measuring rules.
     #[serde(default = "first_rules")]

@@ -34,7 +34,7 @@ pub struct HarnessFailure {
     pub reason: String,
     pub host: String,
     pub time: String,
-    /// Whether its assessment exceeded `limits.assessment`, as another try would.
+    /// Whether it exceeded `limits.assessment` or met `max_cost`, as another try would.
     #[serde(default)]
     pub exceeded_limit: bool,
 }
@@ -124,9 +124,14 @@ impl Store {
 
     /// Makes a generated trial part of the results, unless another attempt was first.
     pub fn publish(&self, trial: &PlannedTrial, draft: TempDir, record: &Record) -> Result<()> {
-        let bytes = checksummed_json::bytes(record)?;
-        [GENERATION, RECORD].iter().try_for_each(|name| files::write(&draft.path().join(name), &bytes))?;
+        write_records(&draft, record)?;
         self.move_in(trial, draft)
+    }
+
+    /// Keeps a tool's run that does not count among the trial's earlier attempts.
+    pub fn keep_void_attempt(&self, trial: &PlannedTrial, draft: TempDir, record: &Record, reason: &str) -> Result<()> {
+        write_records(&draft, record)?;
+        self.set_aside(trial, draft.path(), reason)
     }
 
     pub(super) fn move_in(&self, trial: &PlannedTrial, draft: TempDir) -> Result<()> {
@@ -153,7 +158,8 @@ impl Store {
         self.lease()?.ensure_still_held()?;
         let current = Plan::read(&self.root.join(PLAN))?;
         ensure!(
-            current.changes == self.plan.changes || current.keeps(&self.plan)(trial),
+            current.changes == self.plan.changes
+                || current.keeps(&self.plan)(trial) && current.salvage == self.plan.salvage,
             "the round has been changed meanwhile"
         );
         Ok(())
@@ -207,6 +213,11 @@ impl Store {
         let entries = fs::read_dir(self.root.join(FAILURES)).into_iter().flatten().flatten();
         entries.filter_map(|entry| files::read_json(&entry.path()).ok()).collect()
     }
+}
+
+fn write_records(draft: &TempDir, record: &Record) -> Result<()> {
+    let bytes = checksummed_json::bytes(record)?;
+    [GENERATION, RECORD].iter().try_for_each(|name| files::write(&draft.path().join(name), &bytes))
 }
 
 /// Reading many small files is mostly waiting, above all over a network.

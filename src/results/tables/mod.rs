@@ -1,6 +1,7 @@
 //! Results as tables and sentences, which the terminal and the report both show.
 
 pub mod combined;
+pub mod models;
 pub mod scores;
 mod standings;
 pub mod sweeps;

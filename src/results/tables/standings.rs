@@ -1,7 +1,7 @@
 //! An analysis in words.
 
-use super::scores;
 use super::table::Cell;
+use super::{models, scores};
 use crate::results::analysis::Analysis;
 use crate::util::text::escape_line;
 
@@ -16,7 +16,9 @@ pub fn standings(analysis: &Analysis, statistics: bool) -> String {
     let compared = compared
         .into_iter()
         .filter(|table| statistics && analysis.leaderboard.tools.len() > 1 && !table.rows.is_empty());
-    for table in compared.chain(analysis.what_if.as_ref().map(scores::moves)) {
+    let further =
+        [models::usage(analysis), models::salvage(analysis)].into_iter().filter(|table| !table.rows.is_empty());
+    for table in further.chain(compared).chain(analysis.what_if.as_ref().map(scores::moves)) {
         parts.push(format!("{}\n{}\n{}", table.title, table.plain(), table.note));
     }
     parts.join("\n\n")
@@ -49,9 +51,18 @@ pub fn findings(analysis: &Analysis) -> Vec<String> {
 
 /// What limits the figures' worth, if anything does.
 pub fn notices(analysis: &Analysis) -> Vec<String> {
+    let replayed: u64 = analysis.models.iter().map(|totals| totals.replayed).sum();
+    let salvaged = analysis.salvage.iter().map(|effect| effect.changed_trials).sum();
+    let salvage = if analysis.before_salvage {
+        (salvaged, "BEFORE SALVAGE", "are scored without the changes that salvage made")
+    } else {
+        (salvaged, "SALVAGED", "are scored with the changes that salvage made")
+    };
     let notices = [
         (analysis.unfinished_trials, "INCOMPLETE", "are unfinished"),
         (analysis.unsandboxed_trials, "NO SANDBOX", "ran without one"),
+        (replayed as usize, "REPLAYED", "got an earlier round's answers at once, so their times are not a model's"),
+        salvage,
     ];
     let due = notices.into_iter().filter(|(count, ..)| *count > 0);
     due.map(|(count, label, what)| format!("{label}: {count} trial(s) {what}.")).collect()

@@ -41,6 +41,12 @@ impl Cell {
         Self::number(value, 2)
     }
 
+    /// A small amount keeps three significant digits.
+    pub fn money(amount: f64) -> Self {
+        let decimals = if amount > 0.0 { (2.0 - amount.log10().floor()).clamp(2.0, 9.0) } else { 2.0 };
+        Self::number(amount, decimals as usize)
+    }
+
     /// From a share of 0 to 1.
     pub fn percent(share: f64) -> Self {
         Self { text: format!("{:.1}%", 100.0 * share + 0.0), value: Some(100.0 * share + 0.0) }

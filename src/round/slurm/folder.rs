@@ -22,6 +22,9 @@ pub struct JobArray {
     #[serde(alias = "halves")]
     pub phases: Phases,
     pub isolation: Isolation,
+    /// The folder of `--replay-models`.
+    #[serde(default)]
+    pub replayed: Option<PathBuf>,
     /// For each task, the folders of its trials.
     pub batches: Vec<Vec<String>>,
 }

@@ -19,6 +19,7 @@ pub use options::SlurmOptions;
 
 use super::executor::{Execution, Executor, MAX_TRIES, Phases, PreparedRound};
 use super::local::LocalExecutor;
+use super::models::ModelAccess;
 use super::prepare::prepare_stored;
 use crate::cache::Cache;
 use crate::results::store::{HarnessFailure, PlannedTrial, Store, WriterRole};
@@ -35,6 +36,8 @@ const POLL: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(30)];
 pub struct SlurmExecutor<'a> {
     pub round: PreparedRound<'a>,
     pub options: SlurmOptions,
+    /// The folder that answers for the models, if no service does.
+    pub replayed: Option<&'a Path>,
 }
 
 impl Executor for SlurmExecutor<'_> {
@@ -52,7 +55,7 @@ impl Executor for SlurmExecutor<'_> {
         }
         let program = folder.fill(self.round)?;
         self.options.clusters().try_for_each(|name| folder.note_cluster(name))?;
-        let mut submitter = Submitter::new(self.round, &self.options, phases, &folder, program)?;
+        let mut submitter = Submitter::new(self.round, &self.options, phases, self.replayed, &folder, program)?;
 
         let bar = progress::start("on Slurm", pending.len(), pending.iter().map(|it| it.trial.budget).sum());
         let (start, mut reasons_told) = (Instant::now(), BTreeSet::new());
@@ -76,12 +79,12 @@ impl Executor for SlurmExecutor<'_> {
                 bail!("the round's jobs were cancelled; the same command goes on from here");
             }
 
-            let too_long: HashSet<String> =
+            let at_limit: HashSet<String> =
                 store.failures().into_iter().filter(|it| it.exceeded_limit).map(|it| it.trial).collect();
             let is_any_queued = pending.iter().any(|it| state(it) != QueueState::Absent);
             let mut due: Vec<&mut PendingTrial> = pending
                 .iter_mut()
-                .filter(|it| needs_submitting(state(it), it.submitted, too_long.contains(&it.path)))
+                .filter(|it| needs_submitting(state(it), it.submitted, at_limit.contains(&it.path)))
                 .collect();
             if due.is_empty() && !is_any_queued {
                 break;
@@ -146,8 +149,9 @@ pub fn run_task(results: &Path, array: &str, index: usize) -> Result<()> {
     let lanes = cores::lanes(&store.plan.limits, Some(1))?;
     let host = Host::with_cache(Cache::on_node(folder.seed())?, array.isolation, store.plan.limits.clone())?;
     let subjects = prepare_stored(&host, &store, &trials)?;
+    let round = PreparedRound { host: &host, store: &store, subjects: &subjects };
     let executor =
-        LocalExecutor { round: PreparedRound { host: &host, store: &store, subjects: &subjects }, lanes: &lanes };
+        LocalExecutor { round, lanes: &lanes, models: &ModelAccess::new(results, array.replayed.as_deref())? };
     if let Execution::Ended { unfinished } = executor.execute(&trials, array.phases)? {
         ensure!(unfinished == 0, "{unfinished} trial(s) are unfinished");
     }

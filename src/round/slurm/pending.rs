@@ -20,9 +20,9 @@ pub enum QueueState {
     Absent,
 }
 
-/// `too_long` says that its assessment has exceeded `limits.assessment`. That would happen again, so it gets one try.
-pub fn needs_submitting(state: QueueState, submitted: u32, too_long: bool) -> bool {
-    state == QueueState::Absent && submitted < if too_long { 1 } else { MAX_TRIES }
+/// `at_limit` says that it has exceeded `limits.assessment` or met `max_cost`. That would happen again, so it gets one try.
+pub fn needs_submitting(state: QueueState, submitted: u32, at_limit: bool) -> bool {
+    state == QueueState::Absent && submitted < if at_limit { 1 } else { MAX_TRIES }
 }
 
 #[test]

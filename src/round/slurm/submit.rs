@@ -1,6 +1,7 @@
 //! Submits trials as job arrays, as far as the cluster has room for them.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use tracing::info;
@@ -16,6 +17,7 @@ pub(super) struct Submitter<'a> {
     round: PreparedRound<'a>,
     choices: &'a SlurmOptions,
     phases: Phases,
+    replayed: Option<&'a Path>,
     folder: &'a SlurmFolder,
     /// The path of joust's binary, within `folder`.
     program: String,
@@ -30,12 +32,13 @@ impl<'a> Submitter<'a> {
         round: PreparedRound<'a>,
         choices: &'a SlurmOptions,
         phases: Phases,
+        replayed: Option<&'a Path>,
         folder: &'a SlurmFolder,
         program: String,
     ) -> Result<Self> {
         let largest = choices.partition_limits()?;
         let options = choices.options(&round.store.plan.limits, &largest);
-        Ok(Self { round, choices, phases, folder, program, largest, options, full_at: None })
+        Ok(Self { round, choices, phases, replayed, folder, program, largest, options, full_at: None })
     }
 
     /// Counts a submission for each trial that Slurm takes, and returns how many it has no room for yet.
@@ -80,7 +83,8 @@ impl<'a> Submitter<'a> {
     /// Returns false if there is no room for it.
     fn submit_array(&self, batches: &[Vec<String>], seconds: u64) -> Result<bool> {
         let PreparedRound { host, store, .. } = self.round;
-        let array = JobArray { phases: self.phases, isolation: host.isolation(), batches: batches.to_vec() };
+        let replayed = self.replayed.map(Path::to_owned);
+        let array = JobArray { phases: self.phases, isolation: host.isolation(), replayed, batches: batches.to_vec() };
         let name = self.folder.add(store, &array)?;
         let jobs = self.folder.jobs().context("the folder for Slurm has gone")?;
         let own = self.choices.array_options(&name, batches.len(), seconds, &self.largest);

@@ -10,6 +10,7 @@ mod snapshots;
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Write};
+use std::net::{Ipv4Addr, TcpListener};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
@@ -19,7 +20,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{self as os, DumpableBehavior, Pid, PidfdFlags, Signal, WaitOptions};
 
-use super::protocol::{self, EndCause, InitReport, ProcessEnd, ProgramSpec, StreamWiring};
+use super::protocol::{self, EndCause, InitReport, ProcessEnd, ProgramSpec, SetupOrder, StreamWiring};
 use super::usage;
 use crate::util::units::millis;
 use confine::Pipes;
@@ -44,19 +45,10 @@ pub fn run(home: &Path) -> io::Result<()> {
     // The program must see the end of its input when the harness closes it. `folder` stays, to keep descriptor 4 taken.
     drop((to_input, from_output, from_log));
 
-    let mut line = String::new();
-    if BufReader::new(&control).read_line(&mut line)? == 0 {
-        return report(
-            &control,
-            &InitReport::Ended(ProcessEnd {
-                cause: EndCause::Stopped,
-                cpu_ms: 0,
-                peak_memory: 0,
-                leftovers: Vec::new(),
-            }),
-        );
-    }
-    let program_spec: ProgramSpec = serde_json::from_str(&line)?;
+    let Some(program_spec) = set_up(&control)? else {
+        let end = ProcessEnd { cause: EndCause::Stopped, cpu_ms: 0, peak_memory: 0, leftovers: Vec::new() };
+        return report(&control, &InitReport::Ended(end));
+    };
     let mut peak_memory = 0;
     let pipes = [input.as_fd(), output.as_fd(), log.as_fd()]
         .map(|pipe| rustix::fs::fstat(pipe).map(|it| (it.st_dev, it.st_ino)));
@@ -77,6 +69,19 @@ pub fn run(home: &Path) -> io::Result<()> {
             leftovers,
         }),
     )
+}
+
+/// Obeys the harness up to the launch. `None` if it stops the sandbox before that.
+fn set_up(control: &UnixStream) -> io::Result<Option<ProgramSpec>> {
+    for line in BufReader::new(control).lines() {
+        match serde_json::from_str(&line?)? {
+            SetupOrder::Listen => {
+                protocol::send_handles(control, [TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.as_fd()])?;
+            }
+            SetupOrder::Launch(program_spec) => return Ok(Some(program_spec)),
+        }
+    }
+    Ok(None)
 }
 
 fn supervise(

@@ -2,6 +2,7 @@
 
 mod causes;
 mod dialogue;
+mod model;
 mod suite;
 mod tool_run;
 
@@ -16,6 +17,7 @@ use super::checklist::{CheckItem, CheckResult};
 use crate::assess::{Assessment, Engine};
 use crate::java::subject::PreparedSubject;
 use crate::java::{self, CompilerJvm};
+use crate::model::{AnswerSource, ApiKey, ModelConnection};
 use crate::results::store::{self, layout};
 use crate::sandbox::Host;
 use crate::tool::FrozenTool;
@@ -65,6 +67,13 @@ impl CheckReport {
     pub fn unstartable(problem: &Problem) -> Self {
         Self::of(vec![CheckResult::failed(&problem.cause, &problem.remedy)])
     }
+
+    /// For a tool whose model's service has failed its probe.
+    pub fn without_service(error: &anyhow::Error) -> Self {
+        let mut report = Self::of(Vec::new());
+        report.checks.push(model::item(CheckResult::failed_by(error)));
+        report
+    }
 }
 
 pub struct ToolCheck<'a> {
@@ -75,6 +84,9 @@ pub struct ToolCheck<'a> {
     /// What is asked for after the subject's own class.
     pub second_class: &'a str,
     pub budget: u64,
+    /// Of the tool's model, if it has one.
+    pub key: ApiKey,
+    pub salvage: bool,
 }
 
 impl ToolCheck<'_> {
@@ -87,6 +99,8 @@ impl ToolCheck<'_> {
         if !results[0].is_failure() {
             results.push(dialogue::handshake(&first));
         }
+        let mut further: Vec<CheckItem> =
+            first.generation.model.iter().map(|used| model::item(model::is_used(used, &first))).collect();
         let (mut steps, mut trace) = (None, std::mem::take(&mut first.observed.trace));
         if first.observed.prepared {
             let scratch = self.host.cache.scratch()?;
@@ -95,7 +109,7 @@ impl ToolCheck<'_> {
                 info!("running it on two classes");
                 second = Some(self.generate(&[class, self.second_class], ToolWaitPolicy::UntilExit, scratch.path())?);
             }
-            let place = suite::place(&first);
+            let place = suite::place(&first, self.salvage);
             let assessment = (!place.is_failure()).then(|| self.assess(&first)).transpose()?;
             let of_second =
                 |judge: &dyn Fn(&ToolRun) -> CheckResult| second.as_ref().map_or(CheckResult::Skipped, judge);
@@ -108,17 +122,31 @@ impl ToolCheck<'_> {
             let judges = [suite::compiles, suite::is_stable, suite::covers];
             results.extend(judges.map(|judge| assessment.as_ref().map_or(CheckResult::Skipped, judge)));
             results.push(of_second(&dialogue::processes));
+            further.extend(assessment.iter().flat_map(|it| &it.details.salvage).map(suite::salvage));
             let measures: Option<Measures> = assessment.map(|it| store::measures(&first.generation, &it.summary));
             steps = measures.map(|measures| scoring::explain(&Rules::default(), self.budget, &measures));
             trace.extend(second.into_iter().flat_map(|second| second.observed.trace));
         }
-        Ok(CheckReport { steps, trace, log: read_start(&first.output.log), ..CheckReport::of(results) })
+        let mut report = CheckReport { steps, trace, log: read_start(&first.output.log), ..CheckReport::of(results) };
+        report.checks.extend(further);
+        Ok(report)
+    }
+
+    /// `None` for a tool without a model.
+    pub fn connection(&self) -> Option<ModelConnection> {
+        Some(ModelConnection {
+            model: self.tool.model.clone()?,
+            source: AnswerSource::Service { key: self.key.clone(), account: None },
+            token_limit: self.host.limits().tokens.map(|limit| limit.0),
+            budget: self.budget,
+        })
     }
 
     fn generate(&self, classes: &[&str], wait: ToolWaitPolicy, folder: &Path) -> Result<ToolRun<'_>> {
         let request = GenerationRequest { classes, budget: self.budget, run: 1, wait };
         let output = layout::tool_output(folder);
-        let (generation, observed) = generate(self.host, self.tool, self.subject, &request, &output)?;
+        let (generation, observed) =
+            generate(self.host, self.tool, self.subject, &request, self.connection(), &output)?;
         let is_log =
             |file: &Path| file.extension().is_some_and(|end| ["log", "txt", "err", "out"].iter().any(|it| end == *it));
         let logs = files::walk(&output.left, Links::Keep).flatten().filter(|(file, _)| is_log(file)).take(20);
@@ -130,6 +158,6 @@ impl ToolCheck<'_> {
         info!("measuring its tests");
         let submission = run.generation.submission(&self.host.cache, self.tool, &run.output)?;
         let compiler = CompilerJvm::new(self.host)?;
-        Ok(java::assess_suite(&compiler, self.subject, &submission, Some(Engine::Default))?.assessment)
+        java::assess_submission(&compiler, self.subject, &submission, Some(Engine::Default), self.salvage)
     }
 }

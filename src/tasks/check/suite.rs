@@ -2,16 +2,21 @@
 
 use super::causes;
 use super::tool_run::{ToolRun, java_sources};
-use crate::assess::Assessment;
-use crate::tasks::checklist::CheckResult;
+use crate::assess::{Assessment, Salvage, SalvageAction};
+use crate::tasks::checklist::{CheckItem, CheckResult};
+use crate::util::files;
 
 const NAME_THE_JAR: &str = "if the tests need a jar of the tool's, name it before the first READY, in three lines: \
                             CLASSPATH, 1, lib/runtime.jar";
 const RAISE_THE_JDK: &str = "ask for a newer JDK for the tests (--jdk)";
 
-pub fn place(run: &ToolRun) -> CheckResult {
+/// With `salvage`, a model's answers are enough.
+pub fn place(run: &ToolRun, salvage: bool) -> CheckResult {
     let remedy = "write JUnit sources under temp/testcases, relative to the tool's folder, before saying READY";
     match (java_sources(&run.output.suite).len(), java_sources(&run.output.left).first()) {
+        (0, _) if salvage && files::size(&run.output.suite).is_ok_and(|bytes| bytes > 0) => {
+            CheckResult::passed("no source file, but other files to salvage")
+        }
         (0, Some(stray)) => CheckResult::failed(
             &format!("temp/testcases holds no .java file, but it wrote {}.", stray.display()),
             remedy,
@@ -75,4 +80,16 @@ pub fn covers(assessment: &Assessment) -> CheckResult {
         ),
         _ => CheckResult::passed(&assessment.summary.one_line()),
     }
+}
+
+pub fn salvage(Salvage { steps, before }: &Salvage) -> CheckItem {
+    let changes: Vec<_> = steps.iter().filter(|step| step.action != SalvageAction::GaveUp).collect();
+    let result = changes.first().map_or(CheckResult::passed("it changed nothing"), |first| {
+        let (count, file, step) = (changes.len(), &first.file, first.describe());
+        CheckResult::warning(
+            &format!("Salvage took {count} step(s). In {file}, it {step}. Without it: {}.", before.one_line()),
+            "mend the tests in the tool, unless its round has `salvage: true`",
+        )
+    });
+    CheckItem { id: "salvage", title: "needs no salvage", result }
 }

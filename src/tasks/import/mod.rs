@@ -145,6 +145,7 @@ impl JugeImport<'_> {
             preparation_ms,
             generation_ms,
             process: None,
+            model: None,
             classpath: trial.tool.classpath.iter().cloned().map(ClasspathEntry::Tool).collect(),
             unusable_classpath: Vec::new(),
             deleted: Vec::new(),

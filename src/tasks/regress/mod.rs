@@ -24,7 +24,9 @@ use crate::java::jdk::{self, Jdk};
 use crate::java::subject::{self, InBuggyVersion, PreparedSubject, check_paths, locate};
 use crate::java::{CompilerJvm, maven};
 use crate::results::store::{Store, WriterRole};
-use crate::round::{self, EVOSUITE_JDK, Execution, Executor, LocalExecutor, Phases, PreparedRound, Round};
+use crate::round::{
+    self, EVOSUITE_JDK, Execution, Executor, Implied, LocalExecutor, ModelAccess, Phases, PreparedRound, Round,
+};
 use crate::sandbox::Host;
 use crate::sandbox::cores::Lane;
 use crate::tool::{Builtin, ToolDescription};
@@ -117,6 +119,9 @@ pub fn regress(host: &Host, lanes: &[Lane], options: &RegressOptions) -> Result<
         tools: options.tools.iter().cloned().enumerate().collect(),
         subjects,
         requires_mutants: false,
+        salvage: false,
+        max_cost: None,
+        implied: Implied::default(),
     };
     for tested in run_round(&compiler, lanes, &round, &builds, options)? {
         match tested.why_inconclusive() {
@@ -174,7 +179,8 @@ fn run_round(
     let store = Store::create(out, plan, WriterRole::Exclusive, options.update, |input| host.cache.path(input))?;
     // Mutants say nothing about a regression. But a folder that is kept can be scored, so it must be complete.
     let phases = Phases { skip_mutation: options.out.is_none(), ..Phases::new(true, Some(Engine::Default)) };
-    let executor = LocalExecutor { round: PreparedRound { host, store: &store, subjects: &subjects }, lanes };
+    let models = &ModelAccess::new(out, None)?;
+    let executor = LocalExecutor { round: PreparedRound { host, store: &store, subjects: &subjects }, lanes, models };
     let execution = executor.execute(&store.plan.trials(), phases)?;
     store.rewrite_transcript()?;
     if let Execution::Ended { unfinished } = execution {

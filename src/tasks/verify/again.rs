@@ -29,6 +29,9 @@ pub fn assess_again(
             .assess(compiler, trial, &record.generation, Some(engine))
             .map_err(|error| error.context(trial.to_string()))?;
         let stored = record.assessment.iter().flat_map(|stored| figures(&stored.summary, &again.summary));
+        let before = record.assessment.as_ref().and_then(|it| it.salvage.as_ref()).zip(again.details.salvage.as_ref());
+        let before = before.into_iter().flat_map(|(stored, again)| figures(&stored.before, &again.before));
+        let stored = stored.chain(before.map(|(topic, problem)| (topic, format!("before salvage {problem}"))));
         let problems: Vec<(RuleTopic, String)> = stored.chain(facts(round.store, trial, &again)).collect();
         bar.advance(1, &format!("{trial}: {} difference(s)", problems.len()));
         let difference = |(topic, problem)| Discrepancy {

@@ -57,6 +57,9 @@ pub fn check(store: &Store) -> StoredFilesCheck<'_> {
             changed(&output.log, &record.generation.checksums.log_sha256)
                 .map(|problem| Discrepancy::at(name(&output.log), problem)),
         );
+        let exchanges =
+            record.generation.model.as_ref().and_then(|used| changed(&output.exchanges, &used.exchanges_sha256));
+        found.extend(exchanges.map(|problem| Discrepancy::at(name(&output.exchanges), problem)));
         if let Some(assessed) = &record.assessment {
             found.extend(assessment(
                 store,

@@ -22,6 +22,7 @@ pub use tool_sandbox::{TESTS, ToolSandbox};
 use super::frozen::FrozenTool;
 use crate::java::ClasspathEntry;
 use crate::java::subject::PreparedSubject;
+use crate::model::ModelConnection;
 use crate::sandbox::{self, EndCause, Host, StreamWiring, cores};
 use crate::util::units::{millis, now};
 use crate::util::{files, identity, interrupt};
@@ -34,10 +35,12 @@ pub fn generate(
     tool: &FrozenTool,
     subject: &PreparedSubject,
     request: &GenerationRequest,
+    model: Option<ModelConnection>,
     output: &ToolOutputPaths,
 ) -> Result<(Generation, DialogueObservations)> {
     let (limits, started) = (host.limits(), Some(now()));
     let mut tool_sandbox = ToolSandbox::open(host, tool, subject, request.run)?;
+    let gateway = model.map(|model| tool_sandbox.connect(host, model, &output.exchanges)).transpose()?;
     let ToolSandbox { process, benchmark, environment, .. } = &mut tool_sandbox;
     if request.wait == ToolWaitPolicy::UntilExit {
         process.name_leftovers();
@@ -47,6 +50,8 @@ pub fn generate(
         let result = dialogue::hold(process, benchmark, request, limits.preparation.duration())?;
         Ok((result, process.stop()?))
     })?;
+    let overran = result.generation.as_secs_f64() > request.budget as f64 || !result.observed.prepared;
+    let (model, model_warnings) = gateway.map(|gateway| gateway.finish(overran)).transpose()?.unzip();
     files::write(&output.log, process.log.bytes())?;
 
     let home = process.home();
@@ -77,10 +82,11 @@ pub fn generate(
             _ => result.outcome,
         },
         problem: result.problem,
-        warnings: [result.warnings, collected.warnings].concat(),
+        warnings: [result.warnings, collected.warnings, model_warnings.unwrap_or_default()].concat(),
         preparation_ms: millis(result.preparation),
         generation_ms: millis(result.generation),
         process: Some(end),
+        model,
         classpath,
         unusable_classpath: unusable,
         deleted: collected.deleted,

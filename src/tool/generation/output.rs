@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::shape::TreeShape;
 use crate::util::files;
 
-/// Where the files of one run go. All four lie in one folder, and the store gives them their names.
+/// Where the files of one run go. All lie in one folder, and the store gives them their names.
 #[derive(Clone)]
 pub struct ToolOutputPaths {
     /// The folder of the tests.
@@ -19,6 +19,8 @@ pub struct ToolOutputPaths {
     pub log: PathBuf,
     /// Holds a [`FileList`].
     pub file_list: PathBuf,
+    /// Its requests and their answers, if it has a model.
+    pub exchanges: PathBuf,
 }
 
 impl ToolOutputPaths {

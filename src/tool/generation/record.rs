@@ -7,6 +7,7 @@ use super::dialogue::GenerationOutcome;
 use super::output::{OutputChecksums, ToolOutputPaths};
 use crate::cache::Cache;
 use crate::java::{ClasspathEntry, Submission};
+use crate::model::ModelUse;
 use crate::sandbox::{Enforcement, Isolation, ProcessEnd};
 use crate::tool::frozen::FrozenTool;
 
@@ -20,6 +21,8 @@ pub struct Generation {
     pub preparation_ms: u64,
     pub generation_ms: u64,
     pub process: Option<ProcessEnd>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<ModelUse>,
     pub classpath: Vec<ClasspathEntry>,
     /// The first few entries that were left out, as the tool wrote them.
     pub unusable_classpath: Vec<String>,

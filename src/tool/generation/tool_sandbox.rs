@@ -1,7 +1,7 @@
 //! The sandbox in which a tool works.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use runtool_protocol::Benchmark;
@@ -9,7 +9,8 @@ use tempfile::TempDir;
 
 use crate::java::jdk::{self, Jdk};
 use crate::java::subject::{PreparedSubject, SubjectClasses};
-use crate::sandbox::{Host, SandboxProcess};
+use crate::model::{Gateway, MODEL_PLACEHOLDERS, ModelConnection};
+use crate::sandbox::{Host, Isolation, SandboxProcess};
 use crate::tool::folder::move_virtualenvs;
 use crate::tool::frozen::FrozenTool;
 use crate::tool::mount::missing_jdk_homes;
@@ -81,5 +82,17 @@ impl ToolSandbox {
         fill_home().map_err(|error| anyhow!("{}'s home cannot be filled; check limits.disk. {error:#}", tool.name))?;
         let benchmark = Benchmark { sources, classes, classpath, tasks: 1 };
         Ok(Self { process, benchmark, environment, home, original, mounts, jdk, _no_sources: no_sources })
+    }
+
+    /// Starts a gateway on the sandbox's loopback, and tells the tool of it. The exchanges are stored in `exchanges`.
+    pub fn connect(&mut self, host: &Host, model: ModelConnection, exchanges: &Path) -> Result<Gateway> {
+        let gateway = Gateway::start(self.process.listen()?, host.isolation() != Isolation::None, model, exchanges)?;
+        for (placeholder, variable) in MODEL_PLACEHOLDERS {
+            for (_, value) in &mut self.environment {
+                *value = value.replace(&format!("{{{placeholder}}}"), &gateway.environment[variable]);
+            }
+        }
+        self.environment.extend(gateway.environment.clone());
+        Ok(gateway)
     }
 }

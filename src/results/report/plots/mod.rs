@@ -2,11 +2,13 @@
 
 mod canvas;
 mod heat;
+mod models;
 mod ranks;
 mod sweeps;
 
 pub use canvas::Plot;
 pub use heat::{Heat, heat_map};
+pub use models::against_usage;
 pub use ranks::critical_difference;
 pub use sweeps::sweep;
 

@@ -3,6 +3,7 @@ package joust.compiler;
 import java.io.File;
 import java.io.IOException;
 import java.util.List;
+import joust.salvage.SourceCompiler;
 import joust.wire.Channel;
 import joust.wire.Request;
 
@@ -36,6 +37,13 @@ public final class Main {
                 return ClassFingerprints.of(request.file("classes").toPath());
             case "outline_sources":
                 return SourceOutline.of(request.file("suite").toPath());
+            case "unwrap_sources":
+                return SuiteSalvage.unwrap(request.file("suite").toPath(), request.text("subject_class"));
+            case "drop_uncompilable":
+                try (SourceCompiler compiler = new SourceCompiler(
+                        request.files("reserved_classpath"), request.files("tool_classpath"), request.file("output"))) {
+                    return SuiteSalvage.dropUncompilable(request.file("suite").toPath(), compiler);
+                }
             default:
                 throw new IllegalArgumentException(request.verb);
         }

@@ -1,0 +1,61 @@
+package joust.salvage;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+class UnwrapperTest {
+    private static final String A = "public class A { @Test void a() { Helper.go(); } }\n";
+
+    private static Map<String, String> unwrapped(Map<String, String> files) {
+        Map<String, String> result = new TreeMap<>(files);
+        Unwrapper.unwrap(result, "shop.Till");
+        return result;
+    }
+
+    @Test
+    void fencesAreFoundWhereverModelsPutThem() {
+        for (String answer : List.of(
+                "Here's the code:\n```java\n" + A + "```\nThat's all.",
+                "\ufeff```Java\n" + A + "```",
+                "Sure: ```java\n" + A,
+                A + "```\nThe class tests a.",
+                "~~~\n" + A + "~~~\n```xml\n<dependency/>\n```")) {
+            assertEquals(Map.of("p/A.java", A), unwrapped(Map.of("p/x.java", answer)), answer);
+        }
+    }
+
+    @Test
+    void onlyTheLastVersionOfATestAndTheHelpersThatItNamesAreTaken() {
+        List<String> blocks = List.of(
+                "public class Till {}\n", "class A { @Test void old() {} }\n", "class Helper {}\n", A,
+                "class A { /* as above */ }\n", "class Example {}\n");
+        String answer = "```java\n" + String.join("```\nAnd:\n```java\n", blocks) + "```";
+        assertEquals(Map.of("A.java", A, "Helper.java", "class Helper {}\n"), unwrapped(Map.of("A.java", answer)));
+    }
+
+    @Test
+    void aSoundSourceStaysAsItIsWhateverItsCommentsHold() {
+        Map<String, String> files = Map.of("A.java", "/*\n```\nclass B { @Test void b() {} }\n```\n*/" + A, "x.java", "class C {}");
+        assertEquals(files, unwrapped(files));
+    }
+
+    @Test
+    void anAnswerIsKeptAndAddsNoClassThatASourceHas() {
+        String answer = "```java\n" + A + "```";
+        assertEquals(Map.of("a.md", answer, "A.java", A), unwrapped(Map.of("a.md", answer)));
+        Map<String, String> both = Map.of("a.md", answer, "p/A.java", A);
+        assertEquals(both, unwrapped(both));
+        assertEquals(1, unwrapped(Map.of("src/test/resources/input.txt", A)).size());
+    }
+
+    @Test
+    void aFileIsNamedAfterItsPublicClassAndOverwritesNone() {
+        String withCopy = "public class Till {}\n" + A;
+        assertEquals(
+                Map.of("A.java", withCopy, "salvaged-2/A.java", A), unwrapped(Map.of("1.java", withCopy, "2.java", A)));
+    }
+}

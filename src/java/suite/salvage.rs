@@ -1,0 +1,67 @@
+//! Measures a suite before and after salvage. The compiler's JVM decides what changes, in `joust.salvage`.
+
+use std::path::{Component, Path};
+
+use anyhow::{Result, ensure};
+
+use super::submission::Submission;
+use super::workspace::SuiteWorkspace;
+use crate::assess::{Assessment, Engine, Salvage, SalvageAction, SalvageStep, assess};
+use crate::java::compiler::CompilerJvm;
+use crate::java::subject::PreparedSubject;
+use crate::java::wire::compiler::{CompilerRequest, DropUncompilable, SalvagedFiles, UnwrapSources};
+use crate::util::files;
+
+/// The result is that of the salvaged suite. The tool's own files are not touched.
+pub fn assess_salvaged(
+    compiler: &CompilerJvm,
+    subject: &PreparedSubject,
+    submission: &Submission,
+    mutation: Option<Engine>,
+) -> Result<Assessment> {
+    let copy = compiler.new_folder()?;
+    files::copy_tree(&submission.suite, copy.path())?;
+    files::open_up(copy.path())?;
+    let salvaged = Submission { suite: copy.path().to_owned(), ..submission.clone() };
+    let steps = salvage(&mut SuiteWorkspace::new(compiler, subject, &salvaged)?)?;
+
+    let measure =
+        |suite| Ok::<_, anyhow::Error>(assess(SuiteWorkspace::new(compiler, subject, suite)?, mutation)?.assessment);
+    let mut after = measure(&salvaged)?;
+    let is_unchanged = steps.iter().all(|step| step.action == SalvageAction::GaveUp);
+    let before = if is_unchanged { after.summary.clone() } else { measure(submission)?.summary };
+    after.details.salvage = Some(Salvage { steps, before });
+    Ok(after)
+}
+
+/// Changes the files of the workspace's submission.
+fn salvage(workspace: &mut SuiteWorkspace) -> Result<Vec<SalvageStep>> {
+    let compiler = workspace.compiler;
+    let suite = compiler.path_inside(&workspace.submission.suite);
+    let mut steps = apply(workspace, &UnwrapSources { suite, subject_class: workspace.subject.frozen.class.clone() })?;
+    // Only now do the sources show which JUnit they need.
+    workspace.lay_out()?;
+    let output = workspace.new_writable_folder("compiled")?;
+    let (reserved_classpath, tool_classpath) = workspace.compiler_classpaths();
+    let [suite, output] = [workspace.path("sources"), output].map(|path| compiler.path_inside(&path));
+    steps.extend(apply(workspace, &DropUncompilable { suite, output, reserved_classpath, tool_classpath })?);
+    Ok(steps)
+}
+
+fn apply(
+    workspace: &SuiteWorkspace,
+    request: &impl CompilerRequest<Reply = SalvagedFiles>,
+) -> Result<Vec<SalvageStep>> {
+    let (suite, limit) = (&workspace.submission.suite, workspace.host.limits().suite_time);
+    let Some(changes) = workspace.compiler.ask_within(&workspace.subject.frozen.jdk, request, limit.duration())? else {
+        let reason = format!("salvage did not end within limits.suite_time, {limit}");
+        return Ok(vec![SalvageStep { file: ".".into(), action: SalvageAction::GaveUp, what: String::new(), reason }]);
+    };
+    for name in changes.removed.iter().chain(changes.written.keys()) {
+        let is_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        ensure!(is_inside, "salvage named the file {name:?}, which is not in the suite");
+        files::remove(&suite.join(name))?;
+    }
+    changes.written.iter().try_for_each(|(name, text)| files::write(&suite.join(name), text))?;
+    Ok(changes.steps)
+}

@@ -1,0 +1,125 @@
+//! What a round has spent. Each answer is entered at once, so that a crash or an outage loses no cost.
+//!
+//! Each process appends lines of JSON to a file of its own, which is safe on NFS too.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+use super::meter::Charge;
+use super::service::Price;
+use super::usage::TokenUsage;
+use crate::util::{files, units};
+
+#[derive(Serialize, Deserialize)]
+struct LedgerEntry {
+    time: String,
+    trial: String,
+    #[serde(flatten)]
+    usage: TokenUsage,
+    cost: Option<f64>,
+    /// Whether the service gave no usage, so that the figures are guesses.
+    estimated: bool,
+}
+
+/// Over all attempts at all trials.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Spending {
+    pub answers: u64,
+    #[serde(flatten)]
+    pub usage: TokenUsage,
+    /// Of the answers of models that have a price.
+    pub cost: f64,
+    pub without_price: u64,
+    /// The answers that came without usage. The sums hold estimates for them.
+    pub estimated: u64,
+}
+
+pub struct Ledger {
+    folder: PathBuf,
+    own_file: PathBuf,
+    /// How far each file has been read, and the sum so far.
+    read: Mutex<(HashMap<PathBuf, u64>, Spending)>,
+}
+
+impl Ledger {
+    pub fn new(folder: PathBuf) -> Self {
+        let own_file = folder.join(format!("{:016x}.jsonl", fastrand::u64(..)));
+        Self { folder, own_file, read: Mutex::default() }
+    }
+
+    pub fn total(&self) -> Result<Spending> {
+        let (offsets, sum) = &mut *self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        for entry in fs::read_dir(&self.folder).into_iter().flatten() {
+            let path = entry?.path();
+            if path.is_file() && path.extension().is_some_and(|end| end == "jsonl") {
+                let offset = offsets.entry(path.clone()).or_default();
+                add_new_lines(&path, offset, sum).with_context(|| files::cannot("read", &path))?;
+            }
+        }
+        Ok(*sum)
+    }
+}
+
+/// A last line without its end is being written, or was cut off by a crash.
+fn add_new_lines(path: &Path, offset: &mut u64, sum: &mut Spending) -> io::Result<()> {
+    let mut file = BufReader::new(File::open(path)?);
+    file.seek(SeekFrom::Start(*offset))?;
+    let mut line = Vec::new();
+    while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
+        if let Ok(LedgerEntry { usage, cost, estimated, .. }) = serde_json::from_slice(&line) {
+            sum.answers += 1;
+            sum.usage.add(usage);
+            sum.cost += cost.unwrap_or_default();
+            sum.without_price += u64::from(cost.is_none());
+            sum.estimated += u64::from(estimated);
+        }
+        *offset += line.len() as u64;
+        line.clear();
+    }
+    Ok(())
+}
+
+/// Where one trial's answers are entered.
+pub struct LedgerAccount {
+    pub ledger: Arc<Ledger>,
+    /// The trial's folder.
+    pub trial: String,
+}
+
+impl LedgerAccount {
+    pub(super) fn enter(&self, charge: Charge, price: Option<Price>) -> Result<()> {
+        let (usage, estimated) = match charge {
+            Charge::Nothing => return Ok(()),
+            Charge::Reported(usage) => (usage, false),
+            Charge::Estimated(usage) => (usage, true),
+        };
+        let cost = price.map(|price| price.of(usage));
+        let entry = LedgerEntry { time: units::now(), trial: self.trial.clone(), usage, cost, estimated };
+        let (Ledger { folder, own_file, .. }, line) = (&*self.ledger, serde_json::to_string(&entry)? + "\n");
+        fs::create_dir_all(folder)
+            .and_then(|()| File::options().create(true).append(true).open(own_file)?.write_all(line.as_bytes()))
+            .with_context(|| files::cannot("write", own_file))
+    }
+}
+
+#[test]
+fn the_total_follows_all_processes_and_counts_each_whole_line_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let account = || LedgerAccount { ledger: Arc::new(Ledger::new(folder.path().join("s"))), trial: "t".into() };
+    let (ours, theirs, price) = (account(), account(), serde_yaml::from_str("{input: 1000000, output: 0}").ok());
+    let usage = TokenUsage { input_tokens: 2, output_tokens: 1 };
+    assert_eq!(ours.ledger.total().unwrap(), Spending::default());
+    ours.enter(Charge::Reported(usage), price).unwrap();
+    assert_eq!(ours.ledger.total().unwrap().cost, 2.0);
+    theirs.enter(Charge::Estimated(usage), price).unwrap();
+    theirs.enter(Charge::Nothing, price).unwrap();
+    File::options().append(true).open(&theirs.ledger.own_file).unwrap().write_all(b"{\"time").unwrap();
+    let Spending { answers, cost, estimated, .. } = ours.ledger.total().unwrap();
+    assert_eq!((answers, cost, estimated), (2, 4.0, 1));
+}

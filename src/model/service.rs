@@ -1,0 +1,172 @@
+//! A model as a round file describes it.
+
+use std::fmt;
+use std::str::FromStr;
+use std::time::Duration;
+
+use reqwest::Url;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_untagged::UntaggedEnumVisitor;
+use subjects::Name;
+
+use super::key::{KeyVariable, looks_like_key};
+use super::usage::TokenUsage;
+use crate::util::units::Seconds;
+
+/// One model at one OpenAI-compatible service.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a model, as in {url: ADDRESS, model: NAME}")]
+pub struct ModelService {
+    pub url: ServiceUrl,
+    /// Sent in place of whatever name the tool asks for.
+    pub model: String,
+    /// Sent in place of `model` when the tool asks for embeddings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub embedding_model: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key_env: Option<KeyVariable>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub price: Option<Price>,
+    /// How long the service may be silent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timeout: Option<Seconds>,
+}
+
+impl ModelService {
+    /// By default it is twice the budget, since no later answer could reach the tool.
+    pub fn timeout_for(&self, budget: u64) -> Duration {
+        self.timeout.map_or(Duration::from_secs(2 * budget), Seconds::duration)
+    }
+}
+
+/// The model that a tool uses.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolModel {
+    /// Its key under `models`.
+    pub name: Name,
+    pub service: ModelService,
+}
+
+/// For a million tokens.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "the prices of a million tokens, as in {input: 0.15, output: 0.6}")]
+pub struct Price {
+    pub input: Amount,
+    pub output: Amount,
+}
+
+impl Price {
+    pub fn of(&self, usage: TokenUsage) -> f64 {
+        (usage.input_tokens as f64 * self.input.0 + usage.output_tokens as f64 * self.output.0) / 1e6
+    }
+
+    /// What so many tokens cost if all are of the dearer kind.
+    pub fn at_most(&self, tokens: u64) -> f64 {
+        tokens as f64 * self.input.0.max(self.output.0) / 1e6
+    }
+}
+
+/// Money, in whatever currency the round's prices have.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Amount(pub f64);
+
+impl FromStr for Amount {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+        number.map(Self).ok_or_else(|| format!("{text:?} is not an amount; write a number from 0, as in 0.15"))
+    }
+}
+
+impl<'de> Deserialize<'de> for Amount {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let parse = |text: &str| text.parse().map_err(Error::custom);
+        UntaggedEnumVisitor::new()
+            .expecting("an amount, as in 0.15")
+            .f64(|number| parse(&number.to_string()))
+            .i64(|number| parse(&number.to_string()))
+            .string(parse)
+            .deserialize(deserializer)
+    }
+}
+
+/// What comes before `/chat/completions`. It is stored in the plan, so it holds no secret.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(into = "String")]
+pub struct ServiceUrl(Url);
+
+subjects::deserialize_by_parsing!(ServiceUrl);
+
+impl ServiceUrl {
+    /// A query, such as Azure's `api-version`, stays at the end.
+    pub fn join(&self, path: &str) -> Url {
+        let mut url = self.0.clone();
+        url.set_path(&format!("{}/{path}", self.0.path().trim_end_matches('/')));
+        url
+    }
+}
+
+impl FromStr for ServiceUrl {
+    type Err = String;
+
+    /// No error repeats the text, which may hold a key.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut url = Url::parse(text)
+            .ok()
+            .filter(|url| ["http", "https"].contains(&url.scheme()))
+            .ok_or("this is no HTTP address; write it as in http://127.0.0.1:8080/v1")?;
+        let has_secret = !url.username().is_empty()
+            || url.password().is_some()
+            || url.query_pairs().any(|(name, value)| looks_like_key(&name, &value));
+        if has_secret {
+            return Err("this address holds a password or key, and would be stored with the results; \
+                        put the key in an environment variable, and name that in `key_env`"
+                .into());
+        }
+        let base = url.path().trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
+        url.set_path(&base);
+        url.set_fragment(None);
+        Ok(Self(url))
+    }
+}
+
+impl From<ServiceUrl> for String {
+    fn from(url: ServiceUrl) -> Self {
+        url.0.into()
+    }
+}
+
+impl fmt::Display for ServiceUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_taken_as_providers_print_it() {
+        let chat = |text: &str| text.parse::<ServiceUrl>().map(|url| url.join("chat/completions").to_string());
+        for text in ["http://h:1/v1", "http://h:1/v1/", "HTTP://h:1/v1/chat/completions"] {
+            assert_eq!(chat(text).unwrap(), "http://h:1/v1/chat/completions");
+        }
+        assert_eq!(chat("https://h?api-version=2").unwrap(), "https://h/chat/completions?api-version=2");
+        for text in ["h:8080/v1", "ftp://h", "https://me:hunter2@h", "https://h?key=hunter2hunter2hunter2"] {
+            assert!(!chat(text).unwrap_err().contains("hunter2"));
+        }
+    }
+
+    #[test]
+    fn a_price_is_for_a_million_tokens() {
+        let price: Price = serde_yaml::from_str("{input: 2, output: '0.5'}").unwrap();
+        assert_eq!(price.of(TokenUsage { input_tokens: 500_000, output_tokens: 4_000_000 }), 3.0);
+        assert_eq!(price.at_most(250_000), 0.5);
+        for wrong in ["-1", ".nan", ".inf", "$2"] {
+            assert!(serde_yaml::from_str::<Amount>(wrong).is_err(), "{wrong}");
+        }
+    }
+}

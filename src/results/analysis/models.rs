@@ -1,0 +1,103 @@
+//! What each tool has asked of its model.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use scoring::Trial;
+use serde::Serialize;
+
+use super::pool::TrialPool;
+use crate::model::{ModelUse, TokenUsage};
+
+/// Summed over the trials that count. What attempts that were set aside have cost is in the round's ledger.
+#[derive(Default, Serialize)]
+pub struct ModelTotals {
+    pub tool: String,
+    /// The names that were sent to the services.
+    pub models: BTreeSet<String>,
+    pub trials: u64,
+    pub requests: u64,
+    /// `None` if any answer came without its usage.
+    pub input_tokens: Option<u64>,
+    pub output_tokens: Option<u64>,
+    /// At the plan's prices, so that a corrected price applies to all trials. `None` without one.
+    pub cost: Option<f64>,
+    pub wait_ms: u64,
+    /// The trials that reached `limits.tokens`.
+    pub at_limit: u64,
+    /// The trials whose answers came from an earlier folder.
+    pub replayed: u64,
+}
+
+impl ModelTotals {
+    /// In the order of the tools' names.
+    pub fn of(pool: &TrialPool) -> Vec<Self> {
+        let mut all: BTreeMap<&str, Self> = BTreeMap::new();
+        for (trial, origin) in pool.rows() {
+            let Some(used) = origin.record.as_ref().and_then(|record| record.generation.model.as_ref()) else {
+                continue;
+            };
+            let tools = pool.sources[origin.source].store().into_iter().flat_map(|store| &store.plan.tools);
+            let price = tools
+                .filter(|tool| tool.name.as_str() == trial.tool)
+                .find_map(|tool| tool.model.as_ref()?.service.price);
+            let usage = used.input_tokens.zip(used.output_tokens);
+            let usage = usage.map(|(input_tokens, output_tokens)| TokenUsage { input_tokens, output_tokens });
+            let totals = all.entry(&trial.tool).or_insert_with(|| Self::empty(&trial.tool));
+            totals.add(used, price.zip(usage).map(|(price, usage)| price.of(usage)));
+        }
+        all.into_values().collect()
+    }
+
+    fn empty(tool: &str) -> Self {
+        Self { tool: tool.into(), input_tokens: Some(0), output_tokens: Some(0), cost: Some(0.0), ..Self::default() }
+    }
+
+    fn add(&mut self, used: &ModelUse, cost: Option<f64>) {
+        let sum = |a: Option<u64>, b: Option<u64>| Some(a?.saturating_add(b?));
+        self.models.insert(used.model.clone());
+        self.trials += 1;
+        self.requests += used.requests;
+        self.input_tokens = sum(self.input_tokens, used.input_tokens);
+        self.output_tokens = sum(self.output_tokens, used.output_tokens);
+        self.cost = self.cost.zip(cost).map(|(a, b)| a + b);
+        self.wait_ms += used.wait_ms;
+        self.at_limit += u64::from(used.limit_reached);
+        self.replayed += u64::from(used.replayed);
+    }
+
+    pub fn tokens(&self) -> Option<u64> {
+        Some(self.input_tokens?.saturating_add(self.output_tokens?))
+    }
+}
+
+pub fn warnings(pool: &TrialPool) -> Vec<String> {
+    let count = |of_trial: fn(&ModelUse) -> u64| -> Option<(u64, usize, &Trial)> {
+        let counts = pool
+            .rows()
+            .filter_map(|(trial, origin)| Some((trial, of_trial(origin.record.as_ref()?.generation.model.as_ref()?))));
+        let affected: Vec<(&Trial, u64)> = counts.filter(|(_, count)| *count > 0).collect();
+        Some((affected.iter().map(|(_, count)| count).sum(), affected.len(), affected.first()?.0))
+    };
+    let unanswered = count(|used| used.unanswered).map(|(requests, trials, first)| {
+        format!(
+            "{requests} request(s) of {trials} trial(s), such as {first}, had no answer in the replayed folder, so their \
+             suites may differ from the earlier ones; each trial's record names the requests"
+        )
+    });
+    let without_usage = count(|used| used.without_usage).map(|(answers, trials, first)| {
+        format!("{answers} answer(s) of {trials} trial(s), such as {first}, came without usage, so their tools' tokens and cost are unknown")
+    });
+    unanswered.into_iter().chain(without_usage).collect()
+}
+
+#[test]
+fn one_trial_without_usage_makes_a_tools_totals_unknown() {
+    let used = |tokens| ModelUse { requests: 2, input_tokens: tokens, output_tokens: tokens, ..ModelUse::default() };
+    let mut totals = ModelTotals::empty("t");
+    totals.add(&used(Some(3)), Some(0.5));
+    totals.add(&used(Some(4)), Some(0.25));
+    assert_eq!((totals.tokens(), totals.cost), (Some(14), Some(0.75)));
+    totals.add(&used(None), None);
+    totals.add(&used(Some(1)), Some(1.0));
+    assert_eq!((totals.requests, totals.tokens(), totals.cost), (8, None, None));
+}

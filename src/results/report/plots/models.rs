@@ -1,0 +1,42 @@
+//! Score against what the models have used.
+
+use super::canvas::{Axis, Plot, TOP, WIDTH, colour};
+use crate::results::analysis::{Analysis, ModelTotals};
+
+/// One plot for tokens and one for cost, each if it is known for some tool.
+pub fn against_usage(analysis: &Analysis) -> Vec<Plot> {
+    let note =
+        "Each dot is a tool with a model, and each line one without. A tool whose figure is unknown is left out.";
+    let thousands = |totals: &ModelTotals| Some(totals.tokens()? as f64 / 1000.0);
+    let tokens = Plot::new("tokens", "Score against thousands of tokens for a trial", note);
+    let cost = Plot::new("cost", "Score against cost for a trial", note);
+    [scatter(tokens, analysis, thousands), scatter(cost, analysis, |totals| totals.cost)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn scatter(mut plot: Plot, analysis: &Analysis, total: fn(&ModelTotals) -> Option<f64>) -> Option<Plot> {
+    let mean = |totals: &ModelTotals| Some(total(totals)? / totals.trials as f64);
+    analysis.models.iter().find_map(mean)?;
+    let (tools, left, right, bottom) = (&analysis.leaderboard.tools, 48.0, WIDTH - 28.0, TOP + 150.0);
+    let across = Axis::new(analysis.models.iter().filter_map(mean), [left, right]);
+    let up = Axis::new(tools.iter().map(|tool| tool.score), [bottom, TOP + 4.0]);
+    for (y, tick) in up.ticks() {
+        plot.grid_line((left, y), (right, y));
+        plot.text(left - 6.0, y, "end", &tick);
+    }
+    across.ticks().for_each(|(x, tick)| plot.text(x, bottom + 12.0, "middle", &tick));
+    let mut shown = Vec::new();
+    for (index, tool) in tools.iter().enumerate() {
+        let y = up.at(tool.score);
+        match analysis.models.iter().find(|totals| totals.tool == tool.name).map(mean) {
+            Some(Some(value)) => plot.dot(across.at(value), y, colour(index)),
+            Some(None) => continue,
+            None => plot.line([(left, y), (right, y)], colour(index), 1.5),
+        }
+        shown.push((tool.name.as_str(), colour(index)));
+    }
+    plot.legend(shown);
+    Some(plot)
+}

@@ -1,0 +1,135 @@
+//! Gives each trial of a round its model: the service while that works and the cap allows, or an earlier folder.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use subjects::Name;
+use tracing::info;
+
+use super::definition::Round;
+use crate::model::{self, AnswerSource, ApiKey, Ledger, LedgerAccount, ModelConnection, StoredAnswers, ToolModel};
+use crate::results::store::{PlannedTrial, Store};
+use crate::util::exit::refuse;
+use crate::util::files;
+
+/// For so long after a service has failed a probe, its trials are left without another.
+const REST: Duration = Duration::from_secs(60);
+
+/// A trial is left unfinished, and no retry would help just now.
+#[derive(Debug, thiserror::Error)]
+pub enum Postponed {
+    #[error("{0}")]
+    Outage(String),
+    #[error("the round has spent its `max_cost` of {0}; to go on, raise that and run the same command again")]
+    CostCap(f64),
+}
+
+enum ServiceState {
+    Working(ApiKey),
+    Down { since: Instant, cause: String },
+}
+
+pub struct ModelAccess {
+    replayed: Option<Store>,
+    ledger: Arc<Ledger>,
+    /// A service that is not here has not been probed, or has failed a trial since.
+    services: Mutex<HashMap<Name, ServiceState>>,
+}
+
+impl ModelAccess {
+    /// For the round in `results`. With `replayed`, no service is called and no key is read.
+    pub fn new(results: &Path, replayed: Option<&Path>) -> Result<Self> {
+        let replayed = replayed.map(|folder| Store::read(&files::real(folder))).transpose()?;
+        Ok(Self { replayed, ledger: Arc::new(Store::ledger(results)), services: Mutex::default() })
+    }
+
+    pub fn replayed_folder(&self) -> Option<&Path> {
+        self.replayed.as_ref().map(|store| store.root.as_path())
+    }
+
+    /// Refuses to replay a folder whose answers are not those that this round asks for.
+    pub fn check_replay(&self, round: &Round) -> Result<()> {
+        let Some(Store { root, plan, .. }) = &self.replayed else { return Ok(()) };
+        let folder = root.display();
+        if round.models().next().is_none() {
+            refuse!("--replay-models: no tool of this round has a `model`; leave the option out");
+        }
+        for (name, model) in round.tools.iter().filter_map(|(_, tool)| Some((&tool.name, tool.model.as_ref()?))) {
+            let wanted = &model.service.model;
+            match plan.tools.iter().find(|tool| tool.name == *name).and_then(|tool| tool.model.as_ref()) {
+                None => refuse!("--replay-models: {folder} has no tool {name} with a model; keep the tool's name"),
+                Some(used) if used.service.model != *wanted => {
+                    refuse!("--replay-models: in {folder}, {name} used {}, not {wanted}", used.service.model)
+                }
+                Some(_) => {}
+            }
+        }
+        if plan.limits.tokens != round.limits.tokens {
+            refuse!("--replay-models: {folder} was made with another `limits.tokens`; see its plan, and use the same");
+        }
+        Ok(())
+    }
+
+    /// Fails if the model's key, name or address is wrong, or its service is down.
+    pub fn probe(&self, model: &ToolModel) -> Result<()> {
+        if self.replayed.is_some() { Ok(()) } else { self.key(model).map(drop) }
+    }
+
+    /// `None` for a tool without a model.
+    pub(super) fn connect(&self, store: &Store, trial: &PlannedTrial) -> Result<Option<ModelConnection>> {
+        let Some(model) = &trial.tool.model else { return Ok(None) };
+        let source = match &self.replayed {
+            Some(earlier) => AnswerSource::Replay(stored_answers(earlier, trial)?),
+            None => {
+                if let Some(cap) = store.plan.max_cost
+                    && self.ledger.total()?.cost >= cap.0
+                {
+                    return Err(Postponed::CostCap(cap.0).into());
+                }
+                let key = self.key(model).map_err(|error| Postponed::Outage(format!("{error:#}")))?;
+                let account = LedgerAccount { ledger: self.ledger.clone(), trial: trial.path() };
+                AnswerSource::Service { key, account: Some(account) }
+            }
+        };
+        let token_limit = store.plan.limits.tokens.map(|limit| limit.0);
+        Ok(Some(ModelConnection { model: model.clone(), source, token_limit, budget: trial.budget }))
+    }
+
+    /// The service is probed again before it gets another trial.
+    pub(super) fn note_outage(&self, model: &ToolModel) {
+        self.services().retain(|name, state| *name != model.name || matches!(state, ServiceState::Down { .. }));
+    }
+
+    fn services(&self) -> MutexGuard<'_, HashMap<Name, ServiceState>> {
+        self.services.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn key(&self, model: &ToolModel) -> Result<ApiKey> {
+        // The lock is held during the probe, so that the lanes make one between them.
+        let mut services = self.services();
+        match services.get(&model.name) {
+            Some(ServiceState::Working(key)) => return Ok(key.clone()),
+            Some(ServiceState::Down { since, cause }) if since.elapsed() < REST => anyhow::bail!("{cause}"),
+            _ => info!("checking model {}", model.name),
+        }
+        let outcome = model::probe(model);
+        let state = match &outcome {
+            Ok(key) => ServiceState::Working(key.clone()),
+            Err(error) => ServiceState::Down { since: Instant::now(), cause: format!("{error:#}") },
+        };
+        services.insert(model.name.clone(), state);
+        outcome
+    }
+}
+
+/// A trial that the earlier folder lacks stays unfinished. With no answers, it would score a false 0.
+fn stored_answers(earlier: &Store, trial: &PlannedTrial) -> Result<StoredAnswers> {
+    let read = || {
+        let used = earlier.record(trial)?.and_then(|record| record.generation.model);
+        earlier.exchanges(trial, &used.with_context(|| format!("{} lacks this trial", earlier.root.display()))?)
+    };
+    Ok(StoredAnswers::new(read().map_err(|error| Postponed::Outage(format!("--replay-models: {error:#}")))?))
+}
