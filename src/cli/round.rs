@@ -13,7 +13,7 @@ use super::{console, score, views};
 use crate::assess::MEASURING_RULES;
 use crate::model::ToolModel;
 use crate::results::analysis::Analysis;
-use crate::results::store::{PlannedTrial, Record, Shard, Store, TrialState, WriterRole};
+use crate::results::store::{Plan, PlannedTrial, Record, Shard, Store, TrialState, WriterRole};
 use crate::round::slurm::SlurmExecutor;
 use crate::round::{self, Execution, Executor, LocalExecutor, ModelAccess, Phases, PreparedRound, Round};
 use crate::sandbox::cores::Lane;
@@ -180,7 +180,7 @@ impl GenerateArgs {
         };
         let (host, lanes) = self.executor.open(&round.limits)?;
         // A round that only has suites left to assess needs no service, so a known model is probed later, if at all.
-        let known: Vec<&ToolModel> = stored.iter().flat_map(|plan| &plan.tools).flat_map(|tool| &tool.model).collect();
+        let known: Vec<&ToolModel> = stored.iter().flat_map(Plan::models).collect();
         self.executor.probe(&models, round.models().filter(|model| !known.contains(model)))?;
         let (plan, subjects) = round::prepare_round(&host, &round)?;
         for subject in subjects.iter().map(|it| &it.frozen).filter(|it| it.sources.is_none()) {

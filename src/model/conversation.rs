@@ -26,7 +26,7 @@ pub fn conversation(exchanges: &[Exchange]) -> String {
         for (role, content) in &messages[repeated..] {
             text += &format!("---- {role}\n{}\n", content.trim_end());
         }
-        if answer.received < answer.events.len().max(1) {
+        if !answer.was_received_whole() {
             text += "---- the tool did not wait for all of this answer\n";
         }
         earlier = messages;

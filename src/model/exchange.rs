@@ -39,12 +39,21 @@ pub struct Answer {
     pub received: usize,
     pub usage: Option<TokenUsage>,
     pub retries: u32,
+    /// Whether the service found fault with the request.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rejected: bool,
     /// Whether the gateway refused the request, so that no service saw it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub refused: bool,
     /// Whether the trial was a replay, and the earlier folder had no answer.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unanswered: bool,
+}
+
+impl Answer {
+    pub fn was_received_whole(&self) -> bool {
+        self.received >= self.events.len().max(1)
+    }
 }
 
 /// A server-sent event.

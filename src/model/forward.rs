@@ -13,7 +13,7 @@ use super::meter::Charge;
 use super::refusal::Refusal;
 use super::reply::ToolReply;
 use super::request::{Endpoint, ModelRequest};
-use super::stream::StreamFollower;
+use super::stream::{StreamFollower, is_rejection};
 use super::upstream::{ServiceFailure, ServiceFailureKind, ServiceReply, Upstream};
 use super::usage::TokenUsage;
 
@@ -31,13 +31,27 @@ impl Forwarding {
 
     pub async fn run(&self, request: &ModelRequest, to_tool: oneshot::Sender<ToolReply>) -> (Answer, Charge) {
         let (outcome, retries) = self.call_with_retries(request).await;
+        let (answer, charge) = self.pass_on(request, outcome, to_tool).await;
+        if retries > 0 && !answer.was_received_whole() {
+            self.journal().note_outage("failed at first, and its answer to a retry came too late for the tool");
+        }
+        (Answer { retries, ..answer }, charge)
+    }
+
+    async fn pass_on(
+        &self,
+        request: &ModelRequest,
+        outcome: Result<ServiceReply, ServiceFailure>,
+        to_tool: oneshot::Sender<ToolReply>,
+    ) -> (Answer, Charge) {
+        let rejected = matches!(outcome, Ok(ServiceReply::Rejected { .. }));
         let (status, body, charge) = match outcome {
             Ok(ServiceReply::Stream { first, rest }) => {
                 let events = stream::iter([Ok(first)]).chain(rest).boxed();
-                let (answer, charge) = self.pass_on_stream(request, events, to_tool).await;
-                return (Answer { retries, ..answer }, charge);
+                return self.pass_on_stream(request, events, to_tool).await;
             }
-            Ok(ServiceReply::Whole { body, json }) => {
+            Ok(ServiceReply::Whole { body, json, had_key }) => {
+                self.journal().meter.totals.with_key += u64::from(had_key);
                 self.journal().meter.note_answered_by(json["model"].as_str());
                 let usage = TokenUsage::reported_in(&json, request.endpoint != Endpoint::Embeddings);
                 let answer_bytes = if request.endpoint == Endpoint::Embeddings { 0 } else { body.len() };
@@ -54,7 +68,7 @@ impl Forwarding {
             }
         };
         let received = usize::from(to_tool.send(ToolReply::Whole { status, body: body.clone() }).is_ok());
-        (Answer { status, body: Some(body), received, usage: charge.reported(), retries, ..Answer::default() }, charge)
+        (Answer { status, body: Some(body), received, usage: charge.reported(), rejected, ..Answer::default() }, charge)
     }
 
     /// Also returns the number of retries. There are none once the trial has ended.
@@ -103,13 +117,20 @@ impl Forwarding {
                 answer.events.push(event);
             }
         };
-        let mut follower = StreamFollower::new(&self.upstream.key, request.lacks_usage());
-        let mut failure = None;
+        let choices = request.body["n"].as_u64().unwrap_or(1);
+        let mut follower = StreamFollower::new(&self.upstream.key, request.lacks_usage(), choices);
+        let (mut failure, mut rejected) = (None, false);
         while !follower.has_ended && failure.is_none() {
             // A service that is still sending when joust stops listening has not failed.
             let Some(next) = self.abandoned.run_until_cancelled(events.next()).await else { break };
             match next.map(|event| event.map(|event| follower.follow(event))) {
                 Some(Ok(Ok(ready))) => pass_on(ready),
+                Some(Ok(Err(error))) if is_rejection(&error) => {
+                    self.journal().rejected.note(|| self.upstream.quote(&error));
+                    pass_on(vec![StreamEvent::data(self.upstream.key.hide_in_error(&error))]);
+                    rejected = true;
+                    break;
+                }
                 Some(Ok(Err(error))) => failure = Some(format!("broke off a stream: {}", self.upstream.quote(&error))),
                 _ if follower.is_complete => break,
                 Some(Err(broken)) => failure = Some(format!("cut a stream short: it {}", broken.cause)),
@@ -122,9 +143,14 @@ impl Forwarding {
                 self.journal().note_outage(&cause);
                 pass_on(vec![StreamEvent::data(Refusal::outage(&cause).body())]);
             }
+            None if rejected => {}
             None => pass_on(follower.release()),
         }
         self.journal().meter.note_answered_by(follower.answered_by.as_deref());
-        (Answer { usage: follower.usage, ..answer }, Charge::of(follower.usage, request.size, follower.text_bytes))
+        self.journal().meter.totals.with_key += u64::from(follower.had_key);
+        let answer = Answer { usage: follower.usage, rejected, ..answer };
+        let charge =
+            if rejected { Charge::Nothing } else { Charge::of(answer.usage, request.size, follower.text_bytes) };
+        (answer, charge)
     }
 }

@@ -136,7 +136,7 @@ impl Journal {
 
     /// Enters a cost in the round's ledger. The meter is not touched.
     pub fn spend(&mut self, charge: Charge) {
-        let entered = self.account.as_ref().map_or(Ok(()), |account| account.enter(charge, self.model.service.price));
+        let entered = self.account.as_ref().map_or(Ok(()), |account| account.enter(charge, &self.model));
         self.error = self.error.take().or(entered.err());
     }
 
@@ -144,6 +144,7 @@ impl Journal {
     pub fn close(&mut self, open: OpenExchange, reservation: u64, answer: Answer, charge: Charge) {
         self.meter.settle(reservation, charge);
         self.meter.totals.retries += u64::from(answer.retries);
+        self.meter.totals.rejected += u64::from(answer.rejected);
         self.spend(charge);
         self.store(open, answer);
     }
@@ -174,11 +175,14 @@ impl Journal {
         let without_usage = (used.without_usage > 0).then(|| {
             format!("{} answer(s) came without usage, so its tokens and cost are unknown", used.without_usage)
         });
+        let with_key = (used.with_key > 0)
+            .then(|| format!("{} answer(s) held the key, which the tool got as asterisks", used.with_key));
         let warnings = [
             self.refused.warning("were refused by the gateway; the first"),
             self.rejected.warning("were rejected by the service; the first"),
             self.retried.warning("needed retries; at the first, the service"),
             without_usage,
+            with_key,
         ];
         Ok((used, self.unanswered.drain(..).chain(warnings.into_iter().flatten()).collect()))
     }

@@ -2,7 +2,7 @@
 //!
 //! Each process appends lines of JSON to a file of its own, which is safe on NFS too.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::meter::Charge;
-use super::service::Price;
+use super::service::ToolModel;
 use super::usage::TokenUsage;
 use crate::util::{files, units};
 
@@ -20,6 +20,9 @@ use crate::util::{files, units};
 struct LedgerEntry {
     time: String,
     trial: String,
+    /// The model's key under `models`, and the name that was sent.
+    name: String,
+    model: String,
     #[serde(flatten)]
     usage: TokenUsage,
     cost: Option<f64>,
@@ -43,8 +46,21 @@ pub struct Spending {
 pub struct Ledger {
     folder: PathBuf,
     own_file: PathBuf,
-    /// How far each file has been read, and the sum so far.
-    read: Mutex<(HashMap<PathBuf, u64>, Spending)>,
+    /// How far each file has been read, and the sums so far.
+    read: Mutex<(HashMap<PathBuf, u64>, SpendingByModel)>,
+}
+
+/// By the model's key under `models`, and the name that was sent.
+type SpendingByModel = BTreeMap<(String, String), Spending>;
+
+impl Spending {
+    fn add(&mut self, other: Self) {
+        self.answers += other.answers;
+        self.usage.add(other.usage);
+        self.cost += other.cost;
+        self.without_price += other.without_price;
+        self.estimated += other.estimated;
+    }
 }
 
 impl Ledger {
@@ -53,31 +69,36 @@ impl Ledger {
         Self { folder, own_file, read: Mutex::default() }
     }
 
-    pub fn total(&self) -> Result<Spending> {
-        let (offsets, sum) = &mut *self.read.lock().unwrap_or_else(PoisonError::into_inner);
+    /// At the present prices of these models, as on the leaderboard. Any other keeps the price that it had.
+    pub fn total(&self, models: &[&ToolModel]) -> Result<Spending> {
+        let (offsets, sums) = &mut *self.read.lock().unwrap_or_else(PoisonError::into_inner);
         for entry in fs::read_dir(&self.folder).into_iter().flatten() {
             let path = entry?.path();
             if path.is_file() && path.extension().is_some_and(|end| end == "jsonl") {
                 let offset = offsets.entry(path.clone()).or_default();
-                add_new_lines(&path, offset, sum).with_context(|| files::cannot("read", &path))?;
+                add_new_lines(&path, offset, sums).with_context(|| files::cannot("read", &path))?;
             }
         }
-        Ok(*sum)
+        let mut total = Spending::default();
+        for ((name, sent), &spent) in sums.iter() {
+            let model = models.iter().find(|model| model.name.as_str() == name && model.service.model == *sent);
+            let price = model.and_then(|model| model.service.price);
+            total.add(price.map_or(spent, |price| Spending { cost: price.of(spent.usage), without_price: 0, ..spent }));
+        }
+        Ok(total)
     }
 }
 
 /// A last line without its end is being written, or was cut off by a crash.
-fn add_new_lines(path: &Path, offset: &mut u64, sum: &mut Spending) -> io::Result<()> {
+fn add_new_lines(path: &Path, offset: &mut u64, sums: &mut SpendingByModel) -> io::Result<()> {
     let mut file = BufReader::new(File::open(path)?);
     file.seek(SeekFrom::Start(*offset))?;
     let mut line = Vec::new();
     while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-        if let Ok(LedgerEntry { usage, cost, estimated, .. }) = serde_json::from_slice(&line) {
-            sum.answers += 1;
-            sum.usage.add(usage);
-            sum.cost += cost.unwrap_or_default();
-            sum.without_price += u64::from(cost.is_none());
-            sum.estimated += u64::from(estimated);
+        if let Ok(LedgerEntry { name, model, usage, cost, estimated, .. }) = serde_json::from_slice(&line) {
+            let (without_price, estimated) = (cost.is_none().into(), estimated.into());
+            let spent = Spending { answers: 1, usage, cost: cost.unwrap_or_default(), without_price, estimated };
+            sums.entry((name, model)).or_default().add(spent);
         }
         *offset += line.len() as u64;
         line.clear();
@@ -93,14 +114,14 @@ pub struct LedgerAccount {
 }
 
 impl LedgerAccount {
-    pub(super) fn enter(&self, charge: Charge, price: Option<Price>) -> Result<()> {
+    pub(super) fn enter(&self, charge: Charge, ToolModel { name, service }: &ToolModel) -> Result<()> {
         let (usage, estimated) = match charge {
             Charge::Nothing => return Ok(()),
             Charge::Reported(usage) => (usage, false),
             Charge::Estimated(usage) => (usage, true),
         };
-        let cost = price.map(|price| price.of(usage));
-        let entry = LedgerEntry { time: units::now(), trial: self.trial.clone(), usage, cost, estimated };
+        let (name, model, cost) = (name.to_string(), service.model.clone(), service.price.map(|price| price.of(usage)));
+        let entry = LedgerEntry { time: units::now(), trial: self.trial.clone(), name, model, usage, cost, estimated };
         let (Ledger { folder, own_file, .. }, line) = (&*self.ledger, serde_json::to_string(&entry)? + "\n");
         fs::create_dir_all(folder)
             .and_then(|()| File::options().create(true).append(true).open(own_file)?.write_all(line.as_bytes()))
@@ -112,14 +133,19 @@ impl LedgerAccount {
 fn the_total_follows_all_processes_and_counts_each_whole_line_once() {
     let folder = tempfile::tempdir().unwrap();
     let account = || LedgerAccount { ledger: Arc::new(Ledger::new(folder.path().join("s"))), trial: "t".into() };
-    let (ours, theirs, price) = (account(), account(), serde_yaml::from_str("{input: 1000000, output: 0}").ok());
-    let usage = TokenUsage { input_tokens: 2, output_tokens: 1 };
-    assert_eq!(ours.ledger.total().unwrap(), Spending::default());
-    ours.enter(Charge::Reported(usage), price).unwrap();
-    assert_eq!(ours.ledger.total().unwrap().cost, 2.0);
-    theirs.enter(Charge::Estimated(usage), price).unwrap();
-    theirs.enter(Charge::Nothing, price).unwrap();
+    let model = |price: u32| -> ToolModel {
+        let text =
+            format!("{{name: m, service: {{url: 'http://h', model: x, price: {{input: {price}000000, output: 0}}}}}}");
+        serde_yaml::from_str(&text).unwrap()
+    };
+    let (ours, theirs, usage) = (account(), account(), TokenUsage { input_tokens: 2, output_tokens: 1 });
+    assert_eq!(ours.ledger.total(&[]).unwrap(), Spending::default());
+    ours.enter(Charge::Reported(usage), &model(1)).unwrap();
+    assert_eq!(ours.ledger.total(&[]).unwrap().cost, 2.0);
+    theirs.enter(Charge::Estimated(usage), &model(1)).unwrap();
+    theirs.enter(Charge::Nothing, &model(1)).unwrap();
     File::options().append(true).open(&theirs.ledger.own_file).unwrap().write_all(b"{\"time").unwrap();
-    let Spending { answers, cost, estimated, .. } = ours.ledger.total().unwrap();
+    let Spending { answers, cost, estimated, .. } = ours.ledger.total(&[]).unwrap();
     assert_eq!((answers, cost, estimated), (2, 4.0, 1));
+    assert_eq!(ours.ledger.total(&[&model(3)]).unwrap().cost, 12.0, "a corrected price applies to all");
 }

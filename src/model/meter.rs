@@ -26,7 +26,11 @@ pub struct ModelUse {
     pub requests: u64,
     /// Those that the gateway refused.
     pub refused: u64,
+    /// Those that the service found fault with.
+    pub rejected: u64,
     pub retries: u64,
+    /// The answers in which the key was hidden.
+    pub with_key: u64,
     /// These three are `None` unless every answer came with its usage. `cost` also needs a price.
     pub input_tokens: Option<u64>,
     pub output_tokens: Option<u64>,
@@ -42,6 +46,8 @@ pub struct ModelUse {
     /// Whether the answers came from an earlier folder, and how many requests that had no answer for.
     pub replayed: bool,
     pub unanswered: u64,
+    /// Whether such a replay gave another suite than the earlier trial.
+    pub suite_differs: bool,
     /// How the service failed. Only an attempt that was set aside has this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outage: Option<String>,

@@ -25,14 +25,19 @@ pub fn probe(model: &ToolModel) -> Result<ApiKey> {
     let key = key.map_err(|problem| BadInput(format!("model {name}: {problem}")))?.unwrap_or_default();
     let upstream = Upstream::new(service.clone(), key, service.timeout.map_or(USUAL_TIMEOUT, Seconds::duration))?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let Err(failure) = runtime.block_on(first_answer(&upstream, model)) else { return Ok(upstream.key) };
+    let answers = async {
+        first_answer(&upstream, model).await.map_err(|failure| (&service.model, failure))?;
+        let Some(name) = &service.embedding_model else { return Ok(()) };
+        first_embedding(&upstream).await.map_err(|failure| (name, failure))
+    };
+    let Err((asked_for, failure)) = runtime.block_on(answers) else { return Ok(upstream.key) };
 
     let cause = format!("model {name}: the service at {} {}", service.url, failure.cause);
     let remedy = match (failure.kind, &service.key_env) {
         (ServiceFailureKind::Unauthorised, Some(variable)) => format!("check the key in {variable}, and its account"),
         (ServiceFailureKind::Unauthorised, None) => "name the variable that holds its key in `key_env`".into(),
         (ServiceFailureKind::NotFound, _) => {
-            format!("check that it has the model {:?}, and the `url`, which mostly ends in /v1", service.model)
+            format!("check that it has the model {asked_for:?}, and the `url`, which mostly ends in /v1")
         }
         _ => return Err(Problem::new(cause, "check that it runs, and the proxy variables; then try again").into()),
     };
@@ -63,6 +68,13 @@ async fn first_answer(upstream: &Upstream, model: &ToolModel) -> Result<(), Serv
         first_refusal.get_or_insert(cause);
     }
     Err(ServiceFailure { cause: first_refusal.unwrap_or_default(), kind: ServiceFailureKind::NotFound })
+}
+
+async fn first_embedding(upstream: &Upstream) -> Result<(), ServiceFailure> {
+    let request = ModelRequest::parse(Endpoint::Embeddings, br#"{"input": "OK"}"#).expect("the question is valid");
+    let ServiceReply::Rejected { status, body } = ask(upstream, &request).await? else { return Ok(()) };
+    let cause = format!("answered {status}: {}", upstream.quote(&body));
+    Err(ServiceFailure { cause, kind: ServiceFailureKind::NotFound })
 }
 
 async fn ask(upstream: &Upstream, request: &ModelRequest) -> Result<ServiceReply, ServiceFailure> {

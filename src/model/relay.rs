@@ -99,8 +99,8 @@ fn replay(journal: &mut Journal, open: OpenExchange, stored: Option<Answer>) -> 
         }
     };
     let text_bytes = answer.body.as_ref().map_or(answer.events.len(), String::len);
-    let charge =
-        if answer.status == 200 { Charge::of(answer.usage, open.request.size, text_bytes) } else { Charge::Nothing };
+    let is_answer = answer.status == 200 && !answer.rejected;
+    let charge = if is_answer { Charge::of(answer.usage, open.request.size, text_bytes) } else { Charge::Nothing };
     let reply = as_first_received(&answer);
     journal.close(open, 0, answer, charge);
     Ok(reply)

@@ -13,6 +13,8 @@ use super::service::ModelService;
 const FORBIDDEN_FIELDS: [&str; 5] = ["models", "plugins", "web_search_options", "search_parameters", "background"];
 /// The kinds of tool that the caller runs itself. The service would run any other, such as a web search.
 const CALLERS_TOOLS: [&str; 2] = ["function", "custom"];
+/// A deeper request could be stored, but not read again.
+const MAX_DEPTH: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Endpoint {
@@ -50,6 +52,9 @@ impl ModelRequest {
         let malformed = |error| Refusal::bad_request(format!("the request is not a JSON object: {error}"));
         let fields = serde_json::from_slice(bytes).map_err(malformed)?;
         let body: Value = serde_json::from_slice(bytes).map_err(malformed)?;
+        if depth(&body) > MAX_DEPTH {
+            return Err(Refusal::bad_request(format!("the request has over {MAX_DEPTH} levels of nesting")));
+        }
         let is_set = |name: &&&str| !matches!(body[**name], Value::Null | Value::Bool(false));
         if let Some(name) = FORBIDDEN_FIELDS.iter().find(is_set) {
             return Err(Refusal::bad_request(format!("`{name}` reaches beyond the round's model; leave it out")));
@@ -88,6 +93,12 @@ impl ModelRequest {
     }
 }
 
+fn depth(value: &Value) -> usize {
+    let items = value.as_array().into_iter().flatten();
+    let fields = value.as_object().into_iter().flat_map(|fields| fields.values());
+    items.chain(fields).map(|inner| 1 + depth(inner)).max().unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -119,6 +130,12 @@ mod tests {
         for text in [r#"{"background": true}"#, r#"{"tools": [{"type": "mcp"}]}"#, r#"{"models": []}"#, "[]", "{"] {
             assert!(!is_allowed(text), "{text}");
         }
+    }
+
+    #[test]
+    fn nesting_is_limited() {
+        let nested = |levels: usize| format!(r#"{{"a": {}1{}}}"#, "[".repeat(levels - 1), "]".repeat(levels - 1));
+        assert_eq!([100, 101].map(|levels| forwarded(Endpoint::Responses, &nested(levels)).is_ok()), [true, false]);
     }
 
     proptest! {

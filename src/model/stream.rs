@@ -1,5 +1,7 @@
 //! Follows a streamed answer: its usage, whether it is complete, and a key that is spread over several events.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::Value;
 
 use super::exchange::StreamEvent;
@@ -13,6 +15,9 @@ pub struct StreamFollower<'a> {
     key: &'a ApiKey,
     /// Whether only joust asked for usage. Its event has no choices, which trips clients that do not expect it.
     hides_usage: bool,
+    /// How many answers the tool has asked for, and those that are finished.
+    choices: u64,
+    finished: BTreeSet<u64>,
     /// Events whose text may be the start of the key.
     held: Vec<(StreamEvent, Value)>,
     pub usage: Option<TokenUsage>,
@@ -23,18 +28,33 @@ pub struct StreamFollower<'a> {
     pub is_complete: bool,
     /// Nothing follows.
     pub has_ended: bool,
+    pub had_key: bool,
 }
 
 impl<'a> StreamFollower<'a> {
-    pub fn new(key: &'a ApiKey, hides_usage: bool) -> Self {
-        let (held, usage, answered_by, text_bytes) = Default::default();
-        Self { key, hides_usage, held, usage, answered_by, text_bytes, is_complete: false, has_ended: false }
+    pub fn new(key: &'a ApiKey, hides_usage: bool, choices: u64) -> Self {
+        let (finished, held, usage, answered_by, text_bytes, is_complete, has_ended, had_key) = Default::default();
+        Self {
+            key,
+            hides_usage,
+            choices,
+            finished,
+            held,
+            usage,
+            answered_by,
+            text_bytes,
+            is_complete,
+            has_ended,
+            had_key,
+        }
     }
 
     /// Returns the events that the tool may now get, or the error that the service has sent.
     pub fn follow(&mut self, event: StreamEvent) -> Result<Vec<StreamEvent>, String> {
         let name = event.event.map(|name| self.key.hide(&name));
-        let event = StreamEvent { event: name, data: self.key.hide_in_answer(&event.data) };
+        let data = self.key.hide_in_answer(&event.data);
+        self.had_key |= data != event.data;
+        let event = StreamEvent { event: name, data };
         let mut json = event.json();
         let is_done = event.data.trim() == "[DONE]";
         let kind = json["type"].as_str().unwrap_or_default();
@@ -43,7 +63,8 @@ impl<'a> StreamFollower<'a> {
         }
         self.has_ended |= is_done || ["response.completed", "response.incomplete"].contains(&kind);
         let choices = json["choices"].as_array();
-        self.is_complete |= self.has_ended || choices.into_iter().flatten().any(|it| it["finish_reason"].is_string());
+        self.finished.extend(choices.into_iter().flatten().filter(|it| it["finish_reason"].is_string()).map(index));
+        self.is_complete = self.has_ended || self.finished.len() as u64 >= self.choices.max(1);
         self.usage = TokenUsage::reported_in(&json, true).or(self.usage);
         let model = json["model"].as_str().or(json["response"]["model"].as_str()).filter(|name| !name.is_empty());
         self.answered_by = self.answered_by.take().or(model.map(str::to_owned));
@@ -52,8 +73,9 @@ impl<'a> StreamFollower<'a> {
         }
         self.text_bytes += pieces(&mut json).iter().map(|piece| piece.len()).sum::<usize>();
         self.held.push((event, json));
-        let text = self.hide_spread_key();
-        Ok(if self.key.may_continue(&text) && !self.is_complete { Vec::new() } else { self.release() })
+        let texts = self.hide_spread_key();
+        let may_continue = texts.iter().any(|text| self.key.may_continue(text));
+        Ok(if may_continue && !self.is_complete { Vec::new() } else { self.release() })
     }
 
     /// The events that are held back.
@@ -61,22 +83,49 @@ impl<'a> StreamFollower<'a> {
         self.held.drain(..).map(|(event, _)| event).collect()
     }
 
-    /// Returns the text of the held events, without the key.
-    fn hide_spread_key(&mut self) -> String {
-        let text: String = self.held.iter_mut().flat_map(|(_, json)| pieces(json)).map(|it| it.as_str()).collect();
-        let hidden = self.key.hide(&text);
-        if hidden != text {
-            let mut rest = hidden.as_str();
-            for (event, json) in self.held.iter_mut().filter(|(_, json)| json.is_object()) {
-                for piece in pieces(json) {
-                    let (own, later) = rest.split_at(piece.len());
-                    (*piece, rest) = (own.to_owned(), later);
-                }
-                event.data = json.to_string();
+    /// Returns the text of each choice in the held events, without the key.
+    fn hide_spread_key(&mut self) -> Vec<String> {
+        let mut by_choice: BTreeMap<u64, Vec<&mut String>> = BTreeMap::new();
+        for (_, json) in &mut self.held {
+            let has_choices = json["choices"].is_array();
+            let choices =
+                if has_choices { json["choices"].as_array_mut().into_iter().flatten().collect() } else { vec![json] };
+            for choice in choices {
+                by_choice.entry(index(choice)).or_default().extend(pieces(choice));
             }
         }
-        hidden
+        let (mut texts, mut found) = (Vec::new(), false);
+        for pieces in by_choice.into_values() {
+            let text: String = pieces.iter().map(|piece| piece.as_str()).collect();
+            let hidden = self.key.hide(&text);
+            found |= hidden != text;
+            let mut rest = hidden.as_str();
+            for piece in pieces {
+                let (own, later) = rest.split_at(piece.len());
+                (*piece, rest) = (own.to_owned(), later);
+            }
+            texts.push(hidden);
+        }
+        for (event, json) in self.held.iter_mut().filter(|(_, json)| found && json.is_object()) {
+            event.data = json.to_string();
+        }
+        self.had_key |= found;
+        texts
     }
+}
+
+fn index(choice: &Value) -> u64 {
+    choice["index"].as_u64().unwrap_or_default()
+}
+
+/// Whether an error in a stream finds fault with the request, as a status of 400 would.
+pub fn is_rejection(event: &str) -> bool {
+    let event: Value = serde_json::from_str(event).unwrap_or_default();
+    [&event["error"], &event["response"]["error"], &event].into_iter().any(|error| {
+        [400, 413, 422].iter().any(|status| error["code"] == *status)
+            || ["context_length_exceeded", "invalid_prompt"].iter().any(|code| error["code"] == *code)
+            || error["type"] == "invalid_request_error"
+    })
 }
 
 /// The pieces of the answer's text in one event.
@@ -112,7 +161,7 @@ mod tests {
         let usage = r#"{"choices": [], "usage": {"prompt_tokens": 3, "completion_tokens": 4}}"#;
         let key = ApiKey::default();
         for hides in [false, true] {
-            let mut follower = StreamFollower::new(&key, hides);
+            let mut follower = StreamFollower::new(&key, hides, 1);
             assert_eq!(follower.follow(chunk("a")).unwrap(), [chunk("a")]);
             assert_eq!(follower.follow(StreamEvent::data(usage.into())).unwrap().len(), usize::from(!hides));
             assert!(!follower.is_complete);
@@ -125,8 +174,30 @@ mod tests {
     #[test]
     fn an_error_in_a_stream_is_one() {
         for data in [r#"{"error": {"message": "x"}}"#, r#"{"type": "response.failed"}"#, r#"{"choices": ["#] {
-            assert!(StreamFollower::new(&ApiKey::default(), false).follow(StreamEvent::data(data.into())).is_err());
+            assert!(StreamFollower::new(&ApiKey::default(), false, 1).follow(StreamEvent::data(data.into())).is_err());
         }
+    }
+
+    #[test]
+    fn only_an_error_about_the_request_is_a_rejection() {
+        assert!(is_rejection(r#"{"error": {"code": 400}}"#));
+        assert!(is_rejection(r#"{"response": {"error": {"code": "context_length_exceeded"}}}"#));
+        assert!(!is_rejection(r#"{"error": {"code": 429}}"#) && !is_rejection("{"));
+    }
+
+    #[test]
+    fn each_choice_is_followed_to_its_own_end() {
+        let key = ApiKey("sk-0123456789".into());
+        let mut follower = StreamFollower::new(&key, false, 2);
+        let mut follow = |index: u64, text: &str, finish: Option<&str>| {
+            let choice = json!({"index": index, "delta": {"content": text}, "finish_reason": finish});
+            let released = follower.follow(StreamEvent::data(json!({"choices": [choice]}).to_string())).unwrap();
+            (released.iter().map(|event| event.data.clone()).collect::<String>(), follower.is_complete)
+        };
+        assert_eq!(follow(1, "sk-012", None), (String::new(), false));
+        assert_eq!(follow(0, "other", Some("stop")), (String::new(), false));
+        let (released, is_complete) = follow(1, "3456789", Some("stop"));
+        assert!(is_complete && released.contains("other") && !released.contains("012"), "{released}");
     }
 
     proptest! {
@@ -136,7 +207,7 @@ mod tests {
         fn the_key_is_hidden_however_it_is_cut(before in "[sk é-]{0,6}", after in "[sk é]{0,6}", size in 1usize..12) {
             let key = ApiKey("sk-0123456789".into());
             let letters: Vec<char> = format!("{before}{}{after}", key.0).chars().collect();
-            let mut follower = StreamFollower::new(&key, false);
+            let mut follower = StreamFollower::new(&key, false, 1);
             let mut events = Vec::new();
             for piece in letters.chunks(size) {
                 events.extend(follower.follow(chunk(&piece.iter().collect::<String>())).unwrap());

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use futures_util::StreamExt;
-use futures_util::stream::BoxStream;
+use futures_util::stream::{self, BoxStream};
 use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::Bytes;
@@ -40,6 +40,7 @@ pub enum ServiceReply {
     Whole {
         body: String,
         json: Value,
+        had_key: bool,
     },
     Stream {
         first: StreamEvent,
@@ -145,7 +146,12 @@ impl Upstream {
                 let event = event.map_err(|error| ServiceFailure::of_transport(&error, timeout));
                 event.map(|it| it.data.map(|data| StreamEvent { event: it.event, data })).transpose()
             };
-            let mut rest = Box::pin(SseStream::new(body).filter_map(with_data));
+            // A service that sends only keep-alive comments is silent too.
+            let in_time = move |mut events: BoxStream<'static, _>| async move {
+                let next = tokio::time::timeout(timeout, events.next()).await;
+                Some((next.unwrap_or_else(|_| Some(Err(ServiceFailure::timed_out(timeout))))?, events))
+            };
+            let mut rest = stream::unfold(SseStream::new(body).filter_map(with_data).boxed(), in_time).boxed();
             let first = rest.next().await.ok_or_else(|| ServiceFailure::passing("sent an empty stream".into()))??;
             return Ok(ServiceReply::Stream { first, rest });
         }
@@ -164,15 +170,17 @@ impl Upstream {
         let json: Value = serde_json::from_str(&body).unwrap_or_default();
         let is_answer =
             json.is_object() && json["error"].is_null() && (endpoint != Endpoint::Chat || json["choices"].is_array());
+        let rejection = || Ok(ServiceReply::Rejected { status, body: self.key.hide_in_error(text) });
         let kind = match status {
-            200..300 if is_answer => return Ok(ServiceReply::Whole { body, json }),
+            200..300 if is_answer => return Ok(ServiceReply::Whole { had_key: body != text, body, json }),
             200..300 => return Err(ServiceFailure::passing(format!("sent a malformed reply: {}", self.quote(text)))),
+            // Many services have chat alone, or a key for it alone. A tool that asks for more learns that from them.
+            403 | 501 if endpoint != Endpoint::Chat => return rejection(),
             401..=403 | 407 => ServiceFailureKind::Unauthorised,
             408 | 409 | 429 | 500.. => ServiceFailureKind::Passing(asked_pause),
             _ if json["error"]["code"] == "model_not_found" => ServiceFailureKind::NotFound,
-            // Many services have chat alone. A tool that asks for more learns that from the service.
             404 if endpoint == Endpoint::Chat => ServiceFailureKind::NotFound,
-            400..500 => return Ok(ServiceReply::Rejected { status, body: self.key.hide_in_error(text) }),
+            400..500 => return rejection(),
             _ => ServiceFailureKind::NotFound,
         };
         Err(ServiceFailure { cause: format!("answered {status}: {}", self.quote(text)), kind })
@@ -217,7 +225,7 @@ mod tests {
         assert_eq!([401, 402, 403].map(|status| chat(status, "")), ["Unauthorised"; 3]);
         let no_model = chat(400, r#"{"error": {"code": "model_not_found"}}"#);
         assert_eq!([chat(301, ""), chat(404, ""), no_model], ["NotFound"; 3]);
-        assert_eq!(outcome(Endpoint::Responses, 404, ""), "the tool's");
+        assert_eq!([403, 404, 501].map(|status| outcome(Endpoint::Responses, status, "")), ["the tool's"; 3]);
     }
 
     #[test]

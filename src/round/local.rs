@@ -128,12 +128,8 @@ impl LocalExecutor<'_> {
             wait: ToolWaitPolicy::AsInContest,
         };
         let output = layout::tool_output(draft.path());
-        let (generation, _) = generate(host, trial.tool, self.round.subject(trial)?, &request, model, &output)?;
-        if let Some((model, cause)) =
-            trial.tool.model.as_ref().zip(generation.model.as_ref().and_then(|it| it.outage.as_ref()))
-        {
-            let reason = format!("model {}: the service {cause}", model.name);
-            self.models.note_outage(model);
+        let (mut generation, _) = generate(host, trial.tool, self.round.subject(trial)?, &request, model, &output)?;
+        if let Some(reason) = self.models.review(trial, &mut generation)? {
             store.keep_void_attempt(trial, draft, &Record::new(trial, generation), &reason)?;
             return Err(Postponed::Outage(reason).into());
         }

@@ -12,6 +12,7 @@ use tracing::info;
 use super::definition::Round;
 use crate::model::{self, AnswerSource, ApiKey, Ledger, LedgerAccount, ModelConnection, StoredAnswers, ToolModel};
 use crate::results::store::{PlannedTrial, Store};
+use crate::tool::generation::Generation;
 use crate::util::exit::refuse;
 use crate::util::files;
 
@@ -64,6 +65,9 @@ impl ModelAccess {
                 Some(used) if used.service.model != *wanted => {
                     refuse!("--replay-models: in {folder}, {name} used {}, not {wanted}", used.service.model)
                 }
+                Some(used) if used.service.embedding_model != model.service.embedding_model => {
+                    refuse!("--replay-models: in {folder}, {name} had another `embedding_model`; see its plan")
+                }
                 Some(_) => {}
             }
         }
@@ -85,7 +89,7 @@ impl ModelAccess {
             Some(earlier) => AnswerSource::Replay(stored_answers(earlier, trial)?),
             None => {
                 if let Some(cap) = store.plan.max_cost
-                    && self.ledger.total()?.cost >= cap.0
+                    && self.ledger.total(&store.plan.models())?.cost >= cap.0
                 {
                     return Err(Postponed::CostCap(cap.0).into());
                 }
@@ -98,9 +102,21 @@ impl ModelAccess {
         Ok(Some(ModelConnection { model: model.clone(), source, token_limit, budget: trial.budget }))
     }
 
-    /// The service is probed again before it gets another trial.
-    pub(super) fn note_outage(&self, model: &ToolModel) {
-        self.services().retain(|name, state| *name != model.name || matches!(state, ServiceState::Down { .. }));
+    /// Says why a tool's run is void, if it is. Also notes whether a replay has given the earlier suite.
+    pub(super) fn review(&self, trial: &PlannedTrial, generation: &mut Generation) -> Result<Option<String>> {
+        let Some((model, used)) = trial.tool.model.as_ref().zip(generation.model.as_mut()) else { return Ok(None) };
+        if let Some(earlier) = &self.replayed {
+            let earlier = earlier.record(trial)?.map(|record| record.generation.checksums.suite_sha256);
+            used.suite_differs = earlier.as_ref() != Some(&generation.checksums.suite_sha256);
+        } else if used.outage.is_some() || used.rejected > 0 {
+            self.services().retain(|name, state| *name != model.name || matches!(state, ServiceState::Down { .. }));
+        }
+        Ok(match &used.outage {
+            Some(cause) => Some(format!("model {}: the service {cause}", model.name)),
+            // Some services report an empty account as a bad request. They then reject a probe too.
+            None if used.rejected > 0 => self.probe(model).err().map(|error| format!("{error:#}")),
+            None => None,
+        })
     }
 
     fn services(&self) -> MutexGuard<'_, HashMap<Name, ServiceState>> {

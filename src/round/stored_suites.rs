@@ -1,14 +1,16 @@
 //! Matches the folder of `builtin: replay` with a round's subjects and runs.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use regex_lite::Regex;
 use subjects::{Name, Subject};
 use tracing::warn;
 
 use crate::tool::ToolDescription;
-use crate::tool::samples::{Samples, samples_in, subfolders};
+use crate::tool::samples::{Samples, holds_tests, samples_in};
+use crate::util::files::{self, Links};
 
 /// How many missing samples a warning names.
 const NAMED: usize = 10;
@@ -70,13 +72,17 @@ impl StoredSamples {
 
 /// In one suite, the second sample's classes would count as duplicates of the first's.
 fn warn_of_merged_samples(tool: &ToolDescription, suite: &Path) {
-    let numbered = Regex::new(r"(?i)^(run|sample|seed|rep|attempt|trial)[-_ ]?\d+$").expect("the pattern is valid");
-    let is_numbered =
-        |path: &&std::path::PathBuf| numbered.is_match(&path.file_name().unwrap_or_default().to_string_lossy());
-    let count = subfolders(suite).iter().filter(is_numbered).count() + samples_in(suite).map_or(0, |it| it.len());
+    let numbered = Regex::new(r"(?i)^((run|sample|seed|rep|attempt|trial|answer|response)[-_ ]?)?\d+$")
+        .expect("the pattern is valid");
+    let is_numbered = |path: &PathBuf| numbered.is_match(&path.file_stem().unwrap_or_default().to_string_lossy());
+    let has_tests = |path: &PathBuf| {
+        holds_tests(path) || files::walk(path, Links::Follow).flatten().any(|(_, entry)| holds_tests(entry.path()))
+    };
+    let entries = fs::read_dir(suite).into_iter().flatten().flatten().map(|entry| entry.path());
+    let count = entries.filter(is_numbered).filter(has_tests).count();
     if count > 1 {
         warn!(
-            "{}: all of {} is taken as one suite; if its folders are samples, lay them out as SUBJECT/1, SUBJECT/2 and so on",
+            "{}: all of {} is taken as one suite; if its numbered parts are samples, lay them out as SUBJECT/1, SUBJECT/2 and so on",
             tool.name,
             suite.display()
         );

@@ -11,7 +11,7 @@ use crate::util::files::{self, Links};
 /// The folder of each run.
 pub type Samples = BTreeMap<u32, PathBuf>;
 
-pub fn subfolders(folder: &Path) -> Vec<PathBuf> {
+fn subfolders(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut found: Vec<PathBuf> = entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect();
     found.sort();
@@ -32,9 +32,10 @@ pub fn samples_in(folder: &Path) -> Result<Samples, String> {
         return Ok(samples);
     }
     let all = files::walk(folder, Links::Follow).flatten().map(|(relative, _)| folder.join(relative));
-    let (within, beside): (Vec<PathBuf>, Vec<PathBuf>) = all
-        .filter(|file| file.extension().is_some_and(|end| end == "java"))
-        .partition(|file| samples.values().any(|sample| file.starts_with(sample)));
+    let (within, beside): (Vec<PathBuf>, Vec<PathBuf>) =
+        all.filter(|file| holds_tests(file)).partition(|file| samples.values().any(|sample| file.starts_with(sample)));
+    // A prompt may lie beside the samples, with an example of a test in it.
+    let beside: Vec<&PathBuf> = beside.iter().filter(|file| within.is_empty() || is_source(file)).collect();
     match (twice, within.first(), beside.first()) {
         (_, None, Some(_)) => Ok(Samples::new()),
         (Some((one, other)), ..) => {
@@ -47,6 +48,17 @@ pub fn samples_in(folder: &Path) -> Result<Samples, String> {
         )),
         _ => Ok(samples),
     }
+}
+
+fn is_source(file: &Path) -> bool {
+    file.extension().is_some_and(|end| end == "java")
+}
+
+/// Whether it is a source, or a model's answer with a test.
+pub fn holds_tests(file: &Path) -> bool {
+    let is_text =
+        file.extension().is_some_and(|end| ["md", "markdown", "txt"].iter().any(|it| end.eq_ignore_ascii_case(it)));
+    is_source(file) || is_text && fs::read(file).is_ok_and(|text| memchr::memmem::find(&text, b"@Test").is_some())
 }
 
 /// Moves the samples from `tests/` in a tool's folder to `samples/<subject>/<run>/`, where its script finds them.
@@ -70,11 +82,12 @@ pub(super) fn sort_out(root: &Path) -> Result<()> {
 fn numbered_folders_are_samples_unless_they_are_one_suites_data() {
     let runs = |paths: &[&str]| {
         let folder = tempfile::tempdir().unwrap();
-        paths.iter().for_each(|path| files::write(&folder.path().join(path), "").unwrap());
+        paths.iter().for_each(|path| files::write(&folder.path().join(path), "@Test").unwrap());
         samples_in(folder.path()).map(|samples| samples.into_keys().collect::<Vec<_>>())
     };
     assert_eq!(runs(&["1/a/T.java", "02/T.java", "10/answer.md", "prompt.txt"]).unwrap(), [1, 2, 10]);
     assert!(runs(&["a/T.java", "2024/data.csv"]).unwrap().is_empty());
     assert!(runs(&["T.java", "1/T.java"]).unwrap_err().contains("lies beside numbered samples"));
+    assert!(runs(&["Helper.java", "1/answer.md"]).unwrap_err().contains("lies beside numbered samples"));
     assert!(runs(&["01/T.java", "1/T.java"]).unwrap_err().contains("are the same run"));
 }

@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -32,6 +33,8 @@ pub enum Reply {
     /// The connection is closed after these events.
     CutStream(Vec<String>),
     Silence,
+    /// Only comments follow these events, for as long as the connection lasts.
+    StalledStream(Vec<String>),
 }
 
 pub struct FakeService {
@@ -92,6 +95,13 @@ fn serve(mut socket: &TcpStream, answer: &dyn Fn(Seen) -> Reply) -> io::Result<(
                 }
                 Reply::Stream(events) => stream(events) + "0\r\n\r\n",
                 Reply::CutStream(events) => return socket.write_all(stream(events).as_bytes()),
+                Reply::StalledStream(events) => {
+                    socket.write_all(stream(events).as_bytes())?;
+                    loop {
+                        socket.write_all(b"3\r\n:\n\n\r\n")?;
+                        thread::sleep(Duration::from_millis(100));
+                    }
+                }
                 Reply::Silence => return io::copy(&mut input, &mut io::sink()).map(drop),
             };
         socket.write_all(text.as_bytes())?;

@@ -62,6 +62,7 @@ fn the_key_is_nowhere_even_if_the_service_echoes_it_and_another_key_makes_nothin
     desk.write("said", [output.stdout, output.stderr].concat());
 
     assert_has(&desk.log("t"), &format!("your key is {}.", "*".repeat(KEY.len())));
+    assert_has(&desk.read("said"), "2 answer(s) held the key");
     let conversation = desk.read("report.html");
     assert_eq!(conversation.matches("assistant\\nyour key is ***").count(), 2, "the stream had the key in pieces");
     Command::new("grep").args(["-rlF", &KEY[3..]]).arg(desk.path("")).assert().code(1);
@@ -177,6 +178,8 @@ fn a_replay_needs_no_service_or_key_and_names_what_it_cannot_answer() {
     assert_eq!(desk.read(&format!("{trial}/suite/answers.txt")), desk.read(&format!("{earlier}/suite/answers.txt")));
     assert_eq!((service.requests().len(), &desk.record("t")["generation"]["model"]["input_tokens"]), (3, &json!(30)));
 
+    assert_eq!(desk.record("t")["generation"]["model"]["suite_differs"], false);
+
     desk.joust("report out --out report.html");
     let mut page = Browser::open(&desk.path("report.html"));
     assert_has(&page.texts("svg").concat(), "Score against cost for a trial");
@@ -186,10 +189,9 @@ fn a_replay_needs_no_service_or_key_and_names_what_it_cannot_answer() {
     assert_eq!((page.texts("#trial b").len(), &page.complaints), (0, &Vec::new()));
 
     desk.model_tool("t", "ask a; ask new; win");
-    assert_has(
-        &String::from_utf8_lossy(&replay("changed").success().get_output().stderr),
-        "1 request(s) of 1 trial(s)",
-    );
+    let said = String::from_utf8(replay("changed").success().get_output().stderr.clone()).unwrap();
+    assert_has(&said, "1 request(s) had no answer in the replayed folder");
+    assert_has(&said, "1 suite(s) differ from those in the replayed folder");
     let record = desk.read(&format!("{}/record.json", trial.replace("out/", "changed/")));
     assert_has(&record, r#"request 2 has no answer in the replayed folder: \"new\""#);
 

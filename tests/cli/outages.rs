@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::thread;
+use std::time::Duration;
 
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::json;
@@ -28,6 +30,7 @@ fn a_wrong_key_or_model_is_found_before_any_budget_is_spent() {
     let round = desk.read("round.yaml");
     for (right, wrong, message) in [
         ("model: real", "model: unreal", "check that it has the model \"unreal\""),
+        ("model: real", "model: real, embedding_model: typo", "check that it has the model \"typo\""),
         ("model: m}", "model: n}", "tools[0].model: there is no model n under `models`; choose from m"),
         ("MODEL_KEY", KEY, "write the name of an environment variable"),
     ] {
@@ -83,6 +86,12 @@ fn a_service_that_cuts_a_stream_short() {
 }
 
 #[test]
+fn a_service_that_only_keeps_a_stream_alive() {
+    let stalled = || Reply::StalledStream(vec![chunk(json!({"role": "assistant"}), None)]);
+    leaves_the_trial_unfinished("stream", stalled, "was silent for 1 s");
+}
+
+#[test]
 fn a_service_that_sends_nonsense() {
     leaves_the_trial_unfinished("", || Reply::Body(200, "<html>".into()), "sent a malformed reply");
 }
@@ -106,4 +115,45 @@ fn a_failure_that_passes_is_retried_and_the_wait_counts_against_the_budget() {
         ["requests", "retries", "wait_ms"].map(|it| generation["model"][it].as_u64().unwrap());
     assert_eq!((requests, retries), (1, 2));
     assert!((1500..=generation["generation_ms"].as_u64().unwrap()).contains(&waited), "{generation}");
+}
+
+#[test]
+fn a_retry_that_comes_too_late_for_the_tool_voids_the_trial() {
+    let (desk, tries) = (Desk::new(), AtomicU32::new(0));
+    let service = FakeService::start(move |request| {
+        if request.is_probe() {
+            return says(request, "");
+        }
+        if tries.fetch_add(1, Relaxed) == 0 {
+            return error(429, "slow down");
+        }
+        thread::sleep(Duration::from_secs(6));
+        says(request, "late")
+    });
+    desk.model_tool("t", "timeout 4 /usr/bin/python3 ask.py hi").model_round(60, &["t"], &service.url(), "");
+    assert_has(&desk.fails(3, "generate round.yaml --out out"), "answer to a retry came too late for the tool");
+}
+
+#[test]
+fn a_rejection_is_the_tools_only_while_the_service_still_answers_a_probe() {
+    let is_empty = AtomicBool::new(false);
+    let service = FakeService::start(move |request| {
+        is_empty.fetch_or(request.last_message() == "last", Relaxed);
+        if is_empty.load(Relaxed) {
+            return error(400, "Your credit balance is too low");
+        }
+        match request.last_message() {
+            "long" => Reply::Stream(vec![json!({"error": {"code": 400, "message": "too long"}}).to_string()]),
+            _ => says(request, ""),
+        }
+    });
+    let desk = Desk::new();
+    desk.model_tool("t", "ask long stream; win").model_round(60, &["t"], &service.url(), "");
+    let board = desk.json("run round.yaml --out out");
+    assert_has(&desk.log("t"), "too long");
+    assert_has(&board["warnings"].to_string(), "1 request(s) were rejected");
+    assert_eq!((score(&board, "t"), &board["models"][0]["input_tokens"]), (11.0, &json!(0)));
+    desk.model_tool("t", "ask last; win");
+    assert_has(&desk.fails(3, "run round.yaml --out later"), "Your credit balance is too low");
+    assert_eq!(desk.json("status later")["generated"], 0);
 }

@@ -31,6 +31,10 @@ fn each_sample_is_a_run_and_a_missing_one_is_named() {
     };
     assert_eq!([1, 2, 3].map(tests), [[1, 0, 1, 0, 4, 2], [0; 6], [1, 0, 2, 0, 4, 2]]);
     assert_has(&desk.fails(0, "score out"), "have no stored sample");
+
+    desk.write("flat/Till/1.md", class("T", ADDS)).write("flat/Till/2.md", class("T", ADDS));
+    desk.write("round.yaml", desk.read("round.yaml").replace("path: suites", "path: flat"));
+    assert_has(&desk.fails(0, "run round.yaml --dry-run"), "is taken as one suite");
 }
 
 #[test]

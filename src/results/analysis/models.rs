@@ -70,24 +70,32 @@ impl ModelTotals {
     }
 }
 
+/// A count in a trial's record that a reader should know of, and the words after it.
+type Concern = (fn(&ModelUse) -> u64, &'static str);
+
+const CONCERNS: [Concern; 6] = [
+    (|used| used.unanswered, "request(s) had no answer in the replayed folder"),
+    (|used| used.suite_differs.into(), "suite(s) differ from those in the replayed folder"),
+    (|used| used.without_usage, "answer(s) came without usage, so their tools' tokens and cost are unknown"),
+    (|used| used.retries, "retries of a model's service took time from the tools' budgets"),
+    (|used| used.rejected, "request(s) were rejected by a model's service"),
+    (
+        |used| used.with_key,
+        "answer(s) held the key, which the tools got as asterisks (if it is a plain word, choose another)",
+    ),
+];
+
 pub fn warnings(pool: &TrialPool) -> Vec<String> {
-    let count = |of_trial: fn(&ModelUse) -> u64| -> Option<(u64, usize, &Trial)> {
-        let counts = pool
-            .rows()
-            .filter_map(|(trial, origin)| Some((trial, of_trial(origin.record.as_ref()?.generation.model.as_ref()?))));
-        let affected: Vec<(&Trial, u64)> = counts.filter(|(_, count)| *count > 0).collect();
-        Some((affected.iter().map(|(_, count)| count).sum(), affected.len(), affected.first()?.0))
+    let uses: Vec<(&Trial, &ModelUse)> = pool
+        .rows()
+        .filter_map(|(trial, origin)| Some((trial, origin.record.as_ref()?.generation.model.as_ref()?)))
+        .collect();
+    let warning = |(count, words): Concern| {
+        let affected: Vec<_> = uses.iter().filter(|(_, used)| count(used) > 0).collect();
+        let ((first, _), total) = (affected.first()?, affected.iter().map(|(_, used)| count(used)).sum::<u64>());
+        Some(format!("{total} {words}; see the records of {} trial(s), such as {first}", affected.len()))
     };
-    let unanswered = count(|used| used.unanswered).map(|(requests, trials, first)| {
-        format!(
-            "{requests} request(s) of {trials} trial(s), such as {first}, had no answer in the replayed folder, so their \
-             suites may differ from the earlier ones; each trial's record names the requests"
-        )
-    });
-    let without_usage = count(|used| used.without_usage).map(|(answers, trials, first)| {
-        format!("{answers} answer(s) of {trials} trial(s), such as {first}, came without usage, so their tools' tokens and cost are unknown")
-    });
-    unanswered.into_iter().chain(without_usage).collect()
+    CONCERNS.into_iter().filter_map(warning).collect()
 }
 
 #[test]

@@ -14,7 +14,7 @@ use super::layout::trial_path;
 use crate::cache::InputFile;
 use crate::java;
 use crate::java::subject::FrozenSubject;
-use crate::model::Amount;
+use crate::model::{Amount, ToolModel};
 use crate::sandbox::Limits;
 use crate::tool::FrozenTool;
 use crate::util::exit::{self, refuse};
@@ -179,6 +179,11 @@ impl Plan {
             refuse!("{} names an input that joust would not write; restore it from a copy", path.display());
         }
         Ok(Self { intact, ..plan })
+    }
+
+    /// One for each tool that has a model.
+    pub fn models(&self) -> Vec<&ToolModel> {
+        self.tools.iter().flat_map(|tool| &tool.model).collect()
     }
 
     /// In the order of running: the tools take turns, so that a slow hour or an early stop hits them alike.

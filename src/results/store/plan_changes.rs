@@ -120,7 +120,7 @@ impl Plan {
 
     /// The settings of each model, by its key under `models`.
     fn services(&self) -> BTreeMap<&Name, Map<String, Value>> {
-        let models = self.tools.iter().flat_map(|tool| &tool.model);
+        let models = self.models().into_iter();
         models.filter_map(|model| Some((&model.name, json!(model.service).as_object()?.clone()))).collect()
     }
 }
