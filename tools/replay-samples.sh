@@ -5,11 +5,11 @@
 generate() {
     local tests=tests/$JOUST_SUBJECT
     [ ! -d "samples/$JOUST_SUBJECT" ] || tests=samples/$JOUST_SUBJECT/$JOUST_RUN
-    if [ ! -d "$tests" ]; then
+    if [ -d "$tests" ]; then
+        cp -RL "$tests/." "$out"
+    else
         echo "error: there is no sample $JOUST_SUBJECT/$JOUST_RUN"
-        return 1
     fi
-    cp -RL "$tests/." "$out"
 }
 
 serve

@@ -26,9 +26,11 @@ pub struct SalvageStep {
 pub enum SalvageAction {
     /// A source was taken out of its Markdown fences.
     Unfenced,
+    /// Prose, or whatever followed its classes, was cut away.
+    Trimmed,
     Renamed,
     DroppedMethod,
-    /// An import, a field or a nested class.
+    /// An import, a field or a class.
     DroppedOther,
     /// A file that was cut off got its closing braces.
     Closed,
@@ -42,6 +44,7 @@ impl SalvageStep {
         let what = &self.what;
         match self.action {
             SalvageAction::Unfenced => format!("took {what} out of its fences"),
+            SalvageAction::Trimmed => format!("cut away {what} around its classes"),
             SalvageAction::Renamed => format!("renamed it to {what}"),
             SalvageAction::DroppedMethod => format!("dropped the method {what}"),
             SalvageAction::DroppedOther => format!("dropped `{what}`"),
@@ -62,6 +65,7 @@ pub struct SalvageSummary {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SalvageCounts {
     pub unfenced: usize,
+    pub trimmed: usize,
     pub renamed: usize,
     pub closed: usize,
     pub dropped_methods: usize,
@@ -73,6 +77,7 @@ impl Salvage {
         let count = |action| self.steps.iter().filter(|step| step.action == action).count();
         let counts = SalvageCounts {
             unfenced: count(SalvageAction::Unfenced),
+            trimmed: count(SalvageAction::Trimmed),
             renamed: count(SalvageAction::Renamed),
             closed: count(SalvageAction::Closed),
             dropped_methods: count(SalvageAction::DroppedMethod),
@@ -85,6 +90,7 @@ impl Salvage {
 impl SalvageCounts {
     pub fn add(&mut self, other: Self) {
         self.unfenced += other.unfenced;
+        self.trimmed += other.trimmed;
         self.renamed += other.renamed;
         self.closed += other.closed;
         self.dropped_methods += other.dropped_methods;

@@ -1,5 +1,6 @@
 //! All that knows Java: JDKs, Maven, subjects, joust's own Java side, and how to run a JUnit suite.
 
+pub mod answers;
 mod compiler;
 mod jar_file;
 mod jars;

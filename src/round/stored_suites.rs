@@ -8,9 +8,9 @@ use regex_lite::Regex;
 use subjects::{Name, Subject};
 use tracing::warn;
 
+use crate::java::answers::{holds_tests, tree_holds_tests};
 use crate::tool::ToolDescription;
-use crate::tool::samples::{Samples, holds_tests, samples_in};
-use crate::util::files::{self, Links};
+use crate::tool::samples::{Samples, samples_in};
 
 /// How many missing samples a warning names.
 const NAMED: usize = 10;
@@ -75,11 +75,8 @@ fn warn_of_merged_samples(tool: &ToolDescription, suite: &Path) {
     let numbered = Regex::new(r"(?i)^((run|sample|seed|rep|attempt|trial|answer|response)[-_ ]?)?\d+$")
         .expect("the pattern is valid");
     let is_numbered = |path: &PathBuf| numbered.is_match(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let has_tests = |path: &PathBuf| {
-        holds_tests(path) || files::walk(path, Links::Follow).flatten().any(|(_, entry)| holds_tests(entry.path()))
-    };
     let entries = fs::read_dir(suite).into_iter().flatten().flatten().map(|entry| entry.path());
-    let count = entries.filter(is_numbered).filter(has_tests).count();
+    let count = entries.filter(is_numbered).filter(|path| holds_tests(path) || tree_holds_tests(path)).count();
     if count > 1 {
         warn!(
             "{}: all of {} is taken as one suite; if its numbered parts are samples, lay them out as SUBJECT/1, SUBJECT/2 and so on",

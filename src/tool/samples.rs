@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::java::answers::{holds_tests, is_source};
 use crate::util::files::{self, Links};
 
 /// The folder of each run.
@@ -48,17 +49,6 @@ pub fn samples_in(folder: &Path) -> Result<Samples, String> {
         )),
         _ => Ok(samples),
     }
-}
-
-fn is_source(file: &Path) -> bool {
-    file.extension().is_some_and(|end| end == "java")
-}
-
-/// Whether it is a source, or a model's answer with a test.
-pub fn holds_tests(file: &Path) -> bool {
-    let is_text =
-        file.extension().is_some_and(|end| ["md", "markdown", "txt"].iter().any(|it| end.eq_ignore_ascii_case(it)));
-    is_source(file) || is_text && fs::read(file).is_ok_and(|text| memchr::memmem::find(&text, b"@Test").is_some())
 }
 
 /// Moves the samples from `tests/` in a tool's folder to `samples/<subject>/<run>/`, where its script finds them.

@@ -35,6 +35,7 @@ fn each_sample_is_a_run_and_a_missing_one_is_named() {
     desk.write("flat/Till/1.md", class("T", ADDS)).write("flat/Till/2.md", class("T", ADDS));
     desk.write("round.yaml", desk.read("round.yaml").replace("path: suites", "path: flat"));
     assert_has(&desk.fails(0, "run round.yaml --dry-run"), "is taken as one suite");
+    assert_has(&desk.fails(0, "measure -s TILL -t flat"), "which only salvage reads");
 }
 
 #[test]

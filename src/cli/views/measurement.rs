@@ -38,7 +38,9 @@ pub fn measurement(Assessment { summary, details }: &Assessment) -> String {
             let reason = if step.reason.is_empty() { String::new() } else { format!(" ({})", step.reason) };
             format!("{}: {}{reason}", step.file, step.describe())
         };
-        list(&mut text, "Salvage", steps.iter().map(describe).collect());
+        let (moves, losses): (Vec<_>, Vec<_>) = steps.iter().partition(|step| step.reason.is_empty());
+        list(&mut text, "Unwrapped", moves.into_iter().map(describe).collect());
+        list(&mut text, "Did not compile before salvage", losses.into_iter().map(describe).collect());
     }
     let uncompilable = details.uncompilable.iter().map(|file| {
         format!(

@@ -24,6 +24,7 @@ use tracing::warn;
 pub use matrix::{GoalMatrix, TestSet};
 pub use submission::{ClasspathEntry, Submission};
 
+use super::answers;
 use super::compiler::CompilerJvm;
 use super::subject::{PreparedSubject, SubjectClasses};
 use crate::assess::{
@@ -57,7 +58,11 @@ pub fn assess_submission(
     if salvage {
         return salvage::assess_salvaged(compiler, subject, submission, mutation);
     }
-    Ok(assess_suite(compiler, subject, submission, mutation)?.assessment)
+    let assessment = assess_suite(compiler, subject, submission, mutation)?.assessment;
+    if assessment.summary.tests.classes == 0 && answers::has_only_answers(&submission.suite) {
+        warn!(once = true, "{}: its tests are in Markdown or text files, which only salvage reads", submission.tool);
+    }
+    Ok(assessment)
 }
 
 impl Language for SuiteWorkspace<'_> {

@@ -6,7 +6,6 @@ use regex_lite::Regex;
 use scoring::Trial;
 
 use super::pool::{TrialOrigin, TrialPool};
-use crate::tool::generation::GenerationOutcome;
 
 const MAX_LINE: usize = 300;
 
@@ -34,12 +33,12 @@ pub fn warnings(pool: &TrialPool) -> Vec<String> {
     empty.chunk_by(|a, b| a.0.tool == b.0.tool).map(warning).collect()
 }
 
-/// A tool of stored suites fails only where it has none.
+/// Of the runs for which a tool of stored samples has handed in no file.
 pub fn missing_samples(pool: &TrialPool) -> Option<String> {
     let is_missing = |(trial, origin): &(&Trial, &TrialOrigin)| {
-        let failed = origin.record.as_ref().is_some_and(|record| record.generation.outcome != GenerationOutcome::Ready);
+        let is_empty = origin.record.as_ref().is_some_and(|record| record.generation.checksums.suite_is_empty());
         let mut tools = pool.sources[origin.source].store().into_iter().flat_map(|store| &store.plan.tools);
-        failed && tools.any(|tool| tool.name.as_str() == trial.tool && tool.has_samples)
+        is_empty && tools.any(|tool| tool.name.as_str() == trial.tool && tool.has_samples)
     };
     let mut missing = pool.rows().filter(is_missing);
     let (first, _) = missing.next()?;

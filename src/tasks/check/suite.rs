@@ -3,8 +3,8 @@
 use super::causes;
 use super::tool_run::{ToolRun, java_sources};
 use crate::assess::{Assessment, Salvage, SalvageAction};
+use crate::java::answers::has_only_answers;
 use crate::tasks::checklist::{CheckItem, CheckResult};
-use crate::util::files;
 
 const NAME_THE_JAR: &str = "if the tests need a jar of the tool's, name it before the first READY, in three lines: \
                             CLASSPATH, 1, lib/runtime.jar";
@@ -14,8 +14,8 @@ const RAISE_THE_JDK: &str = "ask for a newer JDK for the tests (--jdk)";
 pub fn place(run: &ToolRun, salvage: bool) -> CheckResult {
     let remedy = "write JUnit sources under temp/testcases, relative to the tool's folder, before saying READY";
     match (java_sources(&run.output.suite).len(), java_sources(&run.output.left).first()) {
-        (0, _) if salvage && files::size(&run.output.suite).is_ok_and(|bytes| bytes > 0) => {
-            CheckResult::passed("no source file, but other files to salvage")
+        (0, _) if salvage && has_only_answers(&run.output.suite) => {
+            CheckResult::passed("no source file, but answers to salvage")
         }
         (0, Some(stray)) => CheckResult::failed(
             &format!("temp/testcases holds no .java file, but it wrote {}.", stray.display()),

@@ -50,6 +50,10 @@ pub struct OutputChecksums {
 }
 
 impl OutputChecksums {
+    pub fn suite_is_empty(&self) -> bool {
+        self.suite_sha256 == files::fingerprint(&FileList::default().suite)
+    }
+
     /// Also writes the file list.
     pub fn record(output: &ToolOutputPaths) -> Result<Self> {
         let list = FileList {

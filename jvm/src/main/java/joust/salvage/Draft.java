@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import joust.salvage.Member.Kind;
 import joust.salvage.SalvageStep.Action;
@@ -35,7 +36,10 @@ final class Draft {
         Map<Member, String> broken = new LinkedHashMap<>();
         for (CompileError error : SourceCompiler.syntaxErrors(alone)) {
             if (error.path != null) {
-                broken.putIfAbsent(members.get(Integer.parseInt(error.path)), error.message.replaceFirst("line \\d+: ", ""));
+                broken.computeIfAbsent(members.get(Integer.parseInt(error.path)), member -> {
+                    long linesBefore = text.substring(0, member.start).chars().filter(next -> next == '\n').count();
+                    return error.describe(linesBefore);
+                });
             }
         }
         drop(broken, first);
@@ -45,7 +49,7 @@ final class Draft {
         closeIfCutOff();
         // A file that does not parse counts as a test class, so it needs a test to go on as one.
         if (!SourceCompiler.parses(text) || !JavaText.hasTest(text)) {
-            giveUp(first.message);
+            giveUp(first.describe());
         }
     }
 
@@ -72,10 +76,10 @@ final class Draft {
                 innermost = member.start <= error.position && error.position < member.end ? member : innermost;
             }
             if (innermost == null) {
-                giveUp(error.message);
+                giveUp(error.describe());
                 return;
             }
-            broken.putIfAbsent(innermost, error.message);
+            broken.putIfAbsent(innermost, error.describe());
         }
         if (broken.keySet().stream().anyMatch(member -> member.kind == Kind.IMPORT)) {
             broken.keySet().removeIf(member -> member.kind != Kind.IMPORT);
@@ -88,13 +92,19 @@ final class Draft {
         String rest = Member.cut(text, broken.keySet());
         for (Map.Entry<Member, String> entry : broken.entrySet()) {
             Member member = entry.getKey();
-            if (member.kind == Kind.PACKAGE || member.kind == Kind.TYPE && member.owner == null) {
+            if (member.kind == Kind.PACKAGE) {
                 giveUp(entry.getValue());
                 return;
             }
         }
+        if (MemberFinder.of(rest).stream().noneMatch(member -> member.kind == Kind.TYPE)) {
+            giveUp(first.describe());
+            return;
+        }
         if (JavaText.hasTest(text) && !JavaText.hasTest(rest)) {
-            giveUp("no test would be left; " + (steps.isEmpty() ? first.message : steps.get(0).reason));
+            // An import or a field that was dropped before is most likely the real cause.
+            Optional<SalvageStep> cause = steps.stream().filter(it -> it.action == Action.DROPPED_OTHER).findFirst();
+            giveUp("no test would be left; " + cause.map(step -> step.reason).orElse(first.describe()));
             return;
         }
         broken.forEach((member, reason) -> {

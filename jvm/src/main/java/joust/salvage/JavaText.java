@@ -74,6 +74,18 @@ public final class JavaText {
         return code.chars().map(next -> next == '{' ? 1 : next == '}' ? -1 : 0).sum();
     }
 
+    /** Replaces a name wherever the code has it. */
+    static String rename(String source, String name, String newName) {
+        String letter = "\\p{javaJavaIdentifierPart}";
+        Matcher use = Pattern.compile("(?<!" + letter + ")" + Pattern.quote(name) + "(?!" + letter + ")").matcher(code(source));
+        StringBuilder renamed = new StringBuilder();
+        int end = 0;
+        for (; use.find(); end = use.end()) {
+            renamed.append(source, end, use.start()).append(newName);
+        }
+        return renamed.append(source, end, source.length()).toString();
+    }
+
     /** The package and a dot, or nothing. */
     public static String packagePrefix(String source) {
         Matcher declaration = PACKAGE.matcher(code(source));

@@ -46,7 +46,7 @@ public final class MemberDropper {
             if (located.containsKey(draft.path)) {
                 draft.dropMembersWith(located.get(draft.path));
             } else if (located.isEmpty() && !errors.isEmpty()) {
-                draft.giveUp(errors.get(0).message);
+                draft.giveUp(errors.get(0).describe());
             }
         }
         return errors.isEmpty();

@@ -17,6 +17,7 @@ public final class MemberFinder {
             Pattern.compile("@(?!interface\\b)[\\p{javaJavaIdentifierPart}.]++\\s*+(\\(\\s*+\\))?");
     private static final Pattern METHOD = Pattern.compile("(" + NAME + ")\\s*\\(");
     private static final Pattern PUBLIC = Pattern.compile("\\bpublic\\b");
+    private static final Pattern NEW_MEMBER = Pattern.compile("@|(import|public|private|protected)\\s");
     private static final int MAX_NAME = 80;
 
     private final String code;
@@ -48,7 +49,7 @@ public final class MemberFinder {
 
     private Member readMember(Member owner) {
         int start = at;
-        String head = ANNOTATION.matcher(readHead()).replaceAll(" ").trim();
+        String head = ANNOTATION.matcher(readHead(start)).replaceAll(" ").trim();
         char next = at < code.length() ? code.charAt(at) : ';';
         Matcher type = TYPE.matcher(head);
         Member member = next == '{' && type.find()
@@ -58,31 +59,36 @@ public final class MemberFinder {
             at++;
             member.keyword = type.group(1);
             member.members.addAll(readMembers(member));
+        } else if ("{}=;".indexOf(next) < 0) {
+            at = previousWord(at) + 1;
         } else if (!isBalanced && owner != null && column(start) > column(owner.start)) {
             at = endByIndentation(column(start));
         } else {
-            at = Math.max(start + 1, endByBraces(next == '='));
+            at = Math.max(start + 1, endByBraces(start, next == '='));
         }
         member.end = at;
         return member;
     }
 
-    private static Member describe(String head, char next, int start, Member owner) {
+    private Member describe(String head, char next, int start, Member owner) {
         Matcher method = METHOD.matcher(head);
         if (next != '=' && method.find()) {
             return new Member(Kind.METHOD, method.group(1), false, start, owner);
         }
-        String words = head.replaceAll("\\s+", " ");
+        String words = head.isEmpty() ? code.substring(start, JavaText.lineEnd(code, start)) : head.replaceAll("\\s+", " ");
         Kind kind = words.startsWith("import ") ? Kind.IMPORT : words.startsWith("package ") ? Kind.PACKAGE : Kind.OTHER;
         return new Member(kind, words.substring(0, Math.min(words.length(), MAX_NAME)), false, start, owner);
     }
 
     /** Reads up to a body, a value or a semicolon. What stands in parentheses is left out. */
-    private String readHead() {
+    private String readHead(int start) {
         StringBuilder head = new StringBuilder();
         for (int depth = 0; at < code.length(); at++) {
             char next = code.charAt(at);
             if (next == ';' || depth == 0 && "{}=".indexOf(next) >= 0) {
+                break;
+            }
+            if (startsNextMember(start, at) && !ANNOTATION.matcher(head).replaceAll("").trim().isEmpty()) {
                 break;
             }
             // In parentheses, a brace begins an annotation's array, unless a parenthesis was left open.
@@ -99,10 +105,13 @@ public final class MemberFinder {
     }
 
     /** A field ends at its semicolon, whatever braces its value has. */
-    private int endByBraces(boolean isField) {
+    private int endByBraces(int start, boolean isField) {
         int depth = 0;
         for (int end = at; end < code.length(); end++) {
             char next = code.charAt(end);
+            if (depth == 0 && startsNextMember(start, end)) {
+                return previousWord(end) + 1;
+            }
             depth += next == '{' ? 1 : next == '}' ? -1 : 0;
             if (depth < 0) {
                 return end;
@@ -111,6 +120,15 @@ public final class MemberFinder {
             }
         }
         return code.length();
+    }
+
+    /** Whether a line begins here as only a new member would. The one before it then lacks its end. */
+    private boolean startsNextMember(int start, int position) {
+        return position > start
+                && "@ip".indexOf(code.charAt(position)) >= 0
+                && NEW_MEMBER.matcher(code).region(position, code.length()).lookingAt()
+                && code.substring(previousWord(position), position).chars().anyMatch(it -> JavaText.isLineEnd((char) it))
+                && column(position) <= column(start);
     }
 
     /** After its head, a member goes on through the lines that are indented more, and the brackets in its column. */

@@ -2,7 +2,7 @@ package joust.salvage;
 
 /** One thing that salvage has done to a file, or why it has left one alone. */
 public final class SalvageStep {
-    public enum Action { UNFENCED, RENAMED, DROPPED_METHOD, DROPPED_OTHER, CLOSED, GAVE_UP }
+    public enum Action { UNFENCED, TRIMMED, RENAMED, DROPPED_METHOD, DROPPED_OTHER, CLOSED, GAVE_UP }
 
     public final String file;
     public final Action action;

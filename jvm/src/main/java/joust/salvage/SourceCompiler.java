@@ -38,7 +38,7 @@ public final class SourceCompiler implements Closeable {
         private final String text;
 
         Source(int number, String path, String text) {
-            super(URI.create("memory:///" + number + ".java"), Kind.SOURCE);
+            super(URI.create("memory:///Source" + number + ".java"), Kind.SOURCE);
             this.path = path;
             this.text = text;
         }
@@ -90,7 +90,7 @@ public final class SourceCompiler implements Closeable {
         }
     }
 
-    public List<CompileError> compile(Map<String, String> texts) throws IOException {
+    List<CompileError> compile(Map<String, String> texts) throws IOException {
         List<Source> sources = new ArrayList<>();
         texts.forEach((path, text) -> sources.add(new Source(sources.size(), path, withoutReservedClasses(text))));
         return call(files, sources, JavacTask::call);
@@ -116,8 +116,8 @@ public final class SourceCompiler implements Closeable {
         DiagnosticListener<JavaFileObject> listener = problem -> {
             if (problem.getKind() == Diagnostic.Kind.ERROR) {
                 String path = problem.getSource() instanceof Source ? ((Source) problem.getSource()).path : null;
-                String message = "line " + problem.getLineNumber() + ": " + problem.getMessage(Locale.ROOT);
-                errors.add(new CompileError(path, problem.getPosition(), message));
+                String message = problem.getMessage(Locale.ROOT);
+                errors.add(new CompileError(path, problem.getPosition(), problem.getLineNumber(), message));
             }
         };
         try {
@@ -125,7 +125,7 @@ public final class SourceCompiler implements Closeable {
                 work.run((JavacTask) JAVAC.getTask(new StringWriter(), files, listener, OPTIONS, null, sources));
             }
         } catch (RuntimeException | StackOverflowError crash) {
-            errors.add(new CompileError(null, -1, "javac failed: " + crash));
+            errors.add(new CompileError(null, -1, -1, "javac failed: " + crash));
         }
         return errors;
     }

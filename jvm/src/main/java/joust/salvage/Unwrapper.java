@@ -33,6 +33,7 @@ public final class Unwrapper {
         sources.keySet().removeAll(answers.keySet());
         sources.forEach(unwrapper::mendSource);
         unwrapper.addFromAnswers(answers);
+        unwrapper.makeNamesUnique();
         return unwrapper.steps;
     }
 
@@ -46,7 +47,12 @@ public final class Unwrapper {
             blocks.forEach((name, block) -> add(path, Action.UNFENCED, simpleName(name), block));
             return;
         }
-        Member type = mainType(text, subjectClass);
+        String java = Markdown.javaPart(text);
+        if (!java.equals(text) && JavaText.hasTest(java) && !SourceCompiler.parses(text)) {
+            files.put(path, java);
+            steps.add(new SalvageStep(path, Action.TRIMMED, text.length() - java.length() + " character(s)", ""));
+        }
+        Member type = mainType(files.get(path), subjectClass);
         if (type != null && type.isPublic && !path.equals(folderOf(path) + type.name + ".java")) {
             add(path, Action.RENAMED, type.name, files.remove(path));
         }
@@ -60,11 +66,34 @@ public final class Unwrapper {
                 MemberFinder.of(text).forEach(member -> declared.add(member.name));
             }
         });
-        answers.forEach((path, text) -> Markdown.testSources(text, subjectClass).forEach((name, block) -> {
-            if (!declared.contains(simpleName(name)) && !("/" + path).contains("/resources/")) {
-                add(path, Action.UNFENCED, simpleName(name), block);
+        answers.keySet().removeIf(path -> ("/" + path).contains("/resources/"));
+        answers.forEach((path, text) -> {
+            Map<String, String> blocks = Markdown.testSources(text, subjectClass);
+            if (blocks.isEmpty() && text.contains("@Test")) {
+                steps.add(new SalvageStep(path, Action.GAVE_UP, "", "it has a test, but no class of tests"));
             }
-        }));
+            blocks.keySet().removeIf(name -> declared.contains(simpleName(name)));
+            blocks.forEach((name, block) -> add(path, Action.UNFENCED, simpleName(name), block));
+        });
+    }
+
+    /** A model that is asked once for each method gives all its test classes the same name. */
+    private void makeNamesUnique() {
+        Set<String> taken = new HashSet<>();
+        new TreeMap<>(files).forEach((path, text) -> {
+            Member type = path.endsWith(".java") && JavaText.hasTest(text) ? mainType(text, subjectClass) : null;
+            if (type == null) {
+                return;
+            }
+            String prefix = JavaText.packagePrefix(text);
+            String name = type.name;
+            for (int number = 2; !taken.add(prefix + name); number++) {
+                name = type.name + "_" + number;
+            }
+            if (!name.equals(type.name)) {
+                add(path, Action.RENAMED, name, JavaText.rename(files.remove(path), type.name, name));
+            }
+        });
     }
 
     /** No file is overwritten. If the name is taken, it goes into a folder of its own. */

@@ -50,6 +50,15 @@ class MemberDropperTest {
     }
 
     @Test
+    void aMemberWithoutItsEndTakesNoOtherWithIt() throws IOException {
+        String tests = test("a", "") + test("b", "") + "}\n";
+        assertEquals("DROPPED_OTHER int x", salvage(HEAD + "    int x = 1\n" + tests));
+        assertEquals("DROPPED_OTHER ...", salvage(HEAD + "    ...\n" + tests));
+        assertEquals("DROPPED_OTHER import java.util.List", salvage("import java.util.List\n" + HEAD + tests));
+        assertEquals("DROPPED_OTHER B", salvage(HEAD + tests + "class B extends Nope {}"));
+    }
+
+    @Test
     void whatNeededADroppedMemberGoesToo() throws IOException {
         String members = "    Nope field = new Nope() {{ }};\n    void helper() { field.go(); }\n";
         assertEquals(

@@ -23,6 +23,8 @@ class UnwrapperTest {
                 "\ufeff```Java\n" + A + "```",
                 "Sure: ```java\n" + A,
                 A + "```\nThe class tests a.",
+                "<think>```java\nclass Draft { @Test void d() {} }\n```</think>\n```java\n" + A + "```",
+                "```java\n" + A + "```\nCorrected:\n```java\npublic class A { @Test void a() { Hel",
                 "~~~\n" + A + "~~~\n```xml\n<dependency/>\n```")) {
             assertEquals(Map.of("p/A.java", A), unwrapped(Map.of("p/x.java", answer)), answer);
         }
@@ -53,9 +55,28 @@ class UnwrapperTest {
     }
 
     @Test
-    void aFileIsNamedAfterItsPublicClassAndOverwritesNone() {
+    void whatSurroundsASourceIsCutAway() {
+        String source = "package p;\n" + A;
+        for (String text : List.of(
+                "Here's the class:\n" + source, "\ufeff" + source, source + "\nThis class we test with `${a}`.",
+                source + "package p;\nclass Again { @Test void b() {", "```java title=\"A.java\"\n" + source + "```",
+                "```java\nA.java\n" + source + "```", "```package p;\n" + A + "```", "<code>" + source + "</code>")) {
+            assertEquals(Map.of("A.java", source), unwrapped(Map.of("A.java", text)), text);
+        }
+    }
+
+    @Test
+    void anAnswerWhoseTestsHaveNoClassIsReported() {
+        List<SalvageStep> steps = Unwrapper.unwrap(new TreeMap<>(Map.of("a.md", "```\n@Test void a() {}\n```")), "Till");
+        assertEquals(SalvageStep.Action.GAVE_UP, steps.get(0).action);
+    }
+
+    @Test
+    void aFileIsNamedAfterItsPublicClassAndASecondClassOfThatNameGetsAnother() {
         String withCopy = "public class Till {}\n" + A;
+        String second = "public class A { A a; Ab b; @Test void a() { go(\"A\"); } }";
         assertEquals(
-                Map.of("A.java", withCopy, "salvaged-2/A.java", A), unwrapped(Map.of("1.java", withCopy, "2.java", A)));
+                Map.of("A.java", withCopy, "salvaged-2/A_2.java", second.replace("A { A a", "A_2 { A_2 a")),
+                unwrapped(Map.of("1.java", withCopy, "2.java", second)));
     }
 }
