@@ -26,7 +26,8 @@ pub struct Relay {
     journal: Arc<Mutex<Journal>>,
     /// An answer has been metered, so a request that waits near the limit can be decided.
     settled: Arc<Notify>,
-    /// The connections, and the calls of the service. A call goes on when the tool has gone, since its usage is still to be counted.
+    /// The connections, and the calls of the service. A call goes on when the tool has gone, since its usage is
+    /// still to be counted.
     pub calls: TaskTracker,
     /// The tool has been stopped.
     pub trial_ended: CancellationToken,

@@ -79,7 +79,8 @@ fn warn_of_merged_samples(tool: &ToolDescription, suite: &Path) {
     let count = entries.filter(is_numbered).filter(|path| holds_tests(path) || tree_holds_tests(path)).count();
     if count > 1 {
         warn!(
-            "{}: all of {} is taken as one suite; if its numbered parts are samples, lay them out as SUBJECT/1, SUBJECT/2 and so on",
+            "{}: all of {} is taken as one suite; if its numbered parts are samples, lay them out as \
+             SUBJECT/1, SUBJECT/2 and so on",
             tool.name,
             suite.display()
         );

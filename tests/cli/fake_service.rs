@@ -136,7 +136,8 @@ pub fn says(request: &Seen, text: &str) -> Reply {
         events.push("[DONE]".into());
         return Reply::Stream(events);
     } else {
-        let call = json!({"id": "1", "type": "function", "function": {"name": body["tools"][0]["function"]["name"], "arguments": "{\"line\": 7}"}});
+        let function = json!({"name": body["tools"][0]["function"]["name"], "arguments": "{\"line\": 7}"});
+        let call = json!({"id": "1", "type": "function", "function": function});
         let message = match body["tools"] {
             Value::Null => json!({"role": "assistant", "content": text}),
             _ => json!({"role": "assistant", "content": null, "tool_calls": [call]}),

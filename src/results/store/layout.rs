@@ -1,4 +1,5 @@
-//! The names of the files and folders in a results folder. No code outside the store knows them. `docs/results.md` describes them.
+//! The names of the files and folders in a results folder. No code outside the store knows them.
+//! `docs/results.md` describes them.
 
 use std::path::Path;
 

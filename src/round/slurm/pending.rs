@@ -20,7 +20,8 @@ pub enum QueueState {
     Absent,
 }
 
-/// `at_limit` says that it has exceeded `limits.assessment` or met `max_cost`. That would happen again, so it gets one try.
+/// `at_limit` says that it has exceeded `limits.assessment` or met `max_cost`. That would happen again, so it gets
+/// one try.
 pub fn needs_submitting(state: QueueState, submitted: u32, at_limit: bool) -> bool {
     state == QueueState::Absent && submitted < if at_limit { 1 } else { MAX_TRIES }
 }

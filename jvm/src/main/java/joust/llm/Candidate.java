@@ -29,7 +29,8 @@ final class Candidate {
 
     private Candidate() {}
 
-    static Candidate of(String answer, String className, List<File> classpath) throws IOException, InterruptedException {
+    static Candidate of(String answer, String className, List<File> classpath)
+            throws IOException, InterruptedException {
         Candidate candidate = new Candidate();
         Markdown.testSources(answer, className)
                 .forEach((name, text) -> candidate.sources.put(name.replace('.', '/') + ".java", text));

@@ -77,7 +77,8 @@ final class ChatClient {
 
     private static String answer(HttpURLConnection connection) throws IOException {
         int status = connection.getResponseCode();
-        InputStream body = status == HttpURLConnection.HTTP_OK ? connection.getInputStream() : connection.getErrorStream();
+        InputStream body =
+                status == HttpURLConnection.HTTP_OK ? connection.getInputStream() : connection.getErrorStream();
         if (body == null) {
             throw new IOException("status " + status);
         }

@@ -40,7 +40,8 @@ final class TestResults {
         String entries = classpath.stream().map(File::getAbsolutePath).collect(Collectors.joining(File.pathSeparator));
         List<String> command = new ArrayList<>(Arrays.asList(
                 Paths.get(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1", "-ea",
-                "-Xmx512m", "-cp", entries + File.pathSeparator + classes, TestRunner.class.getName(), events.toString()));
+                "-Xmx512m", "-cp", entries + File.pathSeparator + classes, TestRunner.class.getName(),
+                events.toString()));
         command.addAll(testClasses);
         File nothing = new File("/dev/null");
         ProcessBuilder jvm = new ProcessBuilder(command).directory(Files.createTempDirectory("tests").toFile());

@@ -77,7 +77,8 @@ public final class JavaText {
     /** Replaces a name wherever the code has it. */
     static String rename(String source, String name, String newName) {
         String letter = "\\p{javaJavaIdentifierPart}";
-        Matcher use = Pattern.compile("(?<!" + letter + ")" + Pattern.quote(name) + "(?!" + letter + ")").matcher(code(source));
+        Matcher use = Pattern.compile("(?<!" + letter + ")" + Pattern.quote(name) + "(?!" + letter + ")")
+                .matcher(code(source));
         StringBuilder renamed = new StringBuilder();
         int end = 0;
         for (; use.find(); end = use.end()) {

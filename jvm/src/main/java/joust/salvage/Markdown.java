@@ -46,7 +46,8 @@ public final class Markdown {
             String block = javaPart(piece).replaceFirst("^\\s*[\\r\\n]", "");
             Member type = Unwrapper.mainType(block, subjectClass);
             if (type != null) {
-                byName.merge(type.name, block, (earlier, later) -> COMPLETENESS.compare(later, earlier) < 0 ? earlier : later);
+                byName.merge(type.name, block,
+                        (earlier, later) -> COMPLETENESS.compare(later, earlier) < 0 ? earlier : later);
             }
         }
         Set<String> wordsOfTests = byName.values().stream()
@@ -68,7 +69,8 @@ public final class Markdown {
         }
         Member last = null;
         for (Member member : MemberFinder.of(source)) {
-            if (member.kind == Member.Kind.TYPE && START_OF_TYPE.matcher(JavaText.code(member.text(source))).lookingAt()) {
+            if (member.kind == Member.Kind.TYPE
+                    && START_OF_TYPE.matcher(JavaText.code(member.text(source))).lookingAt()) {
                 last = member;
             } else if (last != null && !member.text(source).equals(";")) {
                 return source.substring(0, last.end) + "\n";

@@ -24,7 +24,8 @@ public final class MemberDropper {
         }
         boolean compiles = false;
         while (!compiles) {
-            compiles = compileOrDrop(drafts.stream().filter(it -> !it.isGivenUp).collect(Collectors.toList()), compiler);
+            List<Draft> remaining = drafts.stream().filter(draft -> !draft.isGivenUp).collect(Collectors.toList());
+            compiles = compileOrDrop(remaining, compiler);
         }
         List<SalvageStep> steps = new ArrayList<>();
         for (Draft draft : drafts) {

@@ -75,8 +75,10 @@ public final class MemberFinder {
         if (next != '=' && method.find()) {
             return new Member(Kind.METHOD, method.group(1), false, start, owner);
         }
-        String words = head.isEmpty() ? code.substring(start, JavaText.lineEnd(code, start)) : head.replaceAll("\\s+", " ");
-        Kind kind = words.startsWith("import ") ? Kind.IMPORT : words.startsWith("package ") ? Kind.PACKAGE : Kind.OTHER;
+        String words =
+                head.isEmpty() ? code.substring(start, JavaText.lineEnd(code, start)) : head.replaceAll("\\s+", " ");
+        Kind kind =
+                words.startsWith("import ") ? Kind.IMPORT : words.startsWith("package ") ? Kind.PACKAGE : Kind.OTHER;
         return new Member(kind, words.substring(0, Math.min(words.length(), MAX_NAME)), false, start, owner);
     }
 
@@ -127,7 +129,7 @@ public final class MemberFinder {
         return position > start
                 && "@ip".indexOf(code.charAt(position)) >= 0
                 && NEW_MEMBER.matcher(code).region(position, code.length()).lookingAt()
-                && code.substring(previousWord(position), position).chars().anyMatch(it -> JavaText.isLineEnd((char) it))
+                && JavaText.lineEnd(code, previousWord(position)) < position
                 && column(position) <= column(start);
     }
 

@@ -54,7 +54,8 @@ public final class SourceCompiler implements Closeable {
         }
     }
 
-    private final StandardJavaFileManager files = JAVAC.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
+    private final StandardJavaFileManager files =
+            JAVAC.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
     private final URLClassLoader reservedClasses;
 
     /**
@@ -100,7 +101,8 @@ public final class SourceCompiler implements Closeable {
         String folder = JavaText.packagePrefix(source).replace('.', '/');
         char[] text = source.toCharArray();
         for (Member member : MemberFinder.of(source)) {
-            if (member.kind == Member.Kind.TYPE && reservedClasses.findResource(folder + member.name + ".class") != null) {
+            if (member.kind == Member.Kind.TYPE
+                    && reservedClasses.findResource(folder + member.name + ".class") != null) {
                 JavaText.blank(text, member.start, member.end);
             }
         }

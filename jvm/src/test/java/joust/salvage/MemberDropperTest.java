@@ -29,10 +29,12 @@ class MemberDropperTest {
     /** The steps, after a check that all that is not given up compiles. */
     private String salvage(String source) throws IOException {
         sources.put("A.java", source);
-        try (SourceCompiler compiler = new SourceCompiler(List.of(Fixtures.jarOf(org.junit.Test.class)), List.of(), folder.toFile())) {
+        try (SourceCompiler compiler =
+                new SourceCompiler(List.of(Fixtures.jarOf(org.junit.Test.class)), List.of(), folder.toFile())) {
             List<SalvageStep> steps = MemberDropper.dropUncompilable(sources, compiler);
             Map<String, String> kept = new TreeMap<>(sources);
-            steps.stream().filter(step -> step.action == SalvageStep.Action.GAVE_UP).forEach(step -> kept.remove(step.file));
+            steps.stream().filter(step -> step.action == SalvageStep.Action.GAVE_UP)
+                    .forEach(step -> kept.remove(step.file));
             assertEquals(List.of(), compiler.compile(kept), source);
             return steps.stream().map(step -> (step.action + " " + step.what).trim()).collect(Collectors.joining(", "));
         }
@@ -43,9 +45,11 @@ class MemberDropperTest {
         for (String error : List.of(
                 "missing();", "int x = ;", "new Object()", "String s = \"open;", "if (true) {", "toString(); }",
                 "toString(;", "throw new Exception();", "...", "toString();\n    }")) {
-            String source = HEAD + test("a", "String s = \"}\"; // {") + test("b", error) + test("c", "char c = '{';") + "}\n";
+            String source =
+                    HEAD + test("a", "String s = \"}\"; // {") + test("b", error) + test("c", "char c = '{';") + "}\n";
             assertEquals("DROPPED_METHOD b", salvage(source), error);
-            assertEquals(source.replace(test("b", error).trim(), test("b", error).trim().replaceAll(".", "")), sources.get("A.java"));
+            assertEquals(source.replace(test("b", error).trim(), test("b", error).trim().replaceAll(".", "")),
+                    sources.get("A.java"));
         }
     }
 
@@ -82,7 +86,8 @@ class MemberDropperTest {
         String start = HEAD + test("a", "toString();");
         String rest = "    /** Doc. */\n" + test("b", "String s = \"x\"; for (int i = 0; i < 2; i++) { s += 'y'; }");
         for (int length = 0; length < rest.length(); length += 3) {
-            assertTrue(salvage(start + rest.substring(0, length)).endsWith("CLOSED 1 brace(s)"), rest.substring(0, length));
+            assertTrue(salvage(start + rest.substring(0, length)).endsWith("CLOSED 1 brace(s)"),
+                    rest.substring(0, length));
             assertTrue(sources.get("A.java").startsWith(start.trim()));
         }
     }
@@ -107,11 +112,13 @@ class MemberDropperTest {
 
     @Test
     void anyDamageEndsInASourceThatCompilesOrIsGivenUp() throws IOException {
-        String sound = HEAD + "    int[] x = {1};\n" + test("a", "x[0] = '\\'';") + test("b", "/* c */ String s = \"\";") + "}\n";
+        String sound =
+                HEAD + "    int[] x = {1};\n" + test("a", "x[0] = '\\'';") + test("b", "/* c */ String s = \"\";") + "}\n";
         Random random = new Random(1);
         for (int round = 0; round < 60; round++) {
             StringBuilder source = new StringBuilder(sound).deleteCharAt(random.nextInt(sound.length()));
-            salvage(source.insert(random.nextInt(source.length()), "{}()\"'/*;@=\\".charAt(random.nextInt(12))).toString());
+            source.insert(random.nextInt(source.length()), "{}()\"'/*;@=\\".charAt(random.nextInt(12)));
+            salvage(source.toString());
         }
     }
 }

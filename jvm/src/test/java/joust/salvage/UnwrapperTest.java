@@ -41,7 +41,8 @@ class UnwrapperTest {
 
     @Test
     void aSoundSourceStaysAsItIsWhateverItsCommentsHold() {
-        Map<String, String> files = Map.of("A.java", "/*\n```\nclass B { @Test void b() {} }\n```\n*/" + A, "x.java", "class C {}");
+        Map<String, String> files =
+                Map.of("A.java", "/*\n```\nclass B { @Test void b() {} }\n```\n*/" + A, "x.java", "class C {}");
         assertEquals(files, unwrapped(files));
     }
 
@@ -67,7 +68,8 @@ class UnwrapperTest {
 
     @Test
     void anAnswerWhoseTestsHaveNoClassIsReported() {
-        List<SalvageStep> steps = Unwrapper.unwrap(new TreeMap<>(Map.of("a.md", "```\n@Test void a() {}\n```")), "Till");
+        List<SalvageStep> steps =
+                Unwrapper.unwrap(new TreeMap<>(Map.of("a.md", "```\n@Test void a() {}\n```")), "Till");
         assertEquals(SalvageStep.Action.GAVE_UP, steps.get(0).action);
     }
 
