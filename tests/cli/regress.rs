@@ -112,7 +112,7 @@ fn whatever_breaks_a_compiled_caller_is_a_removal() {
     assert_eq!(removed.collect::<Vec<_>>(), members);
     desk.write("new/p/Bad.class", "cut");
     assert_has(&desk.fails(2, "regress old new"), "new holds \"p/Bad.class\", which is damaged");
-    assert_has(&desk.fails(2, "regress old new --classpath no.jar"), "--classpath: there is no no.jar");
+    assert_has(&desk.fails(2, "regress old new --classpath no.jar"), "--classpath: no.jar is not there");
 }
 
 #[test]
