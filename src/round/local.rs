@@ -11,7 +11,7 @@ use tracing::warn;
 use super::executor::{Execution, Executor, MAX_TRIES, Phases, PreparedRound};
 use super::lanes::in_lanes;
 use super::models::{ModelAccess, Postponed};
-use crate::assess::{Assessment, AssessmentTooLong, Engine, MEASURING_RULES, Salvage};
+use crate::assess::{Assessment, AssessmentTooLong, Engine, MEASURING_RULES};
 use crate::java::CompilerJvm;
 use crate::results::store::{Activity, AssessmentRecord, HarnessFailure, PlannedTrial, Record, TrialState, layout};
 use crate::sandbox::ProcessEnd;
@@ -171,7 +171,7 @@ impl LocalExecutor<'_> {
         let line = summary.one_line();
         let assessed = AssessmentRecord {
             summary,
-            salvage: details.salvage.as_ref().map(Salvage::summary),
+            salvage: details.salvage.as_ref().map(|salvage| Box::new(salvage.summary())),
             engine,
             measuring_rules: MEASURING_RULES,
             isolation: host.isolation(),

@@ -33,7 +33,7 @@ impl ModelTotals {
     pub fn of(pool: &TrialPool) -> Vec<Self> {
         let mut all: BTreeMap<&str, Self> = BTreeMap::new();
         for (trial, origin) in pool.rows() {
-            let Some(used) = origin.record.as_ref().and_then(|record| record.generation.model.as_ref()) else {
+            let Some(used) = origin.record.as_ref().and_then(|record| record.generation.model.as_deref()) else {
                 continue;
             };
             let tools = pool.sources[origin.source].store().into_iter().flat_map(|store| &store.plan.tools);
@@ -88,7 +88,7 @@ const CONCERNS: [Concern; 6] = [
 pub fn warnings(pool: &TrialPool) -> Vec<String> {
     let uses: Vec<(&Trial, &ModelUse)> = pool
         .rows()
-        .filter_map(|(trial, origin)| Some((trial, origin.record.as_ref()?.generation.model.as_ref()?)))
+        .filter_map(|(trial, origin)| Some((trial, origin.record.as_ref()?.generation.model.as_deref()?)))
         .collect();
     let warning = |(count, words): Concern| {
         let affected: Vec<_> = uses.iter().filter(|(_, used)| count(used) > 0).collect();

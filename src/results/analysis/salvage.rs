@@ -53,7 +53,7 @@ impl SalvageEffect {
 }
 
 fn salvage_of(origin: &TrialOrigin) -> Option<&SalvageSummary> {
-    origin.record.as_ref()?.assessment.as_ref()?.salvage.as_ref()
+    origin.record.as_ref()?.assessment.as_ref()?.salvage.as_deref()
 }
 
 impl TrialPool {

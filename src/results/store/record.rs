@@ -32,7 +32,7 @@ pub struct AssessmentRecord {
     pub summary: Summary,
     /// Only in a round that salvages. The figures above are then those after salvage.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub salvage: Option<SalvageSummary>,
+    pub salvage: Option<Box<SalvageSummary>>,
     pub engine: Engine,
     /// The version of the measuring rules.
     #[serde(default = "first_rules")]

@@ -86,7 +86,7 @@ pub fn generate(
         preparation_ms: millis(result.preparation),
         generation_ms: millis(result.generation),
         process: Some(end),
-        model,
+        model: model.map(Box::new),
         classpath,
         unusable_classpath: unusable,
         deleted: collected.deleted,

@@ -21,8 +21,9 @@ pub struct Generation {
     pub preparation_ms: u64,
     pub generation_ms: u64,
     pub process: Option<ProcessEnd>,
+    /// Boxed, because a large round's records are all in memory at once, and most have none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub model: Option<ModelUse>,
+    pub model: Option<Box<ModelUse>>,
     pub classpath: Vec<ClasspathEntry>,
     /// The first few entries that were left out, as the tool wrote them.
     pub unusable_classpath: Vec<String>,
