@@ -34,6 +34,7 @@ fn a_standing_sums_blocks_and_averages_the_measured_trials() {
     assert_eq!([tool.lines, tool.branches, tool.mutants_killed], [0.5, 0.25, 0.75]);
     assert_eq!([tool.penalties.time, tool.penalties.uncompilable, tool.penalties.broken], [2.0, 0.125, 0.25]);
     assert_eq!([tool.faults_found, tool.trials, tool.lost_trials], [2, 4, 1]);
+    assert_eq!(leaderboard(&trials[..3], &Rules::sbst2016(), Missing::Zero).tools[0].lost_trials, 0);
 }
 
 #[test]
@@ -86,6 +87,17 @@ fn the_audit_leaves_what_is_merely_extreme_alone() {
     assert_eq!(warnings(|m| (m.lines, m.mutants_killed) = (Share::of(0, 2), Share::of(0, 0))), 0);
     assert_eq!(warnings(|m| m.mutants_killed = Share::of(0, 4)), 0);
     assert_eq!(warnings(|m| m.uncompilable_classes = 5), 1);
+}
+
+#[test]
+fn the_audit_counts_every_case() {
+    let trials = vec![trial("a", 60, 1, Some(measures(|_| {}))); 4];
+    assert!(leaderboard(&trials, &Rules::sbst2016(), Missing::Zero).warnings[0].starts_with("3 duplicate row(s)"));
+}
+
+#[test]
+fn rules_are_found_by_their_name() {
+    assert_eq!(["SBST2017", "sbst2018"].map(Rules::named), [Some(Rules::sbst2017()), None]);
 }
 
 #[test]

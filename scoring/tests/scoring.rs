@@ -54,6 +54,7 @@ fn a_rules_file_changes_only_what_it_names() {
     assert_eq!(rules.name, "custom");
     let typed: Rules = serde_yaml::from_str("mutants: '8'\ntime_penalty: No\nbelow_zero: KEEP").unwrap();
     assert_eq!(typed, rules);
+    assert!(serde_yaml::from_str::<Rules>("time_penalty: Yes").unwrap().time_penalty);
     assert_eq!(points(&rules, 60, &measures(|m| m.generation_ms = 120_000)).score, 11.0);
     let error = serde_yaml::from_str::<Rules>("lines: 1\nfault: -4").unwrap_err().to_string();
     assert!(error.contains("fault") && error.contains("line 2"), "{error}");

@@ -110,6 +110,33 @@ fn the_critical_difference_matches_scipys_studentized_range() {
 }
 
 #[test]
+fn the_better_tool_of_a_pair_is_the_one_with_the_better_ranks() {
+    let block = |number: u64| {
+        let (subject, [steady, lucky]) = (number.to_string(), if number == 0 { [0, 100] } else { [2, 1] });
+        [trials("steady", &subject, &[steady]), trials("lucky", &subject, &[lucky])].concat()
+    };
+    let pair = &statistics(&(0..20).flat_map(block).collect::<Vec<_>>(), 1).pairs[0];
+    assert_eq!((pair.tools.join(" "), pair.better.as_deref()), ("lucky steady".into(), Some("steady")));
+}
+
+#[test]
+fn an_interval_leaves_out_half_of_alpha_at_each_end() {
+    // A drawn total is binomial: it is at most 0, 1, 2 and 3 in 6%, 31%, 69% and 94% of the rounds.
+    let all = [("s", 0), ("t", 0), ("u", 100), ("v", 100)].map(|(id, percent)| trials("a", id, &[percent])).concat();
+    let mut settings = Settings::default();
+    settings.alpha = 0.5;
+    let interval = &Statistics::of(&Grid::new(&all, &Rules::sbst2016(), Missing::Zero), settings).intervals[0];
+    assert_eq!([interval.low, interval.high], [1.0, 3.0]);
+}
+
+#[test]
+fn samples_that_cannot_differ_give_a_p_of_one() {
+    for test in [mann_whitney(&[2.0; 3], &[2.0; 3]), mann_whitney(&[], &[1.0, 2.0]), mann_whitney(&[1.0, 2.0], &[])] {
+        assert_eq!([test.p, test.a12], [1.0, 0.5]);
+    }
+}
+
+#[test]
 fn duels_are_summed_up_as_wins_ties_and_losses() {
     let (high, low) = ([90, 91, 92, 93], [10, 11, 12, 13]);
     let duels = [("s", high, low), ("t", high, low), ("u", low, low), ("v", low, high)];
