@@ -97,14 +97,16 @@ fn a_test_keeps_the_tests_that_it_needs() {
 #[test]
 fn a_test_that_draws_is_a_last_resort_and_a_kill_by_chance_keeps_its_odds() {
     let desk = numbers();
+    // A kill must repeat twice, so one failing test in 16 is credited, and those tried before it are left out as flaky.
+    // With these odds, under one run in 3,000 leaves too few, or has a test that fails in all ten of its runs.
     let lucky =
-        |n| format!("@Test public void lucky{n}() {{ int n = S.n4(); if (Math.random() < 0.15) assertEquals(4, n); }}");
+        |n| format!("@Test public void lucky{n}() {{ int n = S.n4(); if (Math.random() < 0.25) assertEquals(4, n); }}");
     let others = "@Test public void a() { Math.random(); assertEquals(1, S.n1()); assertEquals(2, S.n2()); }
         @Test public void b() { assertEquals(1, S.n1()); }
         @Test public void c() { assertEquals(2, S.n2()); }
         @Test public void timed1() { System.nanoTime(); assertEquals(3, S.n3()); }
         @Test public void timed2() { System.nanoTime(); assertEquals(3, S.n3()); }";
-    desk.class("T", &((0..120).map(lucky).collect::<String>() + others));
+    desk.class("T", &((0..240).map(lucky).collect::<String>() + others));
     let found = desk.json(MINIMIZE);
     let [kill] = items(&found["by_chance"]) else { panic!("{found}") };
     assert_has(kill.as_str().unwrap(), "the kill of mutant 3 (line 7: ");
