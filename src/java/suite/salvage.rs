@@ -4,9 +4,10 @@ use std::path::{Component, Path};
 
 use anyhow::{Result, ensure};
 
+use super::assess_suite;
 use super::submission::Submission;
 use super::workspace::SuiteWorkspace;
-use crate::assess::{Assessment, Engine, Salvage, SalvageAction, SalvageStep, assess};
+use crate::assess::{Assessment, Engine, Salvage, SalvageAction, SalvageStep};
 use crate::java::compiler::CompilerJvm;
 use crate::java::subject::PreparedSubject;
 use crate::java::wire::compiler::{CompilerRequest, DropUncompilable, SalvagedFiles, UnwrapSources};
@@ -25,8 +26,7 @@ pub fn assess_salvaged(
     let salvaged = Submission { suite: copy.path().to_owned(), ..submission.clone() };
     let steps = salvage(&mut SuiteWorkspace::new(compiler, subject, &salvaged)?)?;
 
-    let measure =
-        |suite| Ok::<_, anyhow::Error>(assess(SuiteWorkspace::new(compiler, subject, suite)?, mutation)?.assessment);
+    let measure = |suite| assess_suite(compiler, subject, suite, mutation).map(|assessed| assessed.assessment);
     let mut after = measure(&salvaged)?;
     let is_unchanged = steps.iter().all(|step| step.action == SalvageAction::GaveUp);
     let before = if is_unchanged { after.summary.clone() } else { measure(submission)?.summary };

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::causes;
+use crate::java::answers::is_source;
 use crate::tasks::checklist::CheckResult;
 use crate::tool::generation::{DialogueObservations, Generation, ToolOutputPaths};
 use crate::util::files::{self, Links};
@@ -43,5 +44,5 @@ impl ToolRun<'_> {
 /// Their paths within the tree.
 pub fn java_sources(tree: &Path) -> Vec<PathBuf> {
     let all = files::walk(tree, Links::Keep).flatten().map(|(file, _)| file);
-    all.filter(|file| file.extension().is_some_and(|end| end == "java")).collect()
+    all.filter(|file| is_source(file)).collect()
 }

@@ -114,6 +114,14 @@ impl Plot {
         (axis, rows)
     }
 
+    /// Draws a line and its value at each tick of a vertical axis.
+    pub fn levels(&mut self, axis: &Axis, left: f64, right: f64) {
+        for (y, tick) in axis.ticks() {
+            self.grid_line((left, y), (right, y));
+            self.text(left - 6.0, y, "end", &tick);
+        }
+    }
+
     /// Names colours, under all else.
     pub fn legend<'a>(&mut self, names: impl IntoIterator<Item = (&'a str, &'static str)>) {
         let (mut x, mut y) = (0.0, self.height + 10.0);

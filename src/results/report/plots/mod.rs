@@ -39,10 +39,7 @@ pub fn budgets(analysis: &Analysis) -> Plot {
     let mut plot = Plot::new("budgets", "Score against budget", "The budgets are in seconds, on a logarithmic scale.");
     let (left, right, bottom) = (48.0, WIDTH - 8.0, TOP + 150.0);
     let axis = Axis::new(tools.iter().flat_map(|tool| &tool.budgets).map(|at| at.score), [bottom, TOP + 4.0]);
-    for (y, tick) in axis.ticks() {
-        plot.grid_line((left, y), (right, y));
-        plot.text(left - 6.0, y, "end", &tick);
-    }
+    plot.levels(&axis, left, right);
     let budgets: Vec<u64> = tools.iter().take(1).flat_map(|tool| &tool.budgets).map(|at| at.budget).collect();
     let [least, most] = [budgets.first(), budgets.last()].map(|end| (end.copied().unwrap_or(1) as f64).ln());
     let share = |budget: u64| if most > least { ((budget as f64).ln() - least) / (most - least) } else { 0.5 };

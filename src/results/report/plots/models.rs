@@ -22,10 +22,7 @@ fn scatter(mut plot: Plot, analysis: &Analysis, total: fn(&ModelTotals) -> Optio
     let (tools, left, right, bottom) = (&analysis.leaderboard.tools, 48.0, WIDTH - 28.0, TOP + 150.0);
     let across = Axis::new(analysis.models.iter().filter_map(mean), [left, right]);
     let up = Axis::new(tools.iter().map(|tool| tool.score), [bottom, TOP + 4.0]);
-    for (y, tick) in up.ticks() {
-        plot.grid_line((left, y), (right, y));
-        plot.text(left - 6.0, y, "end", &tick);
-    }
+    plot.levels(&up, left, right);
     across.ticks().for_each(|(x, tick)| plot.text(x, bottom + 12.0, "middle", &tick));
     let mut shown = Vec::new();
     for (index, tool) in tools.iter().enumerate() {
