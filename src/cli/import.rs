@@ -31,7 +31,7 @@ pub struct ImportArgs {
     /// Only the subjects with these ids. `*` and `?` are wildcards
     #[arg(long, value_name = "ID,...", value_delimiter = ',', default_value = "*")]
     only: Vec<String>,
-    /// The round's benchmarks.list, or subject files. With them, the suites are to be assessed anew
+    /// The round's benchmarks.list, a set such as sbst2022, or subject files. With them, the suites are to be assessed anew
     #[arg(long, value_name = "FILE", help_heading = "To assess anew")]
     subjects: Vec<String>,
     /// Where /var/benchmarks really is
@@ -67,11 +67,10 @@ impl ImportArgs {
         };
         let jdk = self.libraries.jdk(self.jdk.clone());
         let freeze = |subject: &Subject| {
-            console::note(&format!("checking subject {}", subject.id));
             let frozen = subject::prepare_for_scoring(&host, subject, jdk.as_ref())?.frozen;
             self.libraries.check_against(&host, &frozen).map(|()| frozen)
         };
-        let subjects = subjects.map(|all| all.iter().map(freeze).collect::<Result<_>>()).transpose()?;
+        let subjects = subjects.map(|all| subject::prepare_each(&all, freeze)).transpose()?;
         let next = if subjects.is_some() { "assess" } else { "score" };
         import::JugeImport { host: &host, rules, subjects, classpath: self.libraries.entries(&host)? }
             .run(&found, &self.out)?;
@@ -82,7 +81,7 @@ impl ImportArgs {
     /// The subjects of the trials.
     fn describe(&self, found: &[JugeTrial]) -> Result<Vec<Subject>> {
         let finder = SubjectFinder { benchmarks: self.benchmarks.clone(), ..SubjectFinder::default() };
-        let listed = self.subjects.iter().map(|name| finder.all(name)).collect::<Result<Vec<_>>>()?.concat();
+        let listed = finder.all_of(&self.subjects)?;
         let describe = |id: &subjects::Name| {
             let Some(subject) = listed.iter().find(|subject| subject.id == *id) else {
                 refuse!("--subjects has no {id}; add it, or leave its trials out with --only");

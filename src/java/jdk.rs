@@ -1,7 +1,9 @@
 //! Finds JDKs.
 
 use std::env;
+use std::ffi::OsString;
 use std::fs;
+use std::iter;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
@@ -40,6 +42,13 @@ impl Jdk {
 
     pub fn program(&self, name: &str) -> PathBuf {
         self.home.join("bin").join(name)
+    }
+
+    /// What makes a helper run on this JDK.
+    pub fn environment(&self) -> Result<Vec<(&'static str, Option<OsString>)>> {
+        let path = env::var_os("PATH").unwrap_or_default();
+        let path = env::join_paths([self.home.join("bin")].into_iter().chain(env::split_paths(&path)))?;
+        Ok(vec![("JAVA_HOME", Some(self.home.clone().into())), ("PATH", Some(path))])
     }
 
     /// Makes the JDK visible in a sandbox, and returns its home there.
@@ -95,6 +104,27 @@ pub fn at_least(release: u32) -> Result<Jdk> {
     })
 }
 
+/// A JDK that compiles for this release of Java: the machine's usual one, or else the nearest.
+pub fn for_language_level(level: u32) -> Result<Jdk> {
+    let usual = choose(None)?;
+    if compiles_for(usual.release, level) {
+        return Ok(usual);
+    }
+    let nearest = all().filter(|jdk| compiles_for(jdk.release, level)).min_by_key(|jdk| jdk.release);
+    nearest.cloned().map_or_else(|| of_release(level.max(8)), Ok)
+}
+
+/// javac drops the oldest language levels from time to time.
+fn compiles_for(release: u32, level: u32) -> bool {
+    let oldest = match release {
+        ..=8 => 1,
+        9..=11 => 6,
+        12..=19 => 7,
+        _ => 8,
+    };
+    (oldest..=release).contains(&level)
+}
+
 fn of_release(release: u32) -> Result<Jdk> {
     find(|jdk| jdk.release == release).with_context(|| {
         format!(
@@ -105,15 +135,16 @@ fn of_release(release: u32) -> Result<Jdk> {
 }
 
 fn find(wanted: impl Fn(&Jdk) -> bool) -> Option<Jdk> {
+    all().find(|jdk| wanted(jdk)).cloned()
+}
+
+/// Those of this machine, the usual one first.
+pub fn all() -> impl Iterator<Item = &'static Jdk> {
     let preferred = PREFERRED.get_or_init(|| {
         let on_path = || Jdk::at(which::which("javac").ok()?.parent()?.parent()?);
         env::var_os("JAVA_HOME").and_then(|home| Jdk::at(Path::new(&home))).or_else(on_path)
     });
-    preferred
-        .as_ref()
-        .filter(|jdk| wanted(jdk))
-        .or_else(|| OTHERS.get_or_init(installed).iter().find(|jdk| wanted(jdk)))
-        .cloned()
+    preferred.iter().chain(iter::once_with(|| OTHERS.get_or_init(installed)).flatten())
 }
 
 fn installed() -> Vec<Jdk> {
@@ -128,4 +159,11 @@ fn installed() -> Vec<Jdk> {
         folders.extend(inside);
     }
     folders.iter().filter(|folder| folder.is_absolute()).filter_map(|folder| Jdk::at(folder)).collect()
+}
+
+#[test]
+fn a_jdk_compiles_for_its_own_release_and_some_older_ones() {
+    let levels = |release| (5..=25).filter(|&level| compiles_for(release, level)).collect::<Vec<_>>();
+    assert_eq!([levels(8), levels(11)], [Vec::from_iter(5..=8), Vec::from_iter(6..=11)]);
+    assert_eq!([levels(17), levels(21)], [Vec::from_iter(7..=17), Vec::from_iter(8..=21)]);
 }

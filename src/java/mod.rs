@@ -1,6 +1,8 @@
-//! All that knows Java: JDKs, Maven, subjects, joust's own Java side, and how to run a JUnit suite.
+//! All that knows Java: JDKs, Maven, projects, subjects, joust's own Java side, and how to run a JUnit suite.
 
 pub mod answers;
+pub mod builds;
+pub mod class_names;
 mod compiler;
 mod jar_file;
 mod jars;
@@ -9,6 +11,8 @@ mod jvm;
 pub mod maven;
 mod modules;
 mod outline;
+pub mod project;
+mod source_graph;
 pub mod subject;
 mod suite;
 mod wildcards;
@@ -18,6 +22,7 @@ pub use compiler::CompilerJvm;
 pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, GSON, JUNIT, measuring_jars, pinned_jars, toolchain};
 pub use modules::{JavaModule, llm_sources};
 pub use outline::{MethodCall, SourceClass, SourceMethod, SourceOutline};
+pub use source_graph::SourceGraph;
 pub use suite::{AssessedJavaSuite, ClasspathEntry, GoalMatrix, Submission, TestSet, assess_submission, assess_suite};
 pub use wildcards::expand_classpath;
-pub use wire::compiler::ClassFingerprint;
+pub use wire::compiler::ClassSurvey;

@@ -42,7 +42,7 @@ pub struct Implied {
 }
 
 impl Round {
-    /// Refuses tools of one name, too many trials, and a JDK that does not suit a tool.
+    /// Refuses tools of one name, too many trials, and a subject or a JDK that does not suit a tool.
     pub fn check(&self) -> Result<()> {
         let Self { document, tools, .. } = self;
         // A sweep goes by its tool's own name.
@@ -64,7 +64,12 @@ impl Round {
             let problem = format!("model {} has no `price`, so its cost cannot be capped; give it one", model.name);
             return Err(document.error("max_cost", problem).into());
         }
+        let has_developers = tools.iter().any(|(_, tool)| tool.builtin() == Some(Builtin::Developers));
         for subject in &self.subjects {
+            if has_developers && subject.tests.is_none() {
+                let problem = "it has no `tests`, which the tool developers enters; make it with `joust subjects project`, or leave it out";
+                return Err(subject.error("tests", problem).into());
+            }
             if let Some(JdkChoice::Release(release)) = subject.jdk.as_ref().or(self.jdk.as_ref()) {
                 self.check_jdk(subject, *release)?;
             }

@@ -81,7 +81,7 @@ impl PreparedRound<'_> {
     ) -> Result<Assessment> {
         let scratch = self.host.cache.scratch()?;
         let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch.path())?;
-        let submission = generation.submission(&self.host.cache, trial.tool, &output)?;
+        let submission = generation.submission(&self.host.cache, trial.tool, trial.subject.id(), &output)?;
         java::assess_submission(compiler, self.subject(trial)?, &submission, mutation, self.store.plan.salvage)
     }
 }

@@ -9,13 +9,13 @@ use serde::de::value::MapAccessDeserializer;
 use serde::{Deserialize, Deserializer};
 use serde_untagged::UntaggedEnumVisitor;
 use subjects::yaml::Document;
-use subjects::{JdkChoice, Name, Subject};
+use subjects::{Date, JdkChoice, Name, Subject};
 use tracing::warn;
 
 use super::definition::{EVOSUITE_JDK, Implied, Round, refuse_repeats};
 use super::stored_suites::StoredSamples;
 use super::tool_entry::ToolEntry;
-use crate::java::subject::{SubjectFinder, check_paths};
+use crate::java::subject::{SubjectFinder, check_paths, keep_fixed_between};
 use crate::model::{Amount, ModelService};
 use crate::sandbox::Limits;
 use crate::tool::Builtin;
@@ -48,18 +48,28 @@ struct RoundFile {
     salvage: bool,
 }
 
-/// An entry under `subjects`: a name, or a name with arguments for all subjects that it stands for.
+/// An entry under `subjects`: a name, or a name with settings for all subjects that it stands for.
 #[derive(Deserialize)]
 #[serde(remote = "Self", deny_unknown_fields)]
 struct SubjectEntry {
     from: String,
     #[serde(default)]
     jvm_args: Vec<String>,
+    fixed_after: Option<Date>,
+    fixed_before: Option<Date>,
+}
+
+impl SubjectEntry {
+    fn find(&self, finder: &SubjectFinder) -> Result<Vec<Subject>> {
+        let mut subjects = finder.all(&self.from)?;
+        keep_fixed_between(&mut subjects, self.fixed_after.as_ref(), self.fixed_before.as_ref())?;
+        Ok(subjects)
+    }
 }
 
 impl<'de> Deserialize<'de> for SubjectEntry {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let named = |from: String| Ok(Self { from, jvm_args: Vec::new() });
+        let named = |from: String| Ok(Self { from, jvm_args: Vec::new(), fixed_after: None, fixed_before: None });
         UntaggedEnumVisitor::new()
             .expecting("a subject's name, or {from: NAME, jvm_args: [...]}")
             .string(|name| named(name.to_owned()))
@@ -104,7 +114,7 @@ impl Round {
         let mut subjects = Vec::new();
         for (index, entry) in file.subjects.iter().enumerate() {
             check_arguments(&format!("subjects[{index}].jvm_args"), &entry.jvm_args)?;
-            for mut subject in finder.all(&entry.from).map_err(|error| at(&format!("subjects[{index}]"), error))? {
+            for mut subject in entry.find(&finder).map_err(|error| at(&format!("subjects[{index}]"), error))? {
                 // Of two conflicting arguments, a JVM uses the last.
                 subject.jvm_args.splice(..0, file.jvm_args.iter().chain(&entry.jvm_args).cloned());
                 subjects.push((subject, index));

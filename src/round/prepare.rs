@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use tracing::info;
+use tracing::{info, warn};
 
 use super::definition::Round;
 use crate::java::subject::{self, FrozenSubject, PreparedSubject};
-use crate::java::{self, jdk, maven};
+use crate::java::{self, CompilerJvm, jdk, maven};
 use crate::results::store::{Plan, PlannedSubject, PlannedTrial, Store};
 use crate::sandbox::Host;
-use crate::tool::{Builtin, FrozenTool, keys, missing_jdk_homes};
+use crate::tool::{Builtin, DeveloperTests, FrozenTool, keys, missing_jdk_homes};
 use crate::util::exit::{locate_refusal, refuse};
 
 /// Fetches, freezes and checks all of a round.
@@ -37,9 +37,8 @@ pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<PreparedSu
         jdk::choose(Some(jdk))
             .map_err(|error| locate_refusal(error, |problem| round.document.error("jdk", problem)))?;
     }
-    let (mut subjects, mut releases) = (Vec::new(), BTreeSet::new());
-    for subject in &round.subjects {
-        info!("checking subject {}", subject.id);
+    let mut releases = BTreeSet::new();
+    let subjects = subject::prepare_each(&round.subjects, |subject| {
         let prepare = if round.requires_mutants { subject::prepare_for_scoring } else { subject::prepare };
         let prepared = prepare(host, subject, round.jdk.as_ref())?;
         let release = prepared.frozen.jdk.release;
@@ -55,11 +54,43 @@ pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<PreparedSu
                 "it has no sources, which the tool llm puts into its prompt; name them, or leave the subject out";
             return Err(subject.error("fixed", problem).into());
         }
-        subjects.push(prepared);
-    }
+        Ok(prepared)
+    })?;
+    add_developers_tests(host, round, &subjects, &mut tools)?;
     let planned = subjects.iter().map(|prepared| PlannedSubject::Whole(Box::new(prepared.frozen.clone()))).collect();
     let plan = Plan::new(round.rules.clone(), round.budgets.clone(), round.runs, round.limits.clone(), tools, planned);
     Ok((Plan { salvage: round.salvage, max_cost: round.max_cost, ..plan }, subjects))
+}
+
+/// Gives each `builtin: developers` among `tools` its tests for each subject.
+fn add_developers_tests(
+    host: &Host,
+    round: &Round,
+    subjects: &[PreparedSubject],
+    tools: &mut [FrozenTool],
+) -> Result<()> {
+    let compiler = CompilerJvm::new(host)?;
+    let developers = DeveloperTests::new(&compiler);
+    for (tool, (_, entry)) in
+        tools.iter_mut().zip(&round.tools).filter(|(it, _)| it.builtin == Some(Builtin::Developers))
+    {
+        for (subject, prepared) in round.subjects.iter().zip(subjects) {
+            let Some(tests) = &subject.tests else { continue };
+            let chosen = developers.choose(tests, prepared, &entry.test_classes)?;
+            let rule = if entry.test_classes.is_empty() { "reach" } else { "fit `classes` for" };
+            match (chosen.len(), DeveloperTests::all(tests)?.len()) {
+                (0, all) => {
+                    warn!("{}: none of {all} test files {rule} {}, so it scores 0 there", tool.name, subject.id)
+                }
+                (count, all) => info!("{}: {count} of {all} test files {rule} {}", tool.name, subject.id),
+            }
+            let files = developers.files(subject, prepared, &chosen);
+            let files = files.map_err(|error| locate_refusal(error, |problem| subject.error("encoding", problem)))?;
+            tool.subject_files.insert(subject.id.clone(), files);
+        }
+        tool.check_fits(host)?;
+    }
+    Ok(())
 }
 
 /// Tells the user which JDK a tool gets at a hard-coded path, since that path may name another release.

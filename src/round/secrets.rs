@@ -1,4 +1,4 @@
-//! Refuses a round in which a tool could read a buggy version, the results or another tool.
+//! Refuses a round in which a tool could read a buggy version, a subject's own tests, the results or another tool.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use anyhow::Result;
 use subjects::Subject;
 
 use super::definition::Round;
-use crate::java::subject::version_paths;
+use crate::java::subject::{test_paths, version_paths};
 use crate::sandbox::is_visible;
 use crate::util::exit::refuse;
 use crate::util::files::{self, Links, real};
@@ -21,7 +21,7 @@ enum Viewer<'a> {
 }
 
 impl Round {
-    /// The secrets are the results folder, the buggy versions and the other tools.
+    /// The secrets are the results folder, the buggy versions, the subjects' own tests and the other tools.
     pub fn check_secrets(&self, out: Option<&Path>) -> Result<()> {
         let mut secrets: Vec<(&Path, String)> = out.iter().map(|out| (*out, "the results folder".to_owned())).collect();
         for subject in &self.subjects {
@@ -30,6 +30,9 @@ impl Round {
             let own =
                 subject.buggy.iter().flat_map(|buggy| version_paths(buggy).own()).filter(|path| !fixed.contains(path));
             secrets.extend(own.map(|path| (path, format!("the buggy version of {}", subject.id))));
+            secrets.extend(
+                test_paths(subject).into_iter().map(|(key, path)| (path, format!("`{key}` of {}", subject.id))),
+            );
         }
         if let Some((path, what)) = secrets.iter().find(|(path, _)| is_visible(&real(path))) {
             refuse!("{what}, {}, lies under /usr, which every tool can read; move it", path.display());

@@ -29,6 +29,8 @@ pub struct ToolEntry {
     classpath: Vec<PathBuf>,
     #[serde(default, deserialize_with = "one_or_many")]
     libraries: Vec<Coordinates>,
+    #[serde(default, deserialize_with = "one_or_many")]
+    classes: Vec<String>,
     model: Option<Name>,
     #[serde(default)]
     env: BTreeMap<String, String>,
@@ -43,7 +45,7 @@ pub struct ToolEntry {
 impl ToolEntry {
     /// Whether its suites were made beforehand.
     pub fn is_stored(&self) -> bool {
-        self.builtin == Some(Builtin::Replay)
+        matches!(self.builtin, Some(Builtin::Replay | Builtin::Developers))
     }
 
     /// One tool, or the variants of its sweep.
@@ -70,6 +72,7 @@ impl ToolEntry {
             jar: self.jar.map(|jar| document.resolve(jar)),
             classpath: classpath.map_err(|problem| error((".classpath", problem)))?,
             libraries: self.libraries,
+            test_classes: self.classes,
             model: self.model.map(|name| find_model(name, models)).transpose().map_err(error)?,
             env: self.env,
             jdk: self.jdk.map(|jdk| jdk.within(document)),

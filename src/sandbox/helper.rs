@@ -21,7 +21,21 @@ pub struct HelperOutput {
 
 /// Runs a program that is no contestant's, such as Maven, to its end.
 pub fn run_helper(program: &Path, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<HelperOutput> {
-    let output = run(program, duct::cmd(program, arguments).stderr_to_stdout())?;
+    run_merged(program, duct::cmd(program, arguments))
+}
+
+/// Like [`run_helper`], in `folder`, and with `environment` as for [`ask_helper`].
+pub fn run_helper_in(
+    folder: &Path,
+    program: &Path,
+    arguments: &[OsString],
+    environment: &[(&str, Option<OsString>)],
+) -> Result<HelperOutput> {
+    run_merged(program, with_environment(duct::cmd(program, arguments).dir(folder), environment))
+}
+
+fn run_merged(program: &Path, command: duct::Expression) -> Result<HelperOutput> {
+    let output = run(program, command.stderr_to_stdout())?;
     Ok(HelperOutput {
         success: output.status.success(),
         code: output.status.code(),
@@ -32,13 +46,16 @@ pub fn run_helper(program: &Path, arguments: impl IntoIterator<Item = impl Into<
 /// What such a program prints on stdout. If it fails, the error has the end of its stderr. `environment` sets or removes
 /// variables.
 pub fn ask_helper(program: &Path, arguments: &[&str], environment: &[(&str, Option<OsString>)]) -> Result<String> {
-    let command = environment.iter().fold(duct::cmd(program, arguments), |command, (name, value)| match value {
-        Some(value) => command.env(name, value),
-        None => command.env_remove(name),
-    });
-    let output = run(program, command.stderr_capture())?;
+    let output = run(program, with_environment(duct::cmd(program, arguments), environment).stderr_capture())?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&shortened(&output.stderr, 4000)).trim());
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn with_environment(command: duct::Expression, environment: &[(&str, Option<OsString>)]) -> duct::Expression {
+    environment.iter().fold(command, |command, (name, value)| match value {
+        Some(value) => command.env(name, value),
+        None => command.env_remove(name),
+    })
 }
 
 fn run(program: &Path, command: duct::Expression) -> Result<Output> {

@@ -6,7 +6,7 @@ pub mod doctor;
 pub mod import;
 pub mod measure;
 pub mod minimize;
-pub mod pick;
 pub mod redo;
 pub mod regress;
+pub mod subjects;
 pub mod verify;

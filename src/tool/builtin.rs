@@ -26,6 +26,7 @@ pub enum Builtin {
     Randoop,
     Replay,
     Llm,
+    Developers,
 }
 
 subjects::deserialize_by_parsing!(Builtin);
@@ -39,6 +40,7 @@ impl Builtin {
             Self::Randoop => "randoop",
             Self::Replay => "replay",
             Self::Llm => "llm",
+            Self::Developers => "developers",
         }
     }
 
@@ -61,7 +63,9 @@ impl Builtin {
     pub fn check_parameter(self, name: &str, value: &str) -> Result<(), String> {
         let (is_valid, wanted) = match (self, name) {
             (Self::EvoSuite | Self::Randoop, _) => return Ok(()),
-            (Self::Replay, _) => return Err("replay has no parameters; remove `sweep`".into()),
+            (Self::Replay | Self::Developers, _) => {
+                return Err(format!("{} has no parameters; remove `sweep`", self.name()));
+            }
             (Self::Random | Self::Guided, "tests") | (Self::Llm, "max_tokens") => {
                 (value.parse::<NonZeroU32>().is_ok(), "a whole number from 1")
             }
@@ -104,6 +108,7 @@ impl Builtin {
             Self::Randoop => include_str!("../../tools/randoop.sh"),
             Self::Replay if root.join("samples").exists() => include_str!("../../tools/replay-samples.sh"),
             Self::Replay => include_str!("../../tools/replay.sh"),
+            Self::Developers => include_str!("../../tools/developers.sh"),
             Self::Llm => {
                 llm_sources().try_for_each(|(name, text)| files::write(&root.join("src").join(name), text))?;
                 let fetched = maven::pinned(&host.cache, &pinned_jars(&[JUNIT, GSON]))?;
@@ -128,7 +133,8 @@ impl FromStr for Builtin {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let known = [Self::Random, Self::Guided, Self::EvoSuite, Self::Randoop, Self::Replay, Self::Llm];
+        let known =
+            [Self::Random, Self::Guided, Self::EvoSuite, Self::Randoop, Self::Replay, Self::Llm, Self::Developers];
         let found = known.into_iter().find(|builtin| builtin.name().eq_ignore_ascii_case(text));
         found.ok_or_else(|| {
             format!("there is no built-in tool {text:?}; choose from {}", known.map(Self::name).join(", "))

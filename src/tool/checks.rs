@@ -44,6 +44,9 @@ pub fn check_settings(tool: &ToolDescription) -> Result<(), KeyProblem> {
     .map_err(|problem| (".jar", problem))?;
 
     check_model(tool)?;
+    if !tool.test_classes.is_empty() && tool.builtin() != Some(Builtin::Developers) {
+        return Err((".classes", "only the built-in developers chooses test classes; remove `classes`".into()));
+    }
 
     let entries = tool.classpath.iter().map(|entry| (".classpath", entry));
     if let Some((key, path)) =
@@ -74,9 +77,12 @@ fn check_model(tool: &ToolDescription) -> Result<(), KeyProblem> {
         (ToolKind::Command(line), None) if line.needs_model => {
             Err((".command", format!("this line has a placeholder for a model, but the tool has none; {remedy}")))
         }
-        (ToolKind::Builtin(Builtin::Random | Builtin::Guided | Builtin::Randoop | Builtin::Replay), Some(_)) => {
-            Err((".model", "this built-in tool uses no model; remove `model`".into()))
-        }
+        (
+            ToolKind::Builtin(
+                Builtin::Random | Builtin::Guided | Builtin::Randoop | Builtin::Replay | Builtin::Developers,
+            ),
+            Some(_),
+        ) => Err((".model", "this built-in tool uses no model; remove `model`".into())),
         (ToolKind::Builtin(Builtin::Llm), Some(_)) => LLM_PARAMETERS.iter().try_for_each(|name| {
             let value = tool.env.get(&format!("JOUST_{}", name.to_uppercase()));
             value.map_or(Ok(()), |value| Builtin::Llm.check_parameter(name, value)).map_err(|problem| (".env", problem))

@@ -39,6 +39,8 @@ pub struct ToolDescription {
     pub folder: Option<PathBuf>,
     /// Whether those tests have a sample for each run.
     pub has_samples: bool,
+    /// For `developers`, patterns of the test classes to enter.
+    pub test_classes: Vec<String>,
     /// Of a built-in tool that joust cannot fetch.
     pub jar: Option<PathBuf>,
     pub classpath: Vec<PathBuf>,
@@ -68,8 +70,14 @@ impl ToolDescription {
             jdk,
             jdk_at,
             mounts,
+            test_classes: Vec::new(),
             variant: None,
         }
+    }
+
+    /// A built-in tool with its usual name and settings.
+    pub fn of_builtin(builtin: Builtin) -> Self {
+        Self::new(builtin.name().parse().expect("a built-in tool's name is valid"), ToolKind::Builtin(builtin))
     }
 
     pub fn builtin(&self) -> Option<Builtin> {
@@ -88,11 +96,11 @@ impl ToolDescription {
             _ => (scratch.path(), self.lay_out(host, &entries, scratch.path())?),
         };
         let files = host.cache.add_folder("tool.zip", root, Links::Keep, folder::is_part_of_tool)?;
-        folder::check_fits(self.name.as_str(), &host.cache.path(&files), host.limits())?;
-        Ok(FrozenTool {
+        let tool = FrozenTool {
             name: self.name.clone(),
             builtin: self.builtin(),
             files,
+            subject_files: BTreeMap::new(),
             jar_names: true_names(&classpath),
             classpath: classpath.into_iter().map(|(kept, _)| kept).collect(),
             libraries: PinnedLibraries::of(&self.libraries, &libraries)?,
@@ -107,7 +115,9 @@ impl ToolDescription {
                 .iter()
                 .map(|(at, source)| Mount::freeze(&host.cache, at, source))
                 .collect::<Result<_>>()?,
-        })
+        };
+        tool.check_fits(host)?;
+        Ok(tool)
     }
 
     /// Writes it as a wrapper's folder. Returns the entries that its tests need.

@@ -17,12 +17,15 @@ pub(super) fn is_part_of_tool(file: &Path) -> bool {
     !file.starts_with("temp") && !file.iter().any(|part| part == ".git")
 }
 
-/// Refuses a packed tool that its home cannot hold.
-pub(super) fn check_fits(name: &str, packed: &Path, limits: &Limits) -> Result<()> {
-    let mut archive = files::open_zip(packed)?;
-    let (count, page, mut size) = (archive.len(), rustix::param::page_size() as u64, 0);
-    for index in 0..count {
-        size += archive.by_index_raw(index)?.size().next_multiple_of(page);
+/// Refuses a tool whose home cannot hold what these archives have.
+pub(super) fn check_fits(name: &str, packed: impl Iterator<Item = PathBuf>, limits: &Limits) -> Result<()> {
+    let (mut count, page, mut size) = (0, rustix::param::page_size() as u64, 0);
+    for archive in packed {
+        let mut archive = files::open_zip(&archive)?;
+        count += archive.len();
+        for index in 0..archive.len() {
+            size += archive.by_index_raw(index)?.size().next_multiple_of(page);
+        }
     }
     if size > limits.disk.0 {
         refuse!(

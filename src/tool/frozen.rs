@@ -8,11 +8,13 @@ use serde::{Deserialize, Serialize};
 use subjects::{Coordinates, Name};
 
 use super::builtin::Builtin;
+use super::folder;
 use super::mount::{Mount, MountPoint};
 use super::variant::Variant;
 use crate::cache::{Cache, InputFile};
 use crate::java::jdk::Jdk;
 use crate::model::ToolModel;
+use crate::sandbox::Host;
 use crate::util::files;
 
 /// A tool as a results folder keeps it.
@@ -21,6 +23,9 @@ pub struct FrozenTool {
     pub name: Name,
     pub builtin: Option<Builtin>,
     pub files: InputFile,
+    /// What is laid over those files for the trials on a subject.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub subject_files: BTreeMap<Name, Vec<InputFile>>,
     /// What its tests need beside its `CLASSPATH` reply, relative to its folder.
     pub classpath: Vec<String>,
     /// The true names of those that are jars.
@@ -70,12 +75,30 @@ impl FrozenTool {
         self.variant.as_ref().map_or(&self.name, |variant| &variant.of).as_str()
     }
 
+    /// Its folder as a trial on this subject begins with it.
+    pub fn folder(&self, cache: &Cache, subject: &Name) -> Result<PathBuf> {
+        let Some(more) = self.subject_files.get(subject) else { return cache.unpacked(&self.files) };
+        let layers: Vec<&InputFile> = [&self.files].into_iter().chain(more).collect();
+        cache.entry("unpacked", &files::fingerprint(&layers), |folder| {
+            layers.iter().try_for_each(|layer| files::link_tree(&cache.unpacked(layer)?, folder))
+        })
+    }
+
+    /// Refuses a tool whose home cannot hold its folder.
+    pub fn check_fits(&self, host: &Host) -> Result<()> {
+        [&Vec::new()].into_iter().chain(self.subject_files.values()).try_for_each(|more| {
+            let packed = [&self.files].into_iter().chain(more).map(|layer| host.cache.path(layer));
+            folder::check_fits(self.name.as_str(), packed, host.limits())
+        })
+    }
+
     /// Where each lies on this machine, and where in the sandbox.
     pub fn unpacked_mounts(&self, cache: &Cache) -> Result<Vec<(PathBuf, String)>> {
         self.mounts.iter().map(|mount| mount.unpacked(cache)).collect()
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &InputFile> {
-        [&self.files].into_iter().chain(self.mounts.iter().map(|mount| &mount.files))
+        let mounted = self.mounts.iter().map(|mount| &mount.files);
+        [&self.files].into_iter().chain(self.subject_files.values().flatten()).chain(mounted)
     }
 }

@@ -89,6 +89,27 @@ pub fn overlay(from: &Path, to: &Path, mut place: impl FnMut(&Path, &Path, &Path
     Ok(())
 }
 
+/// Copies a file, and makes the folders above the copy.
+pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    let parent = to.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(parent).and_then(|()| fs::copy(from, to).map(drop)).with_context(|| cannot("copy", from))
+}
+
+/// The regular files of some trees, by their relative paths, with links followed. A missing tree is empty. Of two files
+/// with one path, that of the earlier tree counts.
+pub fn listing(roots: &[impl AsRef<Path>]) -> Result<BTreeMap<PathBuf, PathBuf>> {
+    let mut found = BTreeMap::new();
+    for root in roots.iter().map(AsRef::as_ref).filter(|root| root.is_dir()) {
+        for item in walk(root, Links::Follow) {
+            let (relative, entry) = item.with_context(|| cannot("read", root))?;
+            if entry.file_type().is_file() {
+                found.entry(relative).or_insert(entry.into_path());
+            }
+        }
+    }
+    Ok(found)
+}
+
 pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     overlay(from, to, |source, target, _| fs::copy(source, target).map(drop))
 }

@@ -3,10 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
+use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 
 use crate::yaml::Document;
-use crate::{Coordinates, Name, Subject, Version};
+use crate::{Coordinates, Date, Lock, Name, Subject, Trigger, Version};
+
+static TRIGGERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/catalogue/triggers");
 
 /// The files of a release that the catalogue uses, by SHA-256.
 #[derive(Clone, Debug, Deserialize)]
@@ -29,6 +32,7 @@ struct CatalogueEntry {
     class: String,
     fixed: Coordinates,
     buggy: Option<Coordinates>,
+    fixed_on: Option<Date>,
 }
 
 #[derive(Deserialize)]
@@ -42,12 +46,15 @@ static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
     serde_yaml::from_str(include_str!("../catalogue/catalogue.yaml")).expect("the bundled catalogue is valid")
 });
 
-/// Every bundled subject.
+/// Every subject of the catalogue. The competitions' subjects are in [`crate::sets`].
 pub fn all() -> Vec<Subject> {
     let document = Arc::new(Document::new("bundled catalogue", ""));
     let version = |artifact: &Coordinates| Version::maven(artifact.clone(), Vec::new());
+    let trigger = |id: &Name| TRIGGERS.get_file(format!("{id}/TriggerTest.java"))?.contents_utf8();
     let subject = |entry: &CatalogueEntry| Subject {
         buggy: entry.buggy.as_ref().map(version),
+        fixed_on: entry.fixed_on.clone(),
+        trigger: trigger(&entry.id).map(Trigger::Bundled),
         ..Subject::new(entry.id.clone(), entry.class.clone(), version(&entry.fixed), Arc::clone(&document))
     };
     CATALOGUE.subjects.iter().map(subject).collect()
@@ -61,4 +68,12 @@ pub fn find(id: &str) -> Option<Subject> {
 /// The pinned files of a release, if the catalogue has it.
 pub fn release(artifact: &Coordinates) -> Option<&'static Release> {
     CATALOGUE.releases.get(artifact)
+}
+
+/// All files of a release, if it is the fixed version of a subject in the catalogue.
+pub fn lock(artifact: &Coordinates) -> Option<Lock> {
+    let known = release(artifact)?;
+    let pinned = |dependency: &Coordinates| Some((dependency.clone(), release(dependency)?.jar.clone()));
+    let classpath = known.dependencies.iter().map(pinned).collect::<Option<_>>()?;
+    Some(Lock { jar: known.jar.clone(), sources: known.sources.clone()?, classpath })
 }

@@ -7,7 +7,9 @@ use serde::{Deserialize, Deserializer};
 
 use crate::model::check_class_name;
 use crate::yaml::{Document, Error};
-use crate::{Coordinates, Dependencies, JdkChoice, Name, Subject, Version, check_jvm_args};
+use crate::{
+    Coordinates, Date, Dependencies, JdkChoice, Name, ProjectTests, Subject, Trigger, Version, check_jvm_args,
+};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a subject, with the keys id, class and fixed")]
@@ -18,6 +20,9 @@ struct SubjectFile {
     /// The inner `None` is a key with nothing after it.
     #[serde(default, deserialize_with = "present")]
     buggy: Option<Option<VersionEntry>>,
+    fixed_on: Option<Date>,
+    trigger: Option<PathBuf>,
+    tests: Option<TestsEntry>,
     jdk: Option<JdkChoice>,
     #[serde(default)]
     jvm_args: Vec<String>,
@@ -42,6 +47,16 @@ struct VersionEntry {
     exclude: Vec<String>,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "{sources: FOLDER, classes: FOLDER, classpath: [...]}")]
+struct TestsEntry {
+    sources: PathBuf,
+    classes: PathBuf,
+    #[serde(default)]
+    classpath: Vec<PathBuf>,
+    workdir: Option<PathBuf>,
+}
+
 fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
 }
@@ -54,7 +69,21 @@ pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
     if let Some(None) = file.buggy {
         return Err(document.error("buggy", "nothing follows it; name the buggy version, or remove the key"));
     }
+    for (key, is_given) in [("fixed_on", file.fixed_on.is_some()), ("trigger", file.trigger.is_some())] {
+        if is_given && file.buggy.is_none() {
+            return Err(document.error(key, format!("`{key}` is about a real fault; add `buggy`, or remove it")));
+        }
+    }
+    let resolve = |path: PathBuf| document.resolve(path);
     Ok(Subject {
+        fixed_on: file.fixed_on,
+        trigger: file.trigger.map(resolve).map(Trigger::Folder),
+        tests: file.tests.map(|tests| ProjectTests {
+            sources: resolve(tests.sources),
+            classes: resolve(tests.classes),
+            classpath: tests.classpath.into_iter().map(resolve).collect(),
+            workdir: tests.workdir.map(resolve),
+        }),
         buggy: file.buggy.flatten().map(|entry| version(document, "buggy", entry)).transpose()?,
         jdk: file.jdk.map(|jdk| jdk.within(document)),
         jvm_args: file.jvm_args,
@@ -91,7 +120,7 @@ fn version(document: &Document, key: &str, entry: VersionEntry) -> Result<Versio
         (Some(artifact), None, None) => Ok(Version::Maven {
             artifact,
             classpath,
-            dependencies: Dependencies { pin: entry.pin, exclude: entry.exclude },
+            dependencies: Dependencies { pin: entry.pin, exclude: entry.exclude, lock: None },
         }),
         (Some(_), _, _) => Err(document.error(key, "`maven` brings its own sources and classes; remove the others")),
         (None, sources, Some(classes)) => Ok(Version::Built { sources, classes, classpath }),

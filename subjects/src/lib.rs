@@ -1,4 +1,4 @@
-//! Descriptions of subjects: subject files, JUGE's `benchmarks.list`, and the bundled catalogue.
+//! Descriptions of subjects: subject files, JUGE's `benchmarks.list`, the bundled catalogue and the named sets.
 //!
 //! The crate only reads descriptions. It fetches and compiles nothing. `docs/subjects.md` gives the formats.
 
@@ -6,13 +6,14 @@ pub mod catalogue;
 mod file;
 mod juge;
 mod model;
+pub mod sets;
 mod values;
 pub mod yaml;
 
 use std::path::Path;
 
-pub use model::{Dependencies, Subject, Version, check_jvm_args};
-pub use values::{Coordinates, JdkChoice, Name};
+pub use model::{Dependencies, Lock, ProjectTests, Subject, Trigger, Version, check_jvm_args};
+pub use values::{Coordinates, Date, JdkChoice, Name};
 pub use yaml::Error;
 
 /// Reads a subject file or a JUGE list. Whether the paths in it exist is not checked.

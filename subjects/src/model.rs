@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::yaml::{Document, Error};
-use crate::{Coordinates, JdkChoice, Name};
+use crate::{Coordinates, Date, JdkChoice, Name};
 
 /// One class under test, with its project.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +18,12 @@ pub struct Subject {
     pub fixed: Version,
     /// The version with the real fault.
     pub buggy: Option<Version>,
+    /// The day on which the real fault was fixed.
+    pub fixed_on: Option<Date>,
+    /// Tests that pass on the fixed version, and fail on the buggy one.
+    pub trigger: Option<Trigger>,
+    /// The tests that its developers wrote.
+    pub tests: Option<ProjectTests>,
     /// The JDK for its tests, if not the round's.
     pub jdk: Option<JdkChoice>,
     /// More arguments for each JVM that runs it. `{jar:PATTERN}` stands for a jar of its class path.
@@ -29,6 +35,30 @@ pub struct Subject {
     /// Whether a JUGE list describes it.
     pub from_juge: bool,
     pub(crate) document: Arc<Document>,
+}
+
+/// Where the tests are that reveal a subject's fault.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Trigger {
+    /// A folder of JUnit sources. They may use what [`Subject::tests`] has.
+    Folder(PathBuf),
+    /// The text of `TriggerTest.java`.
+    Bundled(&'static str),
+}
+
+/// A project's own tests, as its build left them.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct ProjectTests {
+    /// The root of the sources of the test classes.
+    pub sources: PathBuf,
+    /// The folder of the compiled tests, with their helpers and resources.
+    pub classes: PathBuf,
+    /// The jars and folders that only the tests need.
+    pub classpath: Vec<PathBuf>,
+    /// The files that the tests expect in their working directory.
+    pub workdir: Option<PathBuf>,
 }
 
 /// Where one version of a subject comes from.
@@ -81,6 +111,20 @@ pub struct Dependencies {
     pub pin: Vec<Coordinates>,
     /// The libraries to leave out, each as `group:artifact`.
     pub exclude: Vec<String>,
+    /// The exact files, which leave Maven nothing to resolve.
+    pub lock: Option<Lock>,
+}
+
+/// All files of a Maven release, by SHA-256.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Lock {
+    /// The checksum of its jar.
+    pub jar: String,
+    /// The checksum of its sources jar.
+    pub sources: String,
+    /// Its whole class path, in order, with the checksum of each jar.
+    pub classpath: Vec<(Coordinates, String)>,
 }
 
 impl Version {
@@ -110,6 +154,9 @@ impl Subject {
             class,
             fixed,
             buggy: None,
+            fixed_on: None,
+            trigger: None,
+            tests: None,
             jdk: None,
             jvm_args: Vec::new(),
             timezone: None,

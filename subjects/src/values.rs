@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::yaml::Document;
 
-crate::deserialize_by_parsing!(Name, Coordinates, JdkChoice);
+crate::deserialize_by_parsing!(Name, Coordinates, JdkChoice, Date);
 
 /// The name of a tool or a subject. It is safe as a folder name, in a CSV cell and on a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -103,5 +103,26 @@ impl FromStr for JdkChoice {
             Ok(release) => Err(format!("JDK {release} is too old; tests run on JDK 8 or later")),
             Err(_) => Ok(Self::Home(text.into())),
         }
+    }
+}
+
+/// A day, written `2025-07-29`. Days compare in the order of the calendar.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Date(String);
+
+impl FromStr for Date {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match humantime::parse_rfc3339(&format!("{text}T00:00:00Z")) {
+            Ok(_) if text.len() == "2025-07-29".len() => Ok(Self(text.to_owned())),
+            _ => Err(format!("{text:?} is not a day; write it as in 2025-07-29")),
+        }
+    }
+}
+
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
     }
 }

@@ -73,18 +73,37 @@ fn the_catalogue_pins_every_release_and_has_a_trigger_for_every_fault() {
         Version::Maven { artifact, .. } => (artifact.artifact.clone(), catalogue::release(artifact).unwrap()),
         other => panic!("{other:?} is not a release"),
     };
-    let (mut libraries, mut faults) = (BTreeSet::new(), 0);
+    let mut fresh = Vec::new();
     for subject in catalogue::all() {
         let (library, release) = pinned(&subject.fixed);
         assert!(release.sources.is_some() && release.dependencies.iter().all(|d| catalogue::release(d).is_some()));
-        libraries.insert(library);
         if let Some(buggy) = &subject.buggy {
             assert_ne!(pinned(buggy).1.jar, release.jar);
-            assert!(Path::new("catalogue/triggers").join(subject.id.as_str()).join("TriggerTest.java").is_file());
-            faults += 1;
+            assert!(subject.trigger.is_some(), "{}", subject.id);
+            if subject.fixed_on.unwrap() >= "2025-01-01".parse().unwrap() {
+                fresh.push(library);
+            }
         }
     }
-    assert!(catalogue::all().len() >= 10 && libraries.len() >= 4 && faults >= 6);
+    assert!(fresh.len() >= 10 && BTreeSet::from_iter(fresh).len() >= 5);
+}
+
+#[test]
+fn a_competitions_subjects_name_their_jdk_and_leave_maven_nothing_to_choose() {
+    for subject in ["sbst2022", "sbft2024"].into_iter().flat_map(|name| subjects::sets::find(name).unwrap()) {
+        let Version::Maven { dependencies, .. } = &subject.fixed else { panic!("{}", subject.id) };
+        assert!(dependencies.lock.is_some() && subject.jdk == Some(subjects::JdkChoice::Release(8)));
+        assert_eq!(subject.jvm_args.len(), usize::from(subject.id.as_str().starts_with("ERRORPRONE")));
+    }
+}
+
+#[test]
+fn a_day_is_written_in_full_and_is_in_the_calendar() {
+    let is_day = |text: &str| text.parse::<subjects::Date>().is_ok();
+    assert!(is_day("2024-02-29"));
+    assert!(
+        !["2025-02-29", "2025-1-1", "2025", "01.02.2025", "2025-01-01T00:00:00Z", "2025-01-é"].into_iter().any(is_day)
+    );
 }
 
 proptest! {

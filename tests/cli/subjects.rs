@@ -1,29 +1,11 @@
-//! The catalogue, subjects in each form, and the mutant list.
+//! Subjects in each form, and the mutant list.
 
-use std::path::Path;
 use std::process::Command;
 
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::Value;
 
 use crate::support::{ADDS, Desk, FIXTURES, counts, items, maven_classpath};
-
-#[test]
-fn every_bundled_subject_is_fit_and_each_trigger_reveals_its_fault() {
-    let desk = Desk::new();
-    desk.write("none/empty", "").write("limits.yaml", "test: 2");
-    assert_eq!(desk.joust("subjects list").lines().count(), subjects::catalogue::all().len());
-    for subject in subjects::catalogue::all() {
-        let trigger =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("subjects/catalogue/triggers").join(subject.id.as_str());
-        let mut command =
-            desk.command(&format!("measure --json --limits limits.yaml --subject {} --tests", subject.id));
-        command.arg(if subject.buggy.is_some() { &trigger } else { Path::new("none") });
-        let measured: Value = serde_json::from_slice(&command.assert().success().get_output().stdout).unwrap();
-        assert_eq!(measured["fault_found"].as_bool(), subject.buggy.as_ref().map(|_| true), "{}", subject.id);
-        assert_eq!(measured["tests"]["broken"], 0);
-    }
-}
 
 #[test]
 fn built_classes_and_a_juge_list_measure_as_their_sources_do() {

@@ -6,10 +6,11 @@ use anyhow::Result;
 use clap::Args;
 use subjects::JdkChoice;
 
+use super::shared_args::{SampleArgs, refuse_used_folder};
 use crate::cli::console;
 use crate::cli::shared_args::SandboxArgs;
 use crate::sandbox::Limits;
-use crate::tasks::pick::{PickOptions, pick};
+use crate::tasks::subjects::pick::{PickOptions, pick};
 use crate::util::exit::refuse;
 
 #[derive(Args)]
@@ -20,15 +21,8 @@ pub struct PickArgs {
     /// The folder for the subject files
     #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
-    /// How many classes to pick
-    #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
-    count: usize,
-    /// Chooses the sample
-    #[arg(long, default_value_t = 1)]
-    seed: u64,
-    /// The cyclomatic complexity that some method of a class must reach
-    #[arg(long, value_name = "N", default_value_t = 5)]
-    min_complexity: u32,
+    #[command(flatten)]
+    sample: SampleArgs,
     /// The root of the sources of built classes
     #[arg(long, value_name = "DIR")]
     sources: Option<PathBuf>,
@@ -44,18 +38,13 @@ pub struct PickArgs {
 
 impl PickArgs {
     pub fn execute(self) -> Result<()> {
-        if self.out.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-            refuse!(
-                "{} holds files already; give --out a new folder, so that two samples do not mix",
-                self.out.display()
-            );
-        }
+        refuse_used_folder(&self.out)?;
         if let Some(missing) = self.classpath.iter().chain(&self.sources).find(|path| !path.exists()) {
             refuse!("{} is not there; name a jar or folder that exists", missing.display());
         }
         let host = self.sandbox.open(Limits::default())?;
-        let Self { from, sources, classpath, jdk, count, seed, min_complexity, .. } = self;
-        let options = PickOptions { from, sources, classpath, jdk, count, seed, min_complexity };
+        let Self { from, sources, classpath, jdk, sample, .. } = self;
+        let options = PickOptions { from, sources, classpath, jdk, sample: sample.into() };
         pick(&host, &options, &self.out, |file| console::result(&file.display().to_string()))
     }
 }

@@ -5,7 +5,7 @@ mod estimate;
 mod measurement;
 mod regression;
 
-pub use checklist::checklist;
+pub use checklist::{checked_subjects, checklist};
 pub use estimate::estimate;
 pub use measurement::measurement;
 pub use regression::regression;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::tasks::regress::{ApiChange, TestedClass};
+use crate::java::builds::ApiChange;
+use crate::tasks::regress::TestedClass;
 use crate::util::text::{escape_line, escape_lines};
 
 pub fn regression(api: &[ApiChange], unloadable: &BTreeMap<String, String>, tested: &[TestedClass]) -> String {

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use subjects::Coordinates;
@@ -15,6 +16,7 @@ use crate::util::exit::{BadInput, Problem};
 use crate::util::files;
 
 pub const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1";
+pub const HELP_PLUGIN: &str = "org.apache.maven.plugins:maven-help-plugin:3.5.1";
 
 /// What a pinned jar is known as, whether or not the cache has it.
 pub fn input(jar: &PinnedJar) -> Result<InputFile> {
@@ -24,6 +26,9 @@ pub fn input(jar: &PinnedJar) -> Result<InputFile> {
 
 /// Gets jars whose checksums are known. Maven runs only for those that the cache lacks.
 pub fn pinned(cache: &Cache, jars: &[PinnedJar]) -> Result<Vec<InputFile>> {
+    // Threads that need the same jars wait here, and then find them in the cache.
+    static FETCHING: Mutex<()> = Mutex::new(());
+    let _alone = FETCHING.lock();
     let mut inputs = Vec::new();
     let mut missing = Vec::new();
     for jar in jars {
@@ -36,7 +41,10 @@ pub fn pinned(cache: &Cache, jars: &[PinnedJar]) -> Result<Vec<InputFile>> {
     }
     if !missing.is_empty() {
         let names: Vec<&str> = missing.iter().map(|(_, input)| input.name.as_str()).collect();
-        info!("fetching {}", names.join(", "));
+        match names[..] {
+            [first, _, _, _, _, ..] => info!("fetching {first} and {} more jars", names.len() - 1),
+            _ => info!("fetching {}", names.join(", ")),
+        }
         let folder = cache.scratch()?;
         copy(folder.path(), missing.iter().map(|(element, _)| element.clone()))?;
         for (_, input) in &missing {
@@ -85,7 +93,7 @@ pub fn copy(folder: &Path, elements: impl IntoIterator<Item = String>) -> Result
     run(folder, &build, &[format!("{DEPENDENCY_PLUGIN}:copy")])
 }
 
-fn program() -> Result<PathBuf> {
+pub fn program() -> Result<PathBuf> {
     which::which("mvn").ok().context(Problem::new("Maven is not installed", "install it (apt install maven)"))
 }
 
@@ -126,7 +134,7 @@ fn run_on(pom: &Path, arguments: &[String]) -> Result<()> {
 }
 
 /// Maven 3.8 gives it in its first line of errors, and 3.9 in the lines after that.
-fn reason(output: &str) -> String {
+pub fn reason(output: &str) -> String {
     let errors = output.lines().filter_map(|line| Some(line.split_once("[ERROR]")?.1.trim()));
     let lines: Vec<&str> = errors.take_while(|line| !line.is_empty()).take(8).collect();
     let text = if lines.is_empty() { output.to_owned() } else { lines.join(" ") };

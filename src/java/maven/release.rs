@@ -4,19 +4,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use subjects::{Coordinates, Dependencies, catalogue};
+use subjects::{Coordinates, Dependencies, Lock, catalogue};
 use tracing::info;
 
-use super::commands::{DEPENDENCY_PLUGIN, copy, element, file_name, pinned, run};
+use super::commands::{DEPENDENCY_PLUGIN, HELP_PLUGIN, copy, element, file_name, pinned, run};
 use super::ranges::{self, LibraryId, child_text};
 use crate::cache::{Cache, InputFile};
 use crate::java::jars::PinnedJar;
 use crate::util::exit::{BadInput, refuse};
 use crate::util::files;
 
-const HELP_PLUGIN: &str = "org.apache.maven.plugins:maven-help-plugin:3.5.1";
 /// An older release of one library may have other ranges for the next. This many rounds settle that.
 const MAX_ROUNDS: usize = 8;
 
@@ -34,29 +33,9 @@ pub struct MavenRelease {
 
 /// Gets a release with its sources and all that it was compiled against.
 pub fn release(cache: &Cache, artifact: &Coordinates, choices: &Dependencies) -> Result<MavenRelease> {
-    let as_bundled = *choices == Dependencies::default();
-    if let Some(known) = catalogue::release(artifact).filter(|known| known.sources.is_some() && as_bundled) {
-        let own = artifact.to_string();
-        let others: Vec<String> = known.dependencies.iter().map(Coordinates::to_string).collect();
-        let mut jars = vec![PinnedJar { coordinates: &own, classifier: None, sha256: &known.jar }];
-        jars.extend(known.sources.as_deref().map(|sha256| PinnedJar {
-            coordinates: &own,
-            classifier: Some("sources"),
-            sha256,
-        }));
-        for (coordinates, dependency) in others.iter().zip(&known.dependencies) {
-            let sha256 = &catalogue::release(dependency).context("the catalogue lacks a dependency")?.jar;
-            jars.push(PinnedJar { coordinates, classifier: None, sha256 });
-        }
-        let mut inputs = pinned(cache, &jars)?;
-        let classpath = inputs.split_off(2);
-        return Ok(MavenRelease {
-            sources: inputs.pop(),
-            jar: inputs.remove(0),
-            classpath,
-            optional: Vec::new(),
-            warnings: Vec::new(),
-        });
+    let as_bundled = || catalogue::lock(artifact).filter(|_| *choices == Dependencies::default());
+    if let Some(lock) = choices.lock.clone().or_else(as_bundled) {
+        return locked(cache, artifact, &lock);
     }
     let pins: Vec<String> = choices.pin.iter().map(Coordinates::to_string).collect();
     let key = format!("{artifact}-{:.16}", files::fingerprint(&(pins, &choices.exclude)));
@@ -75,6 +54,20 @@ pub fn release(cache: &Cache, artifact: &Coordinates, choices: &Dependencies) ->
         warning.push_str(&format!(" (to try again, delete {})", folder.display()));
     }
     Ok(release)
+}
+
+fn locked(cache: &Cache, artifact: &Coordinates, lock: &Lock) -> Result<MavenRelease> {
+    let own = artifact.to_string();
+    let others: Vec<(String, &str)> = lock.classpath.iter().map(|(jar, sum)| (jar.to_string(), sum.as_str())).collect();
+    let mut jars = vec![
+        PinnedJar { coordinates: &own, classifier: None, sha256: &lock.jar },
+        PinnedJar { coordinates: &own, classifier: Some("sources"), sha256: &lock.sources },
+    ];
+    jars.extend(others.iter().map(|(coordinates, sha256)| PinnedJar { coordinates, classifier: None, sha256 }));
+    let mut inputs = pinned(cache, &jars)?;
+    let classpath = inputs.split_off(2);
+    let (sources, jar) = (inputs.pop(), inputs.remove(0));
+    Ok(MavenRelease { jar, sources, classpath, optional: Vec::new(), warnings: Vec::new() })
 }
 
 /// Gets a release's own jar alone.

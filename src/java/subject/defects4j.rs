@@ -61,9 +61,7 @@ impl Defects4jInstallation {
         let mut environment = vec![("TZ", Some(TIME_ZONE.into()))];
         // Defects4J 3 needs exactly this release. Without it, Defects4J says so itself.
         if let Ok(jdk) = jdk::choose(Some(&JdkChoice::Release(11))) {
-            let path = env::var_os("PATH").unwrap_or_default();
-            let path = env::join_paths([jdk.home.join("bin")].into_iter().chain(env::split_paths(&path)))?;
-            environment.extend([("JAVA_HOME", Some(jdk.home.into())), ("PATH", Some(path))]);
+            environment.extend(jdk.environment()?);
         }
         Ok(Self { program, environment })
     }
@@ -118,6 +116,7 @@ impl Defects4jInstallation {
             fixed: fixed.clone(),
             buggy: Some(VersionYaml { sources: None, ..buggy.clone() }),
             timezone: Some(TIME_ZONE),
+            ..SubjectYaml::default()
         };
         Ok(classes.iter().zip(&names).map(subject).collect())
     }

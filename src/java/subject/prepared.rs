@@ -10,7 +10,7 @@ use super::checks::{check_changes, names_like};
 use super::frozen::FrozenSubject;
 use super::mutants::MutantSchema;
 use super::{jvm_args, versions};
-use crate::cache::InputFile;
+use crate::cache::{Cache, InputFile};
 use crate::java::jars::FRAMEWORK_PACKAGES;
 use crate::java::jvm::{JvmKind, JvmSpec};
 use crate::java::{jdk, modules};
@@ -149,6 +149,15 @@ impl PreparedSubject {
         files::pack(&folder.join(TREE), &folder.join(JAR), Links::Keep, |_| true)?;
         files::open_up(&folder.join(JAR))?;
         Ok(folder.join(JAR))
+    }
+
+    /// The paths of the files on the fixed version's class path.
+    pub fn file_names(&self, cache: &Cache) -> Result<HashSet<PathBuf>> {
+        let mut names = HashSet::new();
+        for jar in [&self.frozen.fixed.classes].into_iter().chain(&self.frozen.fixed.classpath) {
+            names.extend(files::open_zip(&cache.path(jar))?.file_names().map(PathBuf::from));
+        }
+        Ok(names)
     }
 
     /// Whether it has classes in the packages of JUnit or Hamcrest, so that it must come before those on a class path.

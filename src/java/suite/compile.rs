@@ -19,6 +19,7 @@ pub fn compile(workspace: &mut SuiteWorkspace) -> Result<CompiledSuite> {
         workspace.styles.extend(file.styles.clone());
         roots.extend(file.tests.keys().map(|class| resources::root_of(Path::new(&file.path), class)));
     }
+    workspace.add_jupiter_if_inherited()?;
     workspace.lay_out_resources(&roots)?;
     Ok(count(files))
 }

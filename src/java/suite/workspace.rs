@@ -30,7 +30,7 @@ pub struct SuiteWorkspace<'a> {
     folder: TempDir,
     /// How each test class is run, if not in the default way.
     pub styles: BTreeMap<String, ClassStyle>,
-    /// Whether the suite's sources name JUnit 5.
+    /// Whether the suite's sources name JUnit 5, or its classes inherit tests for it.
     pub uses_jupiter: bool,
     pub uses_mockito: bool,
     /// The tool's class path, with each jar under its true name.
@@ -118,6 +118,18 @@ impl<'a> SuiteWorkspace<'a> {
         let warnings = self.choose_frameworks()?;
         files::open_up(self.folder.path())?;
         Ok(warnings)
+    }
+
+    /// A class may inherit all its JUnit 5 tests from a library, so that only the compiler finds them.
+    pub fn add_jupiter_if_inherited(&mut self) -> Result<()> {
+        let is_jupiter = |style: &ClassStyle| matches!(style, ClassStyle::Jupiter | ClassStyle::Both);
+        if !self.uses_jupiter && self.styles.values().any(is_jupiter) {
+            self.uses_jupiter = true;
+            self.frameworks.clear();
+            self.choose_frameworks()?;
+            files::open_up(&self.path("frameworks"))?;
+        }
+        Ok(())
     }
 
     /// Returns a warning for each library that hides another's classes.

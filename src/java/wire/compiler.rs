@@ -1,6 +1,7 @@
 //! Requests to the compiler, `joust.compiler.Main`. Each gets exactly one reply.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -101,6 +102,18 @@ impl CompilerRequest for FingerprintClasses {
     type Reply = BTreeMap<String, Option<ClassFingerprint>>;
 }
 
+/// Says for every class, by its name, where it comes from and what it names.
+#[derive(Serialize)]
+#[serde(tag = "verb", rename = "list_dependencies")]
+pub struct ListDependencies {
+    /// A folder of class files.
+    pub classes: String,
+}
+
+impl CompilerRequest for ListDependencies {
+    type Reply = BTreeMap<String, ClassDependencies>;
+}
+
 /// Parses a suite's sources.
 #[derive(Serialize)]
 #[serde(tag = "verb", rename = "outline_sources")]
@@ -193,6 +206,14 @@ pub struct ClassFingerprint {
     /// Its public and protected members, if it is public.
     pub declares: Option<BTreeSet<String>>,
     pub inherits: BTreeSet<String>,
+}
+
+#[derive(Deserialize)]
+pub struct ClassDependencies {
+    /// The path of its source file, from the root of the packages.
+    pub source: PathBuf,
+    /// The classes that it names, also in texts.
+    pub uses: BTreeSet<String>,
 }
 
 /// A class that might become a subject.

@@ -65,8 +65,8 @@ impl Plan {
     /// Tells whether a trial that was made under `old` counts under this plan.
     pub(super) fn keeps(&self, old: &Self) -> impl Fn(&PlannedTrial) -> bool + use<> {
         let (before, now) = (old.parts(), self.parts());
-        let same: BTreeSet<String> =
-            now.into_iter().filter(|(name, value)| before.get(name) == Some(value)).map(|(name, _)| name).collect();
+        let (same, other): (BTreeSet<String>, BTreeSet<String>) =
+            now.keys().cloned().partition(|name| before.get(name) == now.get(name));
         let (runs, only) = (self.runs, self.only.clone());
         move |trial| {
             let own = [
@@ -75,6 +75,7 @@ impl Plan {
                 format!("budget {} s", trial.budget),
             ];
             own.iter().map(String::as_str).chain(["`limits`", "`toolchain`"]).all(|part| same.contains(part))
+                && !other.contains(&subject_files_part(&trial.tool.name, trial.subject.id()))
                 && trial.run <= runs
                 && only.as_ref().is_none_or(|only| only.contains(&trial.path()))
         }
@@ -94,7 +95,8 @@ impl Plan {
             value
         }
         let tool = |tool: &FrozenTool| {
-            let mut fields = value(tool);
+            // Those are parts of their own, so that a new subject makes no trial stale.
+            let mut fields = value(&FrozenTool { subject_files: BTreeMap::new(), ..tool.clone() });
             if let Some(ToolModel { service, .. }) = &tool.model {
                 fields["model"] = json!([service.model, service.embedding_model]);
                 fields["limits.tokens"] = json!(self.limits.tokens);
@@ -109,12 +111,16 @@ impl Plan {
         let budgets = self.budgets.iter().map(|budget| (format!("budget {budget} s"), Value::Null));
         let tools = self.tools.iter().map(|each| (format!("tool {}", each.name), tool(each)));
         let subjects = self.subjects.iter().map(|subject| (format!("subject {}", subject.id()), value(subject)));
+        let subject_files = self.tools.iter().flat_map(|tool| {
+            tool.subject_files.iter().map(|(subject, files)| (subject_files_part(&tool.name, subject), value(files)))
+        });
         settings
             .into_iter()
             .map(|(name, value)| (name.to_owned(), value))
             .chain(budgets)
             .chain(tools)
             .chain(subjects)
+            .chain(subject_files)
             .collect()
     }
 
@@ -123,6 +129,10 @@ impl Plan {
         let models = self.models().into_iter();
         models.filter_map(|model| Some((&model.name, json!(model.service).as_object()?.clone()))).collect()
     }
+}
+
+fn subject_files_part(tool: &Name, subject: &Name) -> String {
+    format!("the suite of {tool} for {subject}")
 }
 
 fn changed_keys(before: &Map<String, Value>, now: &Map<String, Value>) -> String {
@@ -201,6 +211,21 @@ mod tests {
         assert_eq!((&*altered, kept), ("tool b has changed (model)", 4));
         let (_, altered, kept) = change(|plan| plan["limits"]["tokens"] = json!("100"));
         assert_eq!((&*altered, kept), ("tool b has changed (limits.tokens)", 4));
+    }
+
+    #[test]
+    fn a_tools_files_for_one_subject_concern_only_its_trials_there() {
+        let with = |checksums: &[(&str, &str)]| {
+            plan(|plan| {
+                plan["subjects"] = checksums.iter().map(|(id, _)| json!({"id": id, "class": "p.S"})).collect();
+                for (id, checksum) in checksums {
+                    plan["tools"][0]["subject_files"][id] = json!([{"name": "tests.zip", "sha256": checksum}]);
+                }
+            })
+        };
+        let (old, new) = (with(&[("S", "1"), ("T", "2")]), with(&[("S", "1"), ("T", "3"), ("U", "4")]));
+        assert_eq!(new.differences_from(&old).altered, ["the suite of a for T has changed"]);
+        assert_eq!(old.trials().into_iter().filter(new.keeps(&old)).count(), 12);
     }
 
     #[test]

@@ -156,7 +156,8 @@ impl ToolCheck<'_> {
 
     fn assess(&self, run: &ToolRun) -> Result<Assessment> {
         info!("measuring its tests");
-        let submission = run.generation.submission(&self.host.cache, self.tool, &run.output)?;
+        let submission =
+            run.generation.submission(&self.host.cache, self.tool, &self.subject.frozen.id, &run.output)?;
         let compiler = CompilerJvm::new(self.host)?;
         java::assess_submission(&compiler, self.subject, &submission, Some(Engine::Default), self.salvage)
     }

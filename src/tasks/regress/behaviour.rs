@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::builds::Builds;
 use crate::assess::RevealingTest;
 use crate::java::CompilerJvm;
+use crate::java::builds::Builds;
 use crate::java::subject::PreparedSubject;
 use crate::results::store::{PlannedTrial, Store};
 use crate::util::files;

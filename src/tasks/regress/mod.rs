@@ -3,7 +3,6 @@
 //! It runs a round in which each changed class is a subject, and the new version plays the part of the buggy one.
 
 mod behaviour;
-mod builds;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -13,13 +12,13 @@ use scoring::Rules;
 use serde::Serialize;
 use subjects::yaml::Document;
 use subjects::{JdkChoice, Subject, Version};
-use wildmatch::WildMatch;
 
 pub use behaviour::TestedClass;
-pub use builds::ApiChange;
 
 use crate::assess::Engine;
 use crate::cache::Cache;
+use crate::java::builds::{ApiChange, Builds, ClassFingerprints, read_classes};
+use crate::java::class_names::{fits, simple_name};
 use crate::java::jdk::{self, Jdk};
 use crate::java::subject::{self, InBuggyVersion, PreparedSubject, check_paths, locate};
 use crate::java::{CompilerJvm, maven};
@@ -31,7 +30,6 @@ use crate::sandbox::Host;
 use crate::sandbox::cores::Lane;
 use crate::tool::{Builtin, ToolDescription};
 use crate::util::exit::{refusal_reason, refuse};
-use builds::{Builds, ClassFingerprints};
 
 /// Errors name this in place of a round file.
 const ORIGIN: &str = "the command line";
@@ -140,19 +138,8 @@ fn read_build(
     from: &str,
     classpath: &[PathBuf],
 ) -> Result<(Version, ClassFingerprints)> {
-    let cache = &compiler.host.cache;
-    let (version, classes) = locate(cache, from, None, classpath)?;
-    let mut found = BTreeMap::new();
-    for (name, class) in compiler.fingerprints(jdk, &cache.unpacked(&classes)?)? {
-        let Some(class) = class else {
-            refuse!("{from} holds {name:?}, which is damaged or for too new a Java; build it again");
-        };
-        found.insert(name, class);
-    }
-    if found.is_empty() {
-        refuse!("{from} holds no class file; build it first, or name the root of its packages");
-    }
-    Ok((version, found))
+    let (version, classes) = locate(&compiler.host.cache, from, None, classpath)?;
+    Ok((version, read_classes(compiler, jdk, &classes, from)?))
 }
 
 /// Of a Maven release that is a subject's buggy version, only the class under test is used. Here all of it must be.
@@ -193,12 +180,5 @@ fn run_round(
 }
 
 fn subject_id(number: usize, class: &str) -> String {
-    let simple = class.rsplit('.').next().unwrap_or(class);
-    format!("{number}-{}", simple.chars().filter(char::is_ascii_alphanumeric).take(80).collect::<String>())
-}
-
-/// By the class's full or simple name.
-fn fits(pattern: &str, class: &str) -> bool {
-    let matcher = WildMatch::new(pattern.trim());
-    matcher.matches(class) || class.rsplit('.').next().is_some_and(|simple| matcher.matches(simple))
+    format!("{number}-{}", simple_name(class).chars().filter(char::is_ascii_alphanumeric).take(80).collect::<String>())
 }

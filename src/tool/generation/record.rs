@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use subjects::Name;
 
 use super::dialogue::GenerationOutcome;
 use super::output::{OutputChecksums, ToolOutputPaths};
@@ -47,12 +48,13 @@ impl Generation {
         &'a self,
         cache: &Cache,
         tool: &'a FrozenTool,
+        subject: &Name,
         output: &ToolOutputPaths,
     ) -> Result<Submission<'a>> {
         Ok(Submission {
             tool: tool.user(),
             suite: output.suite.clone(),
-            layers: vec![cache.unpacked(&tool.files)?, output.left.clone()],
+            layers: vec![tool.folder(cache, subject)?, output.left.clone()],
             deleted: &self.deleted,
             classpath: &self.classpath,
             jar_names: &tool.jar_names,

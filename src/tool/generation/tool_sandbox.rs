@@ -38,7 +38,7 @@ pub struct ToolSandbox {
 
 impl ToolSandbox {
     pub fn open(host: &Host, tool: &FrozenTool, subject: &PreparedSubject, run: u32) -> Result<Self> {
-        let original = host.cache.unpacked(&tool.files)?;
+        let original = tool.folder(&host.cache, &subject.frozen.id)?;
         let jdk = tool.jdk.as_ref().map(jdk::for_plan).transpose()?.unwrap_or(subject.frozen.jdk.clone());
         let no_sources = host.cache.scratch()?;
         let sources = subject.frozen.sources.as_ref().map(|sources| host.cache.unpacked(sources)).transpose()?;

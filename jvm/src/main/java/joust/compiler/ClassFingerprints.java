@@ -60,7 +60,7 @@ final class ClassFingerprints {
     }
 
     /** Hidden files are skipped, since macOS writes a {@code ._Name.class} beside each {@code Name.class}. */
-    private static boolean isClassFile(Path path) {
+    static boolean isClassFile(Path path) {
         return path.toString().endsWith(".class") && !path.getFileName().toString().startsWith(".")
                 && Files.isRegularFile(path);
     }

@@ -35,6 +35,8 @@ public final class Main {
                 return ClassMetrics.of(request.file("classes").toPath());
             case "fingerprint_classes":
                 return ClassFingerprints.of(request.file("classes").toPath());
+            case "list_dependencies":
+                return SourceDependencies.of(request.file("classes").toPath());
             case "outline_sources":
                 return SourceOutline.of(request.file("suite").toPath());
             case "unwrap_sources":

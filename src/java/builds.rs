@@ -2,9 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use anyhow::Result;
 use serde::Serialize;
 
-use crate::java::ClassFingerprint;
+use super::compiler::CompilerJvm;
+use super::jdk::Jdk;
+use super::wire::compiler::ClassFingerprint;
+use crate::cache::InputFile;
+use crate::util::exit::refuse;
 
 /// By binary name.
 pub type ClassFingerprints = BTreeMap<String, ClassFingerprint>;
@@ -20,6 +25,21 @@ pub struct ApiChange {
     /// `None` for the whole class.
     pub member: Option<String>,
     pub removed: bool,
+}
+
+/// Messages name the classes by `from`.
+pub fn read_classes(compiler: &CompilerJvm, jdk: &Jdk, classes: &InputFile, from: &str) -> Result<ClassFingerprints> {
+    let mut found = BTreeMap::new();
+    for (name, class) in compiler.fingerprints(jdk, &compiler.host.cache.unpacked(classes)?)? {
+        let Some(class) = class else {
+            refuse!("{from} holds {name:?}, which is damaged or for too new a Java; build it again");
+        };
+        found.insert(name, class);
+    }
+    if found.is_empty() {
+        refuse!("{from} holds no class file; build it first, or name the root of its packages");
+    }
+    Ok(found)
 }
 
 impl Builds {

@@ -1,0 +1,9 @@
+//! The use cases that make subject files, and the one that tries them. `docs/subjects.md` describes them.
+
+pub mod check;
+pub mod fix_commit;
+pub mod pick;
+pub mod project;
+mod repository;
+pub mod sample;
+mod trial;

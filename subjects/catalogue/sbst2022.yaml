@@ -1,0 +1,261 @@
+# The classes of the Java tool competition of SBST 2022, under the ids that its organisers gave them.
+# Each file has its SHA-256. docs/subject-sets.md says how these releases differ from the competition's builds.
+jdk: 8
+libraries:
+  - release: com.alibaba:fastjson:1.2.50
+    jar: 14207bdcc92279f56c8ace235b8feb89e79b34194af667ed31ce764d3b2d266e
+    sources: aad36f771d35b9b3e0e4d5b09b410ddbed6eee3d2f3a2a1c7ee609c46d2b1505
+    subjects:
+      - [FASTJSON-4, com.alibaba.fastjson.serializer.BooleanCodec]
+      - [FASTJSON-9, com.alibaba.fastjson.parser.deserializer.JavaObjectDeserializer]
+      - [FASTJSON-15, com.alibaba.fastjson.util.IOUtils]
+      - [FASTJSON-17, com.alibaba.fastjson.serializer.ClobSeriliazer]
+      - [FASTJSON-19, com.alibaba.fastjson.parser.deserializer.DefaultFieldDeserializer]
+      - [FASTJSON-25, com.alibaba.fastjson.parser.deserializer.ResolveFieldDeserializer]
+      - [FASTJSON-26, com.alibaba.fastjson.parser.deserializer.MapDeserializer]
+      - [FASTJSON-31, com.alibaba.fastjson.serializer.ASMSerializerFactory]
+      - [FASTJSON-32, com.alibaba.fastjson.support.hsf.HSFJSONUtils]
+      - [FASTJSON-39, com.alibaba.fastjson.serializer.StringCodec]
+      - [FASTJSON-49, com.alibaba.fastjson.serializer.ArraySerializer]
+      - [FASTJSON-50, com.alibaba.fastjson.parser.DefaultJSONParser]
+      - [FASTJSON-59, com.alibaba.fastjson.asm.Type]
+      - [FASTJSON-64, com.alibaba.fastjson.serializer.JSONSerializer]
+      - [FASTJSON-72, com.alibaba.fastjson.serializer.AwtCodec]
+      - [FASTJSON-79, com.alibaba.fastjson.parser.ParserConfig]
+      - [FASTJSON-85, com.alibaba.fastjson.serializer.CharArrayCodec]
+      - [FASTJSON-93, com.alibaba.fastjson.asm.ByteVector]
+      - [FASTJSON-104, com.alibaba.fastjson.support.spring.FastJsonHttpMessageConverter]
+      - [FASTJSON-105, com.alibaba.fastjson.JSONReader]
+    classpath:
+      - - javax.servlet:javax.servlet-api:3.1.0
+        - af456b2dd41c4e82cf54f3e743bc678973d9fe35bd4d3071fa05c7e5333b8482
+      - - javax.ws.rs:javax.ws.rs-api:2.0.1
+        - 38607d626f2288d8fbc1b1f8a62c369e63806d9a313ac7cbc5f9d6c94f4b466d
+      - - org.apache.cxf:cxf-rt-transports-http:3.1.2
+        - 79903c1c872c221195524faf60751929a40a2c321d5b833afcf96862ceacd7b2
+      - - org.apache.cxf:cxf-core:3.1.2
+        - d7c3ffa106d03fe45e6acf143c4488a58b3b34ee38107aba196af0814f363d3b
+      - - org.codehaus.woodstox:woodstox-core-asl:4.4.1
+        - 274fa403ed08c0d6f2f574dc1916adaaaec9a493e56d6442f8797ede620bca65
+      - - org.codehaus.woodstox:stax2-api:3.1.4
+        - 86d7c0b775a7c9b454cc6ba61d40a8eb3b99cc129f832eb9b977a3755b4b338e
+      - - org.apache.ws.xmlschema:xmlschema-core:2.2.1
+        - a2c7a43319c213eea338ac0d84cc1aa1dc37cd458886d618703e8bd91bb51993
+      - - org.apache.cxf:cxf-rt-frontend-jaxrs:3.1.2
+        - 68471095d2bd39712a1dc76af7a072a3e4b2fc606f7bfa73f440c9799c7027ed
+      - - javax.annotation:javax.annotation-api:1.2
+        - 5909b396ca3a2be10d0eea32c74ef78d816e1b4ead21de1d78de1f890d033e04
+      - - org.springframework:spring-websocket:4.3.7.RELEASE
+        - 0fabb2456c0d90797d2557054aa2501075f33013d48e89f147bfdd3fcf369b5a
+      - - org.springframework:spring-context:4.3.7.RELEASE
+        - ba529ebd11bf1cb6185cd1f4f985696204017fc314d45b8de234753f19911174
+      - - org.springframework:spring-core:4.3.7.RELEASE
+        - fff510e18dbe8f3bb9eec0dcfd253615b820be9f15e51b788db2440b05384aaa
+      - - commons-logging:commons-logging:1.2
+        - daddea1ea0be0f56978ab3006b8ac92834afeefbd9b7e4e6316fca57df0fa636
+      - - org.springframework:spring-web:4.3.7.RELEASE
+        - 0943ddebd8b0be17c4e2ea0f3ca3901db1fcb8b024950a5f8fb78c741c08a599
+      - - org.springframework:spring-webmvc:4.3.7.RELEASE
+        - 542c118dd2f767095a5d9e6d9298753d69e64f5be8b318673c993e9db9e1fb57
+      - - org.springframework:spring-aop:4.3.7.RELEASE
+        - 60240779854d4f5ac279447250de9f9c2904ed0122dc015c27c819c42c74fc55
+      - - org.springframework:spring-beans:4.3.7.RELEASE
+        - 515cb4b7987aea17e1c02e9b9f64f44ad44b645de4bd2417b88bfb7550068bb8
+      - - org.springframework:spring-expression:4.3.7.RELEASE
+        - 16d4eec2716efab105be3b5608ba8528da456d8bb4157e7b502389b398e19a51
+      - - org.springframework:spring-messaging:4.3.7.RELEASE
+        - 9448effe4bde309e15da8e0c029c0dca1aadc13acea0dc14edc966c225814c55
+      - - org.springframework.data:spring-data-redis:1.8.6.RELEASE
+        - 713001defe5d44d877984d05376a797f7bc24670bbf4c712bced06f39407372a
+      - - org.springframework.data:spring-data-keyvalue:1.2.6.RELEASE
+        - f92a51e671d7f405672a0e66ea19eca5ea9402d8c3bf9421d95484281a445567
+      - - org.springframework.data:spring-data-commons:1.13.6.RELEASE
+        - 193eecdd878fc6f7479c7b0680a53ea95745ceb044881df6755d3d674e4786eb
+      - - org.springframework:spring-tx:4.3.10.RELEASE
+        - 3ce3418ad7e54878f3058a8581758e9c2e38b7e219376c8affd9d100033c0cd3
+      - - org.springframework:spring-oxm:4.3.10.RELEASE
+        - e44d9f09d9ffde5dcbdb33cd8e35ccd2edf9c406494f60ca0c1b2518754d031d
+      - - org.springframework:spring-context-support:4.3.10.RELEASE
+        - 5abd7fb88a1224381252f5155c6b74d85d13b9c5ff41514e2fe5cc9838b9a84f
+      - - org.slf4j:slf4j-api:1.7.25
+        - 18c4a0095d5c1da6b817592e767bb23d29dd2f560ad74df75ff3961dbde25b79
+      - - org.slf4j:jcl-over-slf4j:1.7.25
+        - 5e938457e79efcbfb3ab64bc29c43ec6c3b95fffcda3c155f4a86cc320c11e14
+      - - com.squareup.retrofit2:retrofit:2.1.0
+        - b7ae1a8c9f8de27c85ea43238c6c1507e91d33c6411cc52a06b5451842dc28bb
+      - - com.squareup.okhttp3:okhttp:3.6.0
+        - a992938d7203ca557cd7a116f002e8c427ec9cdae7ea852441abb8aec891f948
+      - - com.squareup.okio:okio:1.11.0
+        - 8c5436cadfab36bbd97db5f5c43b7bfdb5bf2f5f894ec8709b1929f14bdd010c
+      - - io.springfox:springfox-spring-web:2.6.1
+        - fe87e45a1e8fc0dd54b38c237f3dd404d7cebe4629b05f99655d700e6421d2d9
+      - - com.google.guava:guava:18.0
+        - d664fbfc03d2e5ce9cab2a44fb01f1d0bf9dfebeccc1a473b1f9ea31f79f6f99
+      - - com.fasterxml:classmate:1.3.1
+        - c2585bca1fd36a1e6bc7c94c4459ec65e3aa393cbfcee204fd134ed018bfd22f
+      - - org.springframework.plugin:spring-plugin-core:1.2.0.RELEASE
+        - de8d411556cccbb9a68a4b40f847e473593336412de86fb3f6f7f61f3923c09e
+      - - org.springframework.plugin:spring-plugin-metadata:1.2.0.RELEASE
+        - aa58a6e6d038553b6bfae03bd18cd985e4bfb37cb2fb6406551b87f57283b00a
+      - - io.springfox:springfox-spi:2.6.1
+        - e8983e1c1a05f7342b572cdd9aa22812abf0cf4b9fae2951def53a5ee7e31d6f
+      - - io.springfox:springfox-core:2.6.1
+        - 051ed66090eee804e30cf9a8109209d5b0b898ebfeff9840edeb351315745bfa
+      - - io.javaslang:javaslang:2.0.6
+        - b92286634df04984ce524e659fcfc270632ff2997190c48a0f7d671c3300568e
+      - - io.javaslang:javaslang-match:2.0.6
+        - 15a73eba2858834ad08ca2cd1c39b35b02940fd22a7d5a22de998b8b318d400b
+      - - org.glassfish.jersey.core:jersey-common:2.23.2
+        - bccb55c1dbda61ae1770933803398d6990004ac696f9bfb5af34c7c4c4a6dd8c
+      - - org.glassfish.jersey.bundles.repackaged:jersey-guava:2.23.2
+        - 9aee0869b4fe31ef12e6d4c8ed724dcc4826b4126d2df851eff9d2a46273be7a
+      - - org.glassfish.hk2:hk2-api:2.5.0-b05
+        - 51f22e1c53a7846f1ed464731c2321b95fdc4af3d8436518d393431751a0f89f
+      - - org.glassfish.hk2:hk2-utils:2.5.0-b05
+        - be578f88b3f26230aad22ee48d4c026d295d988a3e0ce06f32bfea2958ef2451
+      - - org.glassfish.hk2.external:aopalliance-repackaged:2.5.0-b05
+        - 69612791e02651ff80ebb14ba12f4be25dcd5adeeb5664442c8f4b7f6f5bc124
+      - - org.glassfish.hk2.external:javax.inject:2.5.0-b05
+        - 72ef7310935de8624cfa7cc0c98f11f72b1500a5a6646a728c51bc3cc1998e1e
+      - - org.glassfish.hk2:hk2-locator:2.5.0-b05
+        - 9c44280d1bcd9f57e7d127fd50957120628a1116c75440905112cd8c38cb3cac
+      - - org.javassist:javassist:3.20.0-GA
+        - d7691062fb779c2381640c8f72acba2c23873b01c243866d41c15dc4c8848ea2
+      - - org.glassfish.hk2:osgi-resource-locator:1.0.1
+        - 775003be577e8806f51b6e442be1033d83be2cb2207227b349be0bf16e6c0843
+  - release: com.google.guava:guava:26.0-jre
+    jar: a0e9cabad665bc20bcd2b01f108e5fc03f756e13aea80abaadb9f407033bea2c
+    sources: a658eba55b72c320c45501045184c71da037cd52cd6056d597458a0c32504421
+    subjects:
+      - [GUAVA-6, com.google.common.base.Throwables]
+      - [GUAVA-21, com.google.common.base.internal.Finalizer]
+      - [GUAVA-45, com.google.common.primitives.Shorts]
+      - [GUAVA-71, com.google.common.collect.SparseImmutableTable]
+      - [GUAVA-78, com.google.common.collect.Queues]
+      - [GUAVA-85, com.google.common.base.CaseFormat]
+      - [GUAVA-110, com.google.common.math.IntMath]
+      - [GUAVA-114, com.google.common.util.concurrent.AtomicDoubleArray]
+      - [GUAVA-115, com.google.common.util.concurrent.SimpleTimeLimiter]
+      - [GUAVA-153, com.google.common.collect.ReverseOrdering]
+      - [GUAVA-174, com.google.common.collect.TopKSelector]
+      - [GUAVA-197, com.google.common.primitives.Booleans]
+      - [GUAVA-249, com.google.common.io.FileBackedOutputStream]
+      - [GUAVA-260, com.google.common.collect.TreeRangeMap]
+      - [GUAVA-275, com.google.common.math.PairedStatsAccumulator]
+    classpath:
+      - - com.google.code.findbugs:jsr305:3.0.2
+        - 766ad2a0783f2687962c8ad74ceecc38a28b9f72a2d085ee438b7813e928d0c7
+      - - org.checkerframework:checker-qual:2.5.2
+        - 64b02691c8b9d4e7700f8ee2e742dce7ea2c6e81e662b7522c9ee3bf568c040a
+      - - com.google.errorprone:error_prone_annotations:2.1.3
+        - 03d0329547c13da9e17c634d1049ea2ead093925e290567e1a364fd6b1fc7ff8
+      - - com.google.j2objc:j2objc-annotations:1.1
+        - 2994a7eb78f2710bd3d3bfb639b2c94e219cedac0d4d084d516e78c16dddecf6
+      - - org.codehaus.mojo:animal-sniffer-annotations:1.14
+        - 2068320bd6bad744c3673ab048f67e30bef8f518996fa380033556600669905d
+  - release: io.seata:seata-core:0.5.0
+    jar: 91324cf552ae74e4f87c610756a41bcd187be1eeffa4cc86f1f16b82e71089f9
+    sources: cc14585f9211dbf4a5ad1ecbfbc4f4eebf552711c1410a3719cdb3f09acfe474
+    subjects:
+      - [SEATA-4, io.seata.core.protocol.MessageFuture]
+      - [SEATA-6, io.seata.core.rpc.RpcContext]
+      - [SEATA-8, io.seata.core.protocol.MergedWarpMessage]
+      - [SEATA-9, io.seata.core.rpc.netty.RpcServerHandler]
+      - [SEATA-12, io.seata.core.rpc.netty.ShutdownHook]
+      - [SEATA-14, io.seata.core.protocol.transaction.BranchRegisterRequest]
+      - [SEATA-15, io.seata.core.rpc.netty.RpcServer]
+      - [SEATA-16, io.seata.core.store.StoreMode]
+      - [SEATA-19, io.seata.core.protocol.RegisterRMRequest]
+      - [SEATA-21, io.seata.core.rpc.netty.RmRpcClient]
+      - [SEATA-24, io.seata.core.protocol.transaction.BranchReportRequest]
+      - [SEATA-25, io.seata.core.rpc.netty.NettyPoolableFactory]
+      - [SEATA-26, io.seata.core.rpc.netty.TmRpcClient]
+      - [SEATA-29, io.seata.core.rpc.DefaultServerMessageListenerImpl]
+      - [SEATA-32, io.seata.core.protocol.transaction.GlobalBeginResponse]
+    classpath:
+      - - com.alibaba:fastjson:1.2.48
+        - da53436d881dda04bf270d30b36240e135b4e0a744f9f10902dd4b6fb74da011
+      - - io.netty:netty-all:4.1.24.Final
+        - f07156dca0b716a8cc7695ad1f8913ef995196be2b4a22cef67736d8c4cb1d90
+      - - io.seata:seata-common:0.5.0
+        - 5266919035c29790d13235303ef6015a835a1e5a709d35c43630db6283ec4202
+      - - org.slf4j:slf4j-api:1.7.22
+        - 3a4cd4969015f3beb4b5b4d81dbafc01765fb60b8a439955ca64d8476fef553e
+      - - commons-lang:commons-lang:2.6
+        - 50f11b09f877c294d56f24463f47d28f929cf5044f648661c0f0cfbae9a2f49c
+      - - io.seata:seata-discovery-core:0.5.0
+        - 97349d87b724a9d8f5c0798efa23ef7a517f03607accafce1962ddb2a7a42c7c
+      - - io.seata:seata-config-core:0.5.0
+        - 697521b3fcfcf53572cdaf474ef7a747eafdd5e6445fc652e857ca9196a894b9
+      - - com.typesafe:config:1.2.1
+        - c160fbd78f51a0c2375a794e435ce2112524a6871f64d0331895e9e26ee8b9ee
+      - - org.apache.commons:commons-pool2:2.4.2
+        - 21112aa673733dfcd045354ddf75b31e1d464b99c8e515974349b2532254cc53
+      - - commons-pool:commons-pool:1.6
+        - 46c42b4a38dc6b2db53a9ee5c92c63db103665d56694e2cfce2c95d51a6860cc
+  - release: fr.inria.gforge.spoon:spoon-core:7.0.0
+    jar: 6c4cfe741f4ff3e35e93bdbb477d0723f1ffaf942f78b4c504419fa599fdeb84
+    sources: 6d8b88f51bd15a0afa6a840c7c4a18837b668fede9915760167f328e9a84f945
+    subjects:
+      - [SPOON-9, spoon.support.reflect.cu.position.SourcePositionImpl]
+      - [SPOON-11, spoon.reflect.factory.TypeFactory]
+      - [SPOON-13, spoon.support.reflect.code.CtForImpl]
+      - [SPOON-19, spoon.reflect.visitor.filter.LineFilter]
+      - [SPOON-101, spoon.reflect.visitor.PrintingContext]
+      - [SPOON-103, spoon.support.reflect.code.CtAssignmentImpl]
+      - [SPOON-107, spoon.reflect.visitor.filter.CompositeFilter]
+      - [SPOON-151, spoon.support.compiler.jdt.JDTBatchCompiler]
+      - [SPOON-155, spoon.support.compiler.jdt.JDTSnippetCompiler]
+      - [SPOON-157, spoon.support.DefaultCoreFactory]
+      - [SPOON-159, spoon.reflect.visitor.ModelConsistencyChecker]
+      - [SPOON-163, spoon.pattern.internal.node.MapEntryNode]
+      - [SPOON-165, spoon.reflect.visitor.AstParentConsistencyChecker]
+      - [SPOON-167, spoon.support.reflect.CtExtendedModifier]
+      - [SPOON-169, spoon.support.reflect.code.CtStatementListImpl]
+    classpath:
+      - - org.eclipse.jdt:org.eclipse.jdt.core:3.13.102
+        - 11012c5369e6b7d4d83a033154f7b1fb750026dc0a9a24d12cebecaf12512e92
+      - - org.eclipse.platform:org.eclipse.core.resources:3.12.0
+        - 53769434d4703a930d6dad83ad4b8bdc22159142c67982db874b53aa26c91e5b
+      - - org.eclipse.platform:org.eclipse.core.expressions:3.5.100
+        - dec86053610bfe78262160ce84f140175726a5807bcddff774dd8847b4c04bda
+      - - org.eclipse.platform:org.eclipse.core.runtime:3.13.0
+        - 52783c6eb0bbd8609dcbb18a08cd18b2cd60780b0c6ade3ea85af54229505a28
+      - - org.eclipse.platform:org.eclipse.osgi:3.11.2
+        - 38f989c51e63f98589724d39d50c5634a553f50e6b5aa5b065b59210c44b3047
+      - - org.eclipse.platform:org.eclipse.equinox.common:3.8.0
+        - 55b77373a114cf53a7f5df2bff621eaf52ea279381d5ab3736e3330576e28572
+      - - org.eclipse.platform:org.eclipse.core.jobs:3.8.0
+        - 50dbae7c3aa2c6fa00667fb891e165e8312bd1fef5878d7f161747b1afc8f186
+      - - org.eclipse.platform:org.eclipse.equinox.registry:3.6.100
+        - 5400bad0b52ca8318ba44504e58d4b01821adcf4e04c99efae101b87aa4c6ccd
+      - - org.eclipse.platform:org.eclipse.equinox.preferences:3.6.1
+        - 8b85e6a5f8a2080ef661a04f6eeae50d2c5c913bae76e6c5b193b2aac14c06a3
+      - - org.eclipse.platform:org.eclipse.core.contenttype:3.5.100
+        - 9fd4e9a85b4139d02318325c6561370e73a8843eb695386b52e972942d3f6de2
+      - - org.eclipse.platform:org.eclipse.equinox.app:1.3.400
+        - ec860bf8011fe2b994d85dc7d5e700ed8deb6b799fdf7c4602517797e5e048d6
+      - - org.eclipse.platform:org.eclipse.core.filesystem:1.7.0
+        - e720fef47018029ad595b2cd11d17cdd821dbca09c22cb1588aeb8b0f3278925
+      - - org.eclipse.platform:org.eclipse.text:3.6.0
+        - 84f714de1f3e71cf3de4ab9417ac218f0509361908fcc81fca1113c444003eb4
+      - - org.eclipse.platform:org.eclipse.core.commands:3.8.0
+        - acfc1c74e58b590522387ec294043fe6eecbaaa625a35606d0c5e67b67130171
+      - - com.martiansoftware:jsap:2.1
+        - 331746fa62cfbc3368260c5a2e660936ad11be612308c120a044e120361d474e
+      - - log4j:log4j:1.2.17
+        - 1d31696445697720527091754369082a6651bd49781b6005deb94e56753406f9
+      - - commons-io:commons-io:2.5
+        - a10418348d234968600ccb1d988efcbbd08716e1d96936ccc1880e7d22513474
+      - - org.apache.maven:maven-model:3.3.9
+        - 15abde67fa7ea1e573e1f68c34921e995f0971351aaf1fb96790688ff510efcd
+      - - org.codehaus.plexus:plexus-utils:3.0.22
+        - 0f31c44b275f87e56d46a582ce96d03b9e2ab344cf87c4e268b34d3ad046beab
+      - - org.apache.commons:commons-lang3:3.5
+        - 8ac96fc686512d777fca85e144f196cd7cfe0c0aec23127229497d1a38ff651c
+      - - com.fasterxml.jackson.core:jackson-databind:2.9.2
+        - d06823e75174e566fc4a169cb3d162b128eebedc5de336a179d6513b59a0758a
+      - - com.fasterxml.jackson.core:jackson-annotations:2.9.0
+        - 45d32ac61ef8a744b464c54c2b3414be571016dd46bfc2bec226761cf7ae457a
+      - - com.fasterxml.jackson.core:jackson-core:2.9.2
+        - 0c0d5d4bae541d2f26a19c2eb1067d9be806c449f67af047ce8963059b18d1e1
