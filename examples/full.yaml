@@ -1,4 +1,4 @@
-# A round as the 2016 competition ran it, on every bundled subject. It needs JDK 8, for EvoSuite.
+# A round as the 2016 competition ran it, on twelve bundled subjects. It needs JDK 8, for EvoSuite.
 # See what it costs first: joust run examples/full.yaml --dry-run
 
 rules: sbst2016

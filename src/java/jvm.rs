@@ -171,6 +171,7 @@ fn rehearse_compiling(host: &Host, mut jvm: JvmSpec, folder: &Path, out: &str) -
         output_jar: format!("{out}/tests.jar"),
         reserved_classpath: vec![junit],
         tool_classpath: Vec::new(),
+        options: Vec::new(),
     });
     Ok(channel)
 }

@@ -96,7 +96,7 @@ impl<'a> DeveloperTests<'a> {
         let cache = &self.compiler.host.cache;
         let own = cache.scratch()?;
         for (relative, file) in sources {
-            let text = to_utf8(files::read(file)?, subject.encoding.as_deref())?;
+            let text = to_utf8(files::read(file)?, subject.encoding.as_deref().filter(|_| declares_class(relative)))?;
             files::write(&own.path().join(SUITE).join(SOURCES).join(relative), text)?;
         }
         let own = cache.add_folder("tests.zip", own.path(), Links::Keep, |_| true)?;

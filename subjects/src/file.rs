@@ -28,6 +28,8 @@ struct SubjectFile {
     jvm_args: Vec<String>,
     timezone: Option<String>,
     encoding: Option<String>,
+    #[serde(default)]
+    parameter_names: bool,
 }
 
 #[derive(Deserialize)]
@@ -89,6 +91,7 @@ pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
         jvm_args: file.jvm_args,
         timezone: file.timezone,
         encoding: file.encoding,
+        parameter_names: file.parameter_names,
         ..Subject::new(file.id, file.class, version(document, "fixed", file.fixed)?, Arc::new(document.clone()))
     })
 }

@@ -32,6 +32,8 @@ pub struct Subject {
     pub timezone: Option<String>,
     /// The encoding of its sources, if not UTF-8.
     pub encoding: Option<String>,
+    /// Whether its tests are compiled with javac's `-parameters`.
+    pub parameter_names: bool,
     /// Whether a JUGE list describes it.
     pub from_juge: bool,
     pub(crate) document: Arc<Document>,
@@ -161,6 +163,7 @@ impl Subject {
             jvm_args: Vec::new(),
             timezone: None,
             encoding: None,
+            parameter_names: false,
             from_juge: false,
             document,
         }

@@ -37,11 +37,11 @@ fn assessed(desk: &Desk, tool: &str, subject: &str) -> Value {
 }
 
 /// The project is gone, and its subjects are moved, before the round begins.
-fn assert_developers_test_the_discount(desk: &Desk) {
+fn assert_developers_test_the_discount(desk: &Desk, chosen: &str) {
     fs::remove_dir_all(desk.path("market")).unwrap();
     fs::rename(desk.path("made"), desk.path("moved")).unwrap();
     desk.write("round.yaml", format!("{DEVELOPERS}subjects: [moved/Discount.yaml]"));
-    assert_has(&both_streams(desk, "run round.yaml --out out")[1], "developers: 2 of ");
+    assert_has(&both_streams(desk, "run round.yaml --out out")[1], &format!("developers: {chosen} test files reach"));
     assert_eq!(counts(&assessed(desk, "developers", "Discount")), [2, 0, 3, 0, 3, 4]);
     assert_eq!(counts(&assessed(desk, "own", "Discount")), [1, 0, 1, 0, 2, 2]);
 }
@@ -57,7 +57,7 @@ fn a_maven_modules_own_tests_compete_without_the_project() {
     assert_has(&said, "-Dshop.token, which looks like a key");
     let subject = &subjects::read(&desk.path("made/Discount.yaml")).unwrap()[0];
     assert_eq!(subject.jvm_args, ["-Dshop.currency=EUR"]);
-    assert_developers_test_the_discount(&desk);
+    assert_developers_test_the_discount(&desk, "2 of 3");
 
     // Another subject makes no trial stale, another tool sees no test, and the results need no subject file.
     desk.tool("spy", "", "find /subject -name '*.jar' -o -name 'Discount*' >&2");
@@ -77,9 +77,10 @@ fn a_gradle_project_gives_the_same_on_the_jdk_of_its_toolchain() {
     let desk = market();
     desk.joust("subjects project market --build-tool gradle --class Discount --out made");
     let file = desk.read("made/Discount.yaml");
-    assert_has(&file, "jdk: 11");
+    assert_has(&file, "jdk: 11\njvm_args:\n- -Dshop.currency=EUR\nencoding");
     assert_eq!(file.matches("money").count(), 1, "{file}");
-    assert_developers_test_the_discount(&desk);
+    // Gradle has no pattern for the names of tests, so an abstract base is among the files.
+    assert_developers_test_the_discount(&desk, "3 of 4");
 }
 
 #[test]
@@ -133,6 +134,7 @@ fn a_fix_commit_gives_a_subject_whose_own_tests_find_the_fault() {
     commit("start");
     edit(&desk, DISCOUNT, "> 1000", ">= 1000");
     edit(&desk, DISCOUNT_TEST, "(999));", "(999));\nassertEquals(900, Discount.apply(1000));");
+    desk.write("market/shop/src/main/resources/added.txt", "");
     commit("fix");
     edit(&desk, DISCOUNT, "class Discount", "/** Only words. */\nclass Discount");
     commit("comment");
@@ -159,6 +161,7 @@ fn a_fix_commit_gives_a_subject_whose_own_tests_find_the_fault() {
     let id = format!("Discount-{}", git("rev-parse --short=7 fix").trim());
     let [written, said] = both_streams(&desk, "subjects git market fix --out made");
     assert_eq!(written, format!("made/{id}.yaml\n"));
+    assert_has(&said, "the buggy version keeps added.txt");
     assert_has(&said, "running the 1 test file(s)");
     assert_has(&said, "shop.DiscountTest#aSmallSumStays reveals the fault");
     assert_has(

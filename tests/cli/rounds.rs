@@ -108,6 +108,17 @@ fn a_dry_run_prints_the_trials_and_the_hours() {
 }
 
 #[test]
+fn the_example_of_each_year_has_its_classes_budgets_and_runs() {
+    let desk = Desk::new();
+    let examples =
+        [(include_str!("../../examples/sbst2022.yaml"), 65), (include_str!("../../examples/sbft2024.yaml"), 58)];
+    for (example, classes) in examples {
+        let estimate = desk.write("round.yaml", example).joust("run round.yaml --dry-run");
+        assert_has(&estimate, &format!("2 tool(s) x {classes} subject(s) x 2 budget(s) x 10 run(s)"));
+    }
+}
+
+#[test]
 fn the_short_round_runs_from_an_empty_folder() {
     let desk = Desk::new();
     desk.joust("init");

@@ -62,7 +62,10 @@ fn a_round_chooses_from_a_set_by_id_and_by_the_day_of_the_fix() {
             format!("budgets: [5]\nruns: 1\ntools: [{{builtin: random}}]\nsubjects:\n  - {subjects}"),
         )
     };
-    let count = |subjects: &str| round(subjects).json("run round.yaml --dry-run")["trials"].as_u64().unwrap();
+    let count = |subjects: &str| {
+        let estimate = round(subjects).joust("run round.yaml --dry-run");
+        estimate.split(' ').next().unwrap().parse::<u64>().unwrap()
+    };
     assert_eq!(count("sbft2024#JAVAPOET-*"), 2);
     assert_eq!(count("{from: 'catalogue#Codec-*', fixed_after: 2025-01-01}"), 2);
     assert_eq!(count("{from: catalogue, fixed_after: 2025-07-06, fixed_before: 2025-08-30}"), 2);
@@ -77,6 +80,7 @@ fn a_round_chooses_from_a_set_by_id_and_by_the_day_of_the_fix() {
     ] {
         assert_has(&round(subjects).fails(2, "run round.yaml --dry-run"), message);
     }
+    assert_eq!(desk.write("sbst2022/plan.json", "").joust("subjects list sbst2022").lines().count(), 65);
     desk.write("sbst2022/own.yaml", "id: Own\nclass: p.Own\nfixed: {sources: .}");
     assert!(desk.joust("subjects list sbst2022").starts_with("Own "), "a user's folder comes before a set");
 }
@@ -109,7 +113,7 @@ fn each_way_in_which_a_subject_is_unfit_is_named_and_the_others_are_still_tried(
     assert_has(checked[1]["checks"][1]["cause"].as_str().unwrap(), "1 test(s) pass on both versions");
     assert_has(
         checked[3]["checks"][0]["cause"].as_str().unwrap(),
-        "set/d.yaml:2: subject d: the fixed version has no class",
+        "set/d.yaml:2: class: subject d: the fixed version has no class",
     );
 }
 

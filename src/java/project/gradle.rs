@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::json;
 
-use super::module::BuiltModule;
+use super::module::BuiltProject;
 use super::tool::BuildCall;
 use crate::java::jdk;
 use crate::util::files;
@@ -20,7 +20,7 @@ pub(super) fn root(folder: &Path) -> PathBuf {
     folder.ancestors().find(has_settings).unwrap_or(folder).to_owned()
 }
 
-pub(super) fn build(call: &BuildCall, scopes: &[PathBuf]) -> Result<Vec<BuiltModule>> {
+pub(super) fn build(call: &BuildCall, scopes: &[PathBuf]) -> Result<BuiltProject> {
     let jdk = jdk::choose(call.options.jdk.as_ref())?;
     let [script, request, answers] = ["describe.gradle", "request.json", "modules"].map(|name| call.scratch.join(name));
     files::write(&script, include_str!("../../../templates/describe.gradle"))?;
@@ -38,7 +38,8 @@ pub(super) fn build(call: &BuildCall, scopes: &[PathBuf]) -> Result<Vec<BuiltMod
         format!("-Porg.gradle.java.installations.paths={}", homes.join(",")),
     ];
     call.run(&jdk, &[&settings[..], &call.options.arguments, &["joustDescribe".into()]].concat(), cause)?;
-    files::listing(&[answers])?.values().map(|answer| files::read_json(answer)).collect()
+    let modules = files::listing(&[answers])?.values().map(|answer| files::read_json(answer)).collect::<Result<_>>()?;
+    Ok(BuiltProject { jdk, modules })
 }
 
 /// The compiler's errors come before Gradle's own words, and general advice after them.

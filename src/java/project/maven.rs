@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use roxmltree::Document;
 
-use super::module::{BuiltModule, BuiltTests};
+use super::module::{BuiltProject, BuiltTests, ProjectModule};
 use super::pom::{self, EffectivePom};
 use super::tool::BuildCall;
 use crate::java::class_names::declares_class;
 use crate::java::jdk::{self, Jdk};
 use crate::java::maven::{self, DEPENDENCY_PLUGIN, HELP_PLUGIN};
+use crate::util::exit::refuse;
 use crate::util::files::{self, Links};
 
 /// The outermost project that has this one among its modules. Only there does Maven find a module's siblings.
@@ -26,7 +27,7 @@ pub(super) fn root(folder: &Path) -> PathBuf {
     folder.ancestors().fold(folder, |inner, outer| if lists(outer, inner) { outer } else { inner }).to_owned()
 }
 
-pub(super) fn build(call: &BuildCall, scopes: &[PathBuf]) -> Result<Vec<BuiltModule>> {
+pub(super) fn build(call: &BuildCall, scopes: &[PathBuf]) -> Result<BuiltProject> {
     let with_tests = !call.options.without_tests;
     let mut jdk = jdk::choose(call.options.jdk.as_ref())?;
     let mut text = effective_poms(call, &jdk)?;
@@ -45,7 +46,15 @@ pub(super) fn build(call: &BuildCall, scopes: &[PathBuf]) -> Result<Vec<BuiltMod
     let document = Document::parse(&text)?;
     let poms = within(&document, scopes);
     if poms.is_empty() {
-        return Ok(Vec::new());
+        return Ok(BuiltProject { jdk, modules: Vec::new() });
+    }
+    if let Some((pom, setting)) = poms.iter().find_map(|pom| Some((pom, pom.dependency_filter()?))) {
+        refuse!(
+            "{}: {} sets {setting} for all of maven-dependency-plugin, which would hide a part of its class path from \
+             joust; move that setting into the <execution> that needs it",
+            call.label,
+            pom.id()
+        );
     }
     let ids: Vec<String> = poms.iter().map(|pom| pom.id()).collect();
     let mut arguments = vec![
@@ -60,7 +69,8 @@ pub(super) fn build(call: &BuildCall, scopes: &[PathBuf]) -> Result<Vec<BuiltMod
     ];
     arguments.extend((!with_tests).then(|| "-Dmaven.test.skip=true".into()));
     run(call, &jdk, &call.options.arguments, arguments)?;
-    poms.into_iter().map(|pom| describe(call, pom, &jdk)).collect()
+    let modules = poms.into_iter().map(|pom| describe(call, pom, &jdk)).collect::<Result<_>>()?;
+    Ok(BuiltProject { jdk, modules })
 }
 
 fn effective_poms(call: &BuildCall, jdk: &Jdk) -> Result<String> {
@@ -106,7 +116,7 @@ fn folder_of(pom: EffectivePom) -> PathBuf {
     above.find(|folder| folder.join("pom.xml").is_file()).unwrap_or(&inside[1]).to_owned()
 }
 
-fn describe(call: &BuildCall, pom: EffectivePom, jdk: &Jdk) -> Result<BuiltModule> {
+fn describe(call: &BuildCall, pom: EffectivePom, jdk: &Jdk) -> Result<ProjectModule> {
     let folder = folder_of(pom);
     let roots = |own: &str, goal: &str, generated: &str| -> Vec<PathBuf> {
         let added = pom.added_sources(goal).into_iter().map(|root| folder.join(root));
@@ -121,7 +131,7 @@ fn describe(call: &BuildCall, pom: EffectivePom, jdk: &Jdk) -> Result<BuiltModul
     };
     let listing = files::read(&call.scratch.join(pom.id()))?;
     let [classpath, for_tests] = pom::dependencies(&String::from_utf8_lossy(&listing));
-    Ok(BuiltModule {
+    Ok(ProjectModule {
         name: pom.id(),
         sources: roots("sourceDirectory", "add-source", "generated-sources"),
         classes: vec![pom.directory("outputDirectory")],
@@ -134,6 +144,7 @@ fn describe(call: &BuildCall, pom: EffectivePom, jdk: &Jdk) -> Result<BuiltModul
             resources: pom.test_resources().map(|root| files::real(&folder.join(root))).collect(),
             classes: vec![pom.directory("testOutputDirectory")],
             classpath: for_tests,
+            parameter_names: pom.keeps_parameter_names(),
             filter: pom.test_filter(),
         },
         folder,

@@ -1,5 +1,6 @@
 //! Builds a user's project with its own build tool, and asks that tool what the project consists of.
 
+mod drivers;
 mod gradle;
 mod jvm_args;
 mod maven;
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use tracing::info;
 
-pub use module::BuiltModule;
+pub use module::{BuiltProject, ProjectModule};
 pub use tool::BuildOptions;
 
 use crate::cache::Cache;
@@ -48,22 +49,22 @@ impl Project {
     }
 
     /// Builds the modules that lie within any of `scopes`, and those that they need. Returns the former.
-    pub fn build(&self, cache: &Cache, scopes: &[PathBuf], options: &BuildOptions) -> Result<Vec<BuiltModule>> {
+    pub fn build(&self, cache: &Cache, scopes: &[PathBuf], options: &BuildOptions) -> Result<BuiltProject> {
         let program = self.tool.program(&self.root, options)?;
         info!("building {} with {}; this runs the project's own build, outside the sandbox", self.label, self.tool);
         let scratch = cache.scratch()?;
         let call = BuildCall { program, root: &self.root, label: &self.label, options, scratch: scratch.path() };
-        let mut modules = match self.tool {
+        let BuiltProject { jdk, mut modules } = match self.tool {
             BuildTool::Maven => maven::build(&call, scopes)?,
             BuildTool::Gradle => gradle::build(&call, scopes)?,
         };
-        modules.retain(BuiltModule::has_classes);
+        modules.retain(ProjectModule::has_classes);
         if modules.is_empty() {
             refuse!("the build of {} gives no Java class; name the folder of a module that has some", self.label);
         }
         for module in &mut modules {
             module.jvm_args = jvm_args::portable(&module.jvm_args);
         }
-        Ok(modules)
+        Ok(BuiltProject { jdk, modules })
     }
 }

@@ -7,14 +7,24 @@ use anyhow::Result;
 use serde::Deserialize;
 use tracing::warn;
 
+use super::drivers;
 use super::test_filter::TestFilter;
 use crate::java::answers::is_source;
+use crate::java::jdk::Jdk;
 use crate::java::subject::{SubjectFolderDraft, SubjectYaml, TestsYaml, VersionYaml};
 use crate::util::files;
 
+const TEST_TREE: &str = "src/test";
+
+pub struct BuiltProject {
+    /// The one on which the build tool ran.
+    pub jdk: Jdk,
+    pub modules: Vec<ProjectModule>,
+}
+
 /// All paths are absolute. Some may not exist.
 #[derive(Deserialize)]
-pub struct BuiltModule {
+pub struct ProjectModule {
     pub name: String,
     pub(super) folder: PathBuf,
     /// The roots, those of generated sources included.
@@ -38,19 +48,24 @@ pub(super) struct BuiltTests {
     pub classes: Vec<PathBuf>,
     /// What the module itself does without.
     pub classpath: Vec<PathBuf>,
+    pub parameter_names: bool,
     #[serde(flatten)]
     pub filter: TestFilter,
 }
 
-impl BuiltModule {
+impl ProjectModule {
     pub(super) fn has_classes(&self) -> bool {
         let is_class = |file: &PathBuf| file.extension().is_some_and(|end| end == "class");
         files::listing(&self.classes).is_ok_and(|found| found.keys().any(is_class))
     }
 
-    /// If a file is a source or a resource of its tests, its path from the root of their packages.
+    /// If a file is a source, a resource or data of its tests, its path from the root that it lies under.
     pub fn test_file<'a>(&self, file: &'a Path) -> Option<&'a Path> {
-        self.tests.sources.iter().chain(&self.tests.resources).find_map(|root| file.strip_prefix(root).ok())
+        let below = |roots: &[PathBuf]| roots.iter().find_map(|root| file.strip_prefix(root).ok());
+        // A root of resources may be the whole module, of which the build takes only a licence.
+        let is_built = |relative: &&Path| self.tests.classes.iter().any(|built| built.join(relative).exists());
+        let resource = || below(&self.tests.resources).filter(is_built);
+        below(&self.tests.sources).or_else(resource).or_else(|| below(&[self.folder.join(TEST_TREE)]))
     }
 
     /// Copies it into a folder of subjects. Returns what all its subjects have in common.
@@ -70,6 +85,7 @@ impl BuiltModule {
             jdk: Some(self.jdk),
             jvm_args: self.jvm_args.clone(),
             encoding: self.encoding.clone().filter(|name| !name.eq_ignore_ascii_case("UTF-8")),
+            parameter_names: self.tests.parameter_names,
             ..SubjectYaml::default()
         })
     }
@@ -77,9 +93,9 @@ impl BuiltModule {
     /// `None` if it has none.
     fn copy_tests(&self, draft: &SubjectFolderDraft) -> Result<Option<TestsYaml>> {
         let tests = &self.tests;
-        let mut sources = files::listing(&tests.sources)?;
-        let is_run = tests.filter.compile()?;
-        sources.retain(|relative, _| is_source(relative) && is_run(relative));
+        let mut all = files::listing(&tests.sources)?;
+        all.retain(|relative, _| is_source(relative));
+        let sources = drivers::with_members(all, tests.filter.compile()?)?;
         let data = self.test_data()?;
         let is_other_language =
             |file: &&PathBuf| file.extension().is_some_and(|end| ["kt", "groovy", "scala"].iter().any(|it| end == *it));
@@ -104,7 +120,7 @@ impl BuiltModule {
     /// What lies in `src/test` beside sources and resources. Other files of a module may hold secrets, and results are
     /// published.
     fn test_data(&self) -> Result<BTreeMap<PathBuf, PathBuf>> {
-        let usual = Path::new("src/test");
+        let usual = Path::new(TEST_TREE);
         let is_data = |(relative, _): &(PathBuf, PathBuf)| !relative.starts_with("resources") && !is_source(relative);
         let data = files::listing(&[self.folder.join(usual)])?.into_iter().filter(is_data);
         Ok(data.map(|(relative, file)| (usual.join(relative), file)).collect())

@@ -9,6 +9,7 @@ use super::test_filter::TestFilter;
 use crate::java::maven::child_text;
 
 const SUREFIRE_INCLUDES: &str = "**/Test*, **/*Test, **/*Tests, **/*TestCase";
+const DEPENDENCY_FILTERS: &str = "^((in|ex)clude(Scope|Types|Classifiers|GroupIds|ArtifactIds)|excludeTransitive)$";
 
 /// The `<project>` element of an effective POM.
 #[derive(Clone, Copy)]
@@ -45,6 +46,27 @@ impl<'a, 'input> EffectivePom<'a, 'input> {
         self.compiler_setting("default-compile", "encoding", "project.build.sourceEncoding")
     }
 
+    /// Whether its tests are compiled with `-parameters`.
+    pub fn keeps_parameter_names(self) -> bool {
+        let settings = self.configuration("maven-compiler-plugin", "default-testCompile");
+        settings.into_iter().flat_map(items).any(|item| item.split_whitespace().any(|it| it == "-parameters"))
+            || self.compiler_setting("default-testCompile", "parameters", "maven.compiler.parameters") == Some("true")
+    }
+
+    /// A setting that would make `dependency:list` leave something out. No argument can overrule it.
+    pub fn dependency_filter(self) -> Option<&'a str> {
+        let managed = nodes(self.0, &["build", "pluginManagement", "plugins", "plugin"]).into_iter();
+        let managed = managed.filter(|plugin| child_text(*plugin, "artifactId") == Some("maven-dependency-plugin"));
+        let lists = self.plugin("maven-dependency-plugin").chain(managed).flat_map(|it| nodes(it, &["configuration"]));
+        let mut settings = lists.chain(nodes(self.0, &["properties"])).flat_map(|list| list.children());
+        let filters = Regex::new(DEPENDENCY_FILTERS).expect("the pattern is valid");
+        let is_filter = |setting: &Node| {
+            let (name, value) = (setting.tag_name().name(), items(*setting).next().unwrap_or("false"));
+            filters.is_match(name) && value != "false" && (name, value) != ("includeScope", "test")
+        };
+        settings.find(is_filter).map(|setting| setting.tag_name().name())
+    }
+
     /// The release of Java that its classes, and with `tests` also those, are compiled for.
     pub fn language_level(self, tests: bool) -> Option<u32> {
         let level = |execution, names: [&str; 3]| {
@@ -69,7 +91,7 @@ impl<'a, 'input> EffectivePom<'a, 'input> {
             settings.into_iter().flat_map(|it| nodes(it, &[name])).flat_map(items).map(str::to_owned).collect()
         };
         let includes = Some(list("includes")).filter(|it| !it.is_empty()).unwrap_or(vec![SUREFIRE_INCLUDES.into()]);
-        TestFilter { includes, excludes: list("excludes") }
+        TestFilter { includes, excludes: list("excludes"), ..TestFilter::default() }
     }
 
     /// What Surefire would give the JVM.
@@ -172,7 +194,30 @@ mod tests {
         let (arguments, filter) =
             read("<argLine>-Xss2m</argLine>", "surefire", settings, |pom| (pom.test_arguments(), pom.test_filter()));
         assert_eq!(arguments, ["-Xss2m", "-Da=b c", "-Dd.e=f"]);
-        assert_eq!(filter, TestFilter { includes: vec![SUREFIRE_INCLUDES.into()], excludes: vec!["Slow*".into()] });
+        assert_eq!([filter.includes, filter.excludes], [[SUREFIRE_INCLUDES], ["Slow*"]]);
+    }
+
+    #[test]
+    fn parameter_names_are_asked_for_in_any_of_three_ways() {
+        let keeps = |properties, settings: &str| {
+            let settings = format!("<configuration>{settings}</configuration>");
+            read(properties, "compiler", &settings, |pom| pom.keeps_parameter_names())
+        };
+        assert!(keeps("<maven.compiler.parameters>true</maven.compiler.parameters>", ""));
+        assert!(
+            keeps("", "<parameters>true</parameters>") && keeps("", "<compilerArgs><a>-parameters</a></compilerArgs>")
+        );
+        assert!(!keeps("", "<parameters>false</parameters>"));
+    }
+
+    #[test]
+    fn a_filter_of_dependencies_counts_unless_it_belongs_to_one_execution() {
+        let filter =
+            |settings: &str| read("", "dependency", settings, |pom| pom.dependency_filter().map(str::to_owned));
+        let own = "<configuration><includeScope>runtime</includeScope></configuration>";
+        assert_eq!(filter(own).as_deref(), Some("includeScope"));
+        assert_eq!(filter("<configuration><excludeTransitive>false</excludeTransitive></configuration>"), None);
+        assert_eq!(filter(&format!("<executions><execution>{own}</execution></executions>")), None);
     }
 
     #[test]

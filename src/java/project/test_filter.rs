@@ -7,13 +7,18 @@ use glob::{MatchOptions, Pattern};
 use regex_lite::Regex;
 use serde::Deserialize;
 
+use crate::java::class_names::{self, class_of_file};
 use crate::util::exit::BadInput;
 
-/// With nothing included, all is.
-#[derive(Debug, PartialEq, Deserialize)]
+/// A class must pass both pairs of lists. With nothing included, all is.
+#[derive(Default, Deserialize)]
 pub(super) struct TestFilter {
+    /// Patterns for paths, in which `*` stays within a package.
     pub includes: Vec<String>,
     pub excludes: Vec<String>,
+    /// Those of Gradle's `filter`, for the names of classes and methods. Their `*` stands for any text.
+    pub included_names: Vec<String>,
+    pub excluded_names: Vec<String>,
 }
 
 enum ClassPattern {
@@ -35,8 +40,20 @@ impl TestFilter {
         Ok(move |source: &Path| {
             let class = source.with_extension("");
             let fits = |pattern: &ClassPattern| pattern.fits(&class.to_string_lossy());
-            (includes.is_empty() || includes.iter().any(fits)) && !excludes.iter().any(fits)
+            (includes.is_empty() || includes.iter().any(fits))
+                && !excludes.iter().any(fits)
+                && self.passes_by_name(&class_of_file(source))
         })
+    }
+
+    fn passes_by_name(&self, class: &str) -> bool {
+        let fits_if = |pattern: &String, is_method: fn(&str) -> bool| {
+            let owner = pattern.rsplit_once('.').filter(|(_, last)| is_method(last)).map(|(owner, _)| owner);
+            [pattern.as_str()].into_iter().chain(owner).any(|pattern| class_names::fits(pattern, class))
+        };
+        let is_included = |pattern| fits_if(pattern, |last| last == "*" || last.starts_with(char::is_lowercase));
+        (self.included_names.is_empty() || self.included_names.iter().any(is_included))
+            && !self.excluded_names.iter().any(|pattern| fits_if(pattern, |last| last == "*"))
     }
 }
 
@@ -82,9 +99,15 @@ mod tests {
 
     use super::*;
 
+    fn list(patterns: &[&str]) -> Vec<String> {
+        patterns.iter().map(|it| it.to_string()).collect()
+    }
+
     fn run(includes: &[&str], excludes: &[&str]) -> String {
-        let list = |patterns: &[&str]| patterns.iter().map(|it| it.to_string()).collect();
-        let filter = TestFilter { includes: list(includes), excludes: list(excludes) };
+        passing(TestFilter { includes: list(includes), excludes: list(excludes), ..TestFilter::default() })
+    }
+
+    fn passing(filter: TestFilter) -> String {
         let is_run = filter.compile().unwrap();
         let classes = ["ATest", "p/BTest", "p/slow/CTest", "p/TestD", "p/EIT"];
         classes.into_iter().filter(|it| is_run(Path::new(&format!("{it}.java")))).collect::<Vec<_>>().join(" ")
@@ -99,6 +122,17 @@ mod tests {
         assert_eq!(run(&["*Test, !p/slow/"], &["BTest#oneMethod"]), "ATest p/BTest");
         assert_eq!(run(&["%regex[.*(B|C)Test.*]"], &["%regex[.*slow.*]"]), "p/BTest");
         assert_eq!(run(&["**/Test**.*", "ATest#one"], &[]), "ATest p/TestD");
+    }
+
+    #[test]
+    fn a_star_in_gradles_filter_goes_across_packages() {
+        let named = |includes: &[&str], included: &[&str], excluded: &[&str]| {
+            let (included_names, excluded_names) = (list(included), list(excluded));
+            passing(TestFilter { includes: list(includes), excludes: Vec::new(), included_names, excluded_names })
+        };
+        assert_eq!(named(&[], &["p.*Test"], &[]), "p/BTest p/slow/CTest");
+        assert_eq!(named(&[], &["p.*"], &["p.slow.*", "EIT.*", "BTest.one"]), "p/BTest p/TestD");
+        assert_eq!(named(&["**/*Test*"], &["ATest.one*", "*IT"], &[]), "ATest");
     }
 
     proptest! {

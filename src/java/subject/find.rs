@@ -28,7 +28,11 @@ impl SubjectFinder {
         let mut subjects = match catalogue::find(name) {
             _ if path.is_file() => subjects::read(&path)?,
             Some(bundled) => vec![bundled],
-            None if path.is_dir() => in_folder(&path)?,
+            None if path.is_dir() => match (in_folder(&path)?, sets::find(name)) {
+                // As when a round's results are named after its set.
+                (own, Some(set)) if own.is_empty() => set,
+                (own, _) => own,
+            },
             None => sets::find(name).ok_or_else(|| {
                 BadInput(format!(
                     "{} is no file, and {name:?} is no bundled id (see `joust subjects list`) and none of the sets {}",

@@ -18,6 +18,9 @@ pub struct FrozenSubject {
     pub jdk: Jdk,
     pub jvm_args: Vec<String>,
     pub timezone: String,
+    /// Whether its tests are compiled with `-parameters`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub parameter_names: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -48,6 +48,7 @@ pub fn import(host: &Host, subject: &Subject, jdk: Option<&JdkChoice>) -> Result
         jdk,
         jvm_args: subject.jvm_args.clone(),
         timezone: subject.timezone.clone().unwrap_or("UTC".into()),
+        parameter_names: subject.parameter_names,
     })
 }
 

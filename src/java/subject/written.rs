@@ -30,6 +30,8 @@ pub struct SubjectYaml {
     pub timezone: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub encoding: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub parameter_names: bool,
 }
 
 #[derive(Clone, Serialize)]

@@ -34,6 +34,7 @@ fn run_compiler(workspace: &SuiteWorkspace) -> Result<Vec<CompiledFile>> {
         output_jar: inside(&output.join("tests.jar")),
         reserved_classpath,
         tool_classpath,
+        options: subject.frozen.parameter_names.then_some("-parameters").into_iter().collect(),
     };
     let limit = host.limits().suite_time;
     match compiler.ask_within(&subject.frozen.jdk, &request, limit.duration())? {

@@ -29,6 +29,8 @@ pub struct Compile {
     /// The subject and the test frameworks. No source of the suite may declare one of their classes.
     pub reserved_classpath: Vec<String>,
     pub tool_classpath: Vec<String>,
+    /// For javac, beside joust's own.
+    pub options: Vec<&'static str>,
 }
 
 impl CompilerRequest for Compile {

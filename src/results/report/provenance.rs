@@ -80,6 +80,10 @@ fn of_plan(store: &Store) -> Result<Vec<(String, String)>> {
         let (name, model) = (&tool.name, tool.model.as_ref().map(|model| words(&model.service)).transpose()?);
         facts.extend(model.map(|model| (format!("model of {name}"), model)));
         facts.extend(tool.libraries.iter().map(|it| (format!("libraries of {name}"), it.coordinates.join(", "))));
+        for (subject, files) in &tool.subject_files {
+            let checksums: Vec<&str> = files.iter().map(|file| file.sha256.as_str()).collect();
+            facts.push((format!("tests of {name} for {subject}"), format!("SHA-256 {}", checksums.join(", "))));
+        }
     }
     facts.extend(plan.salvage.then(|| ("salvage".into(), "of every tool's suites".into())));
     facts.extend(plan.changes.iter().map(|change| (format!("changed {}", change.time), change.what.clone())));

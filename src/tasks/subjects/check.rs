@@ -10,7 +10,6 @@ use subjects::{JdkChoice, Name, Subject, Trigger};
 use super::trial::{self, BUDGET, SmallTrial};
 use crate::assess::Assessment;
 use crate::java::CompilerJvm;
-use crate::java::answers::is_source;
 use crate::java::subject::{self, PreparedSubject, check_paths};
 use crate::round::in_lanes;
 use crate::sandbox::Host;
@@ -52,13 +51,10 @@ fn check(compiler: &CompilerJvm, subject: &Subject, jdk: Option<&JdkChoice>) -> 
     let results = match check_paths(subject).and_then(|()| subject::prepare_for_scoring(compiler.host, subject, jdk)) {
         Ok(prepared) => {
             let note = format!("{} mutants on JDK {}", prepared.mutants.list.len(), prepared.frozen.jdk.release);
-            [CheckResult::passed(&note), trigger(compiler, subject, &prepared)?, baseline(compiler, &prepared)?]
+            let trigger = trigger(compiler, subject, &prepared).or_else(refusal_as_failure)?;
+            [CheckResult::passed(&note), trigger, baseline(compiler, &prepared).or_else(refusal_as_failure)?]
         }
-        Err(error) if refusal_reason(&error).is_some() => {
-            let failed = CheckResult::failed(&format!("{error:#}"), "mend that, or leave the subject out");
-            [failed, CheckResult::Skipped, CheckResult::Skipped]
-        }
-        Err(error) => return Err(error),
+        Err(error) => [refusal_as_failure(error)?, CheckResult::Skipped, CheckResult::Skipped],
     };
     let names =
         [("loads", "loads"), ("trigger", "its trigger reveals its fault"), ("baseline", "the baseline can test it")];
@@ -70,6 +66,13 @@ fn check(compiler: &CompilerJvm, subject: &Subject, jdk: Option<&JdkChoice>) -> 
         passed: failures(&checks) == 0,
         checks,
     })
+}
+
+fn refusal_as_failure(error: anyhow::Error) -> Result<CheckResult> {
+    match refusal_reason(&error) {
+        Some(_) => Ok(CheckResult::failed(&format!("{error:#}"), "mend that, or leave the subject out")),
+        None => Err(error),
+    }
 }
 
 fn trigger(compiler: &CompilerJvm, subject: &Subject, prepared: &PreparedSubject) -> Result<CheckResult> {
@@ -88,8 +91,7 @@ fn trigger(compiler: &CompilerJvm, subject: &Subject, prepared: &PreparedSubject
             ));
         }
     };
-    let mut sources = files::listing(&[folder])?;
-    sources.retain(|file, _| is_source(file));
+    let sources = files::listing(&[folder])?;
     let assessment = trial::of_tests(&DeveloperTests::new(compiler), subject, prepared, &sources)?;
     Ok(match fault_verdict(&assessment) {
         Ok(note) => CheckResult::passed(&note),
@@ -138,7 +140,7 @@ pub(super) fn baseline(compiler: &CompilerJvm, subject: &PreparedSubject) -> Res
         (Some(loss), _) => format!("None of the baseline's {tests} test(s) runs a line of it; {loss}."),
         (None, Some(crash)) => format!("The baseline crashed: {crash}"),
         (None, None) if tests > 0 => format!("None of the baseline's {tests} test(s) runs a line of it."),
-        (None, None) => format!("The baseline wrote no test in {BUDGET} s."),
+        (None, None) => format!("The baseline, with a budget of {BUDGET} s, wrote no test."),
     };
     Ok(CheckResult::failed(&cause, "leave it out, or keep it for tools that can mock or build what it needs"))
 }

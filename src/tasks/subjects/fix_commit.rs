@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use subjects::Subject;
+use subjects::{JdkChoice, Subject};
 use tracing::{info, warn};
 
 use super::check::fault_verdict;
@@ -15,7 +15,8 @@ use super::trial;
 use crate::java::CompilerJvm;
 use crate::java::answers::is_source;
 use crate::java::builds::{Builds, read_classes};
-use crate::java::class_names::class_of_file;
+use crate::java::class_names::{class_of_file, simple_name};
+use crate::java::jdk::Jdk;
 use crate::java::project::{BuildOptions, Project};
 use crate::java::subject::{self, PreparedSubject, SubjectFolderDraft, SubjectYaml, VersionYaml};
 use crate::sandbox::Host;
@@ -46,8 +47,13 @@ pub fn write_subjects(host: &Host, options: &FixOptions, out: &Path) -> Result<V
     let repository = Repository::open(&options.repository)?;
     let commit = repository.commit(&options.commit)?;
     let (compiler, draft) = (CompilerJvm::new(host)?, SubjectFolderDraft::new(&host.cache)?);
-    let fix =
-        Fix { developers: DeveloperTests::new(&compiler), draft: &draft, repository: &repository, commit: &commit };
+    let fix = Fix {
+        developers: DeveloperTests::new(&compiler),
+        draft: &draft,
+        repository: &repository,
+        commit: &commit,
+        without_tests: options.build.without_tests,
+    };
     let no_class = |cause: &str| {
         let name = format!("{} ({})", fix.short_hash(), commit.title);
         BadInput(format!("commit {name} changes {cause}; name the commit that has the fix itself"))
@@ -56,21 +62,27 @@ pub fn write_subjects(host: &Host, options: &FixOptions, out: &Path) -> Result<V
         return Err(no_class("no class, since it touches no Java source").into());
     }
 
-    // Both are built at one place, so that no path in the output differs.
+    // Both are built at one place and on one JDK, so that nothing in the output differs but for the fix.
     let clone = host.cache.scratch()?;
-    let fixed = fix.build(&commit.hash, &clone.path().join("clone"), &options.build)?;
-    let of_parent = BuildOptions { without_tests: true, ..options.build.clone() };
-    let buggy = fix.build(&commit.parent, &clone.path().join("clone"), &of_parent)?;
+    let (jdk, fixed) = fix.build(&commit.hash, &clone.path().join("clone"), &options.build)?;
+    let of_parent = BuildOptions { without_tests: true, jdk: Some(JdkChoice::Home(jdk.home)), ..options.build.clone() };
+    let (_, buggy) = fix.build(&commit.parent, &clone.path().join("clone"), &of_parent)?;
 
     let (mut subjects, mut ids, mut has_changes) = (Vec::new(), SubjectIds::default(), false);
     for module in &fixed {
         let Some(before) = buggy.iter().find(|other| other.name == module.name) else { continue };
         let classes = |it: &CopiedModule| read_classes(&compiler, &it.jdk, &it.classes, &module.name);
         let builds = Builds { old: classes(&before.copy)?, new: classes(&module.copy)? };
+        let buggy = differences(&draft, &before.copy.common.fixed, &module.copy.common.fixed)?;
         for class in builds.worth_testing(false) {
             has_changes = true;
+            if !commit.changed.iter().any(|file| file.ends_with(format!("{}.java", simple_name(class)))) {
+                warn!(
+                    "the commit does not touch {class}, yet its code differs; remove its file if the build generates it"
+                );
+            }
             let subject = SubjectYaml {
-                buggy: Some(differences(&draft, &before.copy.common.fixed, &module.copy.common.fixed)?),
+                buggy: Some(buggy.clone()),
                 fixed_on: Some(commit.day.clone()),
                 ..module.copy.subject(format!("{}-{}", ids.take_for(class), fix.short_hash()), class)
             };
@@ -94,6 +106,7 @@ struct Fix<'a> {
     draft: &'a SubjectFolderDraft,
     repository: &'a Repository,
     commit: &'a Commit,
+    without_tests: bool,
 }
 
 impl Fix<'_> {
@@ -102,7 +115,7 @@ impl Fix<'_> {
     }
 
     /// Builds and copies the modules in which the fix touches a source.
-    fn build(&self, hash: &str, clone: &Path, options: &BuildOptions) -> Result<Vec<ModuleAtCommit>> {
+    fn build(&self, hash: &str, clone: &Path, options: &BuildOptions) -> Result<(Jdk, Vec<ModuleAtCommit>)> {
         let host = self.developers.compiler.host;
         self.repository.check_out(hash, clone)?;
         let folder = clone.join(&self.repository.prefix);
@@ -111,7 +124,8 @@ impl Fix<'_> {
         let sources = changed.iter().filter(|file| file.starts_with(&folder) && is_source(file));
         let scopes = Vec::from_iter(BTreeSet::from_iter(sources.map(|file| project.scope_of(file))));
         let mut modules = Vec::new();
-        for module in project.build(&host.cache, &scopes, options)? {
+        let built = project.build(&host.cache, &scopes, options)?;
+        for module in built.modules {
             let changed_tests = changed.iter().filter(|file| file.exists()).filter_map(|file| module.test_file(file));
             modules.push(ModuleAtCommit {
                 changed_tests: changed_tests.map(Path::to_owned).collect(),
@@ -119,7 +133,7 @@ impl Fix<'_> {
                 name: module.name,
             });
         }
-        Ok(modules)
+        Ok((built.jdk, modules))
     }
 
     /// Tries a subject, and gives it the tests that reveal its fault.
@@ -141,7 +155,9 @@ impl Fix<'_> {
     ) -> Result<Option<PathBuf>> {
         let id = &subject.id;
         let Some(tests) = subject.tests.as_ref().filter(|_| !changed.is_empty()) else {
-            warn!("{id}: no test of its module comes with the commit, so nothing shows that its fault can be found");
+            let cause =
+                if self.without_tests { "--no-tests is given" } else { "no test of its module comes with the commit" };
+            warn!("{id}: {cause}, so nothing shows that its fault can be found");
             return Ok(None);
         };
         let mut sources = self.developers.choose(tests, prepared, &[])?;
@@ -154,7 +170,7 @@ impl Fix<'_> {
             warn!("{id}: the commit's tests do not reveal the fault: none that the build runs reaches the class");
             return Ok(None);
         }
-        info!("{id}: running the {} test file(s) that the commit touches", sources.len());
+        info!("{id}: running the {} test file(s) that the commit affects", sources.len());
         let assessment = trial::of_tests(&self.developers, subject, prepared, &sources)?;
         match fault_verdict(&assessment) {
             Ok(verdict) => info!("{id}: {verdict}"),
@@ -177,8 +193,11 @@ impl Fix<'_> {
 fn differences(draft: &SubjectFolderDraft, buggy: &VersionYaml, fixed: &VersionYaml) -> Result<VersionYaml> {
     let [before, after] = [buggy, fixed].map(|it| it.classes.as_ref().map(|classes| draft.path(classes)));
     let (before, after) = before.zip(after).context("a module has no classes")?;
-    let unchanged = files::checksums(&after)?;
-    let differing = files::checksums(&before)?.into_iter().filter(|(name, sum)| unchanged.get(name) != Some(sum));
+    let (of_buggy, of_fixed) = (files::checksums(&before)?, files::checksums(&after)?);
+    for added in of_fixed.keys().filter(|name| !of_buggy.contains_key(*name) && !name.ends_with(".class")) {
+        warn!("the buggy version keeps {added}, which the commit adds, so no test can show that it was missing");
+    }
+    let differing = of_buggy.into_iter().filter(|(name, sum)| of_fixed.get(name) != Some(sum));
     Ok(VersionYaml {
         classes: Some(
             draft.keep_files("buggy-classes", differing.map(|(name, _)| (name.clone().into(), before.join(name))))?,

@@ -13,7 +13,7 @@ use crate::cache::InputFile;
 use crate::java::answers::is_source;
 use crate::java::class_names::{class_of_file, fits, simple_name};
 use crate::java::jdk::{self, Jdk};
-use crate::java::project::{BuildOptions, BuiltModule, Project};
+use crate::java::project::{BuildOptions, Project, ProjectModule};
 use crate::java::subject::{SubjectFolderDraft, SubjectYaml};
 use crate::java::{ClassSurvey, CompilerJvm};
 use crate::model::looks_like_key;
@@ -38,7 +38,7 @@ pub(super) struct CopiedModule {
 }
 
 impl CopiedModule {
-    pub fn of(host: &Host, draft: &SubjectFolderDraft, module: &BuiltModule, options: &BuildOptions) -> Result<Self> {
+    pub fn of(host: &Host, draft: &SubjectFolderDraft, module: &ProjectModule, options: &BuildOptions) -> Result<Self> {
         let mut common = module.copy_into(draft, !options.without_tests)?;
         let holds_key =
             |argument: &mut String| argument.split_once('=').is_some_and(|(name, value)| looks_like_key(name, value));
@@ -66,7 +66,7 @@ impl CopiedModule {
 pub fn write_subjects(host: &Host, options: &ProjectOptions, out: &Path) -> Result<Vec<PathBuf>> {
     let label = options.folder.display().to_string();
     let project = Project::find(&options.folder, &label, &options.build)?;
-    let built = project.build(&host.cache, &scopes(&project, options), &options.build)?;
+    let built = project.build(&host.cache, &scopes(&project, options), &options.build)?.modules;
 
     let (compiler, draft) = (CompilerJvm::new(host)?, SubjectFolderDraft::new(&host.cache)?);
     let modules: Vec<_> =

@@ -49,14 +49,14 @@ final class Compilation implements Closeable {
     }
 
     /** Writes the classes to a jar, and describes each source file. */
-    List<Map<String, Object>> run(File suite, File jar) throws IOException {
+    List<Map<String, Object>> run(File suite, File jar, List<String> options) throws IOException {
         List<SourceFile> sources = sources(suite.toPath());
         List<SourceFile> remaining = new ArrayList<>(sources);
         ClassOutput output = new ClassOutput(files);
         while (!remaining.isEmpty()) {
             call = new JavacCall(
                     remaining, name -> reservedClasses.findResource(name.replace('.', '/') + ".class") != null);
-            if (call.run(JAVAC, output)) {
+            if (call.run(JAVAC, output, options)) {
                 break;
             }
             remaining.removeIf(source -> !source.errors.isEmpty());

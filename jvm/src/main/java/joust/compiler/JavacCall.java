@@ -61,9 +61,11 @@ final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject
     }
 
     /** Returns whether all files compiled as they are. */
-    boolean run(JavaCompiler javac, ClassOutput output) {
+    boolean run(JavaCompiler javac, ClassOutput output, List<String> moreOptions) {
         StringWriter javacOutput = new StringWriter();
-        task = (JavacTask) javac.getTask(javacOutput, output, this, OPTIONS, null, sources);
+        List<String> options = new ArrayList<>(OPTIONS);
+        options.addAll(moreOptions);
+        task = (JavacTask) javac.getTask(javacOutput, output, this, options, null, sources);
         task.addTaskListener(this);
         try {
             if (task.call() && !progressed) {

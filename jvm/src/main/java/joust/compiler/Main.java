@@ -23,7 +23,7 @@ public final class Main {
             case "compile":
                 List<File> reserved = request.files("reserved_classpath");
                 try (Compilation compilation = new Compilation(reserved, request.files("tool_classpath"))) {
-                    return compilation.run(request.file("suite"), request.file("output_jar"));
+                    return compilation.run(request.file("suite"), request.file("output_jar"), request.texts("options"));
                 }
             case "compare_versions":
                 return VersionDiff.of(request.files("classpath"), request.file("stubs").toPath());

@@ -27,7 +27,7 @@ final class CompiledSuite {
         jar = folder.resolve("suite.jar").toFile();
         Fixtures.write(folder.resolve("suite"), sources);
         try (Compilation compilation = new Compilation(subject, List.of())) {
-            reports = compilation.run(folder.resolve("suite").toFile(), jar);
+            reports = compilation.run(folder.resolve("suite").toFile(), jar, List.of());
         }
     }
 

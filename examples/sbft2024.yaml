@@ -1,0 +1,13 @@
+# The classes, budgets, runs and rules of the Java tool competition of SBFT 2024. It needs JDK 8.
+# See what it costs first: joust run examples/sbft2024.yaml --dry-run
+
+rules: sbst2017
+budgets: [30s, 2m]
+runs: 10
+
+tools:
+  - builtin: evosuite
+  - builtin: guided
+  # - {name: mytool, path: tools/mytool}
+
+subjects: [sbft2024]
