@@ -37,6 +37,7 @@
     <sha256.asm>ed825d10ab1399c8c0cb669e688cf0c8c82629b4c8399b58352b68e92ca10fcb</sha256.asm>
     <sha256.asm-tree>3dfb0d5b6a106cd40b5b250e39935fbf2f927f4477546a5369a3ac609cf0506b</sha256.asm-tree>
     <sha256.org.jacoco.core>28abbf0eea5a08e4f24097f2fbac663ca17c341c25c3a04d90d6cd325943c995</sha256.org.jacoco.core>
+    <sha256.org.jacoco.report>a3e2026060ab8b8d5c650706406234bb4c033dfd5376afeb8b1666e8ed27c453</sha256.org.jacoco.report>
     <sha256.asm-commons>6d0abefb7cbf972ea16edb37ec14835372505063a45f976ab7ea889ed9497895</sha256.asm-commons>
     <sha256.pitest>76969e4b258a15662b0337298929a47b1f6212dd2ac475b8b52954556bbddbe9</sha256.pitest>
     <sha256.pitest-entry>20096e7b678f7e7440ad0ba8aeaf56b0fcd1370135cd7f8d20b10cd6f4676c0e</sha256.pitest-entry>
@@ -127,6 +128,11 @@
     <dependency>
       <groupId>org.jacoco</groupId>
       <artifactId>org.jacoco.core</artifactId>
+      <version>0.8.14</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jacoco</groupId>
+      <artifactId>org.jacoco.report</artifactId>
       <version>0.8.14</version>
     </dependency>
     <dependency>

@@ -101,7 +101,8 @@ fn some_things_are_done_in_one_place_only() {
         ("sandbox", r"\b(duct::|Command::new\([^\x22])"),
         (
             "results::store",
-            r#""((?:plan|record|generation|details|checksums)\.json|tool\.log|suite|left|trials|attempts)"\)"#,
+            // After another string it is a plural, as in `counted(n, "trial", "trials")`.
+            r#"(?:[^ ]|[^,] |[^"], )"((?:plan|record|generation|details|checksums)\.json|tool\.log|suite|left|trials|attempts)"\)"#,
         ),
     ];
     for (module, code) in modules("src") {

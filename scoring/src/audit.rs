@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use crate::{Block, Grid, Measures, Missing, Share, Trial};
+use crate::{Block, Grid, Measures, MetricWeight, Missing, Rules, Share, Trial, counted};
 
 /// A transcript's percentages may be rounded to one decimal.
 const ROUNDING: f64 = 0.051;
@@ -11,7 +11,7 @@ type Metric = (&'static str, fn(&Measures) -> Share);
 
 const METRICS: [Metric; 3] = [("lines", |m| m.lines), ("branches", |m| m.branches), ("mutants", |m| m.mutants_killed)];
 
-pub(crate) fn warnings(trials: &[Trial], grid: &Grid, missing: Missing) -> Vec<String> {
+pub(crate) fn warnings(trials: &[Trial], grid: &Grid, rules: &Rules, missing: Missing) -> Vec<String> {
     let measured: Vec<(&Trial, &Measures)> =
         trials.iter().filter_map(|trial| Some((trial, trial.measures.as_ref()?))).collect();
     let mut warnings = gaps(trials, grid, missing);
@@ -31,6 +31,7 @@ pub(crate) fn warnings(trials: &[Trial], grid: &Grid, missing: Missing) -> Vec<S
     }
     warnings.extend(without_mutants(&measured));
     warnings.extend(impossible(&measured));
+    warnings.extend(rules.metrics.iter().flat_map(|(name, weight)| unusable_values(&measured, name, weight)));
     warnings
 }
 
@@ -64,14 +65,21 @@ fn gaps(trials: &[Trial], grid: &Grid, missing: Missing) -> Vec<String> {
             ));
         }
         if let Some((count, budget)) = lacking(&most, own, |block| block.1) {
-            warnings.push(format!("{name} lacks {count} budget(s) that others have, such as {budget} s; compare on the shared ones with --budgets"));
+            warnings.push(format!(
+                "{name} lacks {} that others have, such as {budget} s; compare on the shared ones with --budgets",
+                counted(count, "budget", "budgets")
+            ));
         }
         if let Some((count, subject)) = lacking(&most, own, |block| block.0) {
-            warnings.push(format!("{name} lacks {count} subject(s) that others have, such as {subject}; compare on the shared ones with --subjects"));
+            warnings.push(format!(
+                "{name} lacks {} that others have, such as {subject}; compare on the shared ones with --subjects",
+                counted(count, "subject", "subjects")
+            ));
         }
         if let Some((count, (block, runs))) = first_of(own.iter().filter(|(block, runs)| **runs < most[*block])) {
             warnings.push(format!(
-                "{name} has fewer runs than another tool in {count} block(s), such as {runs} of {} for {} at {} s; its means are over those that it has",
+                "{name} has fewer runs than another tool in {}, such as {runs} of {} for {} at {} s; its means are over those that it has",
+                counted(count, "block", "blocks"),
                 most[block], block.0, block.1
             ));
         }
@@ -91,7 +99,10 @@ fn lacking<'a, T: Ord>(
 fn duplicates(trials: &[Trial]) -> Option<String> {
     let mut seen = HashSet::new();
     let (count, first) = first_of(trials.iter().filter(|t| !seen.insert((&t.tool, &t.subject, t.budget, t.run))))?;
-    Some(format!("{count} duplicate row(s) repeat a trial, such as {first}; each counts as a further run"))
+    Some(format!(
+        "{} a trial, such as {first}; each counts as a further run",
+        counted(count, "duplicate row repeats", "duplicate rows repeat")
+    ))
 }
 
 /// Of something that belongs to the subject, and so should be the same in all its trials.
@@ -106,7 +117,8 @@ fn differing<'a, T: Ord + std::fmt::Display>(
     let (count, (subject, seen)) = first_of(by_subject.iter().filter(|(_, seen)| seen.len() > 1))?;
     let examples: Vec<String> = seen.iter().take(2).map(|(value, tool)| format!("{value} for {tool}")).collect();
     Some(format!(
-        "the {what} differs between the trials of {count} subject(s), such as {subject} ({}); they were not measured on the same code",
+        "the {what} differs between the trials of {}, such as {subject} ({}); they were not measured on the same code",
+        counted(count, "subject", "subjects"),
         examples.join(", ")
     ))
 }
@@ -116,7 +128,8 @@ fn contradictions(measured: &[(&Trial, &Measures)], (name, share): Metric) -> Op
     let shares = measured.iter().map(|(trial, measures)| (trial, share(measures)));
     let (count, (trial, Share { count: part, total, percent })) = first_of(shares.filter(|(_, share)| wrong(share)))?;
     Some(format!(
-        "the ratio of {name} contradicts its counts in {count} trial(s), such as {trial} ({percent}% for {part} of {total}); the ratio is what scores, as a percentage"
+        "the ratio of {name} contradicts its counts in {}, such as {trial} ({percent}% for {part} of {total}); the ratio is what scores, as a percentage",
+        counted(count, "trial", "trials")
     ))
 }
 
@@ -124,7 +137,8 @@ fn without_mutants(measured: &[(&Trial, &Measures)]) -> Option<String> {
     let none = |m: &Measures| m.lines.count > 0 && m.mutants_killed.total == 0 && m.mutants_killed.percent == 0.0;
     let (count, (trial, _)) = first_of(measured.iter().filter(|(_, measures)| none(measures)))?;
     Some(format!(
-        "{count} trial(s) have coverage but no mutants, such as {trial}; their mutation analysis probably failed, and earns nothing"
+        "{} coverage but no mutants, such as {trial}; the mutation analysis probably failed, and earns nothing",
+        counted(count, "trial has", "trials have")
     ))
 }
 
@@ -133,8 +147,29 @@ fn impossible(measured: &[(&Trial, &Measures)]) -> Option<String> {
     let wrong = |m: &Measures| m.tests > 0 && (m.broken_tests > m.tests || m.uncompilable_classes > m.classes);
     let (count, (trial, _)) = first_of(measured.iter().filter(|(_, measures)| wrong(measures)))?;
     Some(format!(
-        "{count} trial(s) have more broken tests than tests, or more uncompilable classes than classes, such as {trial}"
+        "{} more broken tests than tests, or more uncompilable classes than classes, such as {trial}",
+        counted(count, "trial has", "trials have")
     ))
+}
+
+/// Of a metric that earns points.
+fn unusable_values(measured: &[(&Trial, &Measures)], name: &str, weight: &MetricWeight) -> Vec<String> {
+    let first_with = |is_wanted: &dyn Fn(Option<f64>) -> bool| {
+        let working = measured.iter().filter(|(_, measures)| measures.has_working_tests());
+        let (count, (trial, _)) = first_of(working.filter(|(_, it)| is_wanted(it.metrics.get(name).copied())))?;
+        Some((counted(count, "trial", "trials"), trial))
+    };
+    let lacking = first_with(&|value| value.is_none()).map(|(trials, first)| {
+        format!("the rules weigh {name}, but it has no value in {trials}, such as {first}, and earns nothing there; see `joust metrics`")
+    });
+    let beyond = first_with(&|value| value.is_some_and(|it| !(0.0..=1.0).contains(&weight.position(it))));
+    let beyond = beyond.map(|(trials, first)| {
+        let MetricWeight { worst, best, .. } = weight;
+        format!(
+            "{name} is beyond its scale of {worst} to {best} in {trials}, such as {first}, and counts as the nearer end"
+        )
+    });
+    lacking.into_iter().chain(beyond).collect()
 }
 
 /// How many there are, and the first.

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::formula::{broken_denominator, test_penalties};
-use crate::{Measures, Rules, Share, points};
+use crate::formula::{broken_denominator, metric_points, test_penalties};
+use crate::{Measures, MetricWeight, Rules, Share, counted, points};
 
 /// One line of the sum.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -28,7 +28,11 @@ pub fn explain(rules: &Rules, budget: u64, measures: &Measures) -> Vec<Step> {
         step(name, format!("{weight} × {percent:.4}% ({count} of {total})"), weight * percent / 100.0)
     };
     let found = u8::from(measures.revealing_tests > 0);
-    let fault = format!("{} × {found} ({} revealing test(s))", rules.fault, measures.revealing_tests);
+    let fault = format!(
+        "{} × {found} ({})",
+        rules.fault,
+        counted(measures.revealing_tests, "revealing test", "revealing tests")
+    );
     let seconds = measures.generation_ms as f64 / 1000.0;
     let time = match rules.time_penalty {
         false => "these rules have no time penalty".to_owned(),
@@ -40,8 +44,16 @@ pub fn explain(rules: &Rules, budget: u64, measures: &Measures) -> Vec<Step> {
         share("branches", rules.branches, measures.branches),
         share("mutants killed", rules.mutants, measures.mutants_killed),
         step("real fault", fault, rules.fault * f64::from(found)),
-        step("time", time, 0.0 - result.time),
     ];
+    for (name, weight @ MetricWeight { worst, best, .. }) in &rules.metrics {
+        let working = match measures.metrics.get(name) {
+            _ if !measures.has_working_tests() => format!("{name} counts only with a test that works"),
+            Some(value) => format!("{} × {name} of {value:.4}, on a scale from {worst} to {best}", weight.weight),
+            None => format!("{name} has no value"),
+        };
+        steps.push(step("metric", working, metric_points(name, weight, measures)));
+    }
+    steps.push(step("time", time, 0.0 - result.time));
     let (uncompilable, broken) = test_penalties(rules, measures);
     if measures.uncompilable_classes >= measures.classes {
         steps.push(step("uncompilable", "no test class compiles".into(), 0.0 - uncompilable));

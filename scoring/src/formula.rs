@@ -1,13 +1,13 @@
 //! The score of one trial.
 
 use crate::trial::ratio;
-use crate::{BelowZero, BrokenDenominator, Measures, Rules};
+use crate::{BelowZero, BrokenDenominator, Measures, MetricWeight, Rules};
 
 /// A trial's score and its parts: `score = coverage − time − uncompilable − broken`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Points {
-    /// Earned by lines, branches, mutants and the real fault.
+    /// Earned by lines, branches, mutants, the real fault and further metrics.
     pub coverage: f64,
     /// Lost by running over the budget.
     pub time: f64,
@@ -27,7 +27,8 @@ pub fn points(rules: &Rules, budget: u64, measures: &Measures) -> Points {
     let weighted = rules.lines * measures.lines.percent
         + rules.branches * measures.branches.percent
         + rules.mutants * measures.mutants_killed.percent;
-    let coverage = weighted / 100.0 + if measures.revealing_tests > 0 { rules.fault } else { 0.0 };
+    let of_metrics: f64 = rules.metrics.iter().map(|(name, weight)| metric_points(name, weight, measures)).sum();
+    let coverage = weighted / 100.0 + if measures.revealing_tests > 0 { rules.fault } else { 0.0 } + of_metrics;
 
     let budget_ms = budget.saturating_mul(1000);
     let late = rules.time_penalty && measures.generation_ms > budget_ms;
@@ -41,6 +42,11 @@ pub fn points(rules: &Rules, budget: u64, measures: &Measures) -> Points {
         _ => (timed - penalty, 1.0),
     };
     Points { coverage, time: coverage - timed, uncompilable: uncompilable * taken, broken: broken * taken, score }
+}
+
+pub(crate) fn metric_points(name: &str, weight: &MetricWeight, measures: &Measures) -> f64 {
+    let value = measures.metrics.get(name).filter(|_| measures.has_working_tests());
+    value.map_or(0.0, |&value| weight.weight * weight.position(value).clamp(0.0, 1.0))
 }
 
 pub(crate) fn broken_denominator(rules: &Rules, measures: &Measures) -> u64 {

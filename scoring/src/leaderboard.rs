@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::grid::mean;
 use crate::ranks::TIE;
-use crate::{Friedman, Grid, Measures, Missing, Rules, Trial, audit, friedman, ranks};
+use crate::{Friedman, Grid, Measures, Missing, Rules, Trial, audit, friedman, lowest_ranks, ranks};
 
 /// The result of a round. No figure is rounded.
 #[derive(Clone, Debug, Serialize)]
@@ -40,6 +40,8 @@ pub struct Standing {
     pub score: f64,
     /// Its rank within a block, averaged over blocks.
     pub mean_rank: f64,
+    /// The same, where tied tools all get the lowest of their ranks, as JUGE gave them in 2024.
+    pub mean_lowest_rank: f64,
     /// The score at each budget, shortest first.
     pub budgets: Vec<BudgetScore>,
     /// The mean share of lines covered in its measured trials, from 0 to 1.
@@ -83,7 +85,9 @@ pub struct Penalties {
 /// Scores and ranks the tools.
 pub fn leaderboard(trials: &[Trial], rules: &Rules, missing: Missing) -> Leaderboard {
     let grid = Grid::new(trials, rules, missing);
-    let ranked: Vec<Vec<f64>> = grid.scores().iter().map(|block| ranks(block)).collect();
+    let scores = grid.scores();
+    let ranked: Vec<Vec<f64>> = scores.iter().map(|block| ranks(block)).collect();
+    let lowest: Vec<Vec<f64>> = scores.iter().map(|block| lowest_ranks(block)).collect();
     let mut by_tool: BTreeMap<&str, Vec<&Trial>> = BTreeMap::new();
     trials.iter().for_each(|trial| by_tool.entry(&trial.tool).or_default().push(trial));
 
@@ -91,6 +95,7 @@ pub fn leaderboard(trials: &[Trial], rules: &Rules, missing: Missing) -> Leaderb
     let totals: Vec<f64> = tools.iter().map(|tool| tool.score).collect();
     for (index, tool) in tools.iter_mut().enumerate() {
         tool.mean_rank = mean(ranked.iter().map(|block| block[index]));
+        tool.mean_lowest_rank = mean(lowest.iter().map(|block| block[index]));
         tool.place = 1 + totals.iter().filter(|&&other| other - tool.score > TIE).count();
     }
     tools.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -105,7 +110,7 @@ pub fn leaderboard(trials: &[Trial], rules: &Rules, missing: Missing) -> Leaderb
         blocks: grid.blocks.len(),
         friedman: friedman(&ranked),
         disagreements,
-        warnings: audit::warnings(trials, &grid, missing),
+        warnings: audit::warnings(trials, &grid, rules, missing),
         tools,
     }
 }
@@ -124,6 +129,7 @@ fn standing(grid: &Grid, tool: usize, trials: &[&Trial]) -> Standing {
         place: 0,
         score: total(|p| p.score),
         mean_rank: 0.0,
+        mean_lowest_rank: 0.0,
         budgets: budgets.into_iter().map(|(budget, score)| BudgetScore { budget, score }).collect(),
         lines: share(|m| m.lines.percent),
         branches: share(|m| m.branches.percent),

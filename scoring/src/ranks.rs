@@ -8,13 +8,23 @@ pub(crate) const TIE: f64 = 1e-9;
 
 /// The rank of each score, 1 for the highest. Ties share the mean of their ranks.
 pub fn ranks(scores: &[f64]) -> Vec<f64> {
+    ranks_with(scores, |tied| (tied + 1) as f64 / 2.0)
+}
+
+/// Like [`ranks`], but ties share the lowest of their ranks, as in 1, 1, 3.
+pub fn lowest_ranks(scores: &[f64]) -> Vec<f64> {
+    ranks_with(scores, |_| 1.0)
+}
+
+/// `shared` gives the rank of so many ties among themselves.
+fn ranks_with(scores: &[f64], shared: fn(usize) -> f64) -> Vec<f64> {
     let mut order: Vec<usize> = (0..scores.len()).collect();
     order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
     let mut ranks = vec![0.0; scores.len()];
     let mut before = 0;
     for tied in order.chunk_by(|&a, &b| scores[a] - scores[b] <= TIE) {
         for &index in tied {
-            ranks[index] = before as f64 + (tied.len() + 1) as f64 / 2.0;
+            ranks[index] = before as f64 + shared(tied.len());
         }
         before += tied.len();
     }

@@ -1,8 +1,10 @@
 //! The weights and switches of the formula.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::scalars::{switch, weight, word};
+use crate::scalars::{number, switch, weight, word};
 
 /// A rule set. In a file, whatever is left out is as in `sbst2016`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +44,51 @@ pub struct Rules {
     /// What becomes of a negative score.
     #[serde(deserialize_with = "word")]
     pub below_zero: BelowZero,
+    /// The further metrics that earn points, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub metrics: BTreeMap<String, MetricWeight>,
+}
+
+/// How a further metric earns points.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "MetricEntry")]
+#[non_exhaustive]
+pub struct MetricWeight {
+    /// Points for the best value.
+    pub weight: f64,
+    /// The value that earns nothing. It is above `best` where less is better.
+    pub worst: f64,
+    /// The value that earns all.
+    pub best: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "{weight: POINTS, worst: VALUE, best: VALUE}")]
+struct MetricEntry {
+    #[serde(deserialize_with = "weight")]
+    weight: f64,
+    #[serde(deserialize_with = "number")]
+    worst: f64,
+    #[serde(deserialize_with = "number")]
+    best: f64,
+}
+
+impl TryFrom<MetricEntry> for MetricWeight {
+    type Error = &'static str;
+
+    fn try_from(MetricEntry { weight, worst, best }: MetricEntry) -> Result<Self, Self::Error> {
+        if worst == best {
+            return Err("`worst` and `best` are equal; give the two ends of the metric's scale");
+        }
+        Ok(Self { weight, worst, best })
+    }
+}
+
+impl MetricWeight {
+    /// Where a value lies, from 0 at `worst` to 1 at `best`. It is outside those for a value beyond the scale.
+    pub fn position(&self, value: f64) -> f64 {
+        (value - self.worst) / (self.best - self.worst)
+    }
 }
 
 /// What broken tests are a share of.
@@ -87,6 +134,7 @@ impl Rules {
             nothing_compiles_penalty: 2.0,
             broken_denominator: BrokenDenominator::Tests,
             below_zero: BelowZero::Keep,
+            metrics: BTreeMap::new(),
         }
     }
 

@@ -43,6 +43,13 @@ pub fn weight<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Erro
     }))
 }
 
+pub fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    deserializer.deserialize_any(Scalar(|text| {
+        let valid = text.parse().ok().filter(|value| (-1e15..=1e15).contains(value));
+        valid.ok_or_else(|| format!("{text:?} is not a number; write one such as 5 or 0.5"))
+    }))
+}
+
 pub fn switch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
     deserializer.deserialize_any(Scalar(|text| match text {
         "true" | "yes" | "on" => Ok(true),

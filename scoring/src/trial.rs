@@ -1,5 +1,7 @@
 //! One trial, as scoring sees it.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 /// One cell of tools × subjects × budgets × runs.
@@ -53,6 +55,16 @@ pub struct Measures {
     pub mutants_covered: Share,
     /// Mutants killed.
     pub mutants_killed: Share,
+    /// The values of further metrics, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub metrics: BTreeMap<String, f64>,
+}
+
+impl Measures {
+    /// Whether some test class compiles, and not every test is broken. Only such a suite earns points for a metric.
+    pub fn has_working_tests(&self) -> bool {
+        self.uncompilable_classes < self.classes && self.broken_tests < self.tests
+    }
 }
 
 /// A part of a whole. The percentage is what scores: in a transcript it may disagree with the counts.

@@ -59,7 +59,7 @@ fn an_explanation_shows_the_working_of_each_step() {
             "lines: 1 × 50.0000% (1 of 2) = 0.5",
             "branches: 2 × 25.0000% (1 of 4) = 0.5",
             "mutants killed: 4 × 75.0000% (3 of 4) = 3",
-            "real fault: 4 × 1 (1 revealing test(s)) = 4",
+            "real fault: 4 × 1 (1 revealing test) = 4",
             "time: 8.0000 × (1 − 60 s / 120 s) = -4",
             "uncompilable: 1 × 1 / 4 classes = -0.25",
             "broken: 1 × 5 / 10 tests = -0.5",
@@ -92,7 +92,7 @@ fn the_audit_leaves_what_is_merely_extreme_alone() {
 #[test]
 fn the_audit_counts_every_case() {
     let trials = vec![trial("a", 60, 1, Some(measures(|_| {}))); 4];
-    assert!(leaderboard(&trials, &Rules::sbst2016(), Missing::Zero).warnings[0].starts_with("3 duplicate row(s)"));
+    assert!(leaderboard(&trials, &Rules::sbst2016(), Missing::Zero).warnings[0].starts_with("3 duplicate rows"));
 }
 
 #[test]

@@ -108,20 +108,20 @@ fn the_audit_names_what_has_spoiled_past_rounds() {
     let measured = |change: fn(&mut Measures)| warnings(&|trials| trials[1].measures = Some(measures(change)));
     assert_eq!(warnings(&|trials| trials[1].class = "?".into()), "");
     for (text, expected) in [
-        (added(|t| t.budget = 120), "b lacks 1 budget(s) that others have, such as 120 s"),
-        (added(|t| t.subject = "t".into()), "b lacks 1 subject(s) that others have, such as t"),
-        (added(|t| t.run = 2), "b has fewer runs than another tool in 1 block(s), such as 1 of 2 for s at 60 s"),
-        (measured(|m| m.broken_tests = 11), "1 trial(s) have more broken tests than tests"),
-        (added(|_| {}), "1 duplicate row(s) repeat a trial, such as a on s at 60 s, run 1"),
+        (added(|t| t.budget = 120), "b lacks 1 budget that others have, such as 120 s"),
+        (added(|t| t.subject = "t".into()), "b lacks 1 subject that others have, such as t"),
+        (added(|t| t.run = 2), "b has fewer runs than another tool in 1 block, such as 1 of 2 for s at 60 s"),
+        (measured(|m| m.broken_tests = 11), "1 trial has more broken tests than tests"),
+        (added(|_| {}), "1 duplicate row repeats a trial, such as a on s at 60 s, run 1"),
         (warnings(&|trials| trials[1].class = "demo.B".into()), "such as s (demo.A for a, demo.B for b)"),
         (
             measured(|m| m.lines = Share::of(1, 3)),
-            "the total of lines differs between the trials of 1 subject(s), such as s (2 for a, 3 for b)",
+            "the total of lines differs between the trials of 1 subject, such as s (2 for a, 3 for b)",
         ),
-        (measured(|m| m.mutants_killed = Share::of(0, 0)), "1 trial(s) have coverage but no mutants, such as b on s"),
+        (measured(|m| m.mutants_killed = Share::of(0, 0)), "1 trial has coverage but no mutants, such as b on s"),
         (
             measured(|m| m.branches.percent = 0.25),
-            "the ratio of branches contradicts its counts in 1 trial(s), such as b on s at 60 s, run 1 (0.25% for 1 of 4)",
+            "the ratio of branches contradicts its counts in 1 trial, such as b on s at 60 s, run 1 (0.25% for 1 of 4)",
         ),
     ] {
         assert!(text.contains(expected), "{expected:?} is not in {text:?}");

@@ -186,3 +186,31 @@ proptest! {
         prop_assert!(forth.p == back.p && forth.p > 0.0 && forth.p <= 1.0 && (forth.a12 + back.a12 - 1.0).abs() < 1e-12);
     }
 }
+
+#[test]
+fn the_tail_of_the_studentized_range_matches_scipy() {
+    for (groups, freedom, range, tail) in [
+        (2, 2.0, 3.0, 0.16794970566215628),
+        (3, 18.0, 2.5, 0.20849176297606264),
+        (3, 3.0, 40.0, 0.00019997676415806076),
+        (4, 1084.0, 5.0, 0.002392489102857276),
+        (12, 60.0, 7.0, 0.00037039345107980903),
+        (50, 50.0, 4.0, 0.7458844253889607),
+    ] {
+        assert_close(&[studentized_range_tail(groups, freedom, range)], &[tail]);
+    }
+}
+
+#[test]
+fn with_two_tools_the_single_step_corrects_nothing() {
+    assert_close(
+        &single_step_after_kruskal_wallis(&table(2)).unwrap(),
+        &conover_after_kruskal_wallis(&table(2)).unwrap(),
+    );
+    assert_eq!(single_step_after_kruskal_wallis(&table(3)[..1]), None);
+}
+
+#[test]
+fn the_ranks_of_2024_give_ties_their_lowest() {
+    assert_eq!(scoring::lowest_ranks(&[5.0, 7.0, 5.0, 1.0]), [2.0, 1.0, 2.0, 4.0]);
+}

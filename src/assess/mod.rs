@@ -27,8 +27,8 @@ pub use mutation::{
     judge_in_copies,
 };
 pub use outcome::{
-    Assessment, Details, Engine, FailureKind, FlakyReason, JudgedBy, LineCoverage, Mutant, MutantStatus, RevealingTest,
-    Test, UncompilableFile,
+    Assessment, Details, Engine, FailureKind, FlakyReason, JudgedBy, LineCoverage, Mutant, MutantStatus, MutantVerdict,
+    RevealingTest, Test, UncompilableFile,
 };
 pub use phases::{AssessedSuite, AssessmentTooLong, CompiledSuite, Coverage, Language, assess};
 pub use run::{RunWatch, SuiteRun, TestFailure, TestTimes, tests_by_class, tests_without};

@@ -46,6 +46,9 @@ pub struct Details {
     pub flaky: Vec<FlakyTest>,
     /// How many tests compile and are not broken.
     pub stable: u64,
+    /// Older results have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub execution: Option<ExecutionCounts>,
     pub lines: Vec<LineCoverage>,
     /// The raw data of the coverage tool: for each class that ran, its probes as `0`s and `1`s.
     pub probes: BTreeMap<String, String>,
@@ -59,6 +62,15 @@ pub struct Details {
     /// Only if salvage was asked for. All else is then of the salvaged suite.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub salvage: Option<Salvage>,
+}
+
+/// Of the last run of the stable suite.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct ExecutionCounts {
+    /// The tests that an assumption or a condition skipped, in every row.
+    pub skipped: u64,
+    /// How many tests started. Each row of a parameterised test counts.
+    pub rows: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -167,6 +179,12 @@ pub enum MutantStatus {
     Killed,
     /// Killed, by a test that does not end in time.
     TimedOut,
+}
+
+impl MutantStatus {
+    pub fn is_kill(self) -> bool {
+        matches!(self, Self::Killed | Self::TimedOut)
+    }
 }
 
 /// How a verdict was reached.

@@ -128,6 +128,7 @@ fn run_phases<L: Language>(mut language: L, mutation: Option<Engine>) -> Result<
         broken: stable.broken,
         flaky: suite.flaky.list(&stable.tests),
         stable: stable.tests.len() as u64,
+        execution: Some(stable.execution),
         lines,
         probes,
         mutants: verdicts.into_list(),

@@ -36,6 +36,8 @@ pub struct SuiteRun {
     pub not_run: Vec<usize>,
     /// Tests that ran to their end, whether or not they passed.
     pub finished: BTreeSet<usize>,
+    /// Those of them that skipped themselves, in every row.
+    pub skipped: BTreeSet<usize>,
     /// How many tests have started. Each row of a parameterised test counts.
     pub starts: usize,
     /// Whether it came to the end of the suite.

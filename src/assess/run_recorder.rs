@@ -19,6 +19,7 @@ struct SuitePosition {
     /// The test that started last.
     last: Option<usize>,
     last_is_running: bool,
+    last_is_skipped: bool,
 }
 
 pub struct SuiteRunRecorder {
@@ -79,13 +80,25 @@ impl SuiteRunRecorder {
         self.finish_test();
         self.position.started += 1;
         (self.position.last, self.position.last_is_running) = (Some(test), true);
+        self.position.last_is_skipped = false;
         self.run.starts += 1;
         Ok(())
     }
 
     pub fn finish_test(&mut self) {
-        self.run.finished.extend(self.running_test());
+        if let Some(test) = self.running_test() {
+            let is_first_row = self.run.finished.insert(test);
+            if !self.position.last_is_skipped {
+                self.run.skipped.remove(&test);
+            } else if is_first_row {
+                self.run.skipped.insert(test);
+            }
+        }
         self.position.last_is_running = false;
+    }
+
+    pub fn skip_test(&mut self) {
+        self.position.last_is_skipped = true;
     }
 
     /// `None` stands for the class's fixture. A test that fails in the same way twice in a row is recorded once.
@@ -181,6 +194,17 @@ mod tests {
         let failures: Vec<_> =
             recorder.run.failures.iter().map(|it| (it.tests.clone(), it.met_missing, it.exhausted)).collect();
         assert_eq!(failures, [(1..2, false, false), (1..2, true, true), (1..3, true, true)]);
+    }
+
+    #[test]
+    fn a_test_is_skipped_only_if_all_its_rows_are() {
+        let mut recorder = recorder();
+        for (test, is_skipped) in [(0, true), (1, true), (2, false), (0, true), (1, false), (2, true)] {
+            recorder.start_test(test).unwrap();
+            is_skipped.then(|| recorder.skip_test());
+        }
+        recorder.finish_test();
+        assert_eq!((recorder.run.skipped, recorder.run.starts), ([0].into(), 6));
     }
 
     #[test]

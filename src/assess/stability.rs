@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::outcome::{BrokenTest, FailureKind, Test};
+use super::outcome::{BrokenTest, ExecutionCounts, FailureKind, Test};
 use super::run::{SuiteRun, TestTimes, tests_without};
 use super::runner::SuiteRunner;
 use crate::util::progress;
@@ -21,6 +21,7 @@ pub struct Stability {
     /// Of the last run.
     pub time: Duration,
     pub times: TestTimes,
+    pub execution: ExecutionCounts,
 }
 
 pub fn find_stable_suite(runner: &dyn SuiteRunner, all: &[Test]) -> Result<Stability> {
@@ -53,6 +54,8 @@ pub fn find_stable_suite(runner: &dyn SuiteRunner, all: &[Test]) -> Result<Stabi
         if clean_runs <= 1 {
             seen_passing.extend(passed(&run, &found.tests).cloned());
         }
+        let skipped = found.tests.len() - run.finished.len() + run.skipped.len();
+        found.execution = ExecutionCounts { skipped: skipped as u64, rows: run.starts as u64 };
         (found.time, found.times) = (run.time, run.times);
         found.leave_out(broken, &seen_passing);
     }

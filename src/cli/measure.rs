@@ -10,12 +10,13 @@ use subjects::{JdkChoice, Subject};
 
 use super::console;
 use super::progress::with_status_line;
-use super::shared_args::{EngineArgs, LimitsArgs, SandboxArgs, TestLibraryArgs};
+use super::shared_args::{EngineArgs, LimitsArgs, SandboxArgs, TestLibraryArgs, check_out_folder};
 use super::views::measurement;
-use crate::assess::{Assessment, MEASURING_RULES};
+use crate::assess::{Assessment, MEASURING_RULES, Mutant};
 use crate::java::subject::{self, PreparedSubject, SubjectFinder};
 use crate::java::{self, CompilerJvm, Submission};
 use crate::sandbox::{Host, cores};
+use crate::tasks::formats::FormatSource;
 use crate::tasks::measure::LocalSuite;
 use crate::util::exit::refuse;
 
@@ -26,6 +27,9 @@ pub struct MeasureArgs {
     /// Strip Markdown fences, name files after their classes and drop the methods that do not compile; then compare
     #[arg(long)]
     salvage: bool,
+    /// Also write jacoco.xml, PIT's mutations.xml and mutation-report.json into this folder
+    #[arg(long, value_name = "DIR")]
+    export: Option<PathBuf>,
     /// Print JSON, with every test, line and mutant
     #[arg(long)]
     json: bool,
@@ -88,11 +92,17 @@ impl SuiteArgs {
 
 impl MeasureArgs {
     pub fn execute(self) -> Result<()> {
+        self.export.iter().try_for_each(|folder| check_out_folder("--export", folder))?;
         self.suite.with(|host, subject, submission| {
             let (compiler, engine) = (CompilerJvm::new(host)?, self.suite.engine.engine());
             let assessment = with_status_line(|| {
                 java::assess_submission(&compiler, subject, submission, Some(engine), self.salvage)
             })?;
+            if let Some(folder) = &self.export {
+                let mutants: Vec<Mutant> = subject.mutants.list.iter().map(|it| it.mutant.clone()).collect();
+                let (name, details) = (subject.frozen.id.as_str(), &assessment.details);
+                FormatSource { name, subject, mutants: &mutants, details }.write(&compiler, folder)?;
+            }
             if self.json {
                 console::json(&self.document(host, subject, &assessment)?)
             } else {

@@ -5,11 +5,13 @@ mod check;
 mod cluster;
 mod console;
 mod doctor;
+mod export;
 mod import;
 mod init;
 mod logging;
 mod manual;
 mod measure;
+mod metrics;
 mod minimize;
 mod progress;
 mod redo;
@@ -102,6 +104,11 @@ enum Command {
     Score(score::ScoreArgs),
     /// Write a report as HTML, Markdown, LaTeX, CSV or SVG
     Report(report::ReportArgs),
+    /// Write every trial's figures as CSV, and chosen trials in the formats of JaCoCo and PIT
+    Export(export::ExportArgs),
+    /// Add further metrics to a results folder: what a command prints of each suite, or ratings
+    #[command(subcommand)]
+    Metrics(metrics::MetricsCommand),
     /// Show what the parameters of a swept tool change
     Sweep(studies::SweepArgs),
     /// Show what tools cover and kill together, and what none does
@@ -146,6 +153,8 @@ impl Command {
             Self::Regress(command) => command.execute(),
             Self::Score(command) => command.execute(),
             Self::Report(command) => command.execute(),
+            Self::Export(command) => command.execute(),
+            Self::Metrics(command) => command.execute(),
             Self::Sweep(command) => command.execute(),
             Self::Combine(command) => command.execute(),
             Self::Verify(command) => command.execute(),

@@ -20,6 +20,9 @@ pub struct ReportArgs {
     /// A folder for every table as Markdown, CSV and LaTeX, and every plot as SVG
     #[arg(long, value_name = "DIR")]
     export: Option<PathBuf>,
+    /// The report's title [default: the names of the sources, with the number of tools and subjects]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
     #[command(flatten)]
     scoring: ScoringArgs,
 }
@@ -36,7 +39,7 @@ impl ReportArgs {
         let formats = self.out.iter().map(format).collect::<Result<Vec<_>, _>>()?;
         let analysis = self.scoring.analyse()?;
         score::warn(&analysis);
-        let report = Report::new(&analysis)?;
+        let report = Report::new(&analysis, self.title.as_deref())?;
 
         let mut outputs = Vec::new();
         for (file, format) in self.out.iter().zip(formats) {
@@ -45,13 +48,19 @@ impl ReportArgs {
         if let Some(folder) = &self.export {
             outputs.extend(report.parts()?.into_iter().map(|(name, text)| (folder.join(name), text)));
         }
-        outputs.iter().try_for_each(|(file, _)| spare_sources(&analysis, file))?;
-        for (file, text) in outputs {
-            files::write(&file, text).map_err(|error| BadInput(format!("{error:#}; choose another place")))?;
-        }
+        write_outputs(&analysis, &outputs)?;
         self.out.iter().chain(&self.export).for_each(|path| console::note(&format!("wrote {}", path.display())));
         Ok(())
     }
+}
+
+/// Writes files and their contents, unless one of them is a source of the analysis.
+pub fn write_outputs(analysis: &Analysis, outputs: &[(PathBuf, String)]) -> Result<()> {
+    outputs.iter().try_for_each(|(file, _)| spare_sources(analysis, file))?;
+    for (file, text) in outputs {
+        files::write(file, text).map_err(|error| BadInput(format!("{error:#}; choose another place")))?;
+    }
+    Ok(())
 }
 
 fn spare_sources(analysis: &Analysis, output: &Path) -> Result<()> {

@@ -28,6 +28,9 @@ pub struct ScoringArgs {
     /// sbst2016, sbst2017 or a YAML file [default: the round's own, or sbst2016 for a transcript]
     #[arg(long, value_name = "RULES")]
     rules: Option<String>,
+    /// A CSV file that rates tools or their trials, with the columns tool, rater and one for each metric. Repeatable
+    #[arg(long, value_name = "FILE")]
+    ratings: Vec<PathBuf>,
     /// What a lost trial counts as
     #[arg(long, value_enum, default_value = "zero", ignore_case = true)]
     missing: MissingChoice,
@@ -85,6 +88,7 @@ impl ScoringArgs {
             },
             settings,
             before_salvage,
+            ratings: self.ratings,
         };
         Analysis::new(TrialPool::read(&self.sources, &self.tool)?, &options)
     }
@@ -101,6 +105,9 @@ pub struct ScoreArgs {
     /// Score the suites as the tools left them, in a round with `salvage: true`
     #[arg(long)]
     before_salvage: bool,
+    /// Also print JUGE's own statistics: its mean ranks of 2024, and its single-step test. The JSON always has them
+    #[arg(long)]
+    juge: bool,
     #[command(flatten)]
     scoring: ScoringArgs,
 }
@@ -108,7 +115,14 @@ pub struct ScoreArgs {
 impl ScoreArgs {
     pub fn execute(self) -> Result<()> {
         let analysis = self.scoring.analyse_suites(self.before_salvage)?;
-        if self.explain { explain(&analysis, self.json) } else { print(&analysis, self.json, true) }
+        if self.explain {
+            return explain(&analysis, self.json);
+        }
+        print(&analysis, self.json, true)?;
+        for table in tables::juge::all(&analysis).iter().filter(|_| self.juge && !self.json) {
+            console::result(&format!("\n{}", table.titled()))?;
+        }
+        Ok(())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Groups of arguments that several commands take.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
@@ -142,4 +142,20 @@ impl From<SelectionArgs> for Selection {
     fn from(SelectionArgs { tools, subjects, budgets, runs }: SelectionArgs) -> Self {
         Self { tools, subjects, budgets, runs }
     }
+}
+
+/// Refuses before long work what would fail after it.
+pub fn check_out_folder(flag: &str, out: &Path) -> Result<()> {
+    if let Some(file) = out.ancestors().find(|path| path.exists()).filter(|path| !path.is_dir()) {
+        refuse!("{flag}: {} is not a folder; name a folder, or a new one", file.display());
+    }
+    Ok(())
+}
+
+/// A sample needs a folder of its own.
+pub fn refuse_used_folder(out: &Path) -> Result<()> {
+    if out.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        refuse!("{} holds files already; give --out a new folder, so that two samples do not mix", out.display());
+    }
+    Ok(())
 }

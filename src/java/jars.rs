@@ -35,6 +35,8 @@ pub const FRAMEWORK_PACKAGES: [&str; 5] =
 pub const ASM: JarSet = JarSet(&["asm"]);
 pub const ASM_TREE: JarSet = JarSet(&["asm-tree"]);
 pub const JACOCO: JarSet = JarSet(&["org.jacoco.core", "asm-commons"]);
+/// It only writes XML, so a results folder does not record it.
+pub const JACOCO_REPORT: JarSet = JarSet(&["org.jacoco.report"]);
 pub const PIT: JarSet = JarSet(&["pitest", "pitest-entry", "asm-analysis", "asm-util"]);
 /// For `builtin: llm`.
 pub const GSON: JarSet = JarSet(&["gson"]);
@@ -83,7 +85,8 @@ mod tests {
 
     #[test]
     fn the_pom_pins_exactly_the_jars_that_the_sets_name() {
-        let mut named: Vec<_> = [measuring_jars(), pinned_jars(&[EVOSUITE, EVOSUITE_RUNTIME, GSON])].concat();
+        let mut named: Vec<_> =
+            [measuring_jars(), pinned_jars(&[EVOSUITE, EVOSUITE_RUNTIME, GSON, JACOCO_REPORT])].concat();
         named.sort_by_key(|jar| jar.coordinates.split(':').nth(1));
         let pins = read_pins(include_str!("../../jvm/pom.xml"));
         let listed: Vec<&str> = pins.values().map(|pin| pin.coordinates.as_str()).collect();

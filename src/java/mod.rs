@@ -15,14 +15,22 @@ pub mod project;
 mod source_graph;
 pub mod subject;
 mod suite;
+mod suite_size;
+mod test_text;
+mod tokens;
 mod wildcards;
 mod wire;
+pub mod xml_reports;
 
 pub use compiler::CompilerJvm;
 pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, GSON, JUNIT, measuring_jars, pinned_jars, toolchain};
 pub use modules::{JavaModule, llm_sources};
 pub use outline::{MethodCall, SourceClass, SourceMethod, SourceOutline};
 pub use source_graph::SourceGraph;
-pub use suite::{AssessedJavaSuite, ClasspathEntry, GoalMatrix, Submission, TestSet, assess_submission, assess_suite};
+pub use suite::{
+    AssessedJavaSuite, ClasspathEntry, GoalMatrix, Submission, TestSet, assess_submission, assess_suite, salvaged_copy,
+};
+pub use suite_size::SuiteSize;
+pub use test_text::TestText;
 pub use wildcards::expand_classpath;
 pub use wire::compiler::ClassSurvey;

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use include_dir::{Dir, DirEntry, File, include_dir};
 use regex_lite::Regex;
 
-use super::jars::{self, ASM, ASM_TREE, JACOCO, JUNIT, JUPITER, PIT, PinnedJar, pinned_jars};
+use super::jars::{self, ASM, ASM_TREE, JACOCO, JACOCO_REPORT, JUNIT, JUPITER, PIT, PinnedJar, pinned_jars};
 use super::jdk::Jdk;
 use super::maven;
 use crate::cache::Cache;
@@ -104,7 +104,7 @@ impl JavaModule {
             Self::Runner => &[JUNIT],
             Self::Jupiter => &[JUNIT, JUPITER],
             Self::Worker => &[JUNIT, ASM, ASM_TREE],
-            Self::Compiler => &[ASM, ASM_TREE, JACOCO],
+            Self::Compiler => &[ASM, ASM_TREE, JACOCO, JACOCO_REPORT],
             Self::Mutator => &[ASM, ASM_TREE, JACOCO, PIT],
             Self::Witness | Self::Generator => &[ASM],
         })
@@ -129,7 +129,7 @@ impl JavaModule {
         jars.extend(libraries.iter().map(|library| library.name.clone()));
         let folder = cache.entry("java", &files::fingerprint(&(name, jdk, checksum())), |folder| {
             // One call of Maven for all modules is quicker than one for each.
-            maven::pinned(cache, &jars::measuring_jars())?;
+            maven::pinned(cache, &[jars::measuring_jars(), pinned_jars(&[JACOCO_REPORT])].concat())?;
             libraries
                 .iter()
                 .try_for_each(|library| fs::copy(cache.path(library), folder.join(&library.name)).map(drop))?;

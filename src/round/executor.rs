@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
 use crate::assess::{Assessment, Engine};
 use crate::java::subject::PreparedSubject;
@@ -83,6 +84,22 @@ impl PreparedRound<'_> {
         let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch.path())?;
         let submission = generation.submission(&self.host.cache, trial.tool, trial.subject.id(), &output)?;
         java::assess_submission(compiler, self.subject(trial)?, &submission, mutation, self.store.plan.salvage)
+    }
+
+    /// A copy of a stored suite as it is measured: salvaged, if the round salvages.
+    pub fn copy_suite(&self, compiler: &CompilerJvm, trial: &PlannedTrial, generation: &Generation) -> Result<TempDir> {
+        let scratch = self.host.cache.scratch()?;
+        let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch.path())?;
+        let copy = if self.store.plan.salvage {
+            let submission = generation.submission(&self.host.cache, trial.tool, trial.subject.id(), &output)?;
+            java::salvaged_copy(compiler, self.subject(trial)?, &submission)?.0
+        } else {
+            let copy = compiler.new_folder()?;
+            files::copy_tree(&output.suite, copy.path())?;
+            copy
+        };
+        files::open_up(copy.path())?;
+        Ok(copy)
     }
 }
 

@@ -3,8 +3,10 @@
 pub mod check;
 pub mod checklist;
 pub mod doctor;
+pub mod formats;
 pub mod import;
 pub mod measure;
+pub mod metrics;
 pub mod minimize;
 pub mod redo;
 pub mod regress;

@@ -110,6 +110,6 @@ fn the_leaderboard_warns_of_tests_found_flaky() {
         .write("t/T.java", desk.read("tests/T.java"))
         .round(60, &["t"], "");
     let board = desk.json("run round.yaml --out out --no-sandbox");
-    assert_has(&board["warnings"].to_string(), "1 test(s) of 1 trial(s)");
+    assert_has(&board["warnings"].to_string(), "1 test was found flaky after the five runs, in 1 trial");
     assert_eq!(desk.record("t")["assessment"]["fault_found"], false);
 }

@@ -72,7 +72,7 @@ fn a_redo_keeps_the_earlier_attempt_and_is_told() {
     assert_eq!([started(&desk, "out/attempts/a/Till/20s/1/1"), started(&desk, &desk.trial("b"))], [a, b]);
     desk.joust("report out --out report.md");
     for part in
-        ["2 trial(s) are not first attempts", "to be generated again\\: overheated", "to be assessed again\\: doubted"]
+        ["2 trials are not first attempts", "to be generated again\\: overheated", "to be assessed again\\: doubted"]
     {
         assert_has(&desk.read("report.md"), part);
     }

@@ -162,7 +162,7 @@ fn a_record_cut_short_is_made_again_without_a_second_chance() {
 
     let board = desk.json("run round.yaml --out out");
     assert_eq!((desk.measurements("out"), &desk.record("some")["generation"]), (before, &first));
-    assert_has(&board["warnings"].to_string(), "1 trial(s) are not first attempts, such as trials/wrong/Till/20s/2");
+    assert_has(&board["warnings"].to_string(), "1 trial is not a first attempt, such as trials/wrong/Till/20s/2");
     desk.joust("verify out --sample 0");
 }
 

@@ -28,7 +28,8 @@ fn captures(pattern: &str, text: &str) -> Vec<String> {
 #[test]
 fn every_sh_block_runs() {
     let desk = Desk::new();
-    let path = format!("{}:{}", Path::new(JOUST).parent().unwrap().display(), std::env::var("PATH").unwrap());
+    // The system's Python has pandas.
+    let path = format!("{}:/usr/bin:{}", Path::new(JOUST).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let mut count = 0;
     for (page, text) in pages() {
         for block in captures(r"(?s)```sh\n(.*?)```", &text) {
@@ -52,7 +53,11 @@ fn every_command_that_a_page_shows_has_its_flags() {
             if flags.is_empty() {
                 continue;
             }
-            let words = if line.starts_with("subjects ") || line.starts_with("cache prune") { 2 } else { 1 };
+            let words = if ["subjects ", "metrics ", "cache prune"].iter().any(|start| line.starts_with(start)) {
+                2
+            } else {
+                1
+            };
             let command = line.split(' ').take(words).collect::<Vec<_>>().join(" ");
             let help = format!("{}\n{}", page.display(), desk.joust(&format!("{command} --help")));
             for flag in flags {

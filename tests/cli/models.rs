@@ -7,8 +7,9 @@ use std::sync::Barrier;
 use assert_cmd::assert::OutputAssertExt;
 use serde_json::{Value, json};
 
-use crate::browser::Browser;
+use crate::browser::{Browser, Chromium};
 use crate::fake_service::{FakeService, Reply, error, says};
+use crate::report_page::MISPLACED_LABELS;
 use crate::support::{Desk, FIXTURES, KEY, assert_has, items, score};
 
 #[test]
@@ -62,7 +63,7 @@ fn the_key_is_nowhere_even_if_the_service_echoes_it_and_another_key_makes_nothin
     desk.write("said", [output.stdout, output.stderr].concat());
 
     assert_has(&desk.log("t"), &format!("your key is {}.", "*".repeat(KEY.len())));
-    assert_has(&desk.read("said"), "2 answer(s) held the key");
+    assert_has(&desk.read("said"), "2 answers held the key");
     let conversation = desk.read("report.html");
     assert_eq!(conversation.matches("assistant\\nyour key is ***").count(), 2, "the stream had the key in pieces");
     Command::new("grep").args(["-rlF", &KEY[3..]]).arg(desk.path("")).assert().code(1);
@@ -173,7 +174,7 @@ fn a_replay_needs_no_service_or_key_and_names_what_it_cannot_answer() {
         let mut command = desk.command(&format!("run round.yaml --out {out} --replay-models first"));
         command.env_remove("MODEL_KEY").assert()
     };
-    assert_has(&String::from_utf8_lossy(&replay("out").success().get_output().stdout), "REPLAYED: 1 trial(s)");
+    assert_has(&String::from_utf8_lossy(&replay("out").success().get_output().stdout), "REPLAYED: 1 trial got");
     let (trial, earlier) = (desk.trial("t"), desk.trial("t").replace("out/", "first/"));
     assert_eq!(desk.read(&format!("{trial}/suite/answers.txt")), desk.read(&format!("{earlier}/suite/answers.txt")));
     assert_eq!((service.requests().len(), &desk.record("t")["generation"]["model"]["input_tokens"]), (3, &json!(30)));
@@ -181,7 +182,9 @@ fn a_replay_needs_no_service_or_key_and_names_what_it_cannot_answer() {
     assert_eq!(desk.record("t")["generation"]["model"]["suite_differs"], false);
 
     desk.joust("report out --out report.html");
-    let mut page = Browser::open(&desk.path("report.html"));
+    let mut page = Chromium::start();
+    page.open(&desk.path("report.html"), "");
+    assert_eq!(page.strings(MISPLACED_LABELS), [""; 0]);
     assert_has(&page.texts("svg").concat(), "Score against cost for a trial");
     page.click("#trial-list a");
     page.until("!document.getElementById('trial').hidden");
@@ -190,8 +193,8 @@ fn a_replay_needs_no_service_or_key_and_names_what_it_cannot_answer() {
 
     desk.model_tool("t", "ask a; ask new; win");
     let said = String::from_utf8(replay("changed").success().get_output().stderr.clone()).unwrap();
-    assert_has(&said, "1 request(s) had no answer in the replayed folder");
-    assert_has(&said, "1 suite(s) differ from those in the replayed folder");
+    assert_has(&said, "1 request had no answer in the replayed folder");
+    assert_has(&said, "1 suite differs from those in the replayed folder");
     let record = desk.read(&format!("{}/record.json", trial.replace("out/", "changed/")));
     assert_has(&record, r#"request 2 has no answer in the replayed folder: \"new\""#);
 

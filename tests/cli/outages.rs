@@ -151,7 +151,7 @@ fn a_rejection_is_the_tools_only_while_the_service_still_answers_a_probe() {
     desk.model_tool("t", "ask long stream; win").model_round(60, &["t"], &service.url(), "");
     let board = desk.json("run round.yaml --out out");
     assert_has(&desk.log("t"), "too long");
-    assert_has(&board["warnings"].to_string(), "1 request(s) were rejected");
+    assert_has(&board["warnings"].to_string(), "1 request was rejected");
     assert_eq!((score(&board, "t"), &board["models"][0]["input_tokens"]), (11.0, &json!(0)));
     desk.model_tool("t", "ask last; win");
     assert_has(&desk.fails(3, "run round.yaml --out later"), "Your credit balance is too low");

@@ -6,10 +6,10 @@ use assert_cmd::assert::OutputAssertExt;
 
 use crate::support::{Desk, FIXTURES, assert_has, items, score};
 
-const MIXED: &str = "2 trial(s) under version 1, 2 trial(s) under version 2";
+const MIXED: &str = "2 trials under version 1, 2 trials under version 2";
 
 /// A round of two runs in format 1, of which the second has been generated and not assessed.
-fn format_1() -> Desk {
+pub fn format_1() -> Desk {
     let desk = Desk::new();
     Command::new("cp").arg("-r").arg(format!("{FIXTURES}/released/format-1/.")).arg(desk.path("")).assert().success();
     desk

@@ -4,25 +4,29 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::browser::Browser;
+use crate::browser::{Browser, Chromium};
 use crate::score::{HOSTILE, transcript};
 use crate::support::{ADDS, Desk, assert_has};
 
+pub const SHARED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../shared/transcripts");
+
 /// Sorts the heat map, narrows the trials to its best cell, and opens the first of them.
-fn tour(page: &Path) -> Browser {
-    let mut browser = Browser::open(page);
-    let column = |browser: &mut Browser| -> Vec<f64> {
-        browser.texts("#subjects-table td:nth-child(2)").iter().map(|text| text.parse().unwrap()).collect()
+fn tour(page: &Path) -> Chromium {
+    let mut browser = Chromium::start();
+    browser.open(page, "");
+    let column = |browser: &mut Chromium| -> Vec<f64> {
+        browser
+            .texts("#subjects-table td:nth-child(2):not(.missing)")
+            .iter()
+            .map(|text| text.parse().unwrap())
+            .collect()
     };
     browser.click("#subjects-table th:nth-child(2) button");
     assert!(column(&mut browser).is_sorted());
     browser.click("#subjects-table th:nth-child(2) button");
     assert!(column(&mut browser).iter().rev().is_sorted());
 
-    browser.call(
-        "Emulation.setDeviceMetricsOverride",
-        json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": true}),
-    );
+    browser.resize(360);
     assert_eq!(browser.evaluate("document.documentElement.scrollWidth"), 360);
     let papers = ["light", "dark"].map(|scheme| {
         browser.call(
@@ -73,6 +77,11 @@ fn a_rounds_report_goes_down_to_one_trial() {
     assert_eq!(figures["lines"]["covered"], browser.texts(".source .covered, .source .partly").len());
     assert_eq!(figures["mutants"]["total"].as_u64().unwrap() - 2, browser.texts(".source .mutant").len() as u64);
     assert_has(&browser.texts(".source .covered").concat(), "return cents;");
+    assert_eq!(browser.texts("#missed-lines a"), ["15", "19"]);
+    assert_eq!(browser.texts("#living-mutants a").len(), browser.texts(".source .mutant").len());
+    browser.click("#missed-lines a");
+    assert_has(&browser.texts(".source :focus")[0], "return cents >= 50;");
+    assert_eq!(browser.address().split('?').next().unwrap(), "#trial/mixed/Till/20/1/L15");
     assert_has(&browser.texts("#provenance").concat(), desk.json("verify out --sample 0")["digest"].as_str().unwrap());
 }
 
@@ -114,7 +123,7 @@ fn a_report_never_replaces_its_source() {
 #[test]
 #[ignore = "needs ../shared/transcripts; .ci/run runs it when that is there"]
 fn shared_transcripts_give_reports_and_the_published_p_values() {
-    let (desk, shared) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/transcripts"));
+    let (desk, shared) = (Desk::new(), Path::new(SHARED));
     for year in [2016, 2017, 2018, 2020] {
         desk.write(&format!("{year}.csv"), std::fs::read(shared.join(format!("{year}.csv"))).unwrap());
         desk.joust(&format!("report {year}.csv --out report.html"));
@@ -122,4 +131,21 @@ fn shared_transcripts_give_reports_and_the_published_p_values() {
         assert!(desk.read("report.html").len() < 5_000_000);
     }
     assert_has(&desk.joust("score 2017.csv --rules sbst2017"), "jtexpert  randoop    5.209e-3        5.451e-5");
+}
+
+#[test]
+#[ignore = "needs ../shared/transcripts; .ci/run runs it when that is there"]
+fn shared_transcript_gives_juges_statistics() {
+    let desk = Desk::new();
+    desk.write("t.csv", std::fs::read(format!("{SHARED}/three-tools.csv")).unwrap());
+    let printed = desk.joust("score t.csv --juge");
+    let last_words: Vec<&str> = printed
+        .split("JUGE's mean ranks")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .filter_map(|line| line.split(' ').next_back())
+        .collect();
+    let figures: Vec<&str> = last_words.into_iter().filter(|word| word.contains('.') && !word.ends_with('.')).collect();
+    assert_eq!(figures, ["1.000", "1.857", "2.714", "0.2266", "0.0056", "0.1741"]);
 }

@@ -52,7 +52,7 @@ fn a_round_is_assessed_elsewhere_from_its_folder_alone() {
         "win; cp Replay.java temp/testcases; touch trace; rm gone; chmod 0 temp/testcases/* temp ~",
     );
     desk.round(60, &["t"], "").joust("generate round.yaml --out out");
-    assert_has(&desk.joust("score out"), "INCOMPLETE: 1 trial(s) are unfinished.");
+    assert_has(&desk.joust("score out"), "INCOMPLETE: 1 trial is unfinished.");
     fs::remove_dir_all(desk.path("t")).unwrap();
     fs::rename(desk.path("out"), desk.path("moved")).unwrap();
     let output = desk.command("assess moved --json").env("JOUST_CACHE", desk.path("new-cache")).assert().success();

@@ -137,7 +137,7 @@ fn without_a_sandbox_joust_says_why_and_goes_on_only_when_told() {
     desk.command("run round.yaml --out out --no-sandbox").env("PATH", &path).assert().success();
     assert_eq!(desk.record("t")["generation"]["isolation"], "none");
     assert_eq!(score(&desk.json("score out"), "t"), 11.0);
-    assert_has(&desk.joust("score out"), "NO SANDBOX: 1 trial(s) ran without one.");
+    assert_has(&desk.joust("score out"), "NO SANDBOX: 1 trial ran without one.");
 }
 
 #[test]
@@ -159,6 +159,6 @@ fn a_tool_that_never_leaves_a_test_is_named_with_its_first_error() {
     desk.tool("t", "", "echo starting >&2; absent-program; echo Error: later >&2").round(60, &["t"], "");
     assert_has(
         &desk.json("run round.yaml --out out")["warnings"].to_string(),
-        "t left no test in any run on 1 subject(s), such as Till; its log says: ./runtool: line 6: absent-program: command not found",
+        "t left no test in any run on 1 subject, such as Till; its log says: ./runtool: line 6: absent-program: command not found",
     );
 }

@@ -81,7 +81,7 @@ fn transcripts_merge_and_take_the_names_of_their_tools() {
         &desk.fails(2, "score t.csv liner.csv --tool Liner"),
         "the tool \"Liner\" is written \"liner\" in t.csv",
     );
-    assert_has(&desk.json("score t.csv t.csv")["warnings"].to_string(), "6 duplicate row(s)");
+    assert_has(&desk.json("score t.csv t.csv")["warnings"].to_string(), "6 duplicate rows");
 }
 
 #[test]

@@ -95,7 +95,7 @@ fn salvage_is_asked_for_recorded_and_compared() {
         (&json!(1), &json!(1), &json!(0))
     );
     assert_eq!(desk.json("score out --before-salvage")["tools"], plain["tools"]);
-    assert_has(&desk.joust("score out"), "SALVAGED: 1 trial(s)");
+    assert_has(&desk.joust("score out"), "SALVAGED: 1 trial is");
     assert_eq!(desk.read(&format!("{}/suite/answer.java", desk.trial("s"))), desk.read("suites/answer.java"));
     desk.joust("verify out");
 

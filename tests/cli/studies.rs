@@ -2,6 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::browser::{Browser, Chromium};
+use crate::report_page::MISPLACED_LABELS;
 use crate::support::{Desk, TILL, assert_has, items};
 
 /// Its branches are 4 on line 4, and on line 5 the 3 of a switch on strings, which JaCoCo filters.
@@ -54,6 +56,9 @@ fn variants_are_compared_and_their_suites_combined() {
     assert_has(&desk.fails(2, "combine out out"), "name each round once");
 
     desk.joust("report out --out report.html");
+    let mut page = Chromium::start();
+    page.open(&desk.path("report.html"), "");
+    assert_eq!(page.strings(MISPLACED_LABELS), [""; 0]);
     for part in ["gen at 20 s: relative coverage", "branches not taken"] {
         assert_has(&desk.read("report.html"), part);
     }

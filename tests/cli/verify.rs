@@ -55,7 +55,7 @@ fn a_packed_folder_verifies_elsewhere_and_every_change_is_named() {
         assert_has(&differences(&desk, &file, from, to), expected);
     }
     desk.write(&record, desk.read(&record).replace("\"broken\": 0", "\"broken\": 1"));
-    assert_has(&desk.json("score out")["warnings"].to_string(), "1 record(s) are not as joust wrote them");
+    assert_has(&desk.json("score out")["warnings"].to_string(), "1 record is not as joust wrote it");
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod anova;
 mod bootstrap;
 mod nemenyi;
 mod posthoc;
+mod range;
 mod samples;
 
 use serde::Serialize;
@@ -11,7 +12,11 @@ use serde::Serialize;
 pub use anova::{Anova, anova};
 pub use bootstrap::Interval;
 pub use nemenyi::critical_difference;
-pub use posthoc::{KruskalWallis, conover_after_friedman, conover_after_kruskal_wallis, holm, kruskal_wallis};
+pub use posthoc::{
+    KruskalWallis, conover_after_friedman, conover_after_kruskal_wallis, holm, kruskal_wallis,
+    single_step_after_kruskal_wallis,
+};
+pub use range::studentized_range_tail;
 pub use samples::{MannWhitney, mann_whitney, quantile};
 
 use crate::{Grid, friedman, ranks};
@@ -64,6 +69,8 @@ pub struct Pair {
     pub p_after_friedman: Option<f64>,
     /// Conover's test after Kruskal-Wallis, likewise.
     pub p_after_kruskal_wallis: Option<f64>,
+    /// That test with the single-step correction in place of Holm's, as JUGE has reported it since 2022.
+    pub p_single_step: Option<f64>,
     /// The tool with the better mean rank, if both the Friedman test and the test after it are significant.
     pub better: Option<String>,
     /// The subjects on which the first is significantly better.
@@ -112,6 +119,7 @@ fn pairs(grid: &Grid, order: &[usize], scores: &[Vec<f64>], alpha: f64) -> Vec<P
     let tools_differ = friedman(&ranked).p < alpha;
     let [after_friedman, after_kruskal_wallis] =
         [conover_after_friedman(&ranked), conover_after_kruskal_wallis(scores)].map(|all| all.map(|all| holm(&all)));
+    let single_step = single_step_after_kruskal_wallis(scores);
     let subjects = grid.subjects();
     // As on the leaderboard, a block without a run is a score of 0.
     let runs = |tool, block| {
@@ -137,6 +145,7 @@ fn pairs(grid: &Grid, order: &[usize], scores: &[Vec<f64>], alpha: f64) -> Vec<P
             tools,
             p_after_friedman,
             p_after_kruskal_wallis: after_kruskal_wallis.as_ref().map(|all| all[index]),
+            p_single_step: single_step.as_ref().map(|all| all[index]),
             wins: decided(true),
             ties: duels.len() - decided(true) - decided(false),
             losses: decided(false),

@@ -1,8 +1,11 @@
 //! Tests of all pairs of tools. Each takes a row for each block, and answers in the order (0, 1), (0, 2), … (1, 2), …
 
+use std::f64::consts::SQRT_2;
+
 use serde::Serialize;
 use statrs::distribution::{ChiSquared, ContinuousCDF, StudentsT};
 
+use super::range::studentized_range_tail;
 use crate::ranks;
 
 /// The outcome of the Kruskal-Wallis test.
@@ -50,13 +53,18 @@ impl Variance {
 
     fn conover(&self, freedom: f64) -> Option<Vec<f64>> {
         let student = StudentsT::new(0.0, 1.0, freedom).ok()?;
+        Some(self.all_pairs(freedom, |t| 2.0 * student.sf(t)))
+    }
+
+    /// `p_of` gives the p-value of Conover's statistic.
+    fn all_pairs(&self, freedom: f64, p_of: impl Fn(f64) -> f64) -> Vec<f64> {
         let error = (2.0 * self.within / freedom / self.blocks).sqrt();
         let p = |(a, b): (usize, usize)| match (self.means[a] - self.means[b]).abs() {
             0.0 => 1.0,
             _ if error == 0.0 => 0.0,
-            difference => 2.0 * student.sf(difference / error),
+            difference => p_of(difference / error),
         };
-        Some(pairs(self.means.len()).map(p).collect())
+        pairs(self.means.len()).map(p).collect()
     }
 }
 
@@ -70,6 +78,15 @@ pub fn conover_after_friedman(ranks: &[Vec<f64>]) -> Option<Vec<f64>> {
 pub fn conover_after_kruskal_wallis(scores: &[Vec<f64>]) -> Option<Vec<f64>> {
     let variance = Variance::pooled(scores);
     variance.conover((variance.blocks - 1.0) * variance.means.len() as f64)
+}
+
+/// That test, corrected for the number of pairs in a single step, by the studentized range. JUGE has reported it since
+/// 2022. `None` with one block.
+pub fn single_step_after_kruskal_wallis(scores: &[Vec<f64>]) -> Option<Vec<f64>> {
+    let variance = Variance::pooled(scores);
+    let tools = variance.means.len();
+    let freedom = (variance.blocks - 1.0) * tools as f64;
+    (freedom > 0.0).then(|| variance.all_pairs(freedom, |t| studentized_range_tail(tools, freedom, t * SQRT_2)))
 }
 
 /// Tests whether tools differ, without regard to blocks. With one tool, or ties throughout, H is 0 and p is 1.

@@ -4,7 +4,8 @@ mod read;
 mod row;
 mod write;
 
-pub use read::{Error, has_tool_column, read, read_as};
+pub use crate::sheet::Error;
+pub use read::{has_tool_column, read, read_as};
 pub use write::{cell, text, write};
 
 /// The columns, in JUGE's order.
@@ -38,6 +39,3 @@ pub const COLUMNS: [&str; 25] = [
 
 /// What stands in each measurement of a lost trial.
 const LOST: &str = "?";
-
-/// What makes a spreadsheet take a cell for a formula.
-const FORMULA: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];

@@ -1,10 +1,11 @@
 //! Turns one row of a transcript into a trial.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use csv::StringRecord;
 
-use super::{Error, FORMULA, LOST};
+use super::{Error, LOST};
+use crate::sheet::unmarked;
 use crate::{Measures, Share, Trial};
 
 /// The measurements that the formula reads.
@@ -63,6 +64,7 @@ impl Row<'_> {
             branches: self.share("conditionsCovered", "conditionsTotal", "conditionsCoverageRatio")?,
             mutants_covered: self.share("mutantsCovered", "mutantsTotal", "mutantsCoverageRatio")?,
             mutants_killed: self.share("mutantsKilled", "mutantsTotal", "mutantsKillRatio")?,
+            metrics: BTreeMap::new(),
         })
     }
 
@@ -75,10 +77,8 @@ impl Row<'_> {
         if name.is_empty() || name == LOST { Err(self.error(column, "a name")) } else { Ok(name.to_owned()) }
     }
 
-    /// A cell without the mark that kept it from being a formula.
     fn text(&self, column: &str) -> &str {
-        let cell = self.cell(column);
-        cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA)).unwrap_or(cell)
+        unmarked(self.cell(column))
     }
 
     fn count(&self, column: &'static str) -> Result<u64, Error> {

@@ -2,8 +2,9 @@
 
 use std::io;
 
-use super::{COLUMNS, FORMULA, LOST};
+use super::{COLUMNS, LOST};
 use crate::Trial;
+use crate::sheet::FORMULA;
 
 /// Writes the header and a row for each trial. Percentages keep every digit, so that the file scores as the trials do.
 pub fn write(trials: &[Trial], output: impl io::Write) -> io::Result<()> {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::shared_args::{BuildArgs, check_out_folder, print_files};
-use crate::cli::shared_args::{LimitsArgs, SandboxArgs};
+use super::shared_args::{BuildArgs, print_files};
+use crate::cli::shared_args::{LimitsArgs, SandboxArgs, check_out_folder};
 use crate::tasks::subjects::fix_commit::{FixOptions, write_subjects};
 
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub struct GitArgs {
 
 impl GitArgs {
     pub fn execute(self) -> Result<()> {
-        check_out_folder(&self.out)?;
+        check_out_folder("--out", &self.out)?;
         let host = self.sandbox.open(self.limits.read()?)?;
         let options = FixOptions { repository: self.repository, commit: self.commit, build: self.build.into() };
         print_files(&write_subjects(&host, &options, &self.out)?)

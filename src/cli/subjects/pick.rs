@@ -6,9 +6,9 @@ use anyhow::Result;
 use clap::Args;
 use subjects::JdkChoice;
 
-use super::shared_args::{SampleArgs, refuse_used_folder};
+use super::shared_args::SampleArgs;
 use crate::cli::console;
-use crate::cli::shared_args::SandboxArgs;
+use crate::cli::shared_args::{SandboxArgs, refuse_used_folder};
 use crate::sandbox::Limits;
 use crate::tasks::subjects::pick::{PickOptions, pick};
 use crate::util::exit::refuse;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::shared_args::{BuildArgs, SampleArgs, check_out_folder, print_files, refuse_used_folder};
-use crate::cli::shared_args::{LimitsArgs, SandboxArgs};
+use super::shared_args::{BuildArgs, SampleArgs, print_files};
+use crate::cli::shared_args::{LimitsArgs, SandboxArgs, check_out_folder, refuse_used_folder};
 use crate::tasks::subjects::project::{ProjectOptions, write_subjects};
 use crate::util::exit::refuse;
 
@@ -36,7 +36,7 @@ impl ProjectArgs {
         if !self.folder.is_dir() {
             refuse!("{} is not a folder; name the one that has the project's build file", self.folder.display());
         }
-        check_out_folder(&self.out)?;
+        check_out_folder("--out", &self.out)?;
         if self.class.is_empty() {
             refuse_used_folder(&self.out)?;
         }

@@ -1,6 +1,6 @@
 //! Groups of arguments that several `joust subjects` commands take.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
@@ -9,7 +9,6 @@ use subjects::JdkChoice;
 use crate::cli::console;
 use crate::java::project::BuildOptions;
 use crate::tasks::subjects::sample::SampleOptions;
-use crate::util::exit::refuse;
 
 #[derive(Args)]
 pub struct SampleArgs {
@@ -33,14 +32,6 @@ impl From<SampleArgs> for SampleOptions {
     }
 }
 
-/// A sample needs a folder of its own.
-pub fn refuse_used_folder(out: &Path) -> Result<()> {
-    if out.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-        refuse!("{} holds files already; give --out a new folder, so that two samples do not mix", out.display());
-    }
-    Ok(())
-}
-
 #[derive(Args)]
 pub struct BuildArgs {
     /// The JDK for the build and the subjects, by release or folder [default: one that suits the project]
@@ -61,14 +52,6 @@ impl From<BuildArgs> for BuildOptions {
     fn from(BuildArgs { jdk, build_tool, no_tests, arguments }: BuildArgs) -> Self {
         Self { program: build_tool, jdk, without_tests: no_tests, arguments }
     }
-}
-
-/// Refuses before the build what would fail after it.
-pub fn check_out_folder(out: &Path) -> Result<()> {
-    if let Some(file) = out.ancestors().find(|path| path.exists()).filter(|path| !path.is_dir()) {
-        refuse!("--out: {} is not a folder; name a folder, or a new one", file.display());
-    }
-    Ok(())
 }
 
 pub fn print_files(files: &[PathBuf]) -> Result<()> {

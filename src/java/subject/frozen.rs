@@ -1,10 +1,17 @@
 //! A subject whose files are all known by their checksums.
 
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use subjects::Name;
 
 use crate::cache::InputFile;
 use crate::java::jdk::Jdk;
+use crate::util::files;
+
+const MAX_SOURCE: u64 = 8 << 20;
 
 /// This is what a results folder keeps of a subject.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,6 +42,24 @@ impl FrozenSubject {
     pub fn inputs(&self) -> impl Iterator<Item = &InputFile> {
         let builds = [&self.fixed].into_iter().chain(&self.buggy);
         builds.flat_map(|build| [&build.classes].into_iter().chain(&build.classpath)).chain(&self.sources)
+    }
+
+    /// The path that the source of the class under test has by Java's convention, from the root of the packages.
+    pub fn source_file(&self) -> String {
+        format!("{}.java", self.class.split('$').next().unwrap_or_default().replace('.', "/"))
+    }
+
+    /// The text of that file, with `\n` for each line end, if it is there. `input` says where an input is.
+    pub fn source(&self, input: impl Fn(&InputFile) -> PathBuf) -> Result<Option<String>> {
+        let Some(archive) = self.sources.as_ref().map(input).filter(|file| file.exists()) else { return Ok(None) };
+        let mut archive = files::open_zip(&archive)?;
+        let wanted = format!("/{}", self.source_file());
+        let found =
+            archive.file_names().filter(|name| format!("/{name}").ends_with(&wanted)).min_by_key(|name| name.len());
+        let Some(name) = found.map(str::to_owned) else { return Ok(None) };
+        let mut bytes = Vec::new();
+        archive.by_name(&name)?.take(MAX_SOURCE).read_to_end(&mut bytes)?;
+        Ok(Some(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n")))
     }
 }
 

@@ -79,6 +79,7 @@ impl RunFollower {
                 RunEvent::Failed { test, message, linkage, exhausted } => {
                     recorder.fail(test, message, linkage, exhausted)?
                 }
+                RunEvent::Skipped => recorder.skip_test(),
                 RunEvent::Missed(test) => recorder.leave_out(test)?,
                 RunEvent::Used => recorder.run.used = true,
                 RunEvent::MetMissing => recorder.catch_missing(),

@@ -22,6 +22,7 @@ use anyhow::Result;
 use tracing::warn;
 
 pub use matrix::{GoalMatrix, TestSet};
+pub use salvage::salvaged_copy;
 pub use submission::{ClasspathEntry, Submission};
 
 use super::answers;

@@ -3,6 +3,7 @@
 use std::path::{Component, Path};
 
 use anyhow::{Result, ensure};
+use tempfile::TempDir;
 
 use super::assess_suite;
 use super::submission::Submission;
@@ -20,18 +21,28 @@ pub fn assess_salvaged(
     submission: &Submission,
     mutation: Option<Engine>,
 ) -> Result<Assessment> {
-    let copy = compiler.new_folder()?;
-    files::copy_tree(&submission.suite, copy.path())?;
-    files::open_up(copy.path())?;
+    let (copy, steps) = salvaged_copy(compiler, subject, submission)?;
     let salvaged = Submission { suite: copy.path().to_owned(), ..submission.clone() };
-    let steps = salvage(&mut SuiteWorkspace::new(compiler, subject, &salvaged)?)?;
-
     let measure = |suite| assess_suite(compiler, subject, suite, mutation).map(|assessed| assessed.assessment);
     let mut after = measure(&salvaged)?;
     let is_unchanged = steps.iter().all(|step| step.action == SalvageAction::GaveUp);
     let before = if is_unchanged { after.summary.clone() } else { measure(submission)?.summary };
     after.details.salvage = Some(Salvage { steps, before });
     Ok(after)
+}
+
+/// A folder with the suite as salvage leaves it, and the steps that led there.
+pub fn salvaged_copy(
+    compiler: &CompilerJvm,
+    subject: &PreparedSubject,
+    submission: &Submission,
+) -> Result<(TempDir, Vec<SalvageStep>)> {
+    let copy = compiler.new_folder()?;
+    files::copy_tree(&submission.suite, copy.path())?;
+    files::open_up(copy.path())?;
+    let salvaged = Submission { suite: copy.path().to_owned(), ..submission.clone() };
+    let steps = salvage(&mut SuiteWorkspace::new(compiler, subject, &salvaged)?)?;
+    Ok((copy, steps))
 }
 
 /// Changes the files of the workspace's submission.

@@ -67,6 +67,21 @@ impl CompilerRequest for CountCoverage {
     type Reply = Vec<LineCoverage>;
 }
 
+/// Turns them into JaCoCo's XML report. The fields are as in [`CountCoverage`].
+#[derive(Serialize)]
+#[serde(tag = "verb", rename = "report_coverage")]
+pub struct ReportCoverage {
+    pub classes: String,
+    pub types: Vec<String>,
+    pub probes: Vec<String>,
+    /// The report's own.
+    pub name: String,
+}
+
+impl CompilerRequest for ReportCoverage {
+    type Reply = JacocoReport;
+}
+
 /// Asks, for each class under test, what each of its probes stands for.
 #[derive(Serialize)]
 #[serde(tag = "verb", rename = "explain_probes")]
@@ -187,6 +202,14 @@ pub struct VersionChange {
     /// Whether a resource or a library differs too.
     #[serde(rename = "other_files")]
     pub reaches_beyond_classes: bool,
+}
+
+#[derive(Deserialize)]
+pub struct JacocoReport {
+    pub xml: String,
+    /// The covered lines and branches that it shows.
+    pub lines: u64,
+    pub branches: u64,
 }
 
 /// A line that a probe stands for, with the branches there.

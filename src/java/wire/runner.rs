@@ -104,6 +104,8 @@ pub enum RunEvent {
         linkage: bool,
         exhausted: bool,
     },
+    /// An assumption has ended the running test or row.
+    Skipped,
     /// JUnit did not run this planned test.
     Missed(usize),
     /// The mutant, or a changed class, has been used for the first time.

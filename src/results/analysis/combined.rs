@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Serialize;
 
+use scoring::counted;
+
 use super::pool::TrialPool;
 use crate::assess::{Details, Goal, GoalCounts, Mutant, MutantStatus};
 use crate::results::store::{PlannedTrial, Record, Store};
@@ -73,7 +75,10 @@ impl CombinedResults {
         let mut all = Self::default();
         let lacking = pool.trials.len() - subjects.values().map(Vec::len).sum::<usize>();
         if lacking > 0 && !subjects.is_empty() {
-            all.warnings.push(format!("{lacking} trial(s) have no assessed suite, and add nothing to the combination"));
+            all.warnings.push(format!(
+                "the combination leaves out {} without an assessed suite",
+                counted(lacking, "trial", "trials")
+            ));
         }
         for (subject, suites) in subjects {
             if suites.iter().all(|suite| suite.version() == suites[0].version()) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use regex_lite::Regex;
-use scoring::Trial;
+use scoring::{Trial, counted};
 
 use super::pool::{TrialOrigin, TrialPool};
 
@@ -24,9 +24,9 @@ pub fn warnings(pool: &TrialPool) -> Vec<String> {
         let (trial, origin) = of_tool[0];
         let cause = first_error(pool, trial, origin).map(|line| format!("; its log says: {line}")).unwrap_or_default();
         format!(
-            "{} left no test in any run on {} subject(s), such as {}{cause}",
+            "{} left no test in any run on {}, such as {}{cause}",
             trial.tool,
-            of_tool.len(),
+            counted(of_tool.len(), "subject", "subjects"),
             trial.subject
         )
     };
@@ -42,7 +42,10 @@ pub fn missing_samples(pool: &TrialPool) -> Option<String> {
     };
     let mut missing = pool.rows().filter(is_missing);
     let (first, _) = missing.next()?;
-    Some(format!("{} trial(s), such as {first}, have no stored sample, and score 0", 1 + missing.count()))
+    Some(format!(
+        "no sample is stored for {}, such as {first}; the score there is 0",
+        counted(1 + missing.count(), "trial", "trials")
+    ))
 }
 
 fn first_error(pool: &TrialPool, row: &Trial, origin: &TrialOrigin) -> Option<String> {

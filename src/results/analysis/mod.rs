@@ -2,6 +2,7 @@
 
 mod combined;
 mod empty_suites;
+mod metrics;
 mod models;
 mod moves;
 mod pool;
@@ -11,7 +12,7 @@ mod sweeps;
 mod warnings;
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use scoring::statistics::{MAX_PAIRED_TOOLS, Settings, Statistics};
@@ -19,9 +20,10 @@ use scoring::{Grid, Leaderboard, Missing, Rules};
 use serde::Serialize;
 
 pub use combined::{CombinedResults, CombinedSubject};
+pub use metrics::{MetricMean, check_scopes, read_ratings};
 pub use models::ModelTotals;
 pub use moves::RankMove;
-pub use pool::{TrialOrigin, TrialPool, TrialSource};
+pub use pool::{Completion, StoredTrial, TrialPool, TrialSource};
 pub use salvage::SalvageEffect;
 pub use selection::Selection;
 pub use sweeps::{SweepResult, SweepResults};
@@ -45,6 +47,8 @@ pub struct AnalysisOptions {
     pub settings: Settings,
     /// Whether to score the suites as the tools left them.
     pub before_salvage: bool,
+    /// Sheets of ratings, beside those that the sources store.
+    pub ratings: Vec<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -65,6 +69,9 @@ pub struct Analysis {
     pub salvage: Vec<SalvageEffect>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub before_salvage: bool,
+    /// One for each further metric of each tool.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub metrics: Vec<MetricMean>,
     /// The chosen trials.
     #[serde(skip)]
     pub pool: TrialPool,
@@ -93,6 +100,7 @@ impl Analysis {
         if options.before_salvage && !pool.is_salvaged() {
             refuse!("--before-salvage: none of these trials was salvaged; leave the option out");
         }
+        let metric_origins = pool.add_metrics(&options.ratings)?;
         let selection = options.selection.to_string();
         let before = (against != rules || !selection.is_empty() || options.before_salvage)
             .then(|| scoring::leaderboard(&pool.trials, &against, options.missing));
@@ -107,6 +115,8 @@ impl Analysis {
         }
         let mut leaderboard = scoring::leaderboard(&pool.trials, &rules, options.missing);
         leaderboard.warnings.extend(pool.warnings());
+        let metrics = MetricMean::of(&pool.trials, &metric_origins);
+        leaderboard.warnings.extend(metric_origins.warnings);
         leaderboard.warnings.extend(pool.mixed_salvage().filter(|_| !options.before_salvage));
         if leaderboard.tools.len() > MAX_PAIRED_TOOLS {
             leaderboard
@@ -122,6 +132,7 @@ impl Analysis {
             unsandboxed_trials: pool.records().filter(|record| !record.was_sandboxed()).count(),
             models: ModelTotals::of(&pool),
             salvage,
+            metrics,
             before_salvage: options.before_salvage,
             leaderboard,
             pool,
@@ -131,6 +142,10 @@ impl Analysis {
     /// Of a results folder, under its own rules.
     pub fn of(folder: &Path) -> Result<Self> {
         Self::new(TrialPool::read(&[folder.to_owned()], &[])?, &AnalysisOptions::default())
+    }
+
+    pub fn subject_count(&self) -> usize {
+        self.pool.trials.iter().map(|trial| &trial.subject).collect::<HashSet<_>>().len()
     }
 
     pub fn grid(&self) -> Grid<'_> {
@@ -151,7 +166,15 @@ fn changed(rules: &Rules, changes: &[String]) -> Result<Rules> {
         };
         let mut fields = serde_json::to_value(&result)?;
         fields["name"] = format!("{}, {change}", result.name).into();
-        fields[key.trim().to_lowercase()] = value.into();
+        // A weight of a metric is named as in `metrics.readability.weight`.
+        let mut field = &mut fields;
+        for step in key.trim().to_lowercase().split('.') {
+            if !field.is_object() {
+                *field = serde_json::json!({});
+            }
+            field = &mut field[step];
+        }
+        *field = value.into();
         match serde_json::from_value(fields) {
             Ok(rules) => result = rules,
             Err(problem) => refuse!("--set {change}: {problem}"),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use scoring::Trial;
+use scoring::{Trial, counted};
 use serde::Serialize;
 
 use super::pool::TrialPool;
@@ -70,18 +70,23 @@ impl ModelTotals {
     }
 }
 
-/// A count in a trial's record that a reader should know of, and the words after it.
-type Concern = (fn(&ModelUse) -> u64, &'static str);
+/// A count in a trial's record that a reader should know of, what it counts (one, and many), and the words after that.
+type Concern = (fn(&ModelUse) -> u64, [&'static str; 2], &'static str);
 
 const CONCERNS: [Concern; 6] = [
-    (|used| used.unanswered, "request(s) had no answer in the replayed folder"),
-    (|used| used.suite_differs.into(), "suite(s) differ from those in the replayed folder"),
-    (|used| used.without_usage, "answer(s) came without usage, so their tools' tokens and cost are unknown"),
-    (|used| used.retries, "retries of a model's service took time from the tools' budgets"),
-    (|used| used.rejected, "request(s) were rejected by a model's service"),
+    (|used| used.unanswered, ["request", "requests"], "had no answer in the replayed folder"),
+    (|used| used.suite_differs.into(), ["suite differs", "suites differ"], "from those in the replayed folder"),
+    (
+        |used| used.without_usage,
+        ["answer", "answers"],
+        "came without usage, so their tools' tokens and cost are unknown",
+    ),
+    (|used| used.retries, ["retry", "retries"], "of a model's service took time from the tools' budgets"),
+    (|used| used.rejected, ["request was", "requests were"], "rejected by a model's service"),
     (
         |used| used.with_key,
-        "answer(s) held the key, which the tools got as asterisks (if it is a plain word, choose another)",
+        ["answer", "answers"],
+        "held the key, which the tools got as asterisks (if it is a plain word, choose another)",
     ),
 ];
 
@@ -90,10 +95,11 @@ pub fn warnings(pool: &TrialPool) -> Vec<String> {
         .rows()
         .filter_map(|(trial, origin)| Some((trial, origin.record.as_ref()?.generation.model.as_deref()?)))
         .collect();
-    let warning = |(count, words): Concern| {
+    let warning = |(count, [one, many], words): Concern| {
         let affected: Vec<_> = uses.iter().filter(|(_, used)| count(used) > 0).collect();
         let ((first, _), total) = (affected.first()?, affected.iter().map(|(_, used)| count(used)).sum::<u64>());
-        Some(format!("{total} {words}; see the records of {} trial(s), such as {first}", affected.len()))
+        let trials = counted(affected.len(), "trial", "trials");
+        Some(format!("{} {words}; see the records of {trials}, such as {first}", counted(total, one, many)))
     };
     CONCERNS.into_iter().filter_map(warning).collect()
 }

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use scoring::{Trial, transcript};
 
-use crate::results::store::{Record, Store};
+use crate::assess::Details;
+use crate::results::store::{PlannedTrial, Record, Store};
 use crate::util::exit::{BadInput, refuse};
 use crate::util::files;
 
 /// Enough for the largest round that a round file allows.
-const MAX_TRANSCRIPT: u64 = 512 << 20;
+const MAX_SHEET: u64 = 512 << 20;
 
 pub enum TrialSource {
     Folder(Box<Store>),
@@ -25,6 +26,32 @@ pub struct TrialOrigin {
     /// An index into the sources.
     pub source: usize,
     pub record: Option<Record>,
+}
+
+/// How far a trial has come.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Completion {
+    /// It has no measurement, and cannot get one.
+    Lost,
+    Unfinished,
+    Measured,
+}
+
+impl Completion {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Lost => "lost",
+            Self::Unfinished => "unfinished",
+            Self::Measured => "measured",
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct StoredTrial<'a> {
+    pub store: &'a Store,
+    pub planned: PlannedTrial<'a>,
+    pub record: &'a Record,
 }
 
 #[derive(Default)]
@@ -47,7 +74,7 @@ impl TrialPool {
                 pool.add(TrialSource::Folder(Box::new(store)), rows);
                 continue;
             }
-            let bytes = read_transcript(path)?;
+            let bytes = read_sheet(path, "a results folder or a transcript")?;
             let placed = |error: transcript::Error| BadInput(format!("{}: {error}", path.display()));
             let tool = tools.get(if tools.len() == 1 { 0 } else { nameless });
             nameless += usize::from(!transcript::has_tool_column(&bytes).map_err(placed)?);
@@ -99,6 +126,21 @@ impl TrialPool {
         self.trials.iter().zip(&self.origins)
     }
 
+    /// Where a trial of a results folder is stored.
+    pub fn stored<'a>(&'a self, trial: &Trial, origin: &'a TrialOrigin) -> Option<StoredTrial<'a>> {
+        let store = self.sources[origin.source].store()?;
+        let planned = store.plan.find(&trial.tool, &trial.subject, trial.budget, trial.run)?;
+        Some(StoredTrial { store, planned, record: origin.record.as_ref()? })
+    }
+
+    pub fn status(&self, trial: &Trial, origin: &TrialOrigin) -> Completion {
+        match self.sources[origin.source].store() {
+            _ if trial.measures.is_some() => Completion::Measured,
+            Some(store) if store.plan.can_be_assessed() => Completion::Unfinished,
+            _ => Completion::Lost,
+        }
+    }
+
     pub fn records(&self) -> impl Iterator<Item = &Record> {
         self.origins.iter().filter_map(|origin| origin.record.as_ref())
     }
@@ -107,14 +149,25 @@ impl TrialPool {
         self.sources.iter().filter_map(TrialSource::store)
     }
 
-    /// The trials of results folders that have no measurement yet.
     pub fn unfinished(&self) -> usize {
-        self.rows()
-            .filter(|(trial, origin)| {
-                trial.measures.is_none()
-                    && self.sources[origin.source].store().is_some_and(|store| store.plan.can_be_assessed())
-            })
-            .count()
+        self.rows().filter(|(trial, origin)| self.status(trial, origin) == Completion::Unfinished).count()
+    }
+}
+
+impl StoredTrial<'_> {
+    /// `None` unless joust has assessed it.
+    pub fn details(&self) -> Result<Option<Details>> {
+        Ok(self
+            .record
+            .assessment
+            .as_ref()
+            .map(|_| self.store.details(&self.planned).map_err(Self::damaged))
+            .transpose()?)
+    }
+
+    /// For a stored file that cannot be read.
+    pub fn damaged(error: anyhow::Error) -> BadInput {
+        BadInput(format!("{error:#}; `joust verify` lists what to restore"))
     }
 }
 
@@ -126,6 +179,12 @@ impl TrialSource {
         }
     }
 
+    /// Without the folders above it, which say nothing to a reader, and something about the author.
+    pub fn name(&self) -> String {
+        let path = std::path::absolute(self.path()).unwrap_or_default();
+        path.file_name().unwrap_or_default().display().to_string()
+    }
+
     pub fn store(&self) -> Option<&Store> {
         match self {
             Self::Folder(store) => Some(store),
@@ -134,13 +193,14 @@ impl TrialSource {
     }
 }
 
-fn read_transcript(path: &Path) -> Result<Vec<u8>> {
+/// The bytes of a CSV file. `wanted` says what it should be.
+pub(super) fn read_sheet(path: &Path, wanted: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(MAX_TRANSCRIPT + 1).read_to_end(&mut bytes))
-        .map_err(|cause| BadInput(format!("{}: {cause}; name a results folder or a transcript", path.display())))?;
-    if bytes.len() as u64 > MAX_TRANSCRIPT {
-        refuse!("{} is over the limit of {} MiB; is it the right file?", path.display(), MAX_TRANSCRIPT >> 20);
+        .and_then(|file| file.take(MAX_SHEET + 1).read_to_end(&mut bytes))
+        .map_err(|cause| BadInput(format!("{}: {cause}; name {wanted}", path.display())))?;
+    if bytes.len() as u64 > MAX_SHEET {
+        refuse!("{} is over the limit of {} MiB; is it the right file?", path.display(), MAX_SHEET >> 20);
     }
     if bytes.starts_with(b"PK\x03\x04") {
         refuse!("{} is a workbook or a zip file; save it as \"CSV UTF-8\", or unpack it", path.display());

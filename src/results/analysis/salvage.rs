@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use scoring::{Leaderboard, Missing, Rules, Trial};
+use scoring::{Leaderboard, Missing, Rules, Trial, counted};
 use serde::Serialize;
 
 use super::pool::{TrialOrigin, TrialPool};
@@ -61,9 +61,10 @@ impl TrialPool {
         self.origins.iter().any(|origin| salvage_of(origin).is_some())
     }
 
-    /// Each with the figures of its suite as the tool left it.
+    /// Each with the figures of its suite as the tool left it. A suite that salvage changed has no further metrics.
     pub fn trials_before_salvage(&self) -> Vec<Trial> {
         let before = |(trial, origin): (&Trial, &TrialOrigin)| match origin.record.as_ref().zip(salvage_of(origin)) {
+            Some((_, salvage)) if salvage.counts == SalvageCounts::default() => trial.clone(),
             Some((record, salvage)) => {
                 Trial { measures: Some(store::measures(&record.generation, &salvage.before)), ..trial.clone() }
             }
@@ -78,7 +79,8 @@ impl TrialPool {
             self.rows().filter(|(trial, origin)| trial.measures.is_some() && salvage_of(origin).is_none()).count();
         (plain > 0 && self.is_salvaged()).then(|| {
             format!(
-                "{plain} trial(s) had no salvage, and the others had; `joust score --before-salvage` treats them alike"
+                "{} had no salvage, and the others had; `joust score --before-salvage` treats them alike",
+                counted(plain, "trial", "trials")
             )
         })
     }

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use scoring::Trial;
 use scoring::tuning::{Runs, Tuning, tuning};
+use scoring::{Trial, counted};
 use serde::Serialize;
 
 use super::pool::TrialPool;
@@ -59,9 +59,9 @@ impl SweepResults {
             }
             let empty: Vec<_> = trials.iter().filter(|it| it.measures.as_ref().is_some_and(|m| m.tests == 0)).collect();
             if let Some(first) = empty.first() {
-                let count = empty.len();
+                let trials = counted(empty.len(), "trial", "trials");
                 warn(format!(
-                    "has {count} trial(s) with no tests, such as {first}; its log shows whether a parameter was bad or the budget too short"
+                    "has {trials} with no tests, such as {first}; its log shows whether a parameter was bad or the budget too short"
                 ));
             }
             all.sweeps.push(SweepResult { tool: tool.into(), budget, default: names[0].into(), parameters, tuning });

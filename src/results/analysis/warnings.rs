@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use scoring::Trial;
+use scoring::{Trial, counted};
 
 use super::pool::{TrialOrigin, TrialPool};
 use super::{empty_suites, models};
@@ -19,8 +19,8 @@ impl TrialPool {
             if let Some(first) = repeated.first() {
                 let attempts = store.attempts_folder();
                 warnings.push(format!(
-                    "{} trial(s) are not first attempts, such as {first}; {} has the earlier ones and the reasons",
-                    repeated.len(),
+                    "{}, such as {first}; {} has the earlier ones and the reasons",
+                    counted(repeated.len(), "trial is not a first attempt", "trials are not first attempts"),
                     attempts.display()
                 ));
             }
@@ -31,9 +31,9 @@ impl TrialPool {
             .collect();
         if hosts.len() > 1 {
             let names: Vec<&str> = hosts.iter().take(3).map(|(name, _)| *name).collect();
-            let models = hosts.iter().map(|(_, model)| model).collect::<BTreeSet<_>>().len();
+            let models = counted(BTreeSet::from_iter(hosts.iter().map(|(_, model)| model)).len(), "model", "models");
             warnings.push(format!(
-                "the tools ran on {} different hosts, such as {}, with {models} model(s) of processor; a budget buys less on a slower one",
+                "the tools ran on {} different hosts, such as {}, with {models} of processor; a budget buys less on a slower one",
                 hosts.len(),
                 names.join(", ")
             ));
@@ -45,10 +45,9 @@ impl TrialPool {
         warnings.extend(models::warnings(self));
         let mut altered = self.rows().filter(|(_, origin)| origin.record.as_ref().is_some_and(|record| !record.intact));
         if let Some((first, _)) = altered.next() {
-            let count = 1 + altered.count();
-            warnings.push(format!(
-                "{count} record(s) are not as joust wrote them, such as that of {first}; see `joust verify`"
-            ));
+            let records =
+                counted(1 + altered.count(), "record is not as joust wrote it", "records are not as joust wrote them");
+            warnings.push(format!("{records}, such as that of {first}; see `joust verify`"));
         }
         warnings
     }
@@ -61,9 +60,10 @@ impl TrialPool {
             .collect();
         let ((first, _), tests) = (trials.first()?, trials.iter().map(|(_, count)| count).sum::<u64>());
         Some(format!(
-            "{tests} test(s) of {} trial(s), such as {first}, were found flaky after the five runs; their failures earn \
-             nothing, and `flaky` in each trial's details.json names them",
-            trials.len()
+            "{} found flaky after the five runs, in {}, such as {first}; such failures earn \
+             nothing, and `flaky` in each trial's details.json names the tests",
+            counted(tests, "test was", "tests were"),
+            counted(trials.len(), "trial", "trials")
         ))
     }
 
@@ -72,8 +72,10 @@ impl TrialPool {
         for version in self.records().filter_map(Record::measuring_rules) {
             *counts.entry(version).or_default() += 1;
         }
-        let parts: Vec<String> =
-            counts.iter().map(|(version, count)| format!("{count} trial(s) under version {version}")).collect();
+        let parts: Vec<String> = counts
+            .iter()
+            .map(|(version, &count)| format!("{} under version {version}", counted(count, "trial", "trials")))
+            .collect();
         (parts.len() > 1).then(|| {
             format!(
                 "the trials were measured under different versions of the measuring rules ({}), so their figures may \

@@ -12,6 +12,7 @@ pub fn csv(table: &Table) -> Result<String> {
         writer.write_record(row.iter().map(|cell| match cell.value {
             Some(value) if value != 0.0 && value.abs() < 1e-4 => format!("{value:e}"),
             Some(value) => value.to_string(),
+            None if cell.is_missing => "NA".to_owned(),
             None => text(&cell.text),
         }))?;
     }
@@ -36,11 +37,11 @@ pub fn markdown(table: &Table) -> String {
     format!("{}|{rule}\n{rows}", line(table.header.iter().map(String::as_str).collect()))
 }
 
-pub fn markdown_document<'a>(words: &[String], tables: impl Iterator<Item = &'a Table>) -> String {
+pub fn markdown_document<'a>(title: &str, words: &[String], tables: impl Iterator<Item = &'a Table>) -> String {
     let words: String = words.iter().map(|line| format!("- {}\n", markdown_text(line))).collect();
     let section =
         |table: &Table| format!("\n## {}\n\n{}\n\n{}", table.title, markdown_text(&table.note), markdown(table));
-    format!("# Results\n\n{words}{}", tables.map(section).collect::<String>())
+    format!("# {}\n\n{words}{}", markdown_text(title), tables.map(section).collect::<String>())
 }
 
 fn latex_text(text: &str) -> String {

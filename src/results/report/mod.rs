@@ -1,8 +1,10 @@
 //! The report of an analysis, as one page and in parts for a paper. `docs/reports.md` describes it.
 
+mod comparison;
 mod exports;
 mod html;
 mod plots;
+mod print;
 mod provenance;
 mod spread;
 mod trials;
@@ -10,8 +12,9 @@ mod trials;
 use std::path::Path;
 
 use anyhow::Result;
+use scoring::counted;
 
-use super::analysis::{Analysis, CombinedResults, SweepResults};
+use super::analysis::{Analysis, CombinedResults, SweepResults, TrialSource};
 use super::tables::{self, Table};
 use crate::results::tables::scores;
 use crate::util::text::escape_line;
@@ -47,13 +50,14 @@ struct Section {
 
 pub struct Report<'a> {
     analysis: &'a Analysis,
+    title: String,
     sections: Vec<Section>,
     /// Of the sweeps and the combination.
     study_warnings: Vec<String>,
 }
 
 impl<'a> Report<'a> {
-    pub fn new(analysis: &'a Analysis) -> Result<Self> {
+    pub fn new(analysis: &'a Analysis, title: Option<&str>) -> Result<Self> {
         let spreads = spread::all(analysis);
         let section = |id, title, mut tables: Vec<Table>, plots| {
             tables.retain(|table| !table.rows.is_empty());
@@ -73,6 +77,7 @@ impl<'a> Report<'a> {
             ),
             section("moves", "What moves", moves, Vec::new()),
             section("significance", "Significance", vec![scores::pairs(analysis), scores::places(analysis)], ranks),
+            section("metrics", "Metrics", vec![tables::metrics::means(analysis)], Vec::new()),
             section("models", "Models", vec![tables::models::usage(analysis)], plots::against_usage(analysis)),
             section("salvage", "Salvage", vec![tables::models::salvage(analysis)], Vec::new()),
             section("penalties", "Penalties", Vec::new(), vec![plots::penalties(analysis)]),
@@ -85,10 +90,12 @@ impl<'a> Report<'a> {
                 sweeps.sweeps.iter().flat_map(plots::sweep).collect(),
             ),
             section("combined", "Combined tools", unions, Vec::new()),
+            section("juge", "JUGE's statistics", tables::juge::all(analysis), Vec::new()),
             section("provenance", "Provenance", vec![provenance::table(analysis)?], Vec::new()),
         ];
         sections.retain(|section| !section.tables.is_empty() || !section.plots.is_empty());
-        Ok(Self { analysis, sections, study_warnings: [sweeps.warnings, combined.warnings].concat() })
+        let title = escape_line(&title.map_or_else(|| default_title(analysis), str::to_owned));
+        Ok(Self { analysis, title, sections, study_warnings: [sweeps.warnings, combined.warnings].concat() })
     }
 
     fn tables(&self) -> impl Iterator<Item = &Table> {
@@ -103,10 +110,10 @@ impl<'a> Report<'a> {
     }
 
     pub fn whole(&self, format: ReportFormat) -> Result<String> {
-        let words = [tables::findings(self.analysis), self.warnings()].concat();
+        let words = [tables::verdict(self.analysis), tables::findings(self.analysis), self.warnings()].concat();
         Ok(match format {
             ReportFormat::Html => html::page(self)?,
-            ReportFormat::Markdown => exports::markdown_document(&words, self.tables()),
+            ReportFormat::Markdown => exports::markdown_document(&self.title, &words, self.tables()),
             ReportFormat::Latex => exports::latex_document(&words, self.tables()),
             ReportFormat::Csv => exports::csv(&scores::leaderboard(self.analysis, true))?,
         })
@@ -126,4 +133,13 @@ impl<'a> Report<'a> {
         }
         Ok(parts)
     }
+}
+
+fn default_title(analysis: &Analysis) -> String {
+    let sources = match &analysis.pool.sources[..] {
+        [first, _, _, _, ..] => format!("{} and {} more", first.name(), analysis.pool.sources.len() - 1),
+        few => few.iter().map(TrialSource::name).collect::<Vec<_>>().join(", "),
+    };
+    let tools = counted(analysis.leaderboard.tools.len(), "tool", "tools");
+    format!("{tools} on {}: {sources}", counted(analysis.subject_count(), "subject", "subjects"))
 }

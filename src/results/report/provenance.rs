@@ -20,8 +20,7 @@ pub fn table(analysis: &Analysis) -> Result<Table> {
         ("statistics".into(), words(&analysis.statistics.settings)?),
     ];
     for source in &analysis.pool.sources {
-        // The folders above it say nothing to a reader, and something about the author.
-        let name = source.path().file_name().unwrap_or_default().display();
+        let name = source.name();
         match source {
             TrialSource::Transcript { sha256, .. } => {
                 facts.push(("transcript".into(), format!("{name}, SHA-256 {sha256}")))

@@ -64,5 +64,6 @@ pub fn table(spreads: &[MetricSpread]) -> Table {
         ["metric", "tool", "minimum", "first quartile", "median", "third quartile", "maximum"],
     )
     .note("Over each tool's measured trials.")
+    .named_by(0..2)
     .rows(rows)
 }

@@ -9,12 +9,10 @@ use serde_json::{Value, json};
 
 use crate::assess::{Details, MutantStatus};
 use crate::model::conversation;
-use crate::results::analysis::{Analysis, TrialOrigin};
-use crate::results::store::{self, Record, Store};
+use crate::results::analysis::{Analysis, Completion, StoredTrial};
 use crate::results::tables::Cell;
 use crate::results::tables::scores;
 use crate::sandbox;
-use crate::util::exit::BadInput;
 use crate::util::text::{escape_line, escape_lines};
 
 const COLUMNS: [&str; 14] = [
@@ -53,26 +51,22 @@ pub struct TrialData {
 pub fn gather(analysis: &Analysis) -> Result<TrialData> {
     let (pool, rules) = (&analysis.pool, &analysis.leaderboard.rules);
     let room = (TEXT / pool.records().count().max(1)).clamp(TEXT_EACH[0], TEXT_EACH[1]);
-    let rows = pool.trials.iter().map(|trial| row(trial, rules)).collect();
-    let mut data = TrialData { columns: &COLUMNS, rows, details: Vec::new(), classes: BTreeMap::new() };
-    for (trial, TrialOrigin { source, record }) in pool.rows() {
-        let stored = pool.sources[*source].store().and_then(|store| {
-            Some((store, store.plan.find(&trial.tool, &trial.subject, trial.budget, trial.run)?, record.as_ref()?))
-        });
-        let Some((store, planned, record)) = stored else {
+    let mut data = TrialData { columns: &COLUMNS, rows: Vec::new(), details: Vec::new(), classes: BTreeMap::new() };
+    for (trial, origin) in pool.rows() {
+        let stored = pool.stored(trial, origin);
+        data.rows.push(row(trial, pool.status(trial, origin), rules, stored));
+        let Some(stored) = stored else {
             data.details.push(Value::Null);
             continue;
         };
-        let mut detail = generation(store, &planned, record, room);
-        if let Some(measures) = trial.measures.as_ref().filter(|_| record.assessment.is_some()) {
+        let mut detail = generation(&stored, room);
+        if let Some((measures, details)) = trial.measures.as_ref().zip(stored.details()?) {
             let steps = scores::arithmetic(&scoring::explain(rules, trial.budget, measures));
             detail["arithmetic"] =
                 steps.rows.iter().map(|row| row.iter().map(|cell| cell.text.as_str()).collect::<Value>()).collect();
-            let damaged = |error: anyhow::Error| BadInput(format!("{error:#}; `joust verify` lists what to restore"));
-            let details = store.details(&planned).map_err(damaged)?;
-            let key = format!("{source}/{}", trial.subject);
+            let key = format!("{}/{}", origin.source, trial.subject);
             if !data.classes.contains_key(&key) {
-                data.classes.insert(key.clone(), class(store, &planned, &details).map_err(damaged)?);
+                data.classes.insert(key.clone(), class(&stored, &details).map_err(StoredTrial::damaged)?);
             }
             detail["class"] = key.into();
             detail["found"] = found(&details, room);
@@ -82,22 +76,27 @@ pub fn gather(analysis: &Analysis) -> Result<TrialData> {
     Ok(data)
 }
 
-fn row(trial: &Trial, rules: &Rules) -> Vec<String> {
+/// A trial without a measurement has the reason in place of its score, and no other figure.
+fn row(trial: &Trial, status: Completion, rules: &Rules, stored: Option<StoredTrial>) -> Vec<String> {
     let mut row =
         vec![escape_line(&trial.tool), escape_line(&trial.subject), trial.budget.to_string(), trial.run.to_string()];
     if let Some(m) = &trial.measures {
         let percent = |share: Share| Cell::percent(share.percent / 100.0).text;
         row.push(Cell::points(points(rules, trial.budget, m).score).text);
         row.extend([m.lines, m.branches, m.mutants_killed].map(percent));
-        row.push(if m.revealing_tests > 0 { "found" } else { "" }.into());
+        let assessment = stored.and_then(|it| it.record.assessment.as_ref());
+        let found = assessment.map_or(Some(m.revealing_tests > 0), |it| it.summary.fault_found);
+        row.push(found.map_or("", |found| if found { "found" } else { "no" }).into());
         row.push(Cell::number(m.generation_ms as f64 / 1000.0, 1).text);
         row.extend([m.tests, m.broken_tests, m.classes, m.uncompilable_classes].map(|count| count.to_string()));
+    } else {
+        row.push(status.word().into());
     }
-    row.resize(COLUMNS.len(), "?".into());
+    row.resize(COLUMNS.len(), String::new());
     row
 }
 
-fn generation(store: &Store, trial: &store::PlannedTrial, record: &Record, room: usize) -> Value {
+fn generation(StoredTrial { store, planned: trial, record }: &StoredTrial, room: usize) -> Value {
     let problems: Vec<String> =
         record.generation.problem.iter().chain(&record.generation.warnings).map(|line| escape_line(line)).collect();
     let log = store.log(&trial.row(None)).unwrap_or_else(|error| format!("[joust: {error:#}]").into_bytes());
@@ -156,11 +155,11 @@ fn list(rows: impl Iterator<Item = Vec<String>>, room: usize) -> Value {
     json!({"rows": shown, "total": total})
 }
 
-fn class(store: &Store, trial: &store::PlannedTrial, details: &Details) -> Result<Value> {
+fn class(StoredTrial { store, planned: trial, .. }: &StoredTrial, details: &Details) -> Result<Value> {
     let mutants = store.mutants(trial.subject.id())?;
     Ok(json!({
         "name": trial.subject.class(),
-        "source": trial.subject.frozen().map(|frozen| store.source(frozen)).transpose()?.flatten().map(|text| escape_lines(&text.replace("\r\n", "\n").replace('\r', "\n"))),
+        "source": trial.subject.frozen().map(|frozen| store.source(frozen)).transpose()?.flatten().map(|text| escape_lines(&text)),
         "lines": details.lines.iter().map(|line| json!([line.line, line.branches])).collect::<Value>(),
         "mutants": mutants.iter().map(|mutant| json!([mutant.line, escape_line(&mutant.description)])).collect::<Value>(),
     }))

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +9,7 @@ use subjects::Name;
 use walkdir::WalkDir;
 
 use super::Store;
-use super::layout::{self, ATTEMPTS, DETAILS, PLAN, RECORD, SPENDING, TRANSCRIPT, TRIALS};
+use super::layout::{self, ATTEMPTS, DETAILS, METRICS, PLAN, RECORD, SPENDING, TRANSCRIPT, TRIALS};
 use super::plan::PlannedTrial;
 use crate::assess::{Details, Mutant};
 use crate::cache::InputFile;
@@ -18,8 +17,6 @@ use crate::java::subject::FrozenSubject;
 use crate::model::{Exchange, Ledger, ModelUse, read_exchanges};
 use crate::tool::generation::ToolOutputPaths;
 use crate::util::files;
-
-const MAX_SOURCE: u64 = 8 << 20;
 
 impl Store {
     pub fn transcript(&self) -> PathBuf {
@@ -70,17 +67,7 @@ impl Store {
 
     /// The source file of the class under test, if the folder has it.
     pub fn source(&self, subject: &FrozenSubject) -> Result<Option<String>> {
-        let Some(archive) = subject.sources.as_ref().map(|input| self.input(input)).filter(|file| file.exists()) else {
-            return Ok(None);
-        };
-        let mut archive = files::open_zip(&archive)?;
-        let wanted = format!("/{}.java", subject.class.split('$').next().unwrap_or_default().replace('.', "/"));
-        let found =
-            archive.file_names().filter(|name| format!("/{name}").ends_with(&wanted)).min_by_key(|name| name.len());
-        let Some(name) = found.map(str::to_owned) else { return Ok(None) };
-        let mut bytes = Vec::new();
-        archive.by_name(&name)?.take(MAX_SOURCE).read_to_end(&mut bytes)?;
-        Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+        subject.source(|input| self.input(input))
     }
 
     /// The folders that stand where trials do, but are none of the plan's.
@@ -94,10 +81,11 @@ impl Store {
         paths.filter(|path| !planned.contains(path)).collect()
     }
 
-    /// One checksum of the plan and all records, which hold the checksums of everything else.
+    /// One checksum of the plan, the further metrics and all records, which hold the checksums of everything else.
     pub fn digest(&self) -> Result<String> {
         let records = self.plan.trials().into_iter().map(|trial| self.folder(&trial).join(RECORD));
-        let present = [self.root.join(PLAN)].into_iter().chain(records).filter(|file| file.exists());
+        let present =
+            [PLAN, METRICS].map(|name| self.root.join(name)).into_iter().chain(records).filter(|file| file.exists());
         Ok(files::fingerprint(&present.map(|file| files::checksum(&file)).collect::<Result<Vec<_>>>()?))
     }
 }

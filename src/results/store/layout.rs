@@ -10,6 +10,8 @@ use crate::tool::generation::ToolOutputPaths;
 
 pub const PLAN: &str = "plan.json";
 pub const TRANSCRIPT: &str = "transcript.csv";
+/// Further metrics: what commands have printed, and ratings.
+pub const METRICS: &str = "metrics.json";
 pub const TRIALS: &str = "trials";
 /// Earlier attempts at trials, and earlier plans.
 pub const ATTEMPTS: &str = "attempts";

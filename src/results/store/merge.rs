@@ -34,6 +34,7 @@ pub fn merge(sources: &[PathBuf], out: &Path) -> Result<(Store, usize)> {
             store.put(&store.mutants_file(subject), &files::read(&source.mutants_file(subject))?, Existing::Keep)?;
         }
         store.merge_ledger(source)?;
+        store.merge_metrics(source)?;
         for trial in store.plan.trials() {
             twice += usize::from(store.merge_trial(source, &trial)?);
         }

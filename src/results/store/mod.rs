@@ -9,6 +9,7 @@ mod contents;
 pub mod layout;
 mod lease;
 mod merge;
+mod metrics;
 mod plan;
 mod plan_changes;
 mod record;
@@ -23,6 +24,7 @@ use anyhow::{Context, Result};
 
 pub use lease::{Activity, WriterRole};
 pub use merge::merge;
+pub use metrics::{CommandMetric, SampledTest, StoredMetrics, SuiteValues};
 pub use plan::{MAX_TRIALS, Plan, PlannedSubject, PlannedTrial};
 pub use record::{AssessmentRecord, ImportedMeasures, Record, measures};
 pub use shard::Shard;

@@ -81,6 +81,12 @@ impl Record {
         self.assessment.as_ref().map(|assessed| assessed.measuring_rules)
     }
 
+    /// Identifies the suite that was measured.
+    pub fn measured_suite(&self) -> String {
+        let is_salvaged = self.assessment.as_ref().is_some_and(|assessed| assessed.salvage.is_some());
+        format!("{}{}", self.generation.checksums.suite_sha256, if is_salvaged { ", salvaged" } else { "" })
+    }
+
     pub fn was_sandboxed(&self) -> bool {
         let isolations = [self.generation.isolation, self.assessment.as_ref().map(|assessed| assessed.isolation)];
         !isolations.contains(&Some(Isolation::None))

@@ -23,6 +23,7 @@ pub fn together(subjects: &[CombinedSubject]) -> Table {
         "subject, tool, suites, lines, branches, kills, fault, lines alone, branches alone, kills alone, fault alone";
     Table::new("combined", "Combined tools", header.split(", "))
         .note("What all chosen suites of a tool achieve, and what no other tool's do.")
+        .named_by(0..2)
         .rows(rows)
 }
 
@@ -46,6 +47,7 @@ pub fn gaps(subjects: &[CombinedSubject]) -> Table {
     });
     Table::new("gaps", "What no tool reaches", ["subject", "what", "count", "on lines"])
         .note("What no suite of any tool reaches, by line of the source.")
+        .named_by(0..2)
         .rows(rows)
 }
 

@@ -1,10 +1,12 @@
 //! The tables of an analysis.
 
+use std::collections::HashMap;
+
 use scoring::statistics::{Interval, Pair};
 use scoring::{Standing, Step};
 
 use super::table::{Cell, Table};
-use crate::results::analysis::{Analysis, RankMove, WhatIf};
+use crate::results::analysis::{Analysis, Completion, RankMove, WhatIf};
 
 /// How many places get a column. The JSON has them all.
 const PLACES: usize = 10;
@@ -31,7 +33,21 @@ pub fn leaderboard(analysis: &Analysis, with_intervals: bool) -> Table {
         level(analysis)
     );
     let rows = board.tools.iter().zip(&analysis.statistics.intervals).map(row);
-    Table::new("leaderboard", "Leaderboard", header).note(&note).rows(rows)
+    Table::new("leaderboard", "Leaderboard", header).note(&note).named_by(1..2).rows(rows)
+}
+
+/// The leaderboard in two tables, for a page, on which the whole is too wide.
+pub fn leaderboard_in_two(analysis: &Analysis) -> [Table; 2] {
+    let whole = leaderboard(analysis, true);
+    let budgets = 5..5 + analysis.leaderboard.tools.first().map_or(0, |tool| tool.budgets.len());
+    let penalties = whole.header.len() - 3..whole.header.len();
+    let main = whole.with_columns((2..budgets.start).chain(budgets.end..penalties.start));
+    let rest = Table {
+        id: "breakdown",
+        title: "Score by budget, and points lost",
+        ..whole.with_columns(budgets.chain(penalties))
+    };
+    [main, rest.note("The budgets add up to the score. The points lost are already taken off.")]
 }
 
 /// Of the intervals, as in `95%`.
@@ -73,7 +89,10 @@ pub fn pairs(analysis: &Analysis) -> Table {
         analysis.statistics.settings.alpha
     );
     let header = ["tool", "against", "p after Friedman", "p after Kruskal-Wallis", "better", "wins", "ties", "losses"];
-    Table::new("pairs", "Pairs of tools", header).note(&note).rows(analysis.statistics.pairs.iter().map(row))
+    Table::new("pairs", "Pairs of tools", header)
+        .note(&note)
+        .named_by(0..2)
+        .rows(analysis.statistics.pairs.iter().map(row))
 }
 
 pub fn duels(analysis: &Analysis) -> Table {
@@ -95,13 +114,28 @@ pub fn duels(analysis: &Analysis) -> Table {
 pub fn subjects(analysis: &Analysis) -> Table {
     let grid = analysis.grid();
     let order = analysis.order(&grid);
-    let rows = grid.subjects().into_iter().map(|(subject, blocks)| {
-        let scores = order.iter().map(|&tool| Cell::points(grid.total(tool, blocks.clone(), |run| run.score)));
-        [Cell::text(subject)].into_iter().chain(scores).collect::<Vec<_>>()
+    let mut furthest: HashMap<(&str, &str), Completion> = HashMap::new();
+    for (trial, origin) in analysis.pool.rows() {
+        let entry = furthest.entry((&trial.tool, &trial.subject)).or_insert(Completion::Lost);
+        *entry = analysis.pool.status(trial, origin).max(*entry);
+    }
+    let mut subjects = grid.subjects();
+    subjects.sort_by(|a, b| alphanumeric_sort::compare_str(a.0, b.0));
+    let rows = subjects.into_iter().map(|(subject, blocks)| {
+        let score = |&tool: &usize| match furthest.get(&(grid.tools[tool], subject)) {
+            Some(Completion::Measured) => Cell::points(grid.total(tool, blocks.clone(), |run| run.score)),
+            Some(other) => Cell::missing(other.word()),
+            None => Cell::missing("not run"),
+        };
+        [Cell::text(subject)].into_iter().chain(order.iter().map(score)).collect::<Vec<_>>()
     });
-    Table::new("subjects", "Subjects", ["subject"].into_iter().chain(order.iter().map(|&tool| grid.tools[tool])))
-        .note("Each tool's score on each subject, summed over budgets.")
-        .rows(rows)
+    Table::new(
+        "subjects",
+        "Score on each subject",
+        ["subject"].into_iter().chain(order.iter().map(|&tool| grid.tools[tool])),
+    )
+    .note("Summed over budgets. Where a tool has no measured trial, the cell says why, and the leaderboard counts 0.")
+    .rows(rows)
 }
 
 pub fn moves(what_if: &WhatIf) -> Table {

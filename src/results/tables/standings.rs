@@ -1,7 +1,9 @@
 //! An analysis in words.
 
+use scoring::counted;
+
 use super::table::Cell;
-use super::{models, scores};
+use super::{metrics, models, scores, verdict};
 use crate::results::analysis::Analysis;
 use crate::util::text::escape_line;
 
@@ -10,24 +12,27 @@ const SHOWN: usize = 5;
 
 /// For a terminal. Without `statistics`, only the leaderboard and what follows from it.
 pub fn standings(analysis: &Analysis, statistics: bool) -> String {
-    let words = [findings(analysis), notices(analysis)].concat().join("\n");
+    let words = [verdict(analysis), findings(analysis), notices(analysis)].concat().join("\n");
     let mut parts = vec![scores::leaderboard(analysis, false).plain(), words];
     let compared = [scores::places(analysis), scores::pairs(analysis)];
     let compared = compared
         .into_iter()
         .filter(|table| statistics && analysis.leaderboard.tools.len() > 1 && !table.rows.is_empty());
-    let further =
-        [models::usage(analysis), models::salvage(analysis)].into_iter().filter(|table| !table.rows.is_empty());
-    for table in further.chain(compared).chain(analysis.what_if.as_ref().map(scores::moves)) {
-        parts.push(format!("{}\n{}\n{}", table.title, table.plain(), table.note));
-    }
+    let further = [metrics::means(analysis), models::usage(analysis), models::salvage(analysis)]
+        .into_iter()
+        .filter(|table| !table.rows.is_empty());
+    parts.extend(
+        further.chain(compared).chain(analysis.what_if.as_ref().map(scores::moves)).map(|table| table.titled()),
+    );
     parts.join("\n\n")
 }
 
 /// What was scored, and what the tests over all tools say.
 pub fn findings(analysis: &Analysis) -> Vec<String> {
     let board = &analysis.leaderboard;
-    let mut lines = vec![format!("Rules {}, {} block(s) of subject and budget.", board.rules.name, board.blocks)];
+    let budgets = counted(board.tools.first().map_or(0, |tool| tool.budgets.len()), "budget", "budgets");
+    let subjects = counted(analysis.subject_count(), "subject", "subjects");
+    let mut lines = vec![format!("Rules {}, on {subjects} at {budgets}.", board.rules.name)];
     if let Some(what_if) = analysis.what_if.as_ref().filter(|what_if| !what_if.selection.is_empty()) {
         lines.push(format!("Only {}.", what_if.selection));
     }
@@ -44,7 +49,10 @@ pub fn findings(analysis: &Analysis) -> Vec<String> {
         lines.push(format!("Score and rank disagree: {scorer} scores more, but {ranker} has the better mean rank."));
     }
     if board.disagreements.len() > SHOWN {
-        lines.push(format!("They disagree on {} more pair(s).", board.disagreements.len() - SHOWN));
+        lines.push(format!(
+            "They disagree on {}.",
+            counted(board.disagreements.len() - SHOWN, "more pair", "more pairs")
+        ));
     }
     lines.iter().map(|line| escape_line(line)).collect()
 }
@@ -53,17 +61,21 @@ pub fn findings(analysis: &Analysis) -> Vec<String> {
 pub fn notices(analysis: &Analysis) -> Vec<String> {
     let replayed: u64 = analysis.models.iter().map(|totals| totals.replayed).sum();
     let salvaged = analysis.salvage.iter().map(|effect| effect.changed_trials).sum();
-    let salvage = if analysis.before_salvage {
-        (salvaged, "BEFORE SALVAGE", "are scored without the changes that salvage made")
-    } else {
-        (salvaged, "SALVAGED", "are scored with the changes that salvage made")
+    let (label, with) = if analysis.before_salvage { ("BEFORE SALVAGE", "without") } else { ("SALVAGED", "with") };
+    let notice = |label: &str, count: usize, [one, many]: [&str; 2], rest: &str| {
+        (count > 0).then(|| format!("{label}: {} {rest}.", counted(count, one, many)))
     };
+    let (trials, trials_are) = (["trial", "trials"], ["trial is", "trials are"]);
     let notices = [
-        (analysis.unfinished_trials, "INCOMPLETE", "are unfinished"),
-        (analysis.unsandboxed_trials, "NO SANDBOX", "ran without one"),
-        (replayed as usize, "REPLAYED", "got an earlier round's answers at once, so their times are not a model's"),
-        salvage,
+        notice("INCOMPLETE", analysis.unfinished_trials, trials_are, "unfinished"),
+        notice("NO SANDBOX", analysis.unsandboxed_trials, trials, "ran without one"),
+        notice(
+            "REPLAYED",
+            replayed as usize,
+            trials,
+            "got an earlier round's answers at once, so the times are not a model's",
+        ),
+        notice(label, salvaged, trials_are, &format!("scored {with} the changes that salvage made")),
     ];
-    let due = notices.into_iter().filter(|(count, ..)| *count > 0);
-    due.map(|(count, label, what)| format!("{label}: {count} trial(s) {what}.")).collect()
+    notices.into_iter().flatten().collect()
 }

@@ -31,7 +31,8 @@ pub fn tables(sweeps: &[SweepResult]) -> Vec<Table> {
             "Covered branches by variant, as means over runs. The relative figures run from a class's worst run to its \
              best, however near those are. Noise is the standard deviation between runs.",
             |sweep| sweep.tuning.sensitive.iter().map(class).collect(),
-        ),
+        )
+        .named_by(0..2),
         table(
             "sweep-projects",
             "Projects",
@@ -39,14 +40,16 @@ pub fn tables(sweeps: &[SweepResult]) -> Vec<Table> {
             "Covered branches, summed over a project's classes. The best is chosen on the very runs that measure it, \
              so luck counts in its favour.",
             |sweep| sweep.tuning.projects.iter().map(project).collect(),
-        ),
+        )
+        .named_by(0..2),
         table(
             "sweep-variants",
             "Variants",
             "place, variant, branches, relative, parameters",
             "Covered branches summed over all classes, and the mean relative coverage of the sensitive ones.",
             |sweep| sweep.tuning.variants.iter().map(|placed| variant(sweep, placed)).collect(),
-        ),
+        )
+        .named_by(2..3),
     ]
 }
 

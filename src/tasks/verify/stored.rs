@@ -6,7 +6,7 @@ use std::path::Path;
 use super::discrepancy::{Discrepancy, unequal};
 use super::scores;
 use crate::assess::Summary;
-use crate::results::store::layout::{self, DETAILS, GENERATION, PLAN, RECORD};
+use crate::results::store::layout::{self, DETAILS, GENERATION, METRICS, PLAN, RECORD};
 use crate::results::store::{PlannedTrial, Record, Store};
 use crate::tool::generation::{FileList, OutputChecksums, ToolOutputPaths};
 use crate::util::files;
@@ -80,6 +80,9 @@ pub fn check(store: &Store) -> StoredFilesCheck<'_> {
     discrepancies.extend(
         store.strays().iter().map(|folder| Discrepancy::at(folder, "is no trial of the plan, and does not count")),
     );
+    if store.metrics_to_extend().is_err() {
+        discrepancies.push(Discrepancy::at(METRICS, "is not as joust wrote it"));
+    }
     discrepancies.extend(scores::check(store, &rows));
     StoredFilesCheck { discrepancies, generated, sound }
 }

@@ -3,67 +3,64 @@
 use anyhow::Result;
 use askama::Template;
 
+use super::axis::Axis;
+use super::label::{LINE_HEIGHT, Label, highest, widest};
+use super::style::Style;
 use crate::util::text::escape_line;
 
 pub const WIDTH: f64 = 480.0;
-/// Below the title.
-pub const TOP: f64 = 28.0;
-pub const ROW: f64 = 24.0;
-pub const INK: &str = "currentColor";
-
-/// Okabe and Ito's colours, which the colour-blind can tell apart.
-const PALETTE: [&str; 7] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999999"];
-const LONGEST_LABEL: usize = 22;
-/// A generous width of one letter.
-const LETTER: f64 = 7.2;
-
-pub fn colour(index: usize) -> &'static str {
-    PALETTE[index % PALETTE.len()]
-}
-
-/// The room that the widest of some labels needs.
-pub fn label_width<'a>(labels: impl IntoIterator<Item = &'a str>) -> f64 {
-    labels.into_iter().map(|text| label(text).chars().count()).max().unwrap_or(0) as f64 * LETTER + 12.0
-}
-
-/// A long name loses its middle, since variants of a tool differ at the end.
-pub fn label(name: &str) -> String {
-    let letters: Vec<char> = escape_line(name).chars().collect();
-    let half = LONGEST_LABEL / 2;
-    match letters.len() {
-        ..=LONGEST_LABEL => letters.iter().collect(),
-        length => letters[..half - 1].iter().chain(&['…']).chain(&letters[length - half..]).collect(),
-    }
-}
+pub const INK: Style = Style::plain("currentColor");
+/// The most room that a row's name gets before it wraps.
+pub const NAME_WIDTH: f64 = 200.0;
+/// Around a label, and at the plot's edges.
+pub const GAP: f64 = 8.0;
+/// Bold letters are up to this much wider.
+const BOLD: f64 = 1.2;
 
 enum Mark {
-    Line { points: Vec<(f64, f64)>, colour: &'static str, width: f64, opacity: f64 },
+    Line { points: Vec<(f64, f64)>, style: Style, width: f64, opacity: f64 },
     Box { x: f64, y: f64, width: f64, height: f64, colour: &'static str, opacity: f64 },
-    Dot { x: f64, y: f64, colour: &'static str },
-    Text { x: f64, y: f64, anchor: &'static str, text: String },
+    Dot { x: f64, y: f64, style: Style },
+    Text { x: f64, y: f64, anchor: &'static str, is_bold: bool, lines: Vec<String> },
+}
+
+/// What stands for a name in a legend.
+#[derive(Clone, Copy)]
+pub enum Swatch {
+    Box(&'static str),
+    Line(Style),
+    Dot(Style),
+    LineAndDot(Style),
 }
 
 #[derive(Template)]
-#[template(path = "plot.svg", escape = "html")]
+#[template(path = "report/plot.svg", escape = "html")]
 pub struct Plot {
     pub id: String,
     title: String,
     /// How to read it.
     pub note: String,
     pub width: f64,
+    /// It grows with each label.
     pub height: f64,
+    /// Below the title.
+    pub top: f64,
     marks: Vec<Mark>,
 }
 
 impl Plot {
     pub fn new(id: &str, title: &str, note: &str) -> Self {
+        let heading = Label::wrapped(title, (WIDTH - GAP) / BOLD);
+        let top = heading.height() + 2.0 * GAP;
+        let marks = vec![Mark::Text { x: 2.0, y: 16.0, anchor: "start", is_bold: true, lines: heading.lines }];
         Self {
             id: id.into(),
             title: escape_line(title),
             note: escape_line(note),
             width: WIDTH,
-            height: TOP,
-            marks: Vec::new(),
+            height: top,
+            top,
+            marks,
         }
     }
 
@@ -71,12 +68,12 @@ impl Plot {
         Ok(self.render()?)
     }
 
-    pub fn line(&mut self, points: impl Into<Vec<(f64, f64)>>, colour: &'static str, width: f64) {
-        self.marks.push(Mark::Line { points: points.into(), colour, width, opacity: 1.0 });
+    pub fn line(&mut self, points: impl Into<Vec<(f64, f64)>>, style: Style, width: f64) {
+        self.marks.push(Mark::Line { points: points.into(), style, width, opacity: 1.0 });
     }
 
-    pub fn grid_line(&mut self, from: (f64, f64), to: (f64, f64)) {
-        self.marks.push(Mark::Line { points: vec![from, to], colour: INK, width: 1.0, opacity: 0.15 });
+    fn grid_line(&mut self, from: (f64, f64), to: (f64, f64)) {
+        self.marks.push(Mark::Line { points: vec![from, to], style: INK, width: 1.0, opacity: 0.15 });
     }
 
     /// A box between two x, around `y`.
@@ -91,88 +88,90 @@ impl Plot {
         });
     }
 
-    pub fn dot(&mut self, x: f64, y: f64, colour: &'static str) {
-        self.marks.push(Mark::Dot { x, y, colour });
+    pub fn dot(&mut self, x: f64, y: f64, style: Style) {
+        self.marks.push(Mark::Dot { x, y, style });
     }
 
     /// Centred on `y`. The anchor is `start`, `middle` or `end`.
-    pub fn text(&mut self, x: f64, y: f64, anchor: &'static str, text: &str) {
-        self.height = self.height.max((y + 10.0).ceil());
-        self.marks.push(Mark::Text { x, y: y + 4.0, anchor, text: escape_line(text) });
+    pub fn text(&mut self, x: f64, y: f64, anchor: &'static str, label: Label) {
+        self.height = self.height.max((y + label.height() / 2.0 + GAP / 2.0).ceil());
+        let first_baseline = y + 4.0 - (label.height() - LINE_HEIGHT) / 2.0;
+        self.marks.push(Mark::Text { x, y: first_baseline, anchor, is_bold: false, lines: label.lines });
     }
 
-    /// Names a row for each label, over an axis that holds the values. Returns the axis, and each row's y.
-    pub fn rows(&mut self, labels: &[&str], values: impl IntoIterator<Item = f64>) -> (Axis, Vec<f64>) {
-        let (left, bottom) = (label_width(labels.iter().copied()), TOP + ROW * labels.len() as f64);
-        let axis = Axis::new(values, [left, WIDTH - 20.0]);
-        for (x, tick) in axis.ticks() {
-            self.grid_line((x, TOP), (x, bottom));
-            self.text(x, bottom + 10.0, "middle", &tick);
+    /// Writes values along a horizontal axis, from left to right, and leaves out those that have no room.
+    pub fn ticks(&mut self, ticks: impl IntoIterator<Item = (f64, String)>, y: f64) {
+        let mut taken = 0.0;
+        for (x, text) in ticks {
+            let label = Label::new(&text);
+            let half = label.width() / 2.0;
+            let x = x.min(self.width - half - 1.0);
+            if x - half >= taken {
+                taken = x + half + GAP / 2.0;
+                self.text(x, y, "middle", label);
+            }
         }
-        let rows: Vec<f64> = (0..labels.len()).map(|row| TOP + ROW * (row as f64 + 0.5)).collect();
-        labels.iter().zip(&rows).for_each(|(name, &y)| self.text(left - 8.0, y, "end", &label(name)));
+    }
+
+    /// Names a row for each name, over an axis that holds the values. Returns the axis, and each row's y.
+    pub fn rows(&mut self, names: &[&str], values: impl IntoIterator<Item = f64>) -> (Axis, Vec<f64>) {
+        let labels: Vec<Label> = names.iter().map(|name| Label::wrapped(name, NAME_WIDTH)).collect();
+        let left = widest(&labels) + 2.0 * GAP;
+        let (mut rows, mut bottom) = (Vec::new(), self.top);
+        for label in labels {
+            let height = label.height() + GAP + 2.0;
+            rows.push(bottom + height / 2.0);
+            self.text(left - GAP, bottom + height / 2.0, "end", label);
+            bottom += height;
+        }
+        let axis = Axis::new(values, [left, WIDTH - 20.0]);
+        axis.ticks().for_each(|(x, _)| self.grid_line((x, self.top), (x, bottom)));
+        self.ticks(axis.ticks(), bottom + 10.0);
         (axis, rows)
     }
 
-    /// Draws a line and its value at each tick of a vertical axis.
-    pub fn levels(&mut self, axis: &Axis, left: f64, right: f64) {
-        for (y, tick) in axis.ticks() {
+    /// Draws a vertical axis that holds the values, with a line at each tick. Returns it, its x, and its lowest y.
+    pub fn levels(&mut self, values: impl IntoIterator<Item = f64>, height: f64, right: f64) -> (Axis, f64, f64) {
+        let bottom = self.top + GAP + height;
+        let axis = Axis::new(values, [bottom, self.top + GAP]);
+        let ticks: Vec<(f64, Label)> = axis.ticks().map(|(y, text)| (y, Label::new(&text))).collect();
+        let left = widest(ticks.iter().map(|(_, label)| label)) + 2.0 * GAP;
+        for (y, label) in ticks {
             self.grid_line((left, y), (right, y));
-            self.text(left - 6.0, y, "end", &tick);
+            self.text(left - GAP, y, "end", label);
         }
+        (axis, left, bottom)
     }
 
-    /// Names colours, under all else.
-    pub fn legend<'a>(&mut self, names: impl IntoIterator<Item = (&'a str, &'static str)>) {
-        let (mut x, mut y) = (0.0, self.height + 10.0);
-        for (name, colour) in names {
-            let width = label_width([name]) + 16.0;
-            if x + width > self.width {
-                (x, y) = (0.0, y + 18.0);
+    /// Says what stands for each name, in columns under all else.
+    pub fn legend<'a>(&mut self, entries: impl IntoIterator<Item = (&'a str, Swatch)>) {
+        const SWATCH: f64 = 26.0;
+        let room = WIDTH / 2.0 - SWATCH - 2.0 * GAP;
+        let mut entries: Vec<_> =
+            entries.into_iter().map(|(name, swatch)| (Label::wrapped(name, room), swatch)).collect();
+        let width = widest(entries.iter().map(|(label, _)| label)) + SWATCH + 2.0 * GAP;
+        let mut top = self.height + GAP / 2.0;
+        while !entries.is_empty() {
+            let row: Vec<_> = entries.drain(..entries.len().min((self.width / width) as usize)).collect();
+            let height = highest(row.iter().map(|(label, _)| label)) + GAP;
+            for (column, (label, swatch)) in row.into_iter().enumerate() {
+                let (x, y) = (2.0 + width * column as f64, top + height / 2.0);
+                self.swatch(swatch, [x, x + SWATCH], y);
+                self.text(x + SWATCH + GAP / 2.0, y, "start", label);
             }
-            self.bar([x, x + 10.0], y, 10.0, colour, 1.0);
-            self.text(x + 14.0, y, "start", &label(name));
-            x += width;
+            top += height;
         }
     }
-}
 
-/// Maps values to positions. It holds zero, and ends at round numbers.
-pub struct Axis {
-    /// The lowest and the highest tick, in steps.
-    ends: [i32; 2],
-    step: f64,
-    positions: [f64; 2],
-}
-
-impl Axis {
-    pub fn new(values: impl IntoIterator<Item = f64>, positions: [f64; 2]) -> Self {
-        let (low, high) =
-            values.into_iter().fold((0.0_f64, 0.0_f64), |(low, high), value| (low.min(value), high.max(value)));
-        let high = if high - low < 1e-6 { 1.0 } else { high };
-        let least = (high - low) / 6.0;
-        let power = 10_f64.powf(least.log10().floor());
-        let step = [1.0, 2.0, 5.0].into_iter().find(|factor| factor * power >= least).unwrap_or(10.0) * power;
-        Self { ends: [(low / step).floor() as i32, (high / step - 1e-9).ceil() as i32], step, positions }
+    fn swatch(&mut self, swatch: Swatch, [from, to]: [f64; 2], y: f64) {
+        if let Swatch::Box(colour) = swatch {
+            self.bar([to - 12.0, to], y, 12.0, colour, 1.0);
+        }
+        if let Swatch::Line(style) | Swatch::LineAndDot(style) = swatch {
+            self.line([(from, y), (to, y)], style, 2.0);
+        }
+        if let Swatch::Dot(style) | Swatch::LineAndDot(style) = swatch {
+            self.dot((from + to) / 2.0, y, style);
+        }
     }
-
-    pub fn at(&self, value: f64) -> f64 {
-        let share = (value / self.step - f64::from(self.ends[0])) / f64::from(self.ends[1] - self.ends[0]);
-        self.positions[0] + share * (self.positions[1] - self.positions[0])
-    }
-
-    pub fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
-        let values = (self.ends[0]..=self.ends[1]).map(|steps| f64::from(steps) * self.step);
-        values.map(|value| (self.at(value), (value as f32).to_string()))
-    }
-}
-
-#[test]
-fn an_axis_holds_zero_and_ends_at_round_numbers() {
-    let ticks = |values: &[f64]| {
-        Axis::new(values.iter().copied(), [0.0, 1.0]).ticks().map(|(_, text)| text).collect::<Vec<_>>().join(" ")
-    };
-    assert_eq!(ticks(&[-2.0, 11.0]), "-5 0 5 10 15");
-    assert_eq!(ticks(&[0.3]), "0 0.05 0.1 0.15 0.2 0.25 0.3");
-    assert_eq!(ticks(&[0.0]), "0 0.2 0.4 0.6 0.8 1");
 }

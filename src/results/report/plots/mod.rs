@@ -1,9 +1,12 @@
-//! The report's plots. A tool has the same colour in each.
+//! The report's plots. A tool has the same style in each.
 
+mod axis;
 mod canvas;
 mod heat;
+mod label;
 mod models;
 mod ranks;
+mod style;
 mod sweeps;
 
 pub use canvas::Plot;
@@ -15,7 +18,8 @@ pub use sweeps::sweep;
 use super::spread::MetricSpread;
 use crate::results::analysis::Analysis;
 use crate::results::tables::scores::level;
-use canvas::{Axis, INK, TOP, WIDTH, colour};
+use canvas::{GAP, INK, Swatch, WIDTH};
+use style::Style;
 
 fn names(analysis: &Analysis) -> Vec<&str> {
     analysis.leaderboard.tools.iter().map(|tool| tool.name.as_str()).collect()
@@ -28,7 +32,7 @@ pub fn scores(analysis: &Analysis) -> Plot {
     let (axis, rows) = plot.rows(&names(analysis), tools().flat_map(|(tool, it)| [tool.score, it.low, it.high]));
     for (index, ((tool, interval), y)) in tools().zip(rows).enumerate() {
         let [low, high] = [interval.low, interval.high].map(|end| axis.at(end));
-        plot.bar([axis.at(0.0), axis.at(tool.score)], y, 16.0, colour(index), 0.85);
+        plot.bar([axis.at(0.0), axis.at(tool.score)], y, 16.0, Style::of_tool(index).colour, 0.85);
         plot.line([(low, y - 4.0), (low, y + 4.0), (low, y), (high, y), (high, y - 4.0), (high, y + 4.0)], INK, 1.5);
     }
     plot
@@ -37,26 +41,20 @@ pub fn scores(analysis: &Analysis) -> Plot {
 pub fn budgets(analysis: &Analysis) -> Plot {
     let tools = &analysis.leaderboard.tools;
     let mut plot = Plot::new("budgets", "Score against budget", "The budgets are in seconds, on a logarithmic scale.");
-    let (left, right, bottom) = (48.0, WIDTH - 8.0, TOP + 150.0);
-    let axis = Axis::new(tools.iter().flat_map(|tool| &tool.budgets).map(|at| at.score), [bottom, TOP + 4.0]);
-    plot.levels(&axis, left, right);
+    let (right, scores) = (WIDTH - GAP, tools.iter().flat_map(|tool| &tool.budgets).map(|at| at.score));
+    // Many lines need more height to stay apart.
+    let (axis, left, bottom) = plot.levels(scores, (20.0 * tools.len() as f64).clamp(150.0, 300.0), right);
     let budgets: Vec<u64> = tools.iter().take(1).flat_map(|tool| &tool.budgets).map(|at| at.budget).collect();
     let [least, most] = [budgets.first(), budgets.last()].map(|end| (end.copied().unwrap_or(1) as f64).ln());
     let share = |budget: u64| if most > least { ((budget as f64).ln() - least) / (most - least) } else { 0.5 };
     let x = |budget: u64| left + 16.0 + share(budget) * (right - left - 32.0);
-    let mut taken = f64::MIN;
-    for &budget in &budgets {
-        if x(budget) - taken > 26.0 {
-            taken = x(budget);
-            plot.text(taken, bottom + 12.0, "middle", &budget.to_string());
-        }
-    }
+    plot.ticks(budgets.iter().map(|&budget| (x(budget), budget.to_string())), bottom + 18.0);
     for (index, tool) in tools.iter().enumerate() {
         let points: Vec<(f64, f64)> = tool.budgets.iter().map(|at| (x(at.budget), axis.at(at.score))).collect();
-        points.iter().for_each(|&(x, y)| plot.dot(x, y, colour(index)));
-        plot.line(points, colour(index), 2.0);
+        points.iter().for_each(|&(x, y)| plot.dot(x, y, Style::of_tool(index)));
+        plot.line(points, Style::of_tool(index), 2.0);
     }
-    plot.legend(names(analysis).into_iter().zip((0..).map(colour)));
+    plot.legend(names(analysis).into_iter().zip((0..).map(Style::of_tool).map(Swatch::LineAndDot)));
     plot
 }
 
@@ -79,7 +77,7 @@ pub fn penalties(analysis: &Analysis) -> Plot {
             sum += part;
         }
     }
-    plot.legend(KINDS);
+    plot.legend(KINDS.map(|(name, colour)| (name, Swatch::Box(colour))));
     plot
 }
 
@@ -94,8 +92,9 @@ pub fn spread(spread: &MetricSpread) -> Plot {
     let (axis, rows) = plot.rows(&names, spread.tools.iter().flat_map(|(.., figures)| *figures));
     for ((index, _, figures), y) in spread.tools.iter().zip(rows) {
         let [least, first, median, third, most] = figures.map(|value| axis.at(value));
-        plot.line([(least, y), (most, y)], colour(*index), 1.5);
-        plot.bar([first, third], y, 14.0, colour(*index), 0.85);
+        let colour = Style::of_tool(*index).colour;
+        plot.line([(least, y), (most, y)], Style::plain(colour), 1.5);
+        plot.bar([first, third], y, 14.0, colour, 0.85);
         plot.line([(median, y - 9.0), (median, y + 9.0)], INK, 2.0);
     }
     plot

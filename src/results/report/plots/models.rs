@@ -1,6 +1,8 @@
 //! Score against what the models have used.
 
-use super::canvas::{Axis, Plot, TOP, WIDTH, colour};
+use super::axis::Axis;
+use super::canvas::{Plot, Swatch, WIDTH};
+use super::style::Style;
 use crate::results::analysis::{Analysis, ModelTotals};
 
 /// One plot for tokens and one for cost, each if it is known for some tool.
@@ -19,20 +21,24 @@ pub fn against_usage(analysis: &Analysis) -> Vec<Plot> {
 fn scatter(mut plot: Plot, analysis: &Analysis, total: fn(&ModelTotals) -> Option<f64>) -> Option<Plot> {
     let mean = |totals: &ModelTotals| Some(total(totals)? / totals.trials as f64);
     analysis.models.iter().find_map(mean)?;
-    let (tools, left, right, bottom) = (&analysis.leaderboard.tools, 48.0, WIDTH - 28.0, TOP + 150.0);
+    let (tools, right) = (&analysis.leaderboard.tools, WIDTH - 28.0);
+    let (up, left, bottom) = plot.levels(tools.iter().map(|tool| tool.score), 150.0, right);
     let across = Axis::new(analysis.models.iter().filter_map(mean), [left, right]);
-    let up = Axis::new(tools.iter().map(|tool| tool.score), [bottom, TOP + 4.0]);
-    plot.levels(&up, left, right);
-    across.ticks().for_each(|(x, tick)| plot.text(x, bottom + 12.0, "middle", &tick));
+    plot.ticks(across.ticks(), bottom + 18.0);
     let mut shown = Vec::new();
     for (index, tool) in tools.iter().enumerate() {
-        let y = up.at(tool.score);
+        let (y, style) = (up.at(tool.score), Style::of_tool(index));
         match analysis.models.iter().find(|totals| totals.tool == tool.name).map(mean) {
-            Some(Some(value)) => plot.dot(across.at(value), y, colour(index)),
-            Some(None) => continue,
-            None => plot.line([(left, y), (right, y)], colour(index), 1.5),
+            Some(Some(value)) => {
+                plot.dot(across.at(value), y, style);
+                shown.push((tool.name.as_str(), Swatch::Dot(style)));
+            }
+            Some(None) => {}
+            None => {
+                plot.line([(left, y), (right, y)], style, 1.5);
+                shown.push((tool.name.as_str(), Swatch::Line(style)));
+            }
         }
-        shown.push((tool.name.as_str(), colour(index)));
     }
     plot.legend(shown);
     Some(plot)

@@ -1,6 +1,8 @@
 //! The critical-difference diagram.
 
-use super::canvas::{INK, Plot, TOP, WIDTH, colour, label, label_width};
+use super::canvas::{GAP, INK, NAME_WIDTH, Plot, WIDTH};
+use super::label::{Label, widest};
+use super::style::Style;
 use crate::results::analysis::Analysis;
 
 pub fn critical_difference(analysis: &Analysis) -> Option<Plot> {
@@ -12,25 +14,31 @@ pub fn critical_difference(analysis: &Analysis) -> Option<Plot> {
     let note =
         "1 is best. A thick bar joins tools whose mean ranks lie within the critical difference (Nemenyi's test).";
     let mut plot = Plot::new("critical-difference", "Mean ranks", note);
-    let left = label_width(tools.iter().map(|(_, tool)| tool.name.as_str())) + 44.0;
+    let names: Vec<Label> = tools.iter().map(|(_, tool)| Label::wrapped(&tool.name, NAME_WIDTH)).collect();
+    let figures: Vec<Label> = ranks.iter().map(|rank| Label::new(&format!("{rank:.2}"))).collect();
+    let names_end = widest(&names).max(24.0) + GAP;
+    let left = names_end + widest(&figures) + 2.0 * GAP;
     let span = (count as f64 - 1.0).max(difference);
     let x = |rank: f64| left + (rank - 1.0) / span * (WIDTH - 16.0 - left);
 
-    let (from, to, y) = (x(1.0), x(1.0 + difference), TOP + 8.0);
+    let (from, to, y) = (x(1.0), x(1.0 + difference), plot.top + 8.0);
     plot.line([(from, y - 4.0), (from, y + 4.0), (from, y), (to, y), (to, y - 4.0), (to, y + 4.0)], INK, 1.5);
-    plot.text(left - 8.0, y, "end", &format!("CD {difference:.2}"));
-    let axis = TOP + 44.0;
+    plot.text(left - GAP, y, "end", Label::new(&format!("CD {difference:.2}")));
+    let axis = plot.top + 44.0;
     plot.line([(x(1.0), axis), (x(count as f64), axis)], INK, 1.0);
-    for rank in (1..=count).step_by(count.div_ceil(12)) {
-        plot.line([(x(rank as f64), axis - 5.0), (x(rank as f64), axis)], INK, 1.0);
-        plot.text(x(rank as f64), axis - 14.0, "middle", &rank.to_string());
-    }
+    let ticks: Vec<(f64, String)> =
+        (1..=count).step_by(count.div_ceil(12)).map(|rank| (x(rank as f64), rank.to_string())).collect();
+    ticks.iter().for_each(|&(x, _)| plot.line([(x, axis - 5.0), (x, axis)], INK, 1.0));
+    plot.ticks(ticks, axis - 14.0);
 
     let groups = groups(&ranks, difference);
-    for (row, (index, tool)) in tools.iter().enumerate() {
-        let y = axis + 20.0 + 8.0 * groups.len() as f64 + 18.0 * row as f64;
-        plot.line([(x(tool.mean_rank), axis), (x(tool.mean_rank), y), (left - 4.0, y)], colour(*index), 1.5);
-        plot.text(left - 8.0, y, "end", &format!("{} {:.2}", label(&tool.name), tool.mean_rank));
+    let mut top = axis + 10.0 + 8.0 * groups.len() as f64;
+    for (((index, tool), name), figure) in tools.iter().zip(names).zip(figures) {
+        let y = top + (name.height() + GAP) / 2.0;
+        top += name.height() + GAP;
+        plot.line([(x(tool.mean_rank), axis), (x(tool.mean_rank), y), (left - 4.0, y)], Style::of_tool(*index), 1.5);
+        plot.text(names_end, y, "end", name);
+        plot.text(left - GAP, y, "end", figure);
     }
     for (row, [first, last]) in groups.into_iter().enumerate() {
         let y = axis + 10.0 + 8.0 * row as f64;

@@ -2,7 +2,8 @@
 
 use scoring::tuning::{Sensitive, Spread};
 
-use super::canvas::{INK, Plot, colour};
+use super::canvas::{INK, Plot, Swatch};
+use super::style::Style;
 use crate::results::analysis::SweepResult;
 use crate::results::tables::sweeps::name;
 
@@ -34,9 +35,9 @@ fn classes(mut plot: Plot, classes: &[Sensitive], spread: fn(&Sensitive) -> Spre
         let (_, shade) = KEY[usize::from(class.beyond_noise != Some(true))];
         plot.bar([axis.at(worst), axis.at(best)], y, 14.0, shade, 0.85);
         plot.line([(axis.at(median), y - 9.0), (axis.at(median), y + 9.0)], INK, 2.0);
-        plot.dot(axis.at(default), y, KEY[2].1);
+        plot.dot(axis.at(default), y, Style::plain(KEY[2].1));
     }
-    plot.legend(KEY);
+    plot.legend(KEY.map(|(name, colour)| (name, Swatch::Box(colour))));
     plot
 }
 
@@ -47,9 +48,9 @@ fn variants(mut plot: Plot, sweep: &SweepResult) -> Plot {
     let names: Vec<&str> = shown.iter().map(|variant| variant.name.as_str()).collect();
     let (axis, rows) = plot.rows(&names, shown.iter().map(|variant| variant.branches));
     for (variant, y) in shown.iter().zip(rows) {
-        let shade = if variant.name == sweep.default { KEY[2].1 } else { colour(4) };
+        let shade = if variant.name == sweep.default { KEY[2].1 } else { "#56b4e9" };
         plot.bar([axis.at(0.0), axis.at(variant.branches)], y, 16.0, shade, 0.85);
     }
-    plot.legend([KEY[2]]);
+    plot.legend([(KEY[2].0, Swatch::Box(KEY[2].1))]);
     plot
 }

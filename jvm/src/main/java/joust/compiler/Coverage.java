@@ -1,15 +1,18 @@
 package joust.compiler;
 
+import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import joust.wire.Json;
 import org.jacoco.core.analysis.Analyzer;
 import org.jacoco.core.analysis.CoverageBuilder;
+import org.jacoco.core.analysis.IBundleCoverage;
 import org.jacoco.core.analysis.IClassCoverage;
 import org.jacoco.core.analysis.ICounter;
 import org.jacoco.core.analysis.ILine;
@@ -20,6 +23,8 @@ import org.jacoco.core.internal.analysis.BranchNames;
 import org.jacoco.core.internal.analysis.SourceFileCoverageImpl;
 import org.jacoco.core.internal.data.CRC64;
 import org.jacoco.core.internal.instr.InstrSupport;
+import org.jacoco.report.IReportVisitor;
+import org.jacoco.report.xml.XMLFormatter;
 
 /** Uses JaCoCo to turn the probes of a run into covered lines and branches. */
 final class Coverage {
@@ -32,10 +37,37 @@ final class Coverage {
      * @param probes for each of them, its probes as zeros and ones, or nothing if it never ran
      */
     static List<Map<String, Object>> count(File classes, List<String> types, List<String> probes) throws IOException {
+        BranchNames branches = new BranchNames();
+        CoverageBuilder builder = analyze(classes, types, probes, branches);
+        // All classes go into one source file, so that a line that a class shares with a nested one counts once.
+        SourceFileCoverageImpl file = new SourceFileCoverageImpl("", "");
+        for (IClassCoverage type : builder.getClasses()) {
+            file.increment(type);
+        }
+        return lines(sourcePath(types.get(0), builder.getClasses()), file, branches);
+    }
+
+    /** Gives JaCoCo's XML report under this name, and the covered lines and branches in it. */
+    static Map<String, Object> report(File classes, List<String> types, List<String> probes, String name)
+            throws IOException {
+        IBundleCoverage bundle = analyze(classes, types, probes, new BranchNames()).getBundle(name);
+        ByteArrayOutputStream xml = new ByteArrayOutputStream();
+        IReportVisitor report = new XMLFormatter().createVisitor(xml);
+        report.visitInfo(Collections.emptyList(), Collections.emptyList());
+        report.visitBundle(bundle, null);
+        report.visitEnd();
+        return Json.object(
+                "xml", xml.toString("UTF-8"),
+                "lines", bundle.getLineCounter().getCoveredCount(),
+                "branches", bundle.getBranchCounter().getCoveredCount());
+    }
+
+    /** Also fills {@code branches}. */
+    private static CoverageBuilder analyze(File classes, List<String> types, List<String> probes, BranchNames branches)
+            throws IOException {
         ExecutionDataStore store = new ExecutionDataStore();
         CoverageBuilder builder = new CoverageBuilder();
         Analyzer analyzer = new Analyzer(store, builder);
-        BranchNames branches = new BranchNames();
         for (int index = 0; index < types.size(); index++) {
             String name = types.get(index);
             String bits = probes.get(index);
@@ -54,12 +86,7 @@ final class Coverage {
                 branches.add(name, visitor -> InstrSupport.classReaderFor(bytes).accept(visitor, 0), hit);
             }
         }
-        // All classes go into one source file, so that a line that a class shares with a nested one counts once.
-        SourceFileCoverageImpl file = new SourceFileCoverageImpl("", "");
-        for (IClassCoverage type : builder.getClasses()) {
-            file.increment(type);
-        }
-        return lines(sourcePath(types.get(0), builder.getClasses()), file, branches);
+        return builder;
     }
 
     /** From the root of the sources. Classes without debugging information are taken to follow Java's convention. */

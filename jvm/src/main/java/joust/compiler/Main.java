@@ -29,6 +29,9 @@ public final class Main {
                 return VersionDiff.of(request.files("classpath"), request.file("stubs").toPath());
             case "count_coverage":
                 return Coverage.count(request.file("classes"), request.texts("types"), request.texts("probes"));
+            case "report_coverage":
+                return Coverage.report(
+                        request.file("classes"), request.texts("types"), request.texts("probes"), request.text("name"));
             case "explain_probes":
                 return ProbeGoals.of(request.file("classes"), request.texts("types"));
             case "survey_classes":

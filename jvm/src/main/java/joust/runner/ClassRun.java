@@ -53,6 +53,8 @@ final class ClassRun extends RunListener {
             Throwable failure = plain.runTest(test);
             if (failure != null) {
                 failed(test, failure);
+            } else if (plain.lastWasSkipped) {
+                channel.send("skipped");
             }
         }
         channel.send("finished");
@@ -80,6 +82,7 @@ final class ClassRun extends RunListener {
     @Override
     public void testAssumptionFailure(Failure failure) {
         markReported(planned.testNumber(failure.getDescription()));
+        channel.send("skipped");
     }
 
     @Override

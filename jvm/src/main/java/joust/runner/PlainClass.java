@@ -16,6 +16,8 @@ import org.junit.runners.model.FrameworkMethod;
 public final class PlainClass implements Comparator<Integer> {
     /** The planned tests, in JUnit's order. */
     public final Integer[] order;
+    /** Whether an assumption ended the test that ran last. */
+    boolean lastWasSkipped;
 
     private final PlannedClass planned;
     private final Constructor<?> constructor;
@@ -60,6 +62,7 @@ public final class PlainClass implements Comparator<Integer> {
 
     /** Runs a test on a new instance. Returns its failure, or null. */
     public Throwable runTest(int test) {
+        lastWasSkipped = false;
         Object instance;
         try {
             instance = constructor.newInstance();
@@ -79,7 +82,8 @@ public final class PlainClass implements Comparator<Integer> {
         }
     }
 
-    private static Throwable unlessSkipped(Throwable failure) {
-        return failure instanceof AssumptionViolatedException ? null : failure;
+    private Throwable unlessSkipped(Throwable failure) {
+        lastWasSkipped = failure instanceof AssumptionViolatedException;
+        return lastWasSkipped ? null : failure;
     }
 }

@@ -2,10 +2,12 @@ package joust.compiler;
 
 import static joust.testing.Fixtures.json;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import joust.testing.Fixtures;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -45,6 +47,15 @@ class CoverageTest {
     void aLineThatIsSharedWithANestedClassCountsOnce() throws IOException {
         assertEquals(List.of(true, false, false, false), ofLines("covered", "", "1"));
         assertEquals(List.of("A.java"), ofLines("file", "", "1").stream().distinct().toList());
+    }
+
+    @Test
+    void theXmlReportHasTheSameFiguresAndKeepsItsNameAsText() throws IOException {
+        Map<String, Object> report = Coverage.report(classes.toFile(), List.of("A"), List.of("001"), "<ü>");
+        assertEquals(List.of(2, 1), List.of(report.get("lines"), report.get("branches")));
+        String xml = (String) report.get("xml");
+        assertTrue(xml.contains("<report name=\"&lt;ü&gt;\">"), xml);
+        assertTrue(xml.contains("<counter type=\"BRANCH\" missed=\"1\" covered=\"1\"/>"), xml);
     }
 
     @Test

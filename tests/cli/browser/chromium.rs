@@ -1,16 +1,17 @@
 //! Headless Chromium, driven over its debugging pipe.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::Browser;
+
 const FLAGS: &str = "--headless --remote-debugging-pipe --disable-gpu --disable-quic --no-first-run \
                      --disable-background-networking --disable-component-update --disable-sync";
 
-pub struct Browser {
+pub struct Chromium {
     process: Child,
     answers: BufReader<ChildStdout>,
     session: Value,
@@ -20,8 +21,8 @@ pub struct Browser {
     _profile: TempDir,
 }
 
-impl Browser {
-    pub fn open(page: &Path) -> Self {
+impl Chromium {
+    pub fn start() -> Self {
         let profile = tempfile::tempdir().unwrap();
         let program = std::env::var("CHROMIUM").unwrap_or("chromium".into());
         let mut process = Command::new("bash")
@@ -43,8 +44,6 @@ impl Browser {
         for domain in ["Runtime", "Log", "Network"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
-        browser.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
-        browser.until("location.protocol == 'file:' && document.readyState == 'complete'");
         browser
     }
 
@@ -73,30 +72,30 @@ impl Browser {
             }
         }
     }
+}
 
-    pub fn evaluate(&mut self, expression: &str) -> Value {
+impl Browser for Chromium {
+    fn navigate(&mut self, url: &str) {
+        self.call("Page.navigate", json!({"url": url}));
+    }
+
+    fn evaluate(&mut self, expression: &str) -> Value {
         let mut answer = self.call("Runtime.evaluate", json!({"expression": expression, "returnByValue": true}));
         assert!(answer["exceptionDetails"].is_null(), "{expression}: {answer}");
         answer["result"]["value"].take()
     }
 
-    pub fn until(&mut self, condition: &str) {
-        crate::support::eventually(condition, || self.evaluate(condition) == true);
+    fn resize(&mut self, width: u32) {
+        let screen = json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": width < 600});
+        self.call("Emulation.setDeviceMetricsOverride", screen);
     }
 
-    pub fn click(&mut self, selector: &str) {
-        self.evaluate(&format!("document.querySelector({selector:?}).click()"));
-    }
-
-    pub fn texts(&mut self, selector: &str) -> Vec<String> {
-        serde_json::from_value(
-            self.evaluate(&format!("[...document.querySelectorAll({selector:?})].map(it => it.textContent)")),
-        )
-        .unwrap()
+    fn print(&mut self) -> Value {
+        self.call("Page.printToPDF", json!({"paperWidth": 8.27, "paperHeight": 11.69}))["data"].take()
     }
 }
 
-impl Drop for Browser {
+impl Drop for Chromium {
     /// Chromium ends when its pipe does.
     fn drop(&mut self) {
         drop(self.process.stdin.take());

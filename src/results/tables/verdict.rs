@@ -1,0 +1,120 @@
+//! Who has won, by how much, and whether that is significant.
+
+use scoring::statistics::{MAX_PAIRED_TOOLS, Pair, Statistics};
+use scoring::{Leaderboard, Standing};
+
+use super::table::Cell;
+use crate::results::analysis::Analysis;
+use crate::util::text::escape_line;
+
+/// One sentence on the score, and one on its significance if one tool leads another.
+pub fn verdict(analysis: &Analysis) -> Vec<String> {
+    let sentences = sentences(&analysis.leaderboard, &analysis.statistics, analysis.complete);
+    sentences.iter().map(|sentence| escape_line(sentence)).collect()
+}
+
+fn sentences(board: &Leaderboard, statistics: &Statistics, is_complete: bool) -> Vec<String> {
+    let so_far = if is_complete { "" } else { " so far" };
+    match &board.tools[..] {
+        [] => Vec::new(),
+        [only] => vec![format!("{} is the only tool, and has {}{so_far}.", only.name, points(only.score))],
+        [first, second, ..] if second.place == 1 => {
+            let tied: Vec<&str> = board.tools.iter().filter(|it| it.place == 1).map(|it| it.name.as_str()).collect();
+            let names = format!("{} and {}", tied[..tied.len() - 1].join(", "), tied[tied.len() - 1]);
+            vec![format!("{names} share first place{so_far}, with {}.", points(first.score))]
+        }
+        [first, second, ..] => {
+            let wins = if is_complete { "wins" } else { "leads so far" };
+            let lead = format!("{} {wins} with {}, {}.", first.name, points(first.score), margin(first, second));
+            vec![lead, significance(board, statistics)]
+        }
+    }
+}
+
+fn points(score: f64) -> String {
+    format!("{} points", Cell::points(score).text)
+}
+
+fn margin(first: &Standing, second: &Standing) -> String {
+    let lead = first.score - second.score;
+    if lead < 0.005 {
+        format!("less than 0.01 ahead of {}", second.name)
+    } else {
+        format!("{lead:.2} ahead of {}", second.name)
+    }
+}
+
+fn significance(board: &Leaderboard, statistics: &Statistics) -> String {
+    let alpha = statistics.settings.alpha;
+    let p = |p: f64| format!("p = {}", Cell::p(Some(p)).text);
+    let Some(Pair { tools: [first, second], p_after_friedman, better, subjects, .. }) = statistics.pairs.first() else {
+        return format!("That lead is not tested, since pairs are compared for up to {MAX_PAIRED_TOOLS} tools.");
+    };
+    let (better, tests) = match p_after_friedman {
+        None => {
+            let test = &subjects[0].test;
+            let better = (test.p < alpha).then_some(if test.a12 > 0.5 { first } else { second });
+            (better, format!("Mann-Whitney's test on the runs of the one subject ({})", p(test.p)))
+        }
+        Some(_) if board.friedman.p >= alpha => (None, format!("Friedman's test ({})", p(board.friedman.p))),
+        Some(of_pair) => {
+            let conover = format!("Conover's test of the pair, with Holm's correction ({})", p(*of_pair));
+            (better.as_ref(), format!("{conover}, after Friedman's test ({})", p(board.friedman.p)))
+        }
+    };
+    match better {
+        None => format!("That lead is not significant at the level {alpha}, by {tests}."),
+        Some(name) if name == first => format!("That lead is significant at the level {alpha}, by {tests}."),
+        Some(name) => format!("But {name} ranks significantly better at the level {alpha}, by {tests}."),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use scoring::statistics::Settings;
+    use scoring::{Grid, Measures, Missing, Rules, Share, Trial};
+
+    use super::*;
+
+    /// Each tool's percentage of lines in each trial. The trials are subjects, or runs of one subject.
+    fn said(tools: &[&[u64]], as_runs: bool, is_complete: bool) -> String {
+        let mut trials = Vec::new();
+        for (tool, all) in ["a", "b", "c"].into_iter().zip(tools) {
+            for (index, &lines) in all.iter().enumerate() {
+                let mut measures = Measures::default();
+                (measures.tests, measures.classes, measures.lines) = (1, 1, Share::of(lines, 100));
+                let (subject, run) = if as_runs { (0, index as u32) } else { (index, 1) };
+                let (tool, subject, class) = (tool.into(), subject.to_string(), "C".into());
+                trials.push(Trial { tool, subject, class, budget: 1, run, measures: Some(measures) });
+            }
+        }
+        let rules = Rules::sbst2016();
+        let statistics = Statistics::of(&Grid::new(&trials, &rules, Missing::Zero), Settings::default());
+        sentences(&scoring::leaderboard(&trials, &rules, Missing::Zero), &statistics, is_complete).join(" ")
+    }
+
+    #[test]
+    fn without_a_lead_there_is_nothing_to_test() {
+        assert_eq!(said(&[&[50]], false, true), "a is the only tool, and has 0.50 points.");
+        assert_eq!(said(&[&[50], &[10], &[50]], false, false), "a and c share first place so far, with 0.50 points.");
+    }
+
+    #[test]
+    fn a_lead_comes_with_the_test_that_decides_it() {
+        assert_eq!(
+            said(&[&[10, 20], &[50, 60]], false, false),
+            "b leads so far with 1.10 points, 0.80 ahead of a. \
+             That lead is not significant at the level 0.05, by Friedman's test (p = 0.157)."
+        );
+        let clear = said(&[&[50; 9], &[10; 9]], false, true);
+        assert!(clear.contains("3.60 ahead of b. That lead is significant at the level 0.05, by Conover's"), "{clear}");
+        let runs = said(&[&[51, 52, 53, 54, 55], &[1, 2, 3, 4, 5]], true, true);
+        assert!(runs.contains("is significant at the level 0.05, by Mann-Whitney's"), "{runs}");
+    }
+
+    #[test]
+    fn a_winner_that_ranks_worse_is_not_called_significantly_better() {
+        let both = said(&[&[100, 1, 1, 1, 1, 1, 1, 1, 1, 1], &[2; 10]], false, true);
+        assert!(both.starts_with("a wins") && both.contains("But b ranks significantly better"), "{both}");
+    }
+}

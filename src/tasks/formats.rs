@@ -1,0 +1,75 @@
+//! Writes assessments in the formats of JaCoCo, PIT and mutation-testing-elements.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use tracing::warn;
+
+use crate::assess::{Details, Mutant};
+use crate::java::subject::PreparedSubject;
+use crate::java::{CompilerJvm, xml_reports};
+use crate::results::analysis::{StoredTrial, TrialPool};
+use crate::results::export::mutation_report;
+use crate::results::store::PlannedTrial;
+use crate::round::{PreparedRound, prepare_stored};
+use crate::sandbox::Host;
+use crate::util::{files, progress};
+
+/// One assessment.
+pub struct FormatSource<'a> {
+    /// What the reports call it.
+    pub name: &'a str,
+    pub subject: &'a PreparedSubject,
+    pub mutants: &'a [Mutant],
+    pub details: &'a Details,
+}
+
+impl FormatSource<'_> {
+    pub fn write(&self, compiler: &CompilerJvm, folder: &Path) -> Result<()> {
+        let Self { name, subject, mutants, details } = self;
+        let coverage = xml_reports::jacoco(compiler, subject, details, name)?;
+        let covered = details.lines.iter().filter(|line| line.covered).count() as u64;
+        if [coverage.lines, coverage.branches] != [covered, details.lines.iter().map(|it| it.branches_covered).sum()] {
+            warn!("{name}: jacoco.xml has other figures than the trial; see `joust redo --outdated`");
+        }
+        // Older results do not name the file.
+        let named = details.lines.first().map(|line| line.file.clone()).filter(|file| !file.is_empty());
+        let file = named.unwrap_or_else(|| subject.frozen.source_file());
+        let source = subject.frozen.source(|input| compiler.host.cache.path(input))?;
+        files::write(&folder.join("jacoco.xml"), coverage.xml)?;
+        files::write(&folder.join("mutations.xml"), xml_reports::pit(&file, mutants, &details.mutants)?)?;
+        let report = mutation_report(&file, source.as_deref(), mutants, &details.mutants);
+        files::write_json(&folder.join("mutation-report.json"), &report)
+    }
+}
+
+/// The trials that can be written so: those that joust has assessed.
+pub fn assessed_trials(pool: &TrialPool) -> Vec<StoredTrial<'_>> {
+    let stored = pool.rows().filter_map(|(trial, origin)| pool.stored(trial, origin));
+    stored.filter(|trial| trial.record.assessment.is_some()).collect()
+}
+
+/// Gives each trial a folder under `out`.
+pub fn write_all(host: &Host, trials: &[StoredTrial], out: &Path) -> Result<()> {
+    let compiler = CompilerJvm::new(host)?;
+    let progress = progress::start("exporting", trials.len(), trials.len() as u64);
+    for of_store in trials.chunk_by(|a, b| a.store.root == b.store.root) {
+        let store = of_store[0].store;
+        let subjects = prepare_stored(host, store, &of_store.iter().map(|it| it.planned).collect::<Vec<_>>())?;
+        let round = PreparedRound { host, store, subjects: &subjects };
+        for trial in of_store {
+            let PlannedTrial { tool, subject, budget, run } = trial.planned;
+            let (name, details) = (trial.planned.to_string(), trial.details()?.context("it is not assessed")?);
+            let mutants = store.mutants(subject.id())?;
+            let source = FormatSource {
+                name: &name,
+                subject: round.subject(&trial.planned)?,
+                mutants: &mutants,
+                details: &details,
+            };
+            source.write(&compiler, &out.join(format!("{}/{}/{budget}s/{run}", tool.name, subject.id())))?;
+            progress.advance(1, &name);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,34 @@
+// What trials.rs and comparison.rs have put into the page.
+
+/** @typedef {{rows: string[][], total: number}} List */
+/**
+ * @typedef {{broken: List, flaky: List, uncompilable: List, salvage: List, revealing: List, lines: number[],
+ *     mutants: string}} Found
+ */
+/** @typedef {{name: string, source: ?string, lines: [number, number][], mutants: [number, string][]}} Class */
+/**
+ * @typedef {{folder: string, outcome: string, problems: string[], log: string, conversation: ?string,
+ *     arithmetic?: string[][], class?: string, found?: Found}} Detail
+ */
+/** @typedef {{alpha: number, subjects: string[], pairs: {tools: string[], duels: [number, string, boolean][]}[]}} Duels */
+
+/**
+ * @type {{columns: string[], rows: string[][], details: (?Detail)[], classes: Record<string, Class>,
+ *     comparison: Duels}}
+ */
+const data = JSON.parse(byId("data").textContent ?? "");
+
+/** The columns before it name a trial: tool, subject, budget and run. */
+const SCORE = data.columns.indexOf("score");
+
+/** Each trial's place in the address. A trial that the sources have twice gets a number. */
+const trialPlaces = (() => {
+  /** @type {Map<string, number>} */
+  const seen = new Map();
+  return data.rows.map((row) => {
+    const place = ["trial", ...row.slice(0, SCORE)].map(encodeURIComponent).join("/");
+    const count = (seen.get(place) ?? 0) + 1;
+    seen.set(place, count);
+    return count > 1 ? `${place}~${count}` : place;
+  });
+})();
