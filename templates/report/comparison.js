@@ -33,12 +33,12 @@ function comparisonTable(tools, subjects) {
   const rows = subjects.map(({ subject, cells, lead }) => {
     const scores = cells.map((cell, side) => linkToTrials(cell.textContent ?? "", tools[side], subject));
     const duel = isNaN(lead) ? undefined : duels.get(subject);
-    const better = duel?.isSignificant ? tools[duel.a12 > 0.5 ? 0 : 1] : "";
+    const better = duel?.isSignificant ? (duel.a12 > 0.5 ? "first" : "second") : "";
     const difference = isNaN(lead) ? ["", ""] : [lead.toFixed(2).replace(/^-(0\.00)$/, "$1"), leadBar(lead / greatest)];
     return [subject, ...scores, ...difference, duel?.a12.toFixed(2) ?? "", duel?.p ?? "", better];
   });
   const header = ["subject", ...tools, "difference", "", "A12", "p", "significantly better"];
-  const classes = ["name", "number", "number", "number", "lead", "number", "number", "text"];
+  const classes = ["name", "number tool", "number tool", "number", "lead", "number", "number", ""];
   return Object.assign(makeTable(tools.join(" against "), header, classes, rows), { id: "comparison-table" });
 }
 

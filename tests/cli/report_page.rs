@@ -154,8 +154,8 @@ fn two_tools_are_compared(browser: &mut dyn Browser, desk: &Desk) {
     assert_eq!(browser.texts("#comparison p")[0], summary);
     // Four budgets, 7 points, and 70% less of everything.
     assert_eq!(
-        browser.texts("#comparison td")[..8],
-        ["Lang-1", "4.30", "23.90", "-19.60", "", "0.00", "0.029", TOOLS[1]]
+        browser.texts("#comparison tr:nth-child(4) td"),
+        ["Lang-4", "3.91", "23.51", "-19.60", "", "0.00", "0.029", "second"]
     );
 }
 

@@ -57,9 +57,12 @@ fn significance(board: &Leaderboard, statistics: &Statistics) -> String {
             (better, format!("Mann-Whitney's test on the runs of the one subject ({})", p(test.p)))
         }
         Some(_) if board.friedman.p >= alpha => (None, format!("Friedman's test ({})", p(board.friedman.p))),
+        // Conover's test then finds no variance, however few the blocks are.
+        Some(0.0) => {
+            (better.as_ref(), format!("Friedman's test ({}), with the same order in every block", p(board.friedman.p)))
+        }
         Some(of_pair) => {
-            let conover = format!("Conover's test of the pair, with Holm's correction ({})", p(*of_pair));
-            (better.as_ref(), format!("{conover}, after Friedman's test ({})", p(board.friedman.p)))
+            (better.as_ref(), format!("Conover's test after Friedman's, with Holm's correction ({})", p(*of_pair)))
         }
     };
     match better {
@@ -106,7 +109,9 @@ mod tests {
             "b leads so far with 1.10 points, 0.80 ahead of a. \
              That lead is not significant at the level 0.05, by Friedman's test (p = 0.157)."
         );
-        let clear = said(&[&[50; 9], &[10; 9]], false, true);
+        let always = said(&[&[50; 9], &[10; 9]], false, true);
+        assert!(always.contains("is significant at the level 0.05, by Friedman's test (p = 2.700e-3)"), "{always}");
+        let clear = said(&[&[50; 9], &[0, 0, 0, 0, 0, 0, 0, 30, 60]], false, true);
         assert!(clear.contains("3.60 ahead of b. That lead is significant at the level 0.05, by Conover's"), "{clear}");
         let runs = said(&[&[51, 52, 53, 54, 55], &[1, 2, 3, 4, 5]], true, true);
         assert!(runs.contains("is significant at the level 0.05, by Mann-Whitney's"), "{runs}");
