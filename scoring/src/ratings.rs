@@ -10,21 +10,8 @@ use crate::grid::mean;
 use crate::sheet::{Error, Sheet, line_of, refuse_wider, unmarked, width};
 
 /// The columns of a sheet that hold no ratings.
-const OTHER_COLUMNS: [&str; 13] = [
-    "id",
-    "file",
-    "class",
-    "tool",
-    "subject",
-    "benchmark",
-    "budget",
-    "run",
-    "rater",
-    "comment",
-    "comments",
-    "note",
-    "notes",
-];
+const OTHER_COLUMNS: [&str; 9] = ["id", "file", "class", "tool", "subject", "benchmark", "budget", "run", "rater"];
+const REMARKS: [&str; 6] = ["comment", "comments", "note", "notes", "remark", "remarks"];
 /// What stands in a cell that was not rated.
 const BLANKS: [&str; 5] = ["", "na", "n/a", "-", "?"];
 
@@ -93,7 +80,7 @@ pub fn metric_name(text: &str) -> String {
 
 /// Whether a sheet can have ratings under this name.
 pub fn can_be_rated(metric: &str) -> bool {
-    !metric.is_empty() && !OTHER_COLUMNS.contains(&metric)
+    !metric.is_empty() && !OTHER_COLUMNS.contains(&metric) && !REMARKS.contains(&metric)
 }
 
 /// Reads a sheet with the column `id` or `tool`, and one for each metric. `rater` is for the rows that name none.
@@ -149,6 +136,7 @@ impl Header {
 
     fn ratings(&self, row: &StringRecord, rater: Option<&str>) -> Result<Vec<Rating>, Error> {
         refuse_wider(row, self.0.len())?;
+        self.refuse_stray_numbers(row)?;
         let line = line_of(row);
         let mut ratings = Vec::new();
         for (metric, cell) in self.0.iter().zip(row).filter(|(name, _)| can_be_rated(name)) {
@@ -165,6 +153,23 @@ impl Header {
             ratings.push(Rating { rated: self.rated(row)?, metric: metric.clone(), rater: rater.into(), value, line });
         }
         Ok(ratings)
+    }
+
+    /// The first column may be nameless, as the row numbers of pandas and R are.
+    fn refuse_stray_numbers(&self, row: &StringRecord) -> Result<(), Error> {
+        for (names, cell) in self.0.windows(2).zip(row.iter().skip(1)).filter(|(_, cell)| number(cell).is_some()) {
+            let problem = match names[1].as_str() {
+                "" => format!("{cell:?} stands in a column without a name; name the metric in the header"),
+                name if REMARKS.contains(&name) && can_be_rated(&names[0]) => {
+                    format!(
+                        "the comment {cell:?} looks like a rating, or its decimals; write 3.5 with a point, or remove it"
+                    )
+                }
+                _ => continue,
+            };
+            return Err(Error::at(line_of(row), problem));
+        }
+        Ok(())
     }
 
     fn rated(&self, row: &StringRecord) -> Result<Rated, Error> {

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::ratings::metric_name;
 use crate::scalars::{number, switch, weight, word};
 
 /// A rule set. In a file, whatever is left out is as in `sbst2016`.
@@ -45,8 +47,18 @@ pub struct Rules {
     #[serde(deserialize_with = "word")]
     pub below_zero: BelowZero,
     /// The further metrics that earn points, by name.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(deserialize_with = "by_metric_name", skip_serializing_if = "BTreeMap::is_empty")]
     pub metrics: BTreeMap<String, MetricWeight>,
+}
+
+fn by_metric_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, MetricWeight>, D::Error> {
+    let mut weights = BTreeMap::new();
+    for (written, weight) in BTreeMap::<String, MetricWeight>::deserialize(deserializer)? {
+        if weights.insert(metric_name(&written), weight).is_some() {
+            return Err(D::Error::custom(format!("the metric {} is there twice; remove one", metric_name(&written))));
+        }
+    }
+    Ok(weights)
 }
 
 /// How a further metric earns points.

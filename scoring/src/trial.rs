@@ -61,9 +61,9 @@ pub struct Measures {
 }
 
 impl Measures {
-    /// Whether some test class compiles, and not every test is broken. Only such a suite earns points for a metric.
+    /// Whether a test that compiles and is not broken covers a line. Only such a suite earns points for a metric.
     pub fn has_working_tests(&self) -> bool {
-        self.uncompilable_classes < self.classes && self.broken_tests < self.tests
+        self.uncompilable_classes < self.classes && self.broken_tests < self.tests && self.lines.percent > 0.0
     }
 }
 

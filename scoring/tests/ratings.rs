@@ -30,6 +30,7 @@ fn a_sheet_gives_the_same_however_a_spreadsheet_saves_it() {
     for sheet in [
         "\u{feff}id;class;Read Ability;comment;;\r\ntest-b;C;3,5;;;\r\ntest-c;C;NA;\"two\r\nlines\";;\r\n;;;;;\r\n",
         "Sheet 1\nID\tread-ability\nTest-B\t 3.50 \n",
+        ",id,read_ability\n0,test-b,3.5",
         "read ability,id\n\"3,5\",test-b",
     ] {
         assert_eq!(said(sheet), clean, "{sheet}");
@@ -42,6 +43,8 @@ fn what_could_be_misread_is_refused_with_its_line() {
         ("id,m\na,good", "line 2: \"good\" in the column m is not a plain number"),
         ("id;m\na;1,234", "line 2: \"1,234\""),
         ("id,m\na,3,5", "line 2: 3 cells under a header of 2"),
+        ("id,m,comment\na,3,5", "line 2: the comment \"5\" looks like"),
+        ("id,m,,comment\na,3,4,", "line 2: \"4\" stands in a column without a name"),
         ("id,m\na,1\na,2", "line 3: this was rated on line 2 too"),
         ("a,1\nid,m\nb,2", "line 1: a rating stands above the header"),
         ("id,m,M\na,1,2", "two columns are called m"),
@@ -77,6 +80,13 @@ fn a_metric_earns_its_share_of_the_weight_and_only_with_a_test_that_works() {
     assert_eq!(score("worst: 10, best: 0", Some(2.5), |_| {}), 2.0);
     assert_eq!(score(up, Some(4.0), |it| it.generation_ms = 120_000), 1.0);
     assert_eq!(score(up, Some(5.0), |it| (it.broken_tests, it.lines) = (2, Share::of(0, 2))), -1.0);
+    // One test is broken, and the other is in a class that does not compile.
+    let none_works = |it: &mut Measures| {
+        (it.classes, it.uncompilable_classes, it.broken_tests, it.lines) = (2, 1, 1, Share::of(0, 2))
+    };
+    assert_eq!(score(up, Some(5.0), none_works), -1.0);
+    let spelt: Rules = serde_yaml::from_str("metrics: {Readability: {weight: 2, worst: 1, best: 5}}").unwrap();
+    assert_eq!(spelt, rules(up).unwrap());
     assert!(rules("worst: 1, best: 1").unwrap_err().to_string().contains("are equal"));
 }
 

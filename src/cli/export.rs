@@ -35,6 +35,13 @@ impl ExportArgs {
         write_outputs(&analysis, &tables)?;
         tables.iter().for_each(|(file, _)| console::note(&format!("wrote {}", file.display())));
 
+        let folder = self.out.join("formats");
+        if folder.exists() {
+            console::warn(&format!(
+                "{} has the files of an earlier export; those of other trials stay",
+                folder.display()
+            ));
+        }
         let trials = formats::assessed_trials(&analysis.pool);
         if self.only_tables || trials.is_empty() {
             return Ok(());
@@ -43,7 +50,6 @@ impl ExportArgs {
             console::note("for JaCoCo's and PIT's formats too, choose trials, as with --runs 1 or --tools '*'");
             return Ok(());
         }
-        let folder = self.out.join("formats");
         formats::write_all(&self.sandbox.open(Limits::default())?, &trials, &folder)?;
         console::note(&format!("wrote {}", folder.display()));
         Ok(())

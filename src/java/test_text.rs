@@ -42,10 +42,13 @@ impl TestText {
                 let is_this = |key: &(String, String)| key.0 == method.class || !declared.contains(key);
                 broken.iter().any(|key| key.1 == method.name && is_this(key))
             };
+            let idle = classes_that_do_not_run(&text(0, units.len()));
+            let is_in_idle_class =
+                |method: &SourceMethod| method.class.split(['.', '$']).any(|name| idle.contains(name));
             let mut previous_end = 0;
             for method in &outline.methods {
                 let own = text(method.span.start, method.span.end);
-                if method.may_be_test && is_test(method, &own) && !is_broken(method) {
+                if method.may_be_test && is_test(method, &own) && !is_broken(method) && !is_in_idle_class(method) {
                     let before = text(previous_end, method.span.start);
                     let source = without_indent(&(lead_in(&before).to_owned() + &own));
                     tests.push(Self { name: format!("{}#{}", method.class, method.name), source });
@@ -77,6 +80,25 @@ fn is_test(method: &SourceMethod, source: &str) -> bool {
     (has(&TEST_ANNOTATIONS) || is_of_junit_3) && !has(&["Ignore", "Disabled"])
 }
 
+/// The simple names of those that are abstract or ignored.
+fn classes_that_do_not_run(source: &str) -> HashSet<String> {
+    let words: Vec<&str> = tokens(source).filter(|it| it.kind != TokenKind::Comment).map(|it| it.text).collect();
+    let (mut names, mut is_marked, mut depth) = (HashSet::new(), false, 0);
+    for around in words.windows(3) {
+        match around {
+            [_, "(", _] => depth += 1,
+            [_, ")", _] => depth -= 1,
+            _ if depth > 0 => {}
+            [_, "abstract", _] | ["@" | ".", "Ignore" | "Disabled", _] => is_marked = true,
+            [_, ";" | "{" | "}", _] => is_marked = false,
+            [before, "class", name] if is_marked || *before == "abstract" => drop(names.insert(name.to_string())),
+            [_, "interface", name] => drop(names.insert(name.to_string())),
+            _ => {}
+        }
+    }
+    names
+}
+
 /// Of the text before a method, the lines after the last code: its comments, and its indent.
 fn lead_in(before: &str) -> &str {
     let code_end = tokens(before).filter(|token| token.kind != TokenKind::Comment).last().map_or(0, |it| it.span.end);
@@ -95,4 +117,11 @@ fn a_test_keeps_its_comments_but_not_its_tools_name() {
         without_indent(&(lead_in(" // of the last\r\n\r\n  // By UTBot.\r\n  ").to_owned() + "void utbot() {\r\n  }"));
     let test = TestText { name: String::new(), source };
     assert_eq!(test.anonymous(&["by ut", "utbot"]).unwrap(), "// By tool.\nvoid utbot() {\n}\n");
+}
+
+#[test]
+fn abstract_and_ignored_classes_do_not_run() {
+    let source = "import org.junit.Ignore; class A { @Ignore void a() {} class B {} }
+        @Ignore @SuiteClasses({A.class}) public class C {} abstract class D { abstract void d(); class E {} }";
+    assert_eq!(classes_that_do_not_run(source), ["C", "D"].map(String::from).into());
 }

@@ -31,12 +31,17 @@ function sortKey(text, isNumeric) {
  * Turns a table's headings into buttons. Returns a function that sorts items as the address says.
  * @param {HTMLTableElement} table
  * @param {string} name of the table, in the address
+ * @param {Record<string, string>} alsoChanged the other choices that sorting changes
  */
-function makeSortable(table, name) {
+function makeSortable(table, name, alsoChanged = {}) {
   const [headings, choice] = [[...table.querySelectorAll("th")], `sort.${name}`];
-  for (const heading of headings.filter((it) => it.textContent)) {
-    const onclick = () => choose(table, { [choice]: `${heading.ariaSort === "ascending" ? "down" : "up"}.${heading.textContent}` });
-    heading.replaceChildren(make("button", { type: "button", onclick }, heading.textContent ?? ""));
+  // A tool may have the name of another column.
+  const texts = headings.map((heading) => heading.textContent ?? "");
+  const keys = texts.map((text, column) => (texts.indexOf(text) === column ? text : `${text}~${column}`));
+  for (const [column, heading] of [...headings.entries()].filter(([column]) => texts[column])) {
+    const way = () => (heading.ariaSort === "ascending" ? "down" : "up");
+    const onclick = () => choose(table, { [choice]: `${way()}.${keys[column]}`, ...alsoChanged });
+    heading.replaceChildren(make("button", { type: "button", onclick }, texts[column]));
   }
   /**
    * @template Item
@@ -45,7 +50,7 @@ function makeSortable(table, name) {
    */
   return (items, text) => {
     const [, way, by] = /^(up|down)\.(.*)$/s.exec(chosen(choice)) ?? [];
-    const column = headings.findIndex((heading) => heading.textContent === by);
+    const column = keys.indexOf(by);
     headings.forEach((heading, index) => (heading.ariaSort = index !== column ? null : way === "up" ? "ascending" : "descending"));
     if (column < 0) {
       return items;

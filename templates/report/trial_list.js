@@ -15,7 +15,7 @@ const linkToTrials = (text, tool, subject) => link("trials", text, { tool, subje
 function setUpTrialList() {
   const classes = ["", ...data.columns.map((name, column) => (column < 2 ? "name" : name === "fault" ? "" : "number"))];
   const table = makeTable("Trials", ["", ...data.columns], classes);
-  const sort = makeSortable(table, "trials");
+  const sort = makeSortable(table, "trials", { page: "" });
   const byName = (/** @type {number} */ a, /** @type {number} */ b) =>
     data.rows[a].slice(0, SCORE).reduce((order, text, column) => order || compare(text, data.rows[b][column]), 0);
   const all = data.rows.map((_, index) => index).sort(byName);

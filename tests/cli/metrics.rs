@@ -1,6 +1,7 @@
 //! Further metrics: commands, blind samples and ratings.
 
 use std::net::TcpListener;
+use std::process::Command;
 
 use assert_cmd::assert::OutputAssertExt;
 
@@ -48,6 +49,9 @@ fn a_command_reads_each_suite_in_the_sandbox() {
     assert_has(&run_script(&desk, "--name m", "echo 1", 2), "give --replace");
     assert_has(&run_script(&desk, "--name m --replace", "echo oops >&2; exit 3", 1), "oops");
     assert_has(&run_script(&desk, "--name slow --timeout 1", "sleep 60", 1), "raise --timeout");
+    Command::new("cp").args(["-r", "out", "other"]).current_dir(desk.path("")).assert().success();
+    desk.joust("metrics run other --name m --replace -- echo 1");
+    assert_has(&desk.fails(2, "score out other"), "other has another command for the metric m");
     desk.write("rules.yaml", "metrics: {m_asserts: {weight: 2, worst: 0, best: 4}}");
     assert_eq!(score(&desk.json("score out --rules rules.yaml"), "whole"), 12.5);
     assert_eq!(score(&desk.json("score out"), "whole"), 11.0);
@@ -62,7 +66,8 @@ fn a_command_reads_each_suite_in_the_sandbox() {
 fn raters_see_a_blind_sample_and_their_sheets_come_back() {
     let desk = results();
     assert_has(&desk.fails(0, "metrics sample out --out a --tests 2"), "wordy has only 1 of the 2 tests");
-    desk.joust("metrics sample out --out b --tests 2");
+    Command::new("cp").args(["-r", "out", "unrated"]).current_dir(desk.path("")).assert().success();
+    desk.joust("metrics sample out --out b --tests 2 --seed 2");
     assert_eq!(desk.read("a/sheet.csv"), desk.read("b/sheet.csv"));
     let ids = columns(&desk, "a/sheet.csv", "id");
     let sources: Vec<String> = ids.iter().map(|id| desk.read(&format!("a/tests/{id}.java"))).collect();
@@ -94,6 +99,12 @@ fn raters_see_a_blind_sample_and_their_sheets_come_back() {
     desk.joust("report out --out r.md");
     assert_has(&desk.read("r.md"), "| readability | whole | 3.000 | 1 | 2 | first; some-model |");
 
+    desk.joust("export out unrated --out e --tools whole --only-tables");
+    assert_eq!(columns(&desk, "e/trials.csv", "metric_readability"), ["3", "NA"]);
+    desk.joust("metrics sample out --out c --scale 0..10");
+    desk.write("filled.csv", desk.read("c/sheet.csv").replace(",,\n", ",9,\n"));
+    assert_has(&desk.fails(2, "metrics import out filled.csv --rater first"), "already rated from 1 to 5");
+
     // A rating is of one suite, and does not pass to the next attempt's.
     desk.write("wordy/tests/Some.java", desk.read("wordy/tests/Some.java").replace("5", "6"));
     desk.joust("run round.yaml --out out --update");
@@ -108,6 +119,10 @@ fn a_transcripts_tools_can_be_rated() {
     desk.write("rules.yaml", "metrics: {smells: {weight: 1, worst: 6, best: 0}}");
     let board = desk.json("score t.csv --ratings r.csv --rules rules.yaml --set metrics.smells.weight=0.5");
     assert!((score(&board, "a") - 1.8).abs() + (score(&board, "b") - 0.6).abs() < 1e-9, "{board}");
+    desk.write("again.csv", "tool,rater,smells\na,a linter,2\n");
+    let board = desk.json("score t.csv --ratings r.csv --ratings again.csv");
+    assert_eq!(board["metrics"][0]["mean"], 2.0);
+    assert_has(&board["warnings"].to_string(), "1 rating replaces");
     desk.write("r.csv", "tool,rater,smells\nA,a linter,0\n");
     assert_has(&desk.fails(2, "score t.csv --ratings r.csv"), "r.csv: line 2: no trial has this tool");
 }

@@ -56,18 +56,27 @@ pub fn check_scopes(file: &Path, ratings: &[Rating], trials: &[Trial]) -> Result
     Ok(())
 }
 
+/// Each with the trials that it speaks for.
+type ScopedRatings = Vec<(Scope, Rating)>;
+
 impl TrialPool {
-    /// Gives the trials what their results folders store, and the ratings in `sheets`.
+    /// Gives each trial what its own results folder stores, and the ratings in `sheets`.
     pub(super) fn add_metrics(&mut self, sheets: &[impl AsRef<Path>]) -> Result<MetricOrigins> {
         let mut origins = MetricOrigins::default();
-        let mut ratings = Vec::new();
-        for source in 0..self.sources.len() {
+        let mut stored_ratings = vec![ScopedRatings::new(); self.sources.len()];
+        let mut commands = BTreeMap::new();
+        for (source, ratings) in stored_ratings.iter_mut().enumerate() {
             let Some(store) = self.sources[source].store() else { continue };
             let (stored, root) = (store.metrics()?, store.root.display().to_string());
             if stored.is_altered {
                 origins.warnings.push(format!("the metrics of {root} are not as joust wrote them; see `joust verify`"));
             }
-            let outdated = self.add_stored(source, stored, &mut origins, &mut ratings);
+            for (name, metric) in &stored.commands {
+                if !commands.entry(name.clone()).or_insert_with(|| metric.without_trials()).is_made_like(metric) {
+                    refuse!("{root} has another command for the metric {name}; measure all with one, and --replace");
+                }
+            }
+            let outdated = self.add_stored(source, stored, &mut origins, ratings);
             if outdated > 0 {
                 origins.warnings.push(format!(
                     "{} left out in {root}, since those trials have other suites now; see `joust metrics`",
@@ -75,6 +84,27 @@ impl TrialPool {
                 ));
             }
         }
+        let of_commands: HashSet<String> = origins.givers.keys().map(|(metric, _)| metric.clone()).collect();
+        let given = self.read_sheets(sheets)?;
+        let mut replaced = 0;
+        for (source, stored) in stored_ratings.iter().enumerate() {
+            let key = |(_, it): &'_ (Scope, Rating)| (it.metric.clone(), it.rated.clone(), it.rater.clone());
+            let latest: BTreeMap<_, _> = stored.iter().chain(&given).map(|rating| (key(rating), rating)).collect();
+            replaced = replaced.max(stored.len() + given.len() - latest.len());
+            if let Some((metric, ..)) = latest.keys().find(|(metric, ..)| of_commands.contains(metric)) {
+                refuse!("{metric} is both rated and printed by a command; give one of them another name");
+            }
+            self.add_ratings(source, &Vec::from_iter(latest.into_values()), &mut origins);
+        }
+        if replaced > 0 {
+            let ratings = counted(replaced, "rating replaces", "ratings replace");
+            origins.warnings.push(format!("in --ratings, {ratings} what the same rater had given before"));
+        }
+        Ok(origins)
+    }
+
+    fn read_sheets(&self, sheets: &[impl AsRef<Path>]) -> Result<ScopedRatings> {
+        let mut ratings = Vec::new();
         for sheet in sheets.iter().map(AsRef::as_ref) {
             let read = read_ratings(sheet, None)?;
             check_scopes(sheet, &read, &self.trials)?;
@@ -85,8 +115,7 @@ impl TrialPool {
                 ratings.push((scope.clone(), rating));
             }
         }
-        self.add_ratings(&ratings, &mut origins)?;
-        Ok(origins)
+        Ok(ratings)
     }
 
     /// Adds a folder's ratings to `ratings`. Returns how many values are of suites that it no longer has.
@@ -95,7 +124,7 @@ impl TrialPool {
         source: usize,
         stored: StoredMetrics,
         origins: &mut MetricOrigins,
-        ratings: &mut Vec<(Scope, Rating)>,
+        ratings: &mut ScopedRatings,
     ) -> usize {
         let (mut suites, mut outdated) = (HashMap::new(), 0);
         let rows = self.trials.iter_mut().zip(&self.origins).filter(|(_, origin)| origin.source == source);
@@ -128,12 +157,8 @@ impl TrialPool {
         outdated
     }
 
-    fn add_ratings(&mut self, ratings: &[(Scope, Rating)], origins: &mut MetricOrigins) -> Result<()> {
-        let of_commands: HashSet<String> = origins.givers.keys().map(|(metric, _)| metric.clone()).collect();
+    fn add_ratings(&mut self, source: usize, ratings: &[&(Scope, Rating)], origins: &mut MetricOrigins) {
         for (scope, rating) in ratings {
-            if of_commands.contains(&rating.metric) {
-                refuse!("{} is both rated and printed by a command; give one of them another name", rating.metric);
-            }
             let key = (rating.metric.clone(), scope.tool.clone());
             if let Rated::Test(id) = &rating.rated {
                 origins.rated_tests.entry(key.clone()).or_default().insert(id.clone());
@@ -141,15 +166,13 @@ impl TrialPool {
             origins.givers.entry(key).or_default().insert(rating.rater.clone());
         }
         let means = RatingMeans::new(ratings.iter().map(|(scope, rating)| (scope.clone(), rating)));
-        for trial in self.trials.iter_mut().filter(|_| !ratings.is_empty()) {
+        let own = self.trials.iter_mut().zip(&self.origins).filter(|(_, origin)| origin.source == source);
+        for (trial, _) in own.filter(|_| !ratings.is_empty()) {
             let values = means.of(trial);
-            trial
-                .measures
-                .iter_mut()
-                .filter(|it| it.has_working_tests())
-                .for_each(|it| it.metrics.extend(values.clone()));
+            if let Some(measures) = trial.measures.as_mut().filter(|it| it.has_working_tests()) {
+                measures.metrics.extend(values);
+            }
         }
-        Ok(())
     }
 }
 

@@ -81,7 +81,11 @@ fn row(trial: &Trial, status: Completion, rules: &Rules, stored: Option<StoredTr
     let mut row =
         vec![escape_line(&trial.tool), escape_line(&trial.subject), trial.budget.to_string(), trial.run.to_string()];
     if let Some(m) = &trial.measures {
-        let percent = |share: Share| Cell::percent(share.percent / 100.0).text;
+        // Where lines were counted, a total of 0 is true.
+        let percent = |share: Share| match share.total {
+            0 if m.lines.total > 0 && share.percent == 0.0 => "none".to_owned(),
+            _ => Cell::percent(share.percent / 100.0).text,
+        };
         row.push(Cell::points(points(rules, trial.budget, m).score).text);
         row.extend([m.lines, m.branches, m.mutants_killed].map(percent));
         let assessment = stored.and_then(|it| it.record.assessment.as_ref());

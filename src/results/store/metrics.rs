@@ -104,7 +104,7 @@ impl CommandMetric {
         self.trials.values().flat_map(|trial| trial.values.keys())
     }
 
-    fn without_trials(&self) -> Self {
+    pub fn without_trials(&self) -> Self {
         Self { command: self.command.clone(), folder_sha256: self.folder_sha256.clone(), trials: BTreeMap::new() }
     }
 }

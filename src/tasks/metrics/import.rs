@@ -1,6 +1,6 @@
 //! Takes a sheet of ratings into a results folder.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -24,6 +24,18 @@ pub fn import(store: &Store, sheet: &Path, rater: Option<&str>) -> Result<()> {
             .then(|| format!("a command has given {}; rename the column", rating.metric));
         if let Some(problem) = taken.or_else(|| fault_against_sample(rating, &metrics)) {
             refuse!("{}: line {}: {problem}", sheet.display(), rating.line);
+        }
+    }
+    let mut scales = BTreeMap::new();
+    for rating in metrics.ratings.iter().chain(&ratings) {
+        let Rated::Test(id) = &rating.rated else { continue };
+        let Some(scale) = metrics.sampled.get(id).map(|test| test.scale) else { continue };
+        let [least, most] = *scales.entry(&rating.metric).or_insert(scale);
+        if scale != [least, most] {
+            let (file, metric) = (sheet.display(), &rating.metric);
+            refuse!(
+                "{file}: {metric} is already rated from {least} to {most}, and this sample has another scale; rename the column"
+            );
         }
     }
     let names = Vec::from_iter(BTreeSet::from_iter(ratings.iter().map(|rating| rating.metric.clone()))).join(", ");

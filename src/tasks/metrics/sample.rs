@@ -41,14 +41,8 @@ pub fn draw(host: &Host, store: &Store, options: &RatingSampleOptions, out: &Pat
     for drawn in draw_for_each_tool(host, store, &trials, options)? {
         let (trial, record) = drawn.trial;
         let (suite, test) = (record.measured_suite(), drawn.test.name.clone());
-        let id = blind_id(&files::fingerprint(&(
-            options.seed,
-            options.scale,
-            trial.path(),
-            &suite,
-            &test,
-            &drawn.test.source,
-        )));
+        // A test that is drawn again keeps its id, so that it counts once.
+        let id = blind_id(&files::fingerprint(&(options.scale, trial.path(), &suite, &test, &drawn.test.source)));
         let key =
             SampledTest { tool: trial.tool.name.to_string(), trial: trial.path(), suite, test, scale: options.scale };
         metrics.sampled.insert(id.clone(), key);
