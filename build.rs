@@ -1,10 +1,10 @@
-//! Builds the library that copies a JVM. The binary embeds it and the Java sources, which Cargo would not otherwise watch.
+//! Builds the library that copies a JVM. The binary embeds it and other sources, which Cargo would not otherwise watch.
 
 use std::env;
 use std::path::PathBuf;
 
 fn main() {
-    for embedded in ["jvm/src/main", "native", "examples/check"] {
+    for embedded in ["jvm/src/main", "native", "python", "examples/check", "examples/check-python"] {
         println!("cargo::rerun-if-changed={embedded}");
     }
     let library = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it")).join("libcopier.so");

@@ -1,4 +1,4 @@
-//! joust runs competitions between Java unit-test generators. `docs/architecture.md` maps the code.
+//! joust runs competitions between unit-test generators for Java and Python. `docs/architecture.md` maps the code.
 //!
 //! The modules are layers, listed here from the top. Each may use only those below it, which `tests/layers.rs` checks.
 //! Only [`cli`] is public: the stable interface of this crate is its command line.
@@ -14,6 +14,10 @@ mod results;
 mod tool;
 
 mod model;
+
+mod language;
+
+mod python;
 
 mod java;
 

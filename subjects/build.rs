@@ -2,4 +2,5 @@
 
 fn main() {
     println!("cargo::rerun-if-changed=catalogue/triggers");
+    println!("cargo::rerun-if-changed=catalogue/python");
 }

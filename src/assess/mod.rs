@@ -14,6 +14,7 @@ mod runner;
 mod salvage;
 mod stability;
 mod stable_suite;
+mod submission;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -36,5 +37,6 @@ pub use run_recorder::SuiteRunRecorder;
 pub use runner::{CodeVersion, ReachedMutants, SuiteRunner};
 pub use salvage::{Salvage, SalvageAction, SalvageCounts, SalvageStep, SalvageSummary};
 pub use stable_suite::StableSuite;
+pub use submission::{ClasspathEntry, Submission, SuiteSize};
 pub use summary::Summary;
 pub use versions::{MEASURING_RULES, RuleTopic, corrected_since};

@@ -99,7 +99,7 @@ impl fmt::Display for FailureKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Failed => "fails",
-            Self::EndedProcess => "ends the JVM",
+            Self::EndedProcess => "ends the process",
             Self::TimedOut => "times out",
             Self::NotRun => "is not run",
             Self::SuiteTooSlow => "is in a suite that is too slow",

@@ -27,8 +27,10 @@ use crate::util::interrupt;
 
 const INPUTS: &str = "inputs";
 /// The folders that hold entries.
-const KINDS: [&str; 10] =
-    ["archives", "checked", "compiled", INPUTS, "java", "maven", "mutants", "native", "unpacked", "versions"];
+const KINDS: [&str; 12] = [
+    "archives", "checked", "compiled", INPUTS, "java", "maven", "mutants", "native", "pypi", "python", "unpacked",
+    "versions",
+];
 
 /// A jar, or a folder as a zip file, known by its contents.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,20 +6,21 @@ use anyhow::Result;
 use clap::Args;
 use include_dir::{Dir, include_dir};
 use runtool_protocol::Harness;
-use subjects::JdkChoice;
+use subjects::{Subject, SubjectLanguage};
 
 use super::console;
-use super::shared_args::{LimitsArgs, SandboxArgs};
+use super::shared_args::{LimitsArgs, RuntimeArgs, SandboxArgs};
 use super::tool_args::ToolArgs;
 use super::views;
 use crate::java::maven;
-use crate::java::subject::{self, PreparedSubject, SubjectFinder};
+use crate::java::subject::SubjectFinder;
+use crate::language::{self, InLanguage, ReadySubject};
 use crate::model;
 use crate::results::store::layout;
 use crate::results::tables::scores;
 use crate::round;
 use crate::sandbox::{EndCause, StreamWiring, cores};
-use crate::tasks::check::{CheckReport, SECOND_CLASS, ToolCheck};
+use crate::tasks::check::{CheckReport, ToolCheck, second_class};
 use crate::tasks::checklist::failures;
 use crate::tool::generation::{ToolSandbox, TraceLine};
 use crate::tool::{checks, keys};
@@ -27,7 +28,8 @@ use crate::util::exit::{CheckFailed, refuse};
 use crate::util::units::Seconds;
 use crate::util::{files, text};
 
-static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/check");
+static BUNDLED_CLASS: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/check");
+static BUNDLED_MODULE: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/check-python");
 
 /// How many of the log's last lines follow a failure.
 const LOG_LINES: usize = 15;
@@ -40,12 +42,14 @@ pub struct CheckArgs {
     /// For each class
     #[arg(long, value_name = "TIME", default_value = "10")]
     budget: Seconds,
-    /// A subject file or a bundled id [default: a small class that joust brings along]
+    /// A subject file or a bundled id [default: a small class or module that joust brings along]
     #[arg(long, short)]
     subject: Option<String>,
-    /// The JDK of the subject and the tests, by release or folder
-    #[arg(long)]
-    jdk: Option<JdkChoice>,
+    /// The language of that small subject: java or python
+    #[arg(long, default_value = "java", conflicts_with = "subject")]
+    language: SubjectLanguage,
+    #[command(flatten)]
+    runtime: RuntimeArgs,
     /// Show each line of the dialogue with its time
     #[arg(long)]
     trace: bool,
@@ -78,7 +82,9 @@ impl CheckArgs {
             refuse!("--out: {} is there already; name a new folder", out.display());
         }
         let origin = files::real(&self.folder);
-        let description = self.tool.describe(&origin)?;
+        let named = self.subject.as_deref().map(|name| SubjectFinder::default().one(name)).transpose()?;
+        let language = named.as_ref().map_or(self.language, Subject::language);
+        let description = self.tool.describe(&origin, language)?;
         if let Err(problem) = checks::check_folder(&description) {
             return print(CheckReport::unstartable(&problem), self.json, false);
         }
@@ -96,37 +102,40 @@ impl CheckArgs {
         let lanes = cores::lanes(&limits, Some(1))?;
         let host = self.sandbox.open(limits)?;
         let (bundled, scratch) = (host.cache.scratch()?, host.cache.scratch()?);
-        BUNDLED.extract(&bundled)?;
-        let name = self.subject.clone().unwrap_or(bundled.path().join("subject.yaml").display().to_string());
-        let subject = subject::prepare_for_scoring(&host, &SubjectFinder::default().one(&name)?, self.jdk.as_ref())?;
-        let tool = description.freeze(&host)?;
-        maven::check_libraries(
-            &host.cache,
-            &description.libraries,
-            subject.frozen.id.as_str(),
-            subject.frozen.jdk.release,
-        )?;
+        if language == SubjectLanguage::Python { &BUNDLED_MODULE } else { &BUNDLED_CLASS }.extract(&bundled)?;
+        let small = || SubjectFinder::default().one(&bundled.path().join("subject.yaml").display().to_string());
+        let prepared = language::prepare_for_scoring(&host, &named.map_or_else(small, Ok)?, &self.runtime.choice())?;
+        let (subject, mut tool) = (prepared.as_ref(), description.freeze(&host)?);
+        description.add_wheels(&host, &mut tool, subject)?;
+        if let InLanguage::Java(class) = subject.in_language() {
+            maven::check_libraries(
+                &host.cache,
+                &description.libraries,
+                subject.id().as_str(),
+                class.frozen.jdk.release,
+            )?;
+        }
         for variable in tool.model.iter().flat_map(|model| &model.service.key_env) {
             keys::refuse_key(&host.cache, &tool, variable)?;
         }
         round::announce_jdk_homes(&host, &tool)?;
         lanes[0].enter()?;
-        let second_class = if self.subject.is_some() { &subject.frozen.class } else { SECOND_CLASS };
+        let second_class = if self.subject.is_some() { subject.class() } else { second_class(language) };
         let trial = ToolCheck {
             host: &host,
             tool: &tool,
             origin: &origin,
-            subject: &subject,
+            subject,
             second_class,
             budget: self.budget.0,
             key,
             salvage: self.salvage,
         };
         if self.shell {
-            let mut sandbox = ToolSandbox::open(&host, &tool, &subject, 1)?;
+            let mut sandbox = ToolSandbox::open(&host, &tool, subject, 1)?;
             let exchanges = layout::tool_output(scratch.path()).exchanges;
             let _gateway = trial.connection().map(|model| sandbox.connect(&host, model, &exchanges)).transpose()?;
-            return shell(sandbox, &subject, self.budget);
+            return shell(sandbox, subject, self.budget);
         }
         let checked = trial.run(scratch.path())?;
         self.out.iter().try_for_each(|out| files::copy_tree(scratch.path(), out))?;
@@ -162,9 +171,9 @@ fn print(checked: CheckReport, json: bool, trace: bool) -> Result<()> {
     if failures == 0 { Ok(()) } else { Err(CheckFailed(format!("{failures} check(s) failed")).into()) }
 }
 
-fn shell(mut sandbox: ToolSandbox, subject: &PreparedSubject, budget: Seconds) -> Result<()> {
+fn shell(mut sandbox: ToolSandbox, subject: &dyn ReadySubject, budget: Seconds) -> Result<()> {
     let greeting = Harness::open(&sandbox.benchmark)?.1;
-    sandbox.environment.push(("JOUST_DIALOGUE".into(), format!("{greeting}{}\n{}", budget.0, subject.frozen.class)));
+    sandbox.environment.push(("JOUST_DIALOGUE".into(), format!("{greeting}{}\n{}", budget.0, subject.class())));
     console::note("this is the tool's sandbox, and its files are a copy; try: ./runtool <<<\"$JOUST_DIALOGUE\"");
     let terminal = console::RawTerminal::enter()?;
     // The sandbox gets a terminal of its own, so that nothing inside can type into the user's.

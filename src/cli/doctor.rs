@@ -9,6 +9,7 @@ use serde_json::json;
 use super::console;
 use super::shared_args::LimitsArgs;
 use super::views;
+use crate::language::RuntimeChoice;
 use crate::round::Round;
 use crate::tasks::checklist::failures;
 use crate::tasks::doctor;
@@ -19,6 +20,9 @@ pub struct DoctorArgs {
     /// A round file. Its limits apply, and its models and libraries are tried too
     #[arg(conflicts_with = "limits")]
     round: Option<PathBuf>,
+    /// What to examine the machine for: java or python
+    #[arg(long, default_value = "java", conflicts_with = "round")]
+    language: subjects::SubjectLanguage,
     #[command(flatten)]
     limits: LimitsArgs,
     /// Print JSON
@@ -30,7 +34,7 @@ impl DoctorArgs {
     pub fn execute(self) -> Result<()> {
         let checks = match &self.round {
             Some(file) => doctor::examine_for(&Round::read(file)?),
-            None => doctor::examine(&self.limits.read()?),
+            None => doctor::examine(&self.limits.read()?, self.language, &RuntimeChoice::default()),
         };
         let failures = failures(&checks);
         if self.json {

@@ -6,15 +6,19 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
-use subjects::{JdkChoice, Subject};
+use subjects::{Subject, SubjectLanguage};
 
 use super::console;
 use super::progress::with_status_line;
-use super::shared_args::{EngineArgs, LimitsArgs, SandboxArgs, TestLibraryArgs, check_out_folder};
+use super::shared_args::{
+    EngineArgs, LimitsArgs, RuntimeArgs, SandboxArgs, TestLibraryArgs, check_out_folder, requirements,
+};
 use super::views::measurement;
-use crate::assess::{Assessment, MEASURING_RULES, Mutant};
-use crate::java::subject::{self, PreparedSubject, SubjectFinder};
-use crate::java::{self, CompilerJvm, Submission};
+use crate::assess::{Assessment, MEASURING_RULES, Mutant, Submission};
+use crate::java::CompilerJvm;
+use crate::java::subject::SubjectFinder;
+use crate::language::{self, InLanguage, ReadySubject, RuntimeChoice, RuntimeVersion};
+use crate::python::wheels::{self, WithDependencies};
 use crate::sandbox::{Host, cores};
 use crate::tasks::formats::FormatSource;
 use crate::tasks::measure::LocalSuite;
@@ -41,7 +45,7 @@ pub struct SuiteArgs {
     /// A subject file, a bundled id, or a JUGE list with #ID
     #[arg(long, short, value_name = "SUBJECT")]
     subject: String,
-    /// The folder of JUnit sources
+    /// The folder of JUnit sources, or of pytest files
     #[arg(long, short, value_name = "DIR")]
     tests: PathBuf,
     /// Where the /var/benchmarks of a JUGE list really is
@@ -52,9 +56,11 @@ pub struct SuiteArgs {
     /// A folder of which the tests get a copy as their working directory
     #[arg(long, value_name = "DIR")]
     workdir: Option<PathBuf>,
-    /// The JDK, by release or folder, unless the subject names one
-    #[arg(long)]
-    jdk: Option<JdkChoice>,
+    /// What the tests of a Python module need, as pip takes it, or a requirements.txt. Repeatable
+    #[arg(long, value_name = "REQUIREMENT")]
+    test_requirement: Vec<String>,
+    #[command(flatten)]
+    runtime: RuntimeArgs,
     #[command(flatten)]
     limits: LimitsArgs,
     #[command(flatten)]
@@ -65,17 +71,25 @@ pub struct SuiteArgs {
 
 impl SuiteArgs {
     /// Readies the subject and the tests, and does the work on one core.
-    pub fn with(&self, work: impl FnOnce(&Host, &PreparedSubject, &Submission) -> Result<()>) -> Result<()> {
+    pub fn with(&self, work: impl FnOnce(&Host, &dyn ReadySubject, &Submission) -> Result<()>) -> Result<()> {
         let subject = self.check()?;
         let limits = self.limits.read()?;
         let lanes = cores::lanes(&limits, Some(1))?;
         let host = self.sandbox.open(limits)?;
         let libraries = self.libraries.entries(&host)?;
-        let subject = subject::prepare_for_scoring(&host, &subject, self.libraries.jdk(self.jdk.clone()).as_ref())?;
-        self.libraries.check_against(&host, &subject.frozen)?;
-        let suite = LocalSuite::copy(&host, &self.tests, self.workdir.as_deref(), &libraries)?;
+        let chosen = self.runtime.choice();
+        let runtime = RuntimeChoice { jdk: self.libraries.jdk(chosen.jdk), ..chosen };
+        let subject = language::prepare_for_scoring(&host, &subject, &runtime)?;
+        let mut suite = LocalSuite::copy(&host, &self.tests, self.workdir.as_deref(), &libraries)?;
+        match subject.in_language() {
+            InLanguage::Java(class) => self.libraries.check_against(&host, &class.frozen)?,
+            InLanguage::Python(module) => {
+                let wanted = requirements("--test-requirement", &self.test_requirement)?;
+                suite.wheels = wheels::fetch(&host.cache, &module.frozen.python, &wanted, WithDependencies::Yes)?;
+            }
+        }
         lanes[0].enter()?;
-        work(&host, &subject, &suite.submission())
+        work(&host, subject.as_ref(), &suite.submission())
     }
 
     fn check(&self) -> Result<Subject> {
@@ -86,7 +100,15 @@ impl SuiteArgs {
                 refuse!("{flag}: {} is not a folder; name one that exists", folder.display());
             }
         }
-        Ok(subject)
+        match subject.language() {
+            SubjectLanguage::Python if !self.libraries.is_empty() => {
+                refuse!("{} is a Python module; name what its tests need with --test-requirement", subject.id)
+            }
+            SubjectLanguage::Java if !self.test_requirement.is_empty() => {
+                refuse!("{} is a Java class; name what its tests need with --library", subject.id)
+            }
+            _ => Ok(subject),
+        }
     }
 }
 
@@ -95,12 +117,10 @@ impl MeasureArgs {
         self.export.iter().try_for_each(|folder| check_out_folder("--export", folder))?;
         self.suite.with(|host, subject, submission| {
             let (compiler, engine) = (CompilerJvm::new(host)?, self.suite.engine.engine());
-            let assessment = with_status_line(|| {
-                java::assess_submission(&compiler, subject, submission, Some(engine), self.salvage)
-            })?;
+            let assessment = with_status_line(|| subject.assess(&compiler, submission, Some(engine), self.salvage))?;
             if let Some(folder) = &self.export {
-                let mutants: Vec<Mutant> = subject.mutants.list.iter().map(|it| it.mutant.clone()).collect();
-                let (name, details) = (subject.frozen.id.as_str(), &assessment.details);
+                let mutants: Vec<Mutant> = subject.mutants().into_iter().cloned().collect();
+                let (name, details) = (subject.id().as_str(), &assessment.details);
                 FormatSource { name, subject, mutants: &mutants, details }.write(&compiler, folder)?;
             }
             if self.json {
@@ -111,19 +131,22 @@ impl MeasureArgs {
         })
     }
 
-    fn document(&self, host: &Host, subject: &PreparedSubject, assessment: &Assessment) -> Result<impl Serialize> {
+    fn document(&self, host: &Host, subject: &dyn ReadySubject, assessment: &Assessment) -> Result<impl Serialize> {
         let mut document = serde_json::to_value(&assessment.summary)?;
-        document["subject"] = json!(subject.frozen.id);
+        document["subject"] = json!(subject.id());
         document["engine"] = json!(self.suite.engine.engine());
         document["measuring_rules"] = json!(MEASURING_RULES);
         document["isolation"] = json!(host.isolation());
-        document["jdk"] = json!(subject.frozen.jdk.version);
+        match subject.runtime() {
+            RuntimeVersion { python: Some(version), .. } => document["python"] = json!(version),
+            RuntimeVersion { jdk, .. } => document["jdk"] = json!(jdk),
+        }
         if let Some(salvage) = &assessment.details.salvage {
             document["salvage"] = json!(salvage.summary());
         }
         document["details"] = json!(assessment.details);
-        for (index, in_schema) in subject.mutants.list.iter().enumerate() {
-            document["details"]["mutants"][index]["mutant"] = json!(in_schema.mutant);
+        for (index, mutant) in subject.mutants().into_iter().enumerate() {
+            document["details"]["mutants"][index]["mutant"] = json!(mutant);
         }
         Ok(document)
     }

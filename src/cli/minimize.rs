@@ -54,7 +54,7 @@ impl MinimizeArgs {
         let rules = round::find_rules(&self.rules, Path::new(""))?;
         let engine = self.suite.engine.engine();
         self.suite.with(|host, subject, submission| {
-            let compiler = CompilerJvm::new(host)?;
+            let (subject, compiler) = (subject.java("minimize")?, CompilerJvm::new(host)?);
             let whole = java::assess_suite(&compiler, subject, submission, Some(engine))?;
             for source in &whole.assessment.details.uncompilable {
                 let file = text::escape_line(&source.file);

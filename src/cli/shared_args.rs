@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use subjects::yaml::Document;
-use subjects::{Coordinates, JdkChoice};
+use subjects::{Coordinates, JdkChoice, PythonChoice, Requirement, Requirements};
 
 use super::console;
 use crate::assess::Engine;
 use crate::java::subject::FrozenSubject;
 use crate::java::{expand_classpath, maven};
+use crate::language::RuntimeChoice;
 use crate::results::analysis::Selection;
 use crate::round::EVOSUITE_JDK;
 use crate::sandbox::cores::{self, Lane};
@@ -63,6 +64,27 @@ impl LimitsArgs {
 }
 
 #[derive(Args)]
+pub struct RuntimeArgs {
+    /// The JDK, by release or folder, for a class that names none
+    #[arg(long)]
+    jdk: Option<JdkChoice>,
+    /// The Python, by release or path, for a module that names none
+    #[arg(long)]
+    python: Option<PythonChoice>,
+}
+
+impl RuntimeArgs {
+    pub fn choice(&self) -> RuntimeChoice {
+        RuntimeChoice { jdk: self.jdk.clone(), python: self.python.clone() }
+    }
+}
+
+/// The values of a flag, each a requirement or a file of them.
+pub fn requirements(flag: &str, entries: &[String]) -> Result<Vec<Requirement>> {
+    Ok(Requirements::from(entries.to_vec()).read(&Document::new(flag, ""), "")?)
+}
+
+#[derive(Args)]
 pub struct TestLibraryArgs {
     /// Jars and folders that the tests need, separated by colons. `lib/*` stands for the jars in lib
     #[arg(long, value_name = "PATHS", value_delimiter = ':')]
@@ -78,6 +100,10 @@ pub struct TestLibraryArgs {
 impl TestLibraryArgs {
     pub fn jdk(&self, chosen: Option<JdkChoice>) -> Option<JdkChoice> {
         chosen.or(self.evosuite.then_some(JdkChoice::Release(EVOSUITE_JDK)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.classpath.is_empty() && self.library.is_empty() && !self.evosuite
     }
 
     pub fn entries(&self, host: &Host) -> Result<Vec<PathBuf>> {

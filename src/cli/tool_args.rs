@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use subjects::{Coordinates, JdkChoice, Name};
+use subjects::{Coordinates, JdkChoice, Name, SubjectLanguage};
 
+use super::shared_args::requirements;
 use crate::java::expand_classpath;
 use crate::model::{ModelService, ToolModel};
 use crate::tool::{CommandLine, MountPoint, ToolDescription, ToolKind};
@@ -25,6 +26,12 @@ pub struct ToolArgs {
     /// A library that its tests need, with what it depends on. Repeatable
     #[arg(long, value_name = "GROUP:ARTIFACT:VERSION")]
     library: Vec<Coordinates>,
+    /// For Python: what the tool needs, as pip takes it, or a requirements.txt. Repeatable
+    #[arg(long, value_name = "REQUIREMENT")]
+    requirement: Vec<String>,
+    /// Likewise, what its tests need
+    #[arg(long, value_name = "REQUIREMENT")]
+    test_requirement: Vec<String>,
     /// Give it this model, by the service's name for it
     #[arg(long, value_name = "NAME", requires = "model_url")]
     model: Option<String>,
@@ -58,7 +65,7 @@ fn variable(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl ToolArgs {
-    pub fn describe(self, folder: &Path) -> Result<ToolDescription> {
+    pub fn describe(self, folder: &Path, language: SubjectLanguage) -> Result<ToolDescription> {
         let own = folder.file_name().and_then(|name| name.to_str()?.parse().ok());
         let name = self.name.or(own).map_or_else(|| "tool".parse(), Ok).map_err(anyhow::Error::msg)?;
         let model =
@@ -69,6 +76,9 @@ impl ToolArgs {
                 .map_err(|problem| BadInput(format!("--classpath: {problem}")))?,
             libraries: self.library,
             model,
+            language,
+            requirements: requirements("--requirement", &self.requirement)?,
+            test_requirements: requirements("--test-requirement", &self.test_requirement)?,
             env: self.env.into_iter().collect(),
             jdk: self.tool_jdk,
             jdk_at: self.jdk_at,

@@ -27,10 +27,8 @@ pub use jars::{EVOSUITE, EVOSUITE_RUNTIME, GSON, JUNIT, measuring_jars, pinned_j
 pub use modules::{JavaModule, llm_sources};
 pub use outline::{MethodCall, SourceClass, SourceMethod, SourceOutline};
 pub use source_graph::SourceGraph;
-pub use suite::{
-    AssessedJavaSuite, ClasspathEntry, GoalMatrix, Submission, TestSet, assess_submission, assess_suite, salvaged_copy,
-};
-pub use suite_size::SuiteSize;
+pub use suite::{AssessedJavaSuite, GoalMatrix, TestSet, assess_submission, assess_suite, salvaged_copy};
+pub use suite_size::suite_size;
 pub use test_text::TestText;
 pub use wildcards::expand_classpath;
 pub use wire::compiler::ClassSurvey;

@@ -1,48 +1,18 @@
 //! The size of a suite, from the text of its sources.
 
-use std::path::Path;
-
-use anyhow::Result;
-
-use super::answers::is_source;
 use super::tokens::{Token, TokenKind, tokens};
-use crate::util::files::{self, Links};
+use crate::assess::SuiteSize;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct SuiteSize {
-    /// Those with more than blanks and comments.
-    pub lines: u64,
-    pub assertions: u64,
-    /// `@Ignore` and `@Disabled`, on a method or a class.
-    pub ignore_annotations: u64,
-}
-
-impl SuiteSize {
-    /// Of all Java files in a folder, which need not exist.
-    pub fn of(suite: &Path) -> Result<Self> {
-        let mut sum = Self::default();
-        for item in files::walk(suite, Links::Keep).filter(|_| suite.exists()) {
-            let (file, entry) = item?;
-            if entry.file_type().is_file() && is_source(&file) {
-                let own = Self::of_source(&String::from_utf8_lossy(&files::read(entry.path())?));
-                sum.lines += own.lines;
-                sum.assertions += own.assertions;
-                sum.ignore_annotations += own.ignore_annotations;
-            }
-        }
-        Ok(sum)
-    }
-
-    fn of_source(source: &str) -> Self {
-        let code: Vec<Token> = tokens(source).filter(|token| token.kind != TokenKind::Comment).collect();
-        let breaks_between = code.windows(2).filter(|pair| source[pair[0].span.end..pair[1].span.start].contains('\n'));
-        let breaks_inside: usize = code.iter().map(|token| token.text.matches('\n').count()).sum();
-        Self {
-            lines: (usize::from(!code.is_empty()) + breaks_between.count() + breaks_inside) as u64,
-            assertions: (1..code.len().saturating_sub(1)).filter(|&at| is_assertion(&code[..at], &code[at..])).count()
-                as u64,
-            ignore_annotations: (0..code.len()).filter(|&at| is_ignore_annotation(&code[at..])).count() as u64,
-        }
+/// Of one file.
+pub fn suite_size(source: &str) -> SuiteSize {
+    let code: Vec<Token> = tokens(source).filter(|token| token.kind != TokenKind::Comment).collect();
+    let breaks_between = code.windows(2).filter(|pair| source[pair[0].span.end..pair[1].span.start].contains('\n'));
+    let breaks_inside: usize = code.iter().map(|token| token.text.matches('\n').count()).sum();
+    SuiteSize {
+        lines: (usize::from(!code.is_empty()) + breaks_between.count() + breaks_inside) as u64,
+        assertions: (1..code.len().saturating_sub(1)).filter(|&at| is_assertion(&code[..at], &code[at..])).count()
+            as u64,
+        ignore_annotations: (0..code.len()).filter(|&at| is_ignore_annotation(&code[at..])).count() as u64,
     }
 }
 
@@ -86,6 +56,6 @@ fn assertions_are_calls_and_lines_have_code() {
             @Test(timeout = 1, expected = E.class) void a() { Assert.assertEquals(1, 1); }
             @Ignore @org.junit.jupiter.api.Disabled("@Ignore") @Test void b() { assertThrows(E.class, () -> fail()); if (a) b(); else verify(mock).run(); }
         }"#;
-    assert_eq!(SuiteSize::of_source(source), SuiteSize { lines: 6, assertions: 6, ignore_annotations: 2 });
-    assert_eq!(SuiteSize::of_source("// none"), SuiteSize::default());
+    assert_eq!(suite_size(source), SuiteSize { lines: 6, assertions: 6, ignore_annotations: 2 });
+    assert_eq!(suite_size("// none"), SuiteSize::default());
 }

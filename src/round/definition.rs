@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use anyhow::Result;
 use scoring::Rules;
 use subjects::yaml::Document;
-use subjects::{JdkChoice, Subject};
+use subjects::{JdkChoice, Subject, SubjectLanguage};
 
+use crate::language::RuntimeChoice;
 use crate::model::{Amount, ToolModel};
 use crate::results::store::{MAX_TRIALS, Plan};
 use crate::sandbox::Limits;
@@ -22,7 +23,7 @@ pub struct Round {
     /// Ascending.
     pub budgets: Vec<u64>,
     pub runs: u32,
-    pub jdk: Option<JdkChoice>,
+    pub runtime: RuntimeChoice,
     pub limits: Limits,
     /// Each with the index of its entry, which the variants of a sweep share.
     pub tools: Vec<(usize, ToolDescription)>,
@@ -70,11 +71,16 @@ impl Round {
                 let problem = "it has no `tests`, which the tool developers enters; make it with `joust subjects project`, or leave it out";
                 return Err(subject.error("tests", problem).into());
             }
-            if let Some(JdkChoice::Release(release)) = subject.jdk.as_ref().or(self.jdk.as_ref()) {
+            if let Some(JdkChoice::Release(release)) = subject.jdk.as_ref().or(self.runtime.jdk.as_ref()) {
                 self.check_jdk(subject, *release)?;
             }
         }
         Ok(())
+    }
+
+    /// All its subjects have the same.
+    pub fn language(&self) -> SubjectLanguage {
+        self.subjects.first().map(Subject::language).unwrap_or_default()
     }
 
     pub fn trial_count(&self) -> u64 {

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use crate::assess::{Assessment, Engine};
-use crate::java::subject::PreparedSubject;
 use crate::java::{self, CompilerJvm};
+use crate::language::ReadySubject;
 use crate::results::store::{PlannedTrial, Store, TrialState, layout};
 use crate::sandbox::Host;
 use crate::tool::generation::{Generation, OutputChecksums, ToolOutputPaths, TreeShape};
@@ -61,14 +61,15 @@ impl Phases {
 pub struct PreparedRound<'a> {
     pub host: &'a Host,
     pub store: &'a Store,
-    pub subjects: &'a [PreparedSubject],
+    pub subjects: &'a [Box<dyn ReadySubject>],
 }
 
 impl PreparedRound<'_> {
-    pub fn subject(&self, trial: &PlannedTrial) -> Result<&PreparedSubject> {
+    pub fn subject(&self, trial: &PlannedTrial) -> Result<&dyn ReadySubject> {
         self.subjects
             .iter()
-            .find(|subject| subject.frozen.id == *trial.subject.id())
+            .map(Box::as_ref)
+            .find(|subject| subject.id() == trial.subject.id())
             .context("the subject is not prepared")
     }
 
@@ -82,8 +83,8 @@ impl PreparedRound<'_> {
     ) -> Result<Assessment> {
         let scratch = self.host.cache.scratch()?;
         let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch.path())?;
-        let submission = generation.submission(&self.host.cache, trial.tool, trial.subject.id(), &output)?;
-        java::assess_submission(compiler, self.subject(trial)?, &submission, mutation, self.store.plan.salvage)
+        let submission = generation.submission(&self.host.cache, trial.tool, self.subject(trial)?, &output)?;
+        self.subject(trial)?.assess(compiler, &submission, mutation, self.store.plan.salvage)
     }
 
     /// A copy of a stored suite as it is measured: salvaged, if the round salvages.
@@ -91,8 +92,8 @@ impl PreparedRound<'_> {
         let scratch = self.host.cache.scratch()?;
         let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch.path())?;
         let copy = if self.store.plan.salvage {
-            let submission = generation.submission(&self.host.cache, trial.tool, trial.subject.id(), &output)?;
-            java::salvaged_copy(compiler, self.subject(trial)?, &submission)?.0
+            let submission = generation.submission(&self.host.cache, trial.tool, self.subject(trial)?, &output)?;
+            java::salvaged_copy(compiler, self.subject(trial)?.java("salvage")?, &submission)?.0
         } else {
             let copy = compiler.new_folder()?;
             files::copy_tree(&output.suite, copy.path())?;

@@ -9,13 +9,14 @@ use serde::de::value::MapAccessDeserializer;
 use serde::{Deserialize, Deserializer};
 use serde_untagged::UntaggedEnumVisitor;
 use subjects::yaml::Document;
-use subjects::{Date, JdkChoice, Name, Subject};
+use subjects::{Date, JdkChoice, Name, PythonChoice, Subject, SubjectLanguage};
 use tracing::warn;
 
 use super::definition::{EVOSUITE_JDK, Implied, Round, refuse_repeats};
 use super::stored_suites::StoredSamples;
 use super::tool_entry::ToolEntry;
 use crate::java::subject::{SubjectFinder, check_paths, keep_fixed_between};
+use crate::language::RuntimeChoice;
 use crate::model::{Amount, ModelService};
 use crate::sandbox::Limits;
 use crate::tool::Builtin;
@@ -34,6 +35,7 @@ struct RoundFile {
     budgets: Option<Vec<Seconds>>,
     runs: Option<Count>,
     jdk: Option<JdkChoice>,
+    python: Option<PythonChoice>,
     #[serde(default)]
     limits: Limits,
     benchmarks: Option<PathBuf>,
@@ -124,11 +126,24 @@ impl Round {
         refuse_repeats(&document, "subjects", ids, "give each its own `id`")?;
         subjects.iter().try_for_each(|(subject, _)| check_paths(subject))?;
 
+        let language = one_language(&document, &subjects)?;
+        let has_jvm_args = subjects.iter().any(|(subject, _)| !subject.jvm_args.is_empty());
+        let keys = [
+            ("jdk", SubjectLanguage::Java, file.jdk.is_some()),
+            ("jvm_args", SubjectLanguage::Java, has_jvm_args),
+            ("salvage", SubjectLanguage::Java, file.salvage),
+            ("python", SubjectLanguage::Python, file.python.is_some()),
+        ];
+        if let Some((key, of, _)) = keys.into_iter().find(|(_, of, is_given)| *is_given && *of != language) {
+            let problem = format!("`{key}` serves only {of}, and the subjects are in {language}; remove it");
+            return Err(document.error(key, problem).into());
+        }
         let subjects: Vec<Subject> = subjects.into_iter().map(|(subject, _)| subject).collect();
 
         let (mut tools, mut stored) = (Vec::new(), Vec::new());
         for (index, line) in file.tools.into_iter().enumerate() {
-            tools.extend(line.describe(&document, index, &file.models)?.into_iter().map(|tool| (index, tool)));
+            tools
+                .extend(line.describe(&document, index, &file.models, language)?.into_iter().map(|tool| (index, tool)));
         }
         for (index, tool) in tools.iter_mut().filter(|(_, tool)| tool.builtin() == Some(Builtin::Replay)) {
             let samples = StoredSamples::find(tool, &subjects)
@@ -143,7 +158,10 @@ impl Round {
             rules: rules.unwrap_or_default(),
             budgets,
             runs,
-            jdk: file.jdk.map(|jdk| jdk.within(&document)).or(needed.map(JdkChoice::Release)),
+            runtime: RuntimeChoice {
+                jdk: file.jdk.map(|jdk| jdk.within(&document)).or(needed.map(JdkChoice::Release)),
+                python: file.python.map(|python| python.within(&document)),
+            },
             limits: file.limits,
             tools,
             subjects,
@@ -158,6 +176,22 @@ impl Round {
             warn!("{warning}");
         }
         Ok(round)
+    }
+}
+
+/// Each subject comes with the index of its entry, and there is at least one.
+fn one_language(document: &Document, subjects: &[(Subject, usize)]) -> Result<SubjectLanguage> {
+    let (first, language) = (&subjects[0].0.id, subjects[0].0.language());
+    match subjects.iter().find(|(subject, _)| subject.language() != language) {
+        Some((other, index)) => {
+            let problem = format!(
+                "{} is in {}, and {first} in {language}; give each language its own round",
+                other.id,
+                other.language()
+            );
+            Err(document.error(&format!("subjects[{index}]"), problem).into())
+        }
+        None => Ok(language),
     }
 }
 

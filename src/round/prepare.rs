@@ -6,15 +6,16 @@ use anyhow::Result;
 use tracing::{info, warn};
 
 use super::definition::Round;
-use crate::java::subject::{self, FrozenSubject, PreparedSubject};
-use crate::java::{self, CompilerJvm, jdk, maven};
+use crate::java::{CompilerJvm, jdk, maven, subject};
+use crate::language::{self, InLanguage, ReadySubject, StoredSubject};
+use crate::python::Python;
 use crate::results::store::{Plan, PlannedSubject, PlannedTrial, Store};
 use crate::sandbox::Host;
 use crate::tool::{Builtin, DeveloperTests, FrozenTool, keys, missing_jdk_homes};
 use crate::util::exit::{locate_refusal, refuse};
 
 /// Fetches, freezes and checks all of a round.
-pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<PreparedSubject>)> {
+pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<Box<dyn ReadySubject>>)> {
     let in_entry = |index: usize, key: &str, error| {
         locate_refusal(error, |problem| round.document.error(&format!("tools[{index}]{key}"), problem))
     };
@@ -33,14 +34,22 @@ pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<PreparedSu
             ..tool.clone()
         }));
     }
-    if let Some(jdk) = &round.jdk {
+    if let Some(jdk) = &round.runtime.jdk {
         jdk::choose(Some(jdk))
             .map_err(|error| locate_refusal(error, |problem| round.document.error("jdk", problem)))?;
     }
+    if let Some(python) = &round.runtime.python {
+        Python::choose(Some(python))
+            .map_err(|error| locate_refusal(error, |problem| round.document.error("python", problem)))?;
+    }
     let mut releases = BTreeSet::new();
     let subjects = subject::prepare_each(&round.subjects, |subject| {
-        let prepare = if round.requires_mutants { subject::prepare_for_scoring } else { subject::prepare };
-        let prepared = prepare(host, subject, round.jdk.as_ref())?;
+        let prepare = if round.requires_mutants { language::prepare_for_scoring } else { language::prepare };
+        let ready = prepare(host, subject, &round.runtime)?;
+        for (tool, (index, entry)) in tools.iter_mut().zip(&round.tools) {
+            entry.add_wheels(host, tool, ready.as_ref()).map_err(|error| in_entry(*index, "", error))?;
+        }
+        let InLanguage::Java(prepared) = ready.in_language() else { return Ok(ready) };
         let release = prepared.frozen.jdk.release;
         round.check_jdk(subject, release)?;
         if releases.insert(release) {
@@ -54,10 +63,10 @@ pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<PreparedSu
                 "it has no sources, which the tool llm puts into its prompt; name them, or leave the subject out";
             return Err(subject.error("fixed", problem).into());
         }
-        Ok(prepared)
+        Ok(ready)
     })?;
     add_developers_tests(host, round, &subjects, &mut tools)?;
-    let planned = subjects.iter().map(|prepared| PlannedSubject::Whole(Box::new(prepared.frozen.clone()))).collect();
+    let planned = subjects.iter().map(|prepared| PlannedSubject::Whole(Box::new(prepared.stored()))).collect();
     let plan = Plan::new(round.rules.clone(), round.budgets.clone(), round.runs, round.limits.clone(), tools, planned);
     Ok((Plan { salvage: round.salvage, max_cost: round.max_cost, ..plan }, subjects))
 }
@@ -66,7 +75,7 @@ pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<PreparedSu
 fn add_developers_tests(
     host: &Host,
     round: &Round,
-    subjects: &[PreparedSubject],
+    subjects: &[Box<dyn ReadySubject>],
     tools: &mut [FrozenTool],
 ) -> Result<()> {
     let compiler = CompilerJvm::new(host)?;
@@ -76,6 +85,7 @@ fn add_developers_tests(
     {
         for (subject, prepared) in round.subjects.iter().zip(subjects) {
             let Some(tests) = &subject.tests else { continue };
+            let prepared = prepared.java("the tool developers")?;
             let chosen = developers.choose(tests, prepared, &entry.test_classes)?;
             let rule = if entry.test_classes.is_empty() { "reach" } else { "fit `classes` for" };
             match (chosen.len(), DeveloperTests::all(tests)?.len()) {
@@ -104,13 +114,13 @@ pub fn announce_jdk_homes(host: &Host, tool: &FrozenTool) -> Result<()> {
 }
 
 /// Readies the tools and subjects of some trials of a results folder, which may have been made on another machine.
-pub fn prepare_stored(host: &Host, store: &Store, trials: &[PlannedTrial]) -> Result<Vec<PreparedSubject>> {
+pub fn prepare_stored(host: &Host, store: &Store, trials: &[PlannedTrial]) -> Result<Vec<Box<dyn ReadySubject>>> {
     if !store.plan.can_be_assessed() {
         refuse!("{} was imported without its subjects; import it again with --subjects", store.root.display());
     }
     anyhow::ensure!(
-        store.plan.toolchain == java::toolchain(),
-        "this round is measured with other releases of JUnit, JaCoCo or PIT; assess it with joust {}",
+        store.plan.toolchain == language::toolchain(store.plan.language()),
+        "this round is measured with other releases of the test runner, or of the coverage or mutation tool; assess it with joust {}",
         store.plan.joust
     );
     let tools: BTreeMap<_, _> = trials.iter().map(|trial| (&trial.tool.name, trial.tool)).collect();
@@ -118,8 +128,7 @@ pub fn prepare_stored(host: &Host, store: &Store, trials: &[PlannedTrial]) -> Re
         trials.iter().filter_map(|trial| Some((trial.subject.id(), trial.subject.frozen()?))).collect();
     store.restore_inputs(&host.cache, tools.into_values().flat_map(FrozenTool::inputs))?;
     store.restore_inputs(&host.cache, subjects.values().flat_map(|subject| subject.inputs()))?;
-    let ready = |frozen: &FrozenSubject| {
-        PreparedSubject::new(host, frozen.clone()).map_err(|error| error.context(format!("subject {}", frozen.id)))
-    };
+    let ready =
+        |frozen: &StoredSubject| frozen.ready(host).map_err(|error| error.context(format!("subject {}", frozen.id())));
     subjects.into_values().map(ready).collect()
 }

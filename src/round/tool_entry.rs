@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Deserialize;
 use subjects::yaml::Document;
-use subjects::{Coordinates, JdkChoice, Name};
+use subjects::{Coordinates, JdkChoice, Name, Requirements, SubjectLanguage};
 
 use super::sweep::SweepEntry;
 use crate::java::expand_classpath;
@@ -40,6 +40,11 @@ pub struct ToolEntry {
     #[serde(default)]
     mounts: BTreeMap<MountPoint, PathBuf>,
     sweep: Option<SweepEntry>,
+    language: Option<SubjectLanguage>,
+    #[serde(default)]
+    requirements: Requirements,
+    #[serde(default)]
+    test_requirements: Requirements,
 }
 
 impl ToolEntry {
@@ -48,14 +53,20 @@ impl ToolEntry {
         matches!(self.builtin, Some(Builtin::Replay | Builtin::Developers))
     }
 
-    /// One tool, or the variants of its sweep.
+    /// One tool, or the variants of its sweep. `language` is that of the subjects.
     pub fn describe(
         self,
         document: &Document,
         index: usize,
         models: &BTreeMap<Name, ModelService>,
+        language: SubjectLanguage,
     ) -> Result<Vec<ToolDescription>> {
         let error = |(key, problem): KeyProblem| document.error(&format!("tools[{index}]{key}"), problem);
+        if let Some(own) = self.language.filter(|own| *own != language) {
+            let problem =
+                format!("it writes tests for {own}, and the subjects are in {language}; leave it out of this round");
+            return Err(error((".language", problem)).into());
+        }
         let folder = self.path.map(|path| document.resolve(path));
         let own_name =
             folder.as_ref().map(|folder| files::real(folder).file_name().unwrap_or_default().display().to_string());
@@ -75,6 +86,9 @@ impl ToolEntry {
             test_classes: self.classes,
             model: self.model.map(|name| find_model(name, models)).transpose().map_err(error)?,
             env: self.env,
+            language,
+            requirements: self.requirements.read(document, &format!("tools[{index}].requirements"))?,
+            test_requirements: self.test_requirements.read(document, &format!("tools[{index}].test_requirements"))?,
             jdk: self.jdk.map(|jdk| jdk.within(document)),
             jdk_at: self.jdk_at,
             mounts: self.mounts.into_iter().map(|(at, host)| (at, document.resolve(host))).collect(),

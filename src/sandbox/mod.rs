@@ -18,7 +18,7 @@ mod user;
 
 pub use bubblewrap::is_visible;
 pub use file_listing::FileListing;
-pub use helper::{ask_helper, run_helper, run_helper_in};
+pub use helper::{HelperOutput, ask_helper, run_helper, run_helper_in};
 pub use host::Host;
 pub use isolation::{Enforcement, Isolation};
 pub use limits::Limits;

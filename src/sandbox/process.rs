@@ -167,7 +167,7 @@ impl SandboxProcess {
         loop {
             match (self.obeyed.take(), &self.end) {
                 (Some(outcome), _) => return Ok(outcome),
-                (None, Some(end)) => return Ok(Err(format!("the JVM {}", end.cause))),
+                (None, Some(end)) => return Ok(Err(format!("the program {}", end.cause))),
                 (None, None) => self.poll_pipes(
                     deadline.checked_duration_since(Instant::now()).context("a sandbox's init does not answer")?,
                 )?,

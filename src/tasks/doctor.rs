@@ -5,14 +5,17 @@ use std::path::Path;
 
 use anyhow::Result;
 use rustix::process::{Resource, geteuid, getrlimit};
-use subjects::JdkChoice;
+use subjects::{JdkChoice, SubjectLanguage};
 
 use super::checklist::{CheckItem, CheckResult};
 use crate::cache::Cache;
 use crate::java::jdk::{self, Jdk};
 use crate::java::subject::PIT_RELEASE;
 use crate::java::{self, maven};
+use crate::language::RuntimeChoice;
 use crate::model;
+use crate::python::wheels::WithDependencies;
+use crate::python::{self, Python};
 use crate::round::Round;
 use crate::sandbox::{self, Host, Limits, cores};
 use crate::util::{files, version};
@@ -24,24 +27,36 @@ const OPEN_FILES: u64 = 256;
 /// The first with `smaps_rollup`, and the first that counts processes for each user namespace.
 const KERNELS: [&str; 2] = ["4.14", "5.14"];
 
-pub fn examine(limits: &Limits) -> Vec<CheckItem> {
+pub fn examine(limits: &Limits, language: SubjectLanguage, runtime: &RuntimeChoice) -> Vec<CheckItem> {
     let cache = Cache::open();
     let describe_jdk =
         |found: Result<Jdk>| check_result(found.map(|jdk| format!("{} in {}", jdk.version, jdk.home.display())));
     let with_cache = |check: &dyn Fn(&Cache) -> CheckResult| cache.as_ref().map_or(CheckResult::Skipped, check);
-    let old_jdk = match describe_jdk(jdk::choose(Some(&JdkChoice::Release(8)))) {
+    let old_jdk = || match describe_jdk(jdk::choose(Some(&JdkChoice::Release(8)))) {
         CheckResult::Failed { .. } => CheckResult::warning(
             "It is not installed. EvoSuite and most of JUGE's tools need it.",
             "micromamba create -p ~/.jdks/8 -c conda-forge openjdk=8",
         ),
         found => found,
     };
+    let (runtimes, fetching) = if language == SubjectLanguage::Python {
+        let python = Python::choose(runtime.python.as_ref());
+        let pip = python
+            .as_ref()
+            .map_or(CheckResult::Skipped, |python| with_cache(&|cache| check_result(wheels(cache, python))));
+        let found = check_result(python.map(|it| format!("{} at {}", it.version, it.program.display())));
+        (vec![("python", "Python", found)], ("pip", "pip", pip))
+    } else {
+        let jdks = vec![
+            ("jdk", "JDK", describe_jdk(jdk::choose(None))),
+            ("jdk_for_mutants", "JDK for making mutants", describe_jdk(jdk::at_least(PIT_RELEASE))),
+            ("jdk_8", "JDK 8", old_jdk()),
+        ];
+        (jdks, ("maven", "Maven", with_cache(&|cache| check_result(jars(cache)))))
+    };
     let sandbox =
         |cache: &Cache| check_result(Host::working_bubblewrap(cache, limits).map(|_| "bubblewrap works".into()));
     let items = [
-        ("jdk", "JDK", describe_jdk(jdk::choose(None))),
-        ("jdk_for_mutants", "JDK for making mutants", describe_jdk(jdk::at_least(PIT_RELEASE))),
-        ("jdk_8", "JDK 8", old_jdk),
         (
             "cache",
             "cache",
@@ -49,7 +64,7 @@ pub fn examine(limits: &Limits) -> Vec<CheckItem> {
                 disk(cache.root(), "joust cache prune, or export JOUST_CACHE=FOLDER")
             }),
         ),
-        ("maven", "Maven", with_cache(&|cache| check_result(jars(cache)))),
+        fetching,
         ("kernel", "kernel", kernel(&rustix::system::uname().release().to_string_lossy())),
         ("sandbox", "sandbox", with_cache(&sandbox)),
         ("limits", "process and file limits", resource_limits(limits)),
@@ -61,12 +76,12 @@ pub fn examine(limits: &Limits) -> Vec<CheckItem> {
         ),
         ("disk", "disk", disk(Path::new("."), "free some, or give --out a folder on another disk (df -h lists them)")),
     ];
-    items.map(|(id, title, result)| CheckItem { id, title, result }).into()
+    runtimes.into_iter().chain(items).map(|(id, title, result)| CheckItem { id, title, result }).collect()
 }
 
 /// Also asks each of the round's models for a few tokens, and fetches its tools' libraries.
 pub fn examine_for(round: &Round) -> Vec<CheckItem> {
-    let mut items = examine(&round.limits);
+    let mut items = examine(&round.limits, round.language(), &round.runtime);
     let models: BTreeMap<_, _> = round.models().map(|model| (&model.name, model)).collect();
     for (name, model) in models {
         let answers = model::probe(model).map(|_| format!("{name} answers at {}", model.service.url));
@@ -88,6 +103,11 @@ fn jars(cache: &Cache) -> Result<String> {
     let version = maven::version()?;
     maven::pinned(cache, &java::measuring_jars())?;
     Ok(format!("{version}, and the jars that measure are fetched"))
+}
+
+fn wheels(cache: &Cache, python: &Python) -> Result<String> {
+    python::wheels::fetch(cache, python, &python::measuring_releases(), WithDependencies::No)?;
+    Ok("the wheels that measure are fetched".into())
 }
 
 fn kernel(release: &str) -> CheckResult {

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use tracing::warn;
 
 use crate::assess::{Details, Mutant};
-use crate::java::subject::PreparedSubject;
 use crate::java::{CompilerJvm, xml_reports};
+use crate::language::{InLanguage, ReadySubject};
 use crate::results::analysis::{StoredTrial, TrialPool};
 use crate::results::export::mutation_report;
 use crate::results::store::PlannedTrial;
@@ -19,25 +19,35 @@ use crate::util::{files, progress};
 pub struct FormatSource<'a> {
     /// What the reports call it.
     pub name: &'a str,
-    pub subject: &'a PreparedSubject,
+    pub subject: &'a dyn ReadySubject,
     pub mutants: &'a [Mutant],
     pub details: &'a Details,
 }
 
 impl FormatSource<'_> {
+    /// A module gets only the JSON: the other two formats are of Java's classes.
     pub fn write(&self, compiler: &CompilerJvm, folder: &Path) -> Result<()> {
         let Self { name, subject, mutants, details } = self;
-        let coverage = xml_reports::jacoco(compiler, subject, details, name)?;
-        let covered = details.lines.iter().filter(|line| line.covered).count() as u64;
-        if [coverage.lines, coverage.branches] != [covered, details.lines.iter().map(|it| it.branches_covered).sum()] {
-            warn!("{name}: jacoco.xml has other figures than the trial; see `joust redo --outdated`");
-        }
         // Older results do not name the file.
         let named = details.lines.first().map(|line| line.file.clone()).filter(|file| !file.is_empty());
-        let file = named.unwrap_or_else(|| subject.frozen.source_file());
-        let source = subject.frozen.source(|input| compiler.host.cache.path(input))?;
-        files::write(&folder.join("jacoco.xml"), coverage.xml)?;
-        files::write(&folder.join("mutations.xml"), xml_reports::pit(&file, mutants, &details.mutants)?)?;
+        let file = named.unwrap_or_else(|| subject.stored().source_file());
+        if let InLanguage::Java(class) = subject.in_language() {
+            let coverage = xml_reports::jacoco(compiler, class, details, name)?;
+            let covered = details.lines.iter().filter(|line| line.covered).count() as u64;
+            if [coverage.lines, coverage.branches]
+                != [covered, details.lines.iter().map(|it| it.branches_covered).sum()]
+            {
+                warn!("{name}: jacoco.xml has other figures than the trial; see `joust redo --outdated`");
+            }
+            files::write(&folder.join("jacoco.xml"), coverage.xml)?;
+            files::write(&folder.join("mutations.xml"), xml_reports::pit(&file, mutants, &details.mutants)?)?;
+        } else {
+            warn!(
+                once = true,
+                "JaCoCo's and PIT's formats serve only Java, so a module gets only mutation-report.json"
+            );
+        }
+        let source = subject.stored().source(|input| compiler.host.cache.path(input))?;
         let report = mutation_report(&file, source.as_deref(), mutants, &details.mutants);
         files::write_json(&folder.join("mutation-report.json"), &report)
     }

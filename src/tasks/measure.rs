@@ -7,7 +7,8 @@ use anyhow::Result;
 use tempfile::TempDir;
 use tracing::warn;
 
-use crate::java::{ClasspathEntry, Submission};
+use crate::assess::{ClasspathEntry, Submission};
+use crate::cache::InputFile;
 use crate::sandbox::{FileListing, Host};
 use crate::tool::{copy_classpath, true_names};
 use crate::util::files;
@@ -19,6 +20,8 @@ pub struct LocalSuite {
     workdir: TempDir,
     classpath: Vec<ClasspathEntry>,
     jar_names: BTreeMap<String, String>,
+    /// For Python.
+    pub wheels: Vec<InputFile>,
 }
 
 impl LocalSuite {
@@ -40,7 +43,13 @@ impl LocalSuite {
         }
         let copied = copy_classpath(libraries, own_workdir.path())?;
         let classpath = copied.iter().map(|(kept, _)| ClasspathEntry::Tool(kept.clone())).collect();
-        Ok(Self { tests: own_tests, workdir: own_workdir, classpath, jar_names: true_names(&copied) })
+        Ok(Self {
+            tests: own_tests,
+            workdir: own_workdir,
+            classpath,
+            jar_names: true_names(&copied),
+            wheels: Vec::new(),
+        })
     }
 
     pub fn submission(&self) -> Submission<'_> {
@@ -51,6 +60,7 @@ impl LocalSuite {
             deleted: &[],
             classpath: &self.classpath,
             jar_names: &self.jar_names,
+            wheels: &self.wheels,
             mounts: Vec::new(),
         }
     }

@@ -7,10 +7,12 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
+use subjects::SubjectLanguage;
 
 use super::folder::{CopiedEntry, write_runtool};
 use crate::cache::Cache;
 use crate::java::{EVOSUITE, EVOSUITE_RUNTIME, GSON, JUNIT, JavaModule, jdk, llm_sources, maven, pinned_jars};
+use crate::python;
 use crate::sandbox::Host;
 use crate::util::files;
 
@@ -27,6 +29,10 @@ pub enum Builtin {
     Replay,
     Llm,
     Developers,
+    Pynguin,
+    Ghostwriter,
+    /// Runs a plug-in of the Python competition of 2024.
+    Plugin2024,
 }
 
 subjects::deserialize_by_parsing!(Builtin);
@@ -41,6 +47,18 @@ impl Builtin {
             Self::Replay => "replay",
             Self::Llm => "llm",
             Self::Developers => "developers",
+            Self::Pynguin => "pynguin",
+            Self::Ghostwriter => "ghostwriter",
+            Self::Plugin2024 => "plugin2024",
+        }
+    }
+
+    /// `None` if it serves both.
+    pub fn language(self) -> Option<SubjectLanguage> {
+        match self {
+            Self::Replay | Self::Llm => None,
+            Self::Pynguin | Self::Ghostwriter | Self::Plugin2024 => Some(SubjectLanguage::Python),
+            _ => Some(SubjectLanguage::Java),
         }
     }
 
@@ -59,11 +77,11 @@ impl Builtin {
         }
     }
 
-    /// Refuses a value of a sweep that this tool would fail on. EvoSuite and Randoop judge their own options.
+    /// Refuses a value of a sweep that this tool would fail on. EvoSuite, Randoop and Pynguin judge their own options.
     pub fn check_parameter(self, name: &str, value: &str) -> Result<(), String> {
         let (is_valid, wanted) = match (self, name) {
-            (Self::EvoSuite | Self::Randoop, _) => return Ok(()),
-            (Self::Replay | Self::Developers, _) => {
+            (Self::EvoSuite | Self::Randoop | Self::Pynguin, _) => return Ok(()),
+            (Self::Replay | Self::Developers | Self::Ghostwriter | Self::Plugin2024, _) => {
                 return Err(format!("{} has no parameters; remove `sweep`", self.name()));
             }
             (Self::Random | Self::Guided, "tests") | (Self::Llm, "max_tokens") => {
@@ -82,7 +100,13 @@ impl Builtin {
     }
 
     /// Writes it as any contestant's folder. Returns the jar there that its tests need, if they need one more.
-    pub(super) fn lay_out(self, host: &Host, own_jar: Option<&Path>, root: &Path) -> Result<Option<CopiedEntry>> {
+    pub(super) fn lay_out(
+        self,
+        host: &Host,
+        language: SubjectLanguage,
+        own_jar: Option<&Path>,
+        root: &Path,
+    ) -> Result<Option<CopiedEntry>> {
         let mut jars: Vec<(PathBuf, String)> =
             own_jar.iter().map(|&jar| (jar.to_owned(), format!("{}.jar", self.name()))).collect();
         let script = match self {
@@ -109,6 +133,9 @@ impl Builtin {
             Self::Replay if root.join("samples").exists() => include_str!("../../tools/replay-samples.sh"),
             Self::Replay => include_str!("../../tools/replay.sh"),
             Self::Developers => include_str!("../../tools/developers.sh"),
+            Self::Pynguin => include_str!("../../tools/pynguin.sh"),
+            Self::Ghostwriter | Self::Plugin2024 => self.lay_out_python_script(root)?,
+            Self::Llm if language == SubjectLanguage::Python => self.lay_out_python_script(root)?,
             Self::Llm => {
                 llm_sources().try_for_each(|(name, text)| files::write(&root.join("src").join(name), text))?;
                 let fetched = maven::pinned(&host.cache, &pinned_jars(&[JUNIT, GSON]))?;
@@ -127,14 +154,30 @@ impl Builtin {
             .filter(|_| self == Self::EvoSuite)
             .map(|(_, name)| (format!("lib/{name}"), format!("evosuite-{name}"))))
     }
+
+    /// Returns the `runtool` that calls it.
+    fn lay_out_python_script(self, root: &Path) -> Result<&'static str> {
+        files::write(&root.join("generate.py"), python::tool_script(self.name()))?;
+        Ok(include_str!("../../tools/python.sh"))
+    }
 }
 
 impl FromStr for Builtin {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let known =
-            [Self::Random, Self::Guided, Self::EvoSuite, Self::Randoop, Self::Replay, Self::Llm, Self::Developers];
+        let known = [
+            Self::Random,
+            Self::Guided,
+            Self::EvoSuite,
+            Self::Randoop,
+            Self::Replay,
+            Self::Llm,
+            Self::Developers,
+            Self::Pynguin,
+            Self::Ghostwriter,
+            Self::Plugin2024,
+        ];
         let found = known.into_iter().find(|builtin| builtin.name().eq_ignore_ascii_case(text));
         found.ok_or_else(|| {
             format!("there is no built-in tool {text:?}; choose from {}", known.map(Self::name).join(", "))

@@ -5,6 +5,8 @@ use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
+use subjects::SubjectLanguage;
+
 use super::builtin::{Builtin, LLM_PARAMETERS};
 use super::description::{ToolDescription, ToolKind};
 use super::folder::is_part_of_tool;
@@ -44,6 +46,7 @@ pub fn check_settings(tool: &ToolDescription) -> Result<(), KeyProblem> {
     .map_err(|problem| (".jar", problem))?;
 
     check_model(tool)?;
+    check_language(tool)?;
     if !tool.test_classes.is_empty() && tool.builtin() != Some(Builtin::Developers) {
         return Err((".classes", "only the built-in developers chooses test classes; remove `classes`".into()));
     }
@@ -70,6 +73,35 @@ pub fn check_settings(tool: &ToolDescription) -> Result<(), KeyProblem> {
     Ok(())
 }
 
+fn check_language(tool: &ToolDescription) -> Result<(), KeyProblem> {
+    let language = tool.language;
+    if let Some(own) = tool.builtin().and_then(Builtin::language).filter(|own| *own != language) {
+        let others = if language == SubjectLanguage::Python { "pynguin or ghostwriter" } else { "guided or evosuite" };
+        return Err((
+            ".builtin",
+            format!("it writes tests for {own}, and the subjects are in {language}; choose {others}"),
+        ));
+    }
+    let keys = [
+        (".classpath", SubjectLanguage::Java, !tool.classpath.is_empty()),
+        (".libraries", SubjectLanguage::Java, !tool.libraries.is_empty()),
+        (".jdk", SubjectLanguage::Java, tool.jdk.is_some()),
+        (".jdk_at", SubjectLanguage::Java, !tool.jdk_at.is_empty()),
+        (".requirements", SubjectLanguage::Python, !tool.requirements.is_empty()),
+        (".test_requirements", SubjectLanguage::Python, !tool.test_requirements.is_empty()),
+    ];
+    match keys.into_iter().find(|(_, of, is_given)| *is_given && *of != language) {
+        Some((key, of, _)) => Err((
+            key,
+            format!(
+                "`{}` is for {of}, and the subjects are in {language}; remove it, or choose other subjects",
+                &key[1..]
+            ),
+        )),
+        None => Ok(()),
+    }
+}
+
 fn check_model(tool: &ToolDescription) -> Result<(), KeyProblem> {
     let remedy = "describe one under `models` in a round file, and name it in the tool's `model`";
     match (&tool.kind, &tool.model) {
@@ -79,7 +111,12 @@ fn check_model(tool: &ToolDescription) -> Result<(), KeyProblem> {
         }
         (
             ToolKind::Builtin(
-                Builtin::Random | Builtin::Guided | Builtin::Randoop | Builtin::Replay | Builtin::Developers,
+                Builtin::Random
+                | Builtin::Guided
+                | Builtin::Randoop
+                | Builtin::Replay
+                | Builtin::Developers
+                | Builtin::Ghostwriter,
             ),
             Some(_),
         ) => Err((".model", "this built-in tool uses no model; remove `model`".into())),
@@ -93,10 +130,17 @@ fn check_model(tool: &ToolDescription) -> Result<(), KeyProblem> {
 
 /// Refuses a folder with which every trial would fail.
 pub fn check_folder(tool: &ToolDescription) -> Result<(), Problem> {
-    let takes_folder = matches!(tool.kind, ToolKind::Builtin(Builtin::Replay) | ToolKind::Command(_));
+    let takes_folder =
+        matches!(tool.kind, ToolKind::Builtin(Builtin::Replay | Builtin::Plugin2024) | ToolKind::Command(_));
     let folder = match (&tool.kind, &tool.folder) {
         (ToolKind::Builtin(Builtin::Replay), None) => {
             return Err(Problem::new("replay has no folder", "name the folder of tests that it enters"));
+        }
+        (ToolKind::Builtin(Builtin::Plugin2024), None) => {
+            return Err(Problem::new(
+                "plugin2024 has no folder",
+                "name the one that holds the plug-in's pyproject.toml",
+            ));
         }
         (_, None) => return Ok(()),
         (ToolKind::Wrapper, Some(folder)) => check_runtool(folder).map(|()| folder)?,

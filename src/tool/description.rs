@@ -4,16 +4,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use subjects::{Coordinates, JdkChoice, Name};
+use subjects::{Coordinates, JdkChoice, Name, Requirement, SubjectLanguage};
 
 use super::builtin::Builtin;
 use super::command::CommandLine;
 use super::folder::{self, CopiedEntry, copy_classpath, true_names, write_runtool};
 use super::frozen::{FrozenTool, PinnedLibraries};
 use super::mount::{Mount, MountPoint};
+use super::python_environment::ToolWheels;
 use super::samples;
 use super::variant::Variant;
 use crate::java::{jdk, maven};
+use crate::language::{InLanguage, ReadySubject};
 use crate::model::ToolModel;
 use crate::sandbox::{Host, Isolation};
 use crate::util::exit::refuse;
@@ -52,6 +54,11 @@ pub struct ToolDescription {
     pub jdk_at: Vec<MountPoint>,
     pub mounts: BTreeMap<MountPoint, PathBuf>,
     pub variant: Option<Variant>,
+    /// That of its subjects.
+    pub language: SubjectLanguage,
+    /// For Python: what it needs itself, and what its tests need.
+    pub requirements: Vec<Requirement>,
+    pub test_requirements: Vec<Requirement>,
 }
 
 impl ToolDescription {
@@ -72,12 +79,16 @@ impl ToolDescription {
             mounts,
             test_classes: Vec::new(),
             variant: None,
+            language: SubjectLanguage::Java,
+            requirements: Vec::new(),
+            test_requirements: Vec::new(),
         }
     }
 
     /// A built-in tool with its usual name and settings.
     pub fn of_builtin(builtin: Builtin) -> Self {
-        Self::new(builtin.name().parse().expect("a built-in tool's name is valid"), ToolKind::Builtin(builtin))
+        let name = builtin.name().parse().expect("a built-in tool's name is valid");
+        Self { language: builtin.language().unwrap_or_default(), ..Self::new(name, ToolKind::Builtin(builtin)) }
     }
 
     pub fn builtin(&self) -> Option<Builtin> {
@@ -110,6 +121,7 @@ impl ToolDescription {
             jdk: self.jdk.as_ref().map(|jdk| jdk::choose(Some(jdk))).transpose()?,
             jdk_at: self.jdk_at.clone(),
             variant: self.variant.clone(),
+            wheels: BTreeMap::new(),
             mounts: self
                 .mounts
                 .iter()
@@ -120,10 +132,20 @@ impl ToolDescription {
         Ok(tool)
     }
 
+    /// Gives the frozen tool its environment for the Python of this subject, if that is a module.
+    pub fn add_wheels(&self, host: &Host, frozen: &mut FrozenTool, subject: &dyn ReadySubject) -> Result<()> {
+        if let (InLanguage::Python(module), None) = (subject.in_language(), frozen.wheels_for(subject)) {
+            let python = &module.frozen.python;
+            frozen.wheels.insert(python.release_name(), ToolWheels::fetch(&host.cache, self, python)?);
+        }
+        Ok(())
+    }
+
     /// Writes it as a wrapper's folder. Returns the entries that its tests need.
     fn lay_out(&self, host: &Host, entries: &[PathBuf], root: &Path) -> Result<Vec<CopiedEntry>> {
         if let Some(folder) = &self.folder {
-            files::copy_tree(folder, &if self.builtin().is_some() { root.join("tests") } else { root.to_owned() })?;
+            let place = self.builtin().map_or("", |it| if it == Builtin::Plugin2024 { "plugin" } else { "tests" });
+            files::copy_tree(folder, &root.join(place))?;
         }
         if self.has_samples {
             samples::sort_out(root)?;
@@ -131,7 +153,9 @@ impl ToolDescription {
         let mut classpath = copy_classpath(entries, root)?;
         match &self.kind {
             ToolKind::Command(line) => write_runtool(root, &line.script())?,
-            ToolKind::Builtin(builtin) => classpath.extend(builtin.lay_out(host, self.jar.as_deref(), root)?),
+            ToolKind::Builtin(builtin) => {
+                classpath.extend(builtin.lay_out(host, self.language, self.jar.as_deref(), root)?)
+            }
             ToolKind::Wrapper | ToolKind::Absent => {}
         }
         Ok(classpath)

@@ -10,10 +10,13 @@ use subjects::{Coordinates, Name};
 use super::builtin::Builtin;
 use super::folder;
 use super::mount::{Mount, MountPoint};
+use super::python_environment::ToolWheels;
 use super::variant::Variant;
 use crate::cache::{Cache, InputFile};
 use crate::java::jdk::Jdk;
+use crate::language::{InLanguage, ReadySubject};
 use crate::model::ToolModel;
+use crate::python::wheels;
 use crate::sandbox::Host;
 use crate::util::files;
 
@@ -46,6 +49,9 @@ pub struct FrozenTool {
     pub mounts: Vec<Mount>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variant: Option<Variant>,
+    /// By the release of Python, as in `3.12`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub wheels: BTreeMap<String, ToolWheels>,
 }
 
 /// The libraries that a tool names, and the jars that they gave. Those are among its files, and on its `classpath`.
@@ -92,6 +98,20 @@ impl FrozenTool {
         })
     }
 
+    /// Has none for Java.
+    pub fn wheels_for(&self, subject: &dyn ReadySubject) -> Option<&ToolWheels> {
+        let InLanguage::Python(module) = subject.in_language() else { return None };
+        self.wheels.get(&module.frozen.python.release_name())
+    }
+
+    /// The entries of the cache in which those wheels are installed.
+    pub fn sites(&self, cache: &Cache, subject: &dyn ReadySubject) -> Result<Vec<PathBuf>> {
+        let (InLanguage::Python(module), Some(own)) = (subject.in_language(), self.wheels_for(subject)) else {
+            return Ok(Vec::new());
+        };
+        [&own.tool, &own.tests].iter().map(|set| wheels::install(cache, &module.frozen.python, set)).collect()
+    }
+
     /// Where each lies on this machine, and where in the sandbox.
     pub fn unpacked_mounts(&self, cache: &Cache) -> Result<Vec<(PathBuf, String)>> {
         self.mounts.iter().map(|mount| mount.unpacked(cache)).collect()
@@ -99,6 +119,10 @@ impl FrozenTool {
 
     pub fn inputs(&self) -> impl Iterator<Item = &InputFile> {
         let mounted = self.mounts.iter().map(|mount| &mount.files);
-        [&self.files].into_iter().chain(self.subject_files.values().flatten()).chain(mounted)
+        [&self.files]
+            .into_iter()
+            .chain(self.subject_files.values().flatten())
+            .chain(mounted)
+            .chain(self.wheels.values().flat_map(|it| it.tool.iter().chain(&it.tests)))
     }
 }

@@ -10,6 +10,7 @@ mod frozen;
 pub mod generation;
 pub mod keys;
 mod mount;
+mod python_environment;
 pub mod samples;
 mod variant;
 

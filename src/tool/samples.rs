@@ -6,11 +6,20 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::java::answers::{holds_tests, is_source};
+use crate::java::answers;
+use crate::python;
 use crate::util::files::{self, Links};
 
 /// The folder of each run.
 pub type Samples = BTreeMap<u32, PathBuf>;
+
+fn is_source(file: &Path) -> bool {
+    answers::is_source(file) || python::is_source(file)
+}
+
+fn holds_tests(file: &Path) -> bool {
+    answers::holds_tests(file) || python::is_test_file(file)
+}
 
 fn subfolders(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();

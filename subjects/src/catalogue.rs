@@ -60,9 +60,9 @@ pub fn all() -> Vec<Subject> {
     CATALOGUE.subjects.iter().map(subject).collect()
 }
 
-/// The bundled subject with this id, in any letter case.
+/// The bundled class or Python module with this id, in any letter case.
 pub fn find(id: &str) -> Option<Subject> {
-    all().into_iter().find(|subject| subject.id.as_str().eq_ignore_ascii_case(id))
+    all().into_iter().chain(crate::python::bundled()).find(|subject| subject.id.as_str().eq_ignore_ascii_case(id))
 }
 
 /// The pinned files of a release, if the catalogue has it.

@@ -59,8 +59,26 @@ struct TestsEntry {
     workdir: Option<PathBuf>,
 }
 
-fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
+pub(crate) fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
+}
+
+/// `buggy` is `None` without that key, and otherwise says whether something follows it.
+pub(crate) fn check_fault_keys(
+    document: &Document,
+    buggy: Option<bool>,
+    has_day: bool,
+    has_trigger: bool,
+) -> Result<(), Error> {
+    if buggy == Some(false) {
+        return Err(document.error("buggy", "nothing follows it; name the buggy version, or remove the key"));
+    }
+    for (key, is_given) in [("fixed_on", has_day), ("trigger", has_trigger)] {
+        if is_given && buggy.is_none() {
+            return Err(document.error(key, format!("`{key}` is about a real fault; add `buggy`, or remove it")));
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
@@ -68,14 +86,12 @@ pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
     check_class_name(&file.class).map_err(|problem| document.error("class", problem))?;
     check_jvm_args(&file.jvm_args)
         .map_err(|(index, problem)| document.error(&format!("jvm_args[{index}]"), problem))?;
-    if let Some(None) = file.buggy {
-        return Err(document.error("buggy", "nothing follows it; name the buggy version, or remove the key"));
-    }
-    for (key, is_given) in [("fixed_on", file.fixed_on.is_some()), ("trigger", file.trigger.is_some())] {
-        if is_given && file.buggy.is_none() {
-            return Err(document.error(key, format!("`{key}` is about a real fault; add `buggy`, or remove it")));
-        }
-    }
+    check_fault_keys(
+        document,
+        file.buggy.as_ref().map(Option::is_some),
+        file.fixed_on.is_some(),
+        file.trigger.is_some(),
+    )?;
     let resolve = |path: PathBuf| document.resolve(path);
     Ok(Subject {
         fixed_on: file.fixed_on,

@@ -6,18 +6,25 @@ pub mod catalogue;
 mod file;
 mod juge;
 mod model;
+mod python;
+mod requirements;
 pub mod sets;
 mod values;
 pub mod yaml;
 
 use std::path::Path;
 
-pub use model::{Dependencies, Lock, ProjectTests, Subject, Trigger, Version, check_jvm_args};
+pub use model::{Dependencies, Lock, ProjectTests, Subject, SubjectLanguage, Trigger, Version, check_jvm_args};
+pub use python::PythonChoice;
+pub use requirements::{Requirement, Requirements};
 pub use values::{Coordinates, Date, JdkChoice, Name};
 pub use yaml::Error;
 
 /// Reads a subject file or a JUGE list. Whether the paths in it exist is not checked.
 pub fn read(path: &Path) -> Result<Vec<Subject>, Error> {
     let document = yaml::Document::read(path)?;
-    if juge::is_list(&document) { juge::subjects(&document) } else { Ok(vec![file::subject(&document)?]) }
+    if juge::is_list(&document) {
+        return juge::subjects(&document);
+    }
+    Ok(vec![if python::is_module_file(&document) { python::subject(&document)? } else { file::subject(&document)? }])
 }

@@ -1,18 +1,48 @@
 //! What a subject is.
 
+use std::fmt;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::yaml::{Document, Error};
-use crate::{Coordinates, Date, JdkChoice, Name};
+use crate::{Coordinates, Date, JdkChoice, Name, PythonChoice, Requirement};
 
-/// One class under test, with its project.
+/// The language of a subject, and of the tests for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SubjectLanguage {
+    /// A class, with JUnit tests.
+    #[default]
+    Java,
+    /// A module, with tests for pytest.
+    Python,
+}
+
+crate::deserialize_by_parsing!(SubjectLanguage);
+
+impl FromStr for SubjectLanguage {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let found = [Self::Java, Self::Python].into_iter().find(|it| it.to_string().eq_ignore_ascii_case(text.trim()));
+        found.ok_or_else(|| format!("there is no language {text:?}; choose java or python"))
+    }
+}
+
+impl fmt::Display for SubjectLanguage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{self:?}")
+    }
+}
+
+/// One class or module under test, with its project.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Subject {
     /// Its name in results.
     pub id: Name,
-    /// The binary name of the class under test.
+    /// The binary name of the class under test, or the name of the module.
     pub class: String,
     /// The version that tools see.
     pub fixed: Version,
@@ -26,6 +56,8 @@ pub struct Subject {
     pub tests: Option<ProjectTests>,
     /// The JDK for its tests, if not the round's.
     pub jdk: Option<JdkChoice>,
+    /// The Python for its tests, if not the round's.
+    pub python: Option<PythonChoice>,
     /// More arguments for each JVM that runs it. `{jar:PATTERN}` stands for a jar of its class path.
     pub jvm_args: Vec<String>,
     /// The time zone of its tests, if not UTC.
@@ -43,9 +75,9 @@ pub struct Subject {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Trigger {
-    /// A folder of JUnit sources. They may use what [`Subject::tests`] has.
+    /// A folder of tests. They may use what [`Subject::tests`] has.
     Folder(PathBuf),
-    /// The text of `TriggerTest.java`.
+    /// The text of `TriggerTest.java`, or for a module of `test_trigger.py`.
     Bundled(&'static str),
 }
 
@@ -103,6 +135,24 @@ pub enum Version {
         /// Whether it leads from the buggy version to the fixed one.
         reverse: bool,
     },
+    /// Python sources.
+    #[non_exhaustive]
+    PythonSources {
+        /// The folder that holds the top package.
+        sources: PathBuf,
+        /// What they depend on.
+        requirements: Vec<Requirement>,
+    },
+    /// A release on a Python package index, with its dependencies.
+    #[non_exhaustive]
+    PyPi {
+        /// As `name==version`.
+        release: Requirement,
+        /// What to add to its dependencies.
+        requirements: Vec<Requirement>,
+        /// The checksum that its wheel must have.
+        sha256: Option<String>,
+    },
 }
 
 /// Changes to the dependencies of a Maven release.
@@ -139,6 +189,16 @@ impl Version {
     pub fn maven(artifact: Coordinates, classpath: Vec<PathBuf>) -> Self {
         Self::Maven { artifact, classpath, dependencies: Dependencies::default() }
     }
+
+    /// A release on a Python package index, with the dependencies that pip resolves, and `requirements`.
+    pub fn pypi(release: Requirement, requirements: Vec<Requirement>) -> Self {
+        Self::PyPi { release, requirements, sha256: None }
+    }
+
+    /// Python sources, with what they depend on.
+    pub fn python_sources(sources: PathBuf, requirements: Vec<Requirement>) -> Self {
+        Self::PythonSources { sources, requirements }
+    }
 }
 
 impl Subject {
@@ -160,12 +220,21 @@ impl Subject {
             trigger: None,
             tests: None,
             jdk: None,
+            python: None,
             jvm_args: Vec::new(),
             timezone: None,
             encoding: None,
             parameter_names: false,
             from_juge: false,
             document,
+        }
+    }
+
+    /// It follows from its fixed version.
+    pub fn language(&self) -> SubjectLanguage {
+        match self.fixed {
+            Version::PythonSources { .. } | Version::PyPi { .. } => SubjectLanguage::Python,
+            _ => SubjectLanguage::Java,
         }
     }
 

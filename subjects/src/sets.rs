@@ -10,7 +10,10 @@ use crate::{Coordinates, Dependencies, JdkChoice, Lock, Name, Subject, Version, 
 /// The name of the set that [`catalogue::all`] gives.
 pub const CATALOGUE: &str = "catalogue";
 
-/// The names of all sets.
+/// The name of the set of bundled Python modules.
+pub const PYTHON: &str = "python";
+
+/// The names of the sets of Java classes.
 pub const NAMES: [&str; 3] = [CATALOGUE, "sbst2022", "sbft2024"];
 
 #[derive(Deserialize)]
@@ -39,6 +42,7 @@ pub fn find(name: &str) -> Option<Vec<Subject>> {
     let name = name.to_ascii_lowercase();
     let text = match name.as_str() {
         CATALOGUE => return Some(catalogue::all()),
+        PYTHON => return Some(crate::python::bundled()),
         "sbst2022" => include_str!("../catalogue/sbst2022.yaml"),
         "sbft2024" => include_str!("../catalogue/sbft2024.yaml"),
         _ => return None,

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use subjects::{JdkChoice, sets};
+use subjects::sets;
 
-use crate::cli::shared_args::{LimitsArgs, MachineArgs};
+use crate::cli::shared_args::{LimitsArgs, MachineArgs, RuntimeArgs};
 use crate::cli::{console, views};
 use crate::java::subject::SubjectFinder;
 use crate::tasks::subjects::check::check_all;
@@ -17,9 +17,8 @@ pub struct SubjectCheckArgs {
     /// Sets, bundled ids, subject files, folders of them or JUGE lists. `#PATTERN` after one chooses by id
     #[arg(value_name = "SUBJECTS", default_value = sets::CATALOGUE)]
     names: Vec<String>,
-    /// The JDK, by release or folder, for subjects that name none
-    #[arg(long)]
-    jdk: Option<JdkChoice>,
+    #[command(flatten)]
+    runtime: RuntimeArgs,
     /// Where the /var/benchmarks of a JUGE list really is
     #[arg(long, value_name = "DIR")]
     benchmarks: Option<PathBuf>,
@@ -37,7 +36,7 @@ impl SubjectCheckArgs {
         let finder = SubjectFinder { benchmarks: self.benchmarks, ..SubjectFinder::default() };
         let subjects = finder.all_of(&self.names)?;
         let (host, lanes) = self.machine.open(&self.limits.read()?)?;
-        let checked = check_all(&host, &lanes, &subjects, self.jdk.as_ref())?;
+        let checked = check_all(&host, &lanes, &subjects, &self.runtime.choice())?;
         if self.json {
             console::json(&checked)?;
         } else {

@@ -10,7 +10,7 @@ use crate::util::text;
 
 #[derive(Args)]
 pub struct ListArgs {
-    /// A set such as sbst2022 or sbft2024, a subject file, a folder of them or a JUGE benchmarks.list [default: the
+    /// A set such as sbst2022, sbft2024 or python, a subject file, a folder of them or a JUGE benchmarks.list [default: the
     /// bundled catalogue]
     file: Option<String>,
     /// Only the subjects whose fault was fixed after this day, as in 2025-12-31
@@ -46,6 +46,8 @@ fn origin(version: &Version) -> String {
     match version {
         Version::Maven { artifact, .. } => artifact.to_string(),
         Version::Sources { sources: path, .. } | Version::Built { classes: path, .. } => path.display().to_string(),
+        Version::PyPi { release, .. } => release.to_string(),
+        Version::PythonSources { sources, .. } => sources.display().to_string(),
         _ => String::new(),
     }
 }

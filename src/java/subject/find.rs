@@ -37,7 +37,7 @@ impl SubjectFinder {
                 BadInput(format!(
                     "{} is no file, and {name:?} is no bundled id (see `joust subjects list`) and none of the sets {}",
                     path.display(),
-                    sets::NAMES.join(", ")
+                    [&sets::NAMES[..], &[sets::PYTHON]].concat().join(", ")
                 ))
             })?,
         };

@@ -28,6 +28,9 @@ const MACHINE_FAILURES: [&str; 4] = [
 
 /// `jdk` is the round's choice, which the subject's own overrides.
 pub fn import(host: &Host, subject: &Subject, jdk: Option<&JdkChoice>) -> Result<FrozenSubject> {
+    if subject.language() != subjects::SubjectLanguage::Java {
+        return Err(subject.error("module", "it is a Python module, and this command serves only Java").into());
+    }
     let at = |key: &'static str| move |error| locate_refusal(error, |problem| subject.error(key, problem));
     let jdk = jdk::choose(subject.jdk.as_ref().or(jdk)).map_err(at("jdk"))?;
     let importer = Importer { cache: &host.cache, subject, jdk: &jdk };

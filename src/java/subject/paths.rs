@@ -26,6 +26,7 @@ pub fn version_paths(version: &Version) -> VersionPaths<'_> {
             VersionPaths { sources: sources.as_deref(), classes: Some(classes), classpath, ..none }
         }
         Version::Maven { classpath, .. } => VersionPaths { classpath, ..none },
+        Version::PythonSources { sources, .. } => VersionPaths { sources: Some(sources), ..none },
         Version::Patch { patch, .. } => VersionPaths { patch: Some(patch), ..none },
         _ => none,
     }

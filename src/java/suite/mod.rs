@@ -12,7 +12,6 @@ mod new_jvm;
 mod preload;
 mod resources;
 mod salvage;
-mod submission;
 mod worker;
 mod workspace;
 
@@ -23,14 +22,13 @@ use tracing::warn;
 
 pub use matrix::{GoalMatrix, TestSet};
 pub use salvage::salvaged_copy;
-pub use submission::{ClasspathEntry, Submission};
 
 use super::answers;
 use super::compiler::CompilerJvm;
 use super::subject::{PreparedSubject, SubjectClasses};
 use crate::assess::{
     AssessedSuite, Assessment, CodeVersion, CompiledSuite, Coverage, Engine, Language, ReachedMutants, RunWatch,
-    SuiteRun, SuiteRunner, Test, assess,
+    Submission, SuiteRun, SuiteRunner, Test, assess,
 };
 use crate::sandbox::{self, Limits};
 use launch::{RunnerPlugin, RunnerSetup};

@@ -6,9 +6,8 @@ use anyhow::{Result, ensure};
 use tempfile::TempDir;
 
 use super::assess_suite;
-use super::submission::Submission;
 use super::workspace::SuiteWorkspace;
-use crate::assess::{Assessment, Engine, Salvage, SalvageAction, SalvageStep};
+use crate::assess::{Assessment, Engine, Salvage, SalvageAction, SalvageStep, Submission};
 use crate::java::compiler::CompilerJvm;
 use crate::java::subject::PreparedSubject;
 use crate::java::wire::compiler::{CompilerRequest, DropUncompilable, SalvagedFiles, UnwrapSources};

@@ -12,8 +12,7 @@ use tempfile::TempDir;
 
 use super::frameworks::{self, Frameworks, Library};
 use super::resources::{self, SourceRoot};
-use super::submission::{ClasspathEntry, Submission};
-use crate::assess::{AssessmentTooLong, Test, tests_by_class};
+use crate::assess::{AssessmentTooLong, ClasspathEntry, Submission, Test, tests_by_class};
 use crate::java::compiler::CompilerJvm;
 use crate::java::subject::{FrozenSubject, PreparedSubject, TREE};
 use crate::java::wire::compiler::{CompareVersions, VersionChange};

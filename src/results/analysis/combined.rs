@@ -93,7 +93,7 @@ impl CombinedResults {
 
 impl StoredSuite<'_> {
     fn version(&self) -> impl PartialEq {
-        let subject = self.trial.subject.frozen().map(|frozen| (&frozen.class, &frozen.fixed, &frozen.buggy));
+        let subject = self.trial.subject.frozen().map(|frozen| frozen.code_checksum());
         (subject, self.record.assessment.as_ref().map(|assessed| &assessed.mutants_sha256))
     }
 
@@ -149,7 +149,7 @@ fn unite(subject: &str, suites: &[StoredSuite]) -> Result<CombinedSubject> {
             |index: &usize| !holders.contains_key(&Goal::Mutant(*index)) && reached.contains(index) == executed;
         (0..mutants.len()).filter(wanted).map(|index| mutants[index].clone()).collect()
     };
-    let faults = usize::from(trial.subject.frozen().is_some_and(|frozen| frozen.buggy.is_some()));
+    let faults = usize::from(trial.subject.frozen().is_some_and(|frozen| frozen.has_buggy_version()));
     Ok(CombinedSubject {
         subject: subject.to_owned(),
         total: GoalCounts { lines: branches.len(), branches: branches.values().sum(), mutants: mutants.len(), faults },

@@ -93,12 +93,12 @@ fn classes(variants: &[&str], trials: &[&Trial], projects: &HashMap<&str, String
     classes.into_iter().map(runs).collect()
 }
 
-/// `Lang` for `Lang-45`. Otherwise the Maven release, or for the same classes the same name.
+/// `Lang` for `Lang-45`. Otherwise the release, or for the same classes the same name.
 fn project(subject: &PlannedSubject) -> String {
     let numbered = subject.id().as_str().rsplit_once('-').filter(|(_, number)| number.parse::<u32>().is_ok());
-    match (numbered, subject.frozen().map(|frozen| &frozen.fixed)) {
+    match (numbered, subject.frozen().map(|frozen| frozen.origin())) {
         (Some((project, _)), _) => project.to_owned(),
-        (None, Some(build)) => build.maven.clone().unwrap_or_else(|| format!("build {:.8}", build.classes.sha256)),
+        (None, Some((release, checksum))) => release.map_or_else(|| format!("build {checksum:.8}"), str::to_owned),
         (None, None) => subject.id().to_string(),
     }
 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 use scoring::{Measures, Share, Trial, points};
 
-use crate::assess::{Details, SalvageCounts};
-use crate::java::SuiteSize;
+use crate::assess::{Details, SalvageCounts, SuiteSize};
+use crate::language;
 use crate::model::ModelUse;
 use crate::results::analysis::{Analysis, StoredTrial};
 use crate::results::store::AssessmentRecord;
@@ -137,7 +137,9 @@ impl<'a> TrialFacts<'a> {
         // The stored files are then not those that were measured.
         let is_changed =
             assessment.and_then(|it| it.salvage.as_ref()).is_some_and(|it| it.counts != SalvageCounts::default());
-        let size = stored.filter(|_| !is_changed).map(|it| SuiteSize::of(&it.store.output(&it.planned).suite));
+        let size = stored
+            .filter(|_| !is_changed)
+            .map(|it| language::suite_size(it.planned.subject.language(), &it.store.output(&it.planned).suite));
         Ok(Self {
             measures,
             score,

@@ -26,7 +26,7 @@ pub fn mutation_report(file: &str, source: Option<&str>, mutants: &[Mutant], ver
         "thresholds": {"high": 80, "low": 60},
         "framework": {"name": "joust", "version": env!("CARGO_PKG_VERSION")},
         "files": {file: {
-            "language": "java",
+            "language": if file.ends_with(".py") { "python" } else { "java" },
             "source": lines.join("\n"),
             "mutants": mutants.iter().zip(verdicts).enumerate().map(describe).collect::<Value>(),
         }},

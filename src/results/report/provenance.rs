@@ -37,10 +37,10 @@ pub fn table(analysis: &Analysis) -> Result<Table> {
     };
     seen("generated on", &|Record { generation: it, .. }| {
         Some(format!(
-            "{} (joust {}, JDK {}, isolation {})",
+            "{} (joust {}, {}, isolation {})",
             it.host.as_ref()?,
             it.joust,
-            it.jdk.as_ref()?,
+            runtime(it.jdk.as_deref(), it.python.as_deref())?,
             words(&it.isolation).ok()?
         ))
     });
@@ -54,15 +54,19 @@ pub fn table(analysis: &Analysis) -> Result<Table> {
     seen("assessed with", &|record| {
         let it = record.assessment.as_ref()?;
         Some(format!(
-            "joust {}, JDK {}, {} engine, isolation {}",
+            "joust {}, {}, {} engine, isolation {}",
             it.joust,
-            it.jdk,
+            runtime(it.jdk.as_deref(), it.python.as_deref())?,
             words(&it.engine).ok()?,
             words(&it.isolation).ok()?
         ))
     });
     let rows = facts.iter().map(|(label, value)| [Cell::text(label), Cell::text(value)]);
     Ok(Table::new("provenance", "Provenance", ["what", "value"]).note("All that these figures depend on.").rows(rows))
+}
+
+fn runtime(jdk: Option<&str>, python: Option<&str>) -> Option<String> {
+    jdk.map(|version| format!("JDK {version}")).or(python.map(|version| format!("Python {version}")))
 }
 
 fn of_plan(store: &Store) -> Result<Vec<(String, String)>> {
@@ -79,6 +83,10 @@ fn of_plan(store: &Store) -> Result<Vec<(String, String)>> {
         let (name, model) = (&tool.name, tool.model.as_ref().map(|model| words(&model.service)).transpose()?);
         facts.extend(model.map(|model| (format!("model of {name}"), model)));
         facts.extend(tool.libraries.iter().map(|it| (format!("libraries of {name}"), it.coordinates.join(", "))));
+        for (release, wheels) in tool.wheels.iter().filter(|(_, it)| !it.tool.is_empty() || !it.tests.is_empty()) {
+            let names = BTreeSet::from_iter(wheels.tool.iter().chain(&wheels.tests).map(|wheel| wheel.name.as_str()));
+            facts.push((format!("wheels of {name} for {release}"), Vec::from_iter(names).join(", ")));
+        }
         for (subject, files) in &tool.subject_files {
             let checksums: Vec<&str> = files.iter().map(|file| file.sha256.as_str()).collect();
             facts.push((format!("tests of {name} for {subject}"), format!("SHA-256 {}", checksums.join(", "))));
@@ -87,9 +95,9 @@ fn of_plan(store: &Store) -> Result<Vec<(String, String)>> {
     facts.extend(plan.salvage.then(|| ("salvage".into(), "of every tool's suites".into())));
     facts.extend(plan.changes.iter().map(|change| (format!("changed {}", change.time), change.what.clone())));
     for subject in plan.subjects.iter().filter_map(PlannedSubject::frozen) {
-        let release = subject.fixed.maven.as_ref().map(|release| format!(" of {release}")).unwrap_or_default();
-        let checksum = &subject.fixed.classes.sha256;
-        facts.push((format!("subject {}", subject.id), format!("{}{release}, SHA-256 {checksum}", subject.class)));
+        let (release, checksum) = subject.origin();
+        let release = release.map(|release| format!(" of {release}")).unwrap_or_default();
+        facts.push((format!("subject {}", subject.id()), format!("{}{release}, SHA-256 {checksum}", subject.class())));
     }
     Ok(facts)
 }

@@ -13,7 +13,7 @@ use super::layout::{self, ATTEMPTS, DETAILS, METRICS, PLAN, RECORD, SPENDING, TR
 use super::plan::PlannedTrial;
 use crate::assess::{Details, Mutant};
 use crate::cache::InputFile;
-use crate::java::subject::FrozenSubject;
+use crate::language::StoredSubject;
 use crate::model::{Exchange, Ledger, ModelUse, read_exchanges};
 use crate::tool::generation::ToolOutputPaths;
 use crate::util::files;
@@ -66,7 +66,7 @@ impl Store {
     }
 
     /// The source file of the class under test, if the folder has it.
-    pub fn source(&self, subject: &FrozenSubject) -> Result<Option<String>> {
+    pub fn source(&self, subject: &StoredSubject) -> Result<Option<String>> {
         subject.source(|input| self.input(input))
     }
 

@@ -7,13 +7,12 @@ use std::path::Path;
 use anyhow::Result;
 use scoring::Rules;
 use serde::{Deserialize, Serialize};
-use subjects::Name;
+use subjects::{Name, SubjectLanguage};
 
 use super::checksummed_json;
 use super::layout::trial_path;
 use crate::cache::InputFile;
-use crate::java;
-use crate::java::subject::FrozenSubject;
+use crate::language::{self, StoredSubject};
 use crate::model::{Amount, ToolModel};
 use crate::sandbox::Limits;
 use crate::tool::FrozenTool;
@@ -44,7 +43,7 @@ pub struct Plan {
     /// The folders of the trials, if the round is not the whole product.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub only: Option<BTreeSet<String>>,
-    /// The SHA-256 of each jar that measures, by its coordinates.
+    /// The SHA-256 of each jar that measures, by its coordinates. For Python, the releases that measure.
     pub toolchain: BTreeMap<String, String>,
     /// What has been done to the round since it began.
     pub changes: Vec<PlanChange>,
@@ -65,7 +64,7 @@ pub struct PlanChange {
 #[derive(Serialize, Deserialize)]
 #[serde(untagged, deny_unknown_fields, expecting = "a subject of a plan")]
 pub enum PlannedSubject {
-    Whole(Box<FrozenSubject>),
+    Whole(Box<StoredSubject>),
     /// Imported without its files, so that it can be scored but not assessed.
     Named {
         id: Name,
@@ -76,25 +75,29 @@ pub enum PlannedSubject {
 impl PlannedSubject {
     pub fn id(&self) -> &Name {
         match self {
-            Self::Whole(frozen) => &frozen.id,
+            Self::Whole(frozen) => frozen.id(),
             Self::Named { id, .. } => id,
         }
     }
 
     pub fn class(&self) -> &str {
         match self {
-            Self::Whole(frozen) => &frozen.class,
+            Self::Whole(frozen) => frozen.class(),
             Self::Named { class, .. } => class,
         }
     }
 
-    pub fn frozen(&self) -> Option<&FrozenSubject> {
+    pub fn frozen(&self) -> Option<&StoredSubject> {
         if let Self::Whole(frozen) = self { Some(frozen) } else { None }
+    }
+
+    pub fn language(&self) -> SubjectLanguage {
+        self.frozen().map(StoredSubject::language).unwrap_or_default()
     }
 
     /// Of the JDK of its tests.
     pub fn jdk_release(&self) -> Option<u32> {
-        self.frozen().map(|frozen| frozen.jdk.release)
+        if let Some(StoredSubject::Java(frozen)) = self.frozen() { Some(frozen.jdk.release) } else { None }
     }
 }
 
@@ -134,6 +137,7 @@ impl Plan {
         tools: Vec<FrozenTool>,
         subjects: Vec<PlannedSubject>,
     ) -> Self {
+        let toolchain = language::toolchain(subjects.first().map(PlannedSubject::language).unwrap_or_default());
         Self {
             format: FORMAT,
             joust: env!("CARGO_PKG_VERSION").into(),
@@ -146,7 +150,7 @@ impl Plan {
             salvage: false,
             max_cost: None,
             only: None,
-            toolchain: java::toolchain(),
+            toolchain,
             changes: Vec::new(),
             intact: true,
         }
@@ -179,6 +183,11 @@ impl Plan {
             refuse!("{} names an input that joust would not write; restore it from a copy", path.display());
         }
         Ok(Self { intact, ..plan })
+    }
+
+    /// A round has only one.
+    pub fn language(&self) -> SubjectLanguage {
+        self.subjects.first().map(PlannedSubject::language).unwrap_or_default()
     }
 
     /// One for each tool that has a model.
@@ -217,6 +226,6 @@ impl Plan {
         self.tools
             .iter()
             .flat_map(FrozenTool::inputs)
-            .chain(self.subjects.iter().filter_map(PlannedSubject::frozen).flat_map(FrozenSubject::inputs))
+            .chain(self.subjects.iter().filter_map(PlannedSubject::frozen).flat_map(StoredSubject::inputs))
     }
 }

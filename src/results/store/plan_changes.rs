@@ -85,8 +85,10 @@ impl Plan {
     fn parts(&self) -> BTreeMap<String, Value> {
         fn value(part: &impl Serialize) -> Value {
             let mut value = serde_json::to_value(part).expect("a plan has a JSON form");
-            if let Some(jdk) = value.get_mut("jdk").filter(|jdk| jdk.is_object()) {
-                *jdk = jdk["release"].take();
+            for key in ["jdk", "python"] {
+                if let Some(runtime) = value.get_mut(key).filter(|runtime| runtime.is_object()) {
+                    *runtime = runtime["release"].take();
+                }
             }
             // Older plans lack this field, which must not make their tools count as changed.
             if let Some(fields) = value.as_object_mut() {

@@ -38,7 +38,11 @@ pub struct AssessmentRecord {
     #[serde(default = "first_rules")]
     pub measuring_rules: u32,
     pub isolation: Isolation,
-    pub jdk: String,
+    /// One of these two is there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub jdk: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub python: Option<String>,
     pub host: String,
     pub joust: String,
     /// The time that it took.

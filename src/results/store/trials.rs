@@ -13,7 +13,7 @@ use super::plan::{Plan, PlannedTrial};
 use super::record::{AssessmentRecord, Record};
 use super::{Store, checksummed_json};
 use crate::assess::{Details, Mutant};
-use crate::java::subject::PreparedSubject;
+use crate::language::ReadySubject;
 use crate::util::files::{self, Existing, Links};
 use crate::util::{identity, units};
 
@@ -166,10 +166,10 @@ impl Store {
     }
 
     /// Keeps a subject's mutants, and makes sure that every trial has had the same.
-    pub fn keep_mutants(&self, subject: &PreparedSubject) -> Result<()> {
-        let path = self.mutants_file(&subject.frozen.id);
-        let mutants: Vec<&Mutant> = subject.mutants.list.iter().map(|in_schema| &in_schema.mutant).collect();
-        let Ok(stored) = self.mutants(&subject.frozen.id) else {
+    pub fn keep_mutants(&self, subject: &dyn ReadySubject) -> Result<()> {
+        let path = self.mutants_file(subject.id());
+        let mutants: Vec<&Mutant> = subject.mutants();
+        let Ok(stored) = self.mutants(subject.id()) else {
             return self.put(&path, &serde_json::to_vec_pretty(&mutants)?, Existing::Replace);
         };
         ensure!(stored.iter().eq(mutants), "this joust makes other mutants than {} lists", path.display());

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
+use subjects::SubjectLanguage;
 
 use super::client::RoundJobs;
 use crate::cache;
@@ -64,14 +65,22 @@ impl SlurmFolder {
         self.folder.join(layout::slurm::PREPARED)
     }
 
-    /// Copies in the jars, the mutants and this joust's own binary. Returns the binary's path within the folder.
+    /// Copies in the jars or installed wheels, the mutants and this joust's own binary. Returns the binary's path within the folder.
     pub fn fill(&self, PreparedRound { host, store, subjects }: PreparedRound) -> Result<String> {
         fs::create_dir_all(self.logs())?;
         files::remove(&self.folder.join(layout::slurm::CANCELLED))?;
-        let jars = maven::pinned(&host.cache, &java::measuring_jars())?;
-        let entries = jars.iter().map(|jar| host.cache.path(jar)).chain(
-            subjects.iter().flat_map(|it| [it.mutants.folder.clone(), cache::checksums_file(&it.mutants.folder)]),
-        );
+        let is_java = store.plan.language() == SubjectLanguage::Java;
+        let jars = if is_java { maven::pinned(&host.cache, &java::measuring_jars())? } else { Vec::new() };
+        let mut made: Vec<PathBuf> = subjects.iter().flat_map(|it| it.cache_entries()).collect();
+        for subject in subjects {
+            store
+                .plan
+                .tools
+                .iter()
+                .try_for_each(|tool| tool.sites(&host.cache, subject.as_ref()).map(|sites| made.extend(sites)))?;
+        }
+        let with_checksums = made.iter().flat_map(|entry| [entry.clone(), cache::checksums_file(entry)]);
+        let entries = jars.iter().map(|jar| host.cache.path(jar)).chain(with_checksums);
         for entry in entries {
             let target = self.seed().join(entry.strip_prefix(host.cache.root())?);
             if target.exists() {

@@ -1,12 +1,13 @@
-//! The init's part in copying a JVM: it keeps frozen processes with their files, and ends and undoes each copy.
+//! The init's part in copying a JVM or an interpreter: it keeps frozen processes with their files, and ends and undoes each copy.
 //!
-//! `native/copier.c` is the part within the JVM.
+//! `native/copier.c` is the part within the JVM, and `python/joust_runner/copies.py` that within Python.
 
 use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use rustix::process::{self as os, Pid, Signal, WaitOptions};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{self as os, Pid, PidfdFlags, Signal, WaitOptions};
 
 use super::saved_files::{FileId, SavedFiles};
 use super::shared_state;
@@ -88,11 +89,14 @@ fn living() -> Vec<i32> {
     usage::descendants().iter().map(|process| process.pid()).collect()
 }
 
-/// Kills a process, and reaps it if it is the init's child. It may have gone already.
+/// Kills a process, and waits for its end. It may have gone already.
 fn end(pid: i32) {
-    if let Some(pid) = Pid::from_raw(pid) {
-        let _ = os::kill_process(pid, Signal::KILL);
-        let _ = os::waitpid(Some(pid), WaitOptions::empty());
+    let Some(pid) = Pid::from_raw(pid) else { return };
+    let exit = os::pidfd_open(pid, PidfdFlags::empty());
+    let _ = os::kill_process(pid, Signal::KILL);
+    // Only a child of the init's can be reaped here.
+    if let (Err(_), Ok(exit)) = (os::waitpid(Some(pid), WaitOptions::empty()), exit) {
+        let _ = poll(&mut [PollFd::new(&exit, PollFlags::IN)], Some(&Timespec { tv_sec: 1, tv_nsec: 0 }));
     }
 }
 

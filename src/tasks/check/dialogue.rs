@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::causes;
-use super::tool_run::{ToolRun, java_sources, read_start};
+use super::tool_run::{ToolRun, read_start};
 use crate::sandbox::EndCause;
 use crate::tasks::checklist::CheckResult;
 use crate::tool::generation::{Generation, GenerationOutcome};
@@ -110,7 +110,7 @@ pub fn several_classes(run: &ToolRun, classes: [&str; 2]) -> CheckResult {
         let names_it = |file: &std::path::PathBuf| {
             fs::read(run.output.suite.join(file)).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).contains(name))
         };
-        java_sources(&run.output.suite).iter().any(names_it)
+        run.sources(&run.output.suite).iter().any(names_it)
     });
     match run.generation.outcome {
         GenerationOutcome::Ready if first && !second => {

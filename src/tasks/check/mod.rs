@@ -15,8 +15,8 @@ use tracing::info;
 
 use super::checklist::{CheckItem, CheckResult};
 use crate::assess::{Assessment, Engine};
-use crate::java::subject::PreparedSubject;
-use crate::java::{self, CompilerJvm};
+use crate::java::CompilerJvm;
+use crate::language::ReadySubject;
 use crate::model::{AnswerSource, ApiKey, ModelConnection};
 use crate::results::store::{self, layout};
 use crate::sandbox::Host;
@@ -40,8 +40,10 @@ const ITEMS: [(&str, &str); 10] = [
     ("processes", "no processes left"),
 ];
 
-/// A second class of the bundled subject.
-pub const SECOND_CLASS: &str = "demo.Grades";
+/// A second class or module of the bundled subject.
+pub fn second_class(language: subjects::SubjectLanguage) -> &'static str {
+    if language == subjects::SubjectLanguage::Python { "demo.grades" } else { "demo.Grades" }
+}
 
 #[derive(Serialize)]
 pub struct CheckReport {
@@ -80,7 +82,7 @@ pub struct ToolCheck<'a> {
     pub host: &'a Host,
     pub tool: &'a FrozenTool,
     pub origin: &'a Path,
-    pub subject: &'a PreparedSubject,
+    pub subject: &'a dyn ReadySubject,
     /// What is asked for after the subject's own class.
     pub second_class: &'a str,
     pub budget: u64,
@@ -92,7 +94,7 @@ pub struct ToolCheck<'a> {
 impl ToolCheck<'_> {
     /// Leaves the contest's trial in `out`.
     pub fn run(&self, out: &Path) -> Result<CheckReport> {
-        let class = self.subject.frozen.class.as_str();
+        let class = self.subject.class();
         info!("running {} on {class} for {} s", self.tool.name, self.budget);
         let mut first = self.generate(&[class], ToolWaitPolicy::UntilStalled, out)?;
         let mut results = vec![dialogue::starts(&first)];
@@ -119,8 +121,13 @@ impl ToolCheck<'_> {
                 dialogue::budget(&first, self.budget),
                 place,
             ]);
-            let judges = [suite::compiles, suite::is_stable, suite::covers];
-            results.extend(judges.map(|judge| assessment.as_ref().map_or(CheckResult::Skipped, judge)));
+            let of_suite =
+                |judge: &dyn Fn(&Assessment) -> CheckResult| assessment.as_ref().map_or(CheckResult::Skipped, judge);
+            results.extend([
+                of_suite(&|it| suite::compiles(it, first.language)),
+                of_suite(&suite::is_stable),
+                of_suite(&suite::covers),
+            ]);
             results.push(of_second(&dialogue::processes));
             further.extend(assessment.iter().flat_map(|it| &it.details.salvage).map(suite::salvage));
             let measures: Option<Measures> = assessment.map(|it| store::measures(&first.generation, &it.summary));
@@ -151,14 +158,20 @@ impl ToolCheck<'_> {
             |file: &Path| file.extension().is_some_and(|end| ["log", "txt", "err", "out"].iter().any(|it| end == *it));
         let logs = files::walk(&output.left, Links::Keep).flatten().filter(|(file, _)| is_log(file)).take(20);
         let evidence = read_start(&output.log) + &logs.map(|(_, entry)| read_start(entry.path())).collect::<String>();
-        Ok(ToolRun { generation, observed, output, evidence, origin: self.origin })
+        Ok(ToolRun {
+            generation,
+            observed,
+            output,
+            evidence,
+            origin: self.origin,
+            language: self.subject.stored().language(),
+        })
     }
 
     fn assess(&self, run: &ToolRun) -> Result<Assessment> {
         info!("measuring its tests");
-        let submission =
-            run.generation.submission(&self.host.cache, self.tool, &self.subject.frozen.id, &run.output)?;
+        let submission = run.generation.submission(&self.host.cache, self.tool, self.subject, &run.output)?;
         let compiler = CompilerJvm::new(self.host)?;
-        java::assess_submission(&compiler, self.subject, &submission, Some(Engine::Default), self.salvage)
+        self.subject.assess(&compiler, &submission, Some(Engine::Default), self.salvage)
     }
 }

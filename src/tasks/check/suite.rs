@@ -1,7 +1,9 @@
 //! The checks of what a tool has written.
 
+use subjects::SubjectLanguage;
+
 use super::causes;
-use super::tool_run::{ToolRun, java_sources};
+use super::tool_run::ToolRun;
 use crate::assess::{Assessment, Salvage, SalvageAction};
 use crate::java::answers::has_only_answers;
 use crate::tasks::checklist::{CheckItem, CheckResult};
@@ -12,23 +14,28 @@ const RAISE_THE_JDK: &str = "ask for a newer JDK for the tests (--jdk)";
 
 /// With `salvage`, a model's answers are enough.
 pub fn place(run: &ToolRun, salvage: bool) -> CheckResult {
-    let remedy = "write JUnit sources under temp/testcases, relative to the tool's folder, before saying READY";
-    match (java_sources(&run.output.suite).len(), java_sources(&run.output.left).first()) {
+    let (sources, end) =
+        if run.language == SubjectLanguage::Python { ("pytest files", "py") } else { ("JUnit sources", "java") };
+    let remedy = &format!("write {sources} under temp/testcases, relative to the tool's folder, before saying READY");
+    match (run.sources(&run.output.suite).len(), run.sources(&run.output.left).first()) {
         (0, _) if salvage && has_only_answers(&run.output.suite) => {
             CheckResult::passed("no source file, but answers to salvage")
         }
         (0, Some(stray)) => CheckResult::failed(
-            &format!("temp/testcases holds no .java file, but it wrote {}.", stray.display()),
+            &format!("temp/testcases holds no .{end} file, but it wrote {}.", stray.display()),
             remedy,
         ),
-        (0, None) => run.fails("temp/testcases holds no .java file.", remedy),
+        (0, None) => run.fails(&format!("temp/testcases holds no .{end} file."), remedy),
         (count, _) => CheckResult::passed(&format!("{count} source file(s)")),
     }
 }
 
-pub fn compiles(Assessment { summary, details }: &Assessment) -> CheckResult {
+pub fn compiles(Assessment { summary, details }: &Assessment, language: SubjectLanguage) -> CheckResult {
     let Some(first) = details.uncompilable.first() else {
         return match summary.tests.total {
+            0 if language == SubjectLanguage::Python => {
+                CheckResult::failed("pytest finds no test.", "name each file test_*.py, and each test test_*")
+            }
             0 => CheckResult::failed(
                 "The sources compile, but hold no test.",
                 "mark each test with JUnit's @Test, in a class that is not abstract",
@@ -40,6 +47,9 @@ pub fn compiles(Assessment { summary, details }: &Assessment) -> CheckResult {
     let problem = format!("{} file(s) do not compile. {}, {said}", details.uncompilable.len(), first.file);
     match causes::too_new(&first.errors.join("\n"), RAISE_THE_JDK) {
         Some((cause, remedy)) => CheckResult::failed(&format!("{problem}\n{cause}"), &remedy),
+        None if said.starts_with("ModuleNotFoundError") => {
+            CheckResult::failed(&problem, "name what the tests need with --test-requirement")
+        }
         None if said.contains("does not exist") || said.contains("cannot find symbol") => {
             CheckResult::failed(&problem, NAME_THE_JAR)
         }

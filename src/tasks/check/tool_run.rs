@@ -4,8 +4,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use subjects::SubjectLanguage;
+
 use super::causes;
-use crate::java::answers::is_source;
+use crate::language::is_source;
 use crate::tasks::checklist::CheckResult;
 use crate::tool::generation::{DialogueObservations, Generation, ToolOutputPaths};
 use crate::util::files::{self, Links};
@@ -22,6 +24,7 @@ pub struct ToolRun<'a> {
     pub evidence: String,
     /// The tool's folder on the host, to which a path may be hard-coded.
     pub origin: &'a Path,
+    pub language: SubjectLanguage,
 }
 
 /// The start of a file, or nothing if it cannot be read.
@@ -39,10 +42,10 @@ impl ToolRun<'_> {
             None => CheckResult::failed(problem, usual),
         }
     }
-}
 
-/// Their paths within the tree.
-pub fn java_sources(tree: &Path) -> Vec<PathBuf> {
-    let all = files::walk(tree, Links::Keep).flatten().map(|(file, _)| file);
-    all.filter(|file| is_source(file)).collect()
+    /// Their paths within the tree.
+    pub fn sources(&self, tree: &Path) -> Vec<PathBuf> {
+        let all = files::walk(tree, Links::Keep).flatten().map(|(file, _)| file);
+        all.filter(|file| is_source(self.language, file)).collect()
+    }
 }

@@ -13,8 +13,9 @@ use tracing::warn;
 
 pub use scan::{JugeTrial, trials};
 
-use crate::java::ClasspathEntry;
+use crate::assess::ClasspathEntry;
 use crate::java::subject::FrozenSubject;
+use crate::language::StoredSubject;
 use crate::results::store::{ImportedMeasures, Plan, PlannedSubject, PlannedTrial, Record, Store, WriterRole, layout};
 use crate::sandbox::{FileListing, Host, shortened};
 use crate::tool::generation::{Generation, GenerationOutcome, OutputChecksums, TESTS};
@@ -74,7 +75,10 @@ impl JugeImport<'_> {
             found.iter().zip(rows).filter_map(|(trial, row)| Some((&trial.subject, row.as_ref()?.class.clone()))),
         );
         let subjects = match &self.subjects {
-            Some(frozen) => frozen.iter().map(|subject| PlannedSubject::Whole(Box::new(subject.clone()))).collect(),
+            Some(frozen) => frozen
+                .iter()
+                .map(|subject| PlannedSubject::Whole(Box::new(StoredSubject::Java(subject.clone()))))
+                .collect(),
             None => classes
                 .iter()
                 .map(|(id, class)| PlannedSubject::Named { id: (*id).clone(), class: class.clone() })
@@ -156,6 +160,7 @@ impl JugeImport<'_> {
             processor: None,
             started: None,
             jdk: None,
+            python: None,
             host: None,
             joust: env!("CARGO_PKG_VERSION").into(),
         };

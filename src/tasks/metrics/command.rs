@@ -10,7 +10,7 @@ use super::candidates::{self, Candidate};
 use super::printed;
 use crate::cache::InputFile;
 use crate::java::CompilerJvm;
-use crate::java::subject::{PreparedSubject, SubjectClasses};
+use crate::language::{ReadySubject, SubjectView};
 use crate::results::analysis::Selection;
 use crate::results::store::{CommandMetric, Store, SuiteValues};
 use crate::round::{PreparedRound, in_lanes, prepare_stored};
@@ -98,21 +98,20 @@ impl MetricCommand {
     fn on_suite(
         &self,
         host: &Host,
-        subject: &PreparedSubject,
+        subject: &dyn ReadySubject,
         suite: &Path,
         folder: Option<&InputFile>,
     ) -> Result<CommandOutcome> {
         let no_sources = host.cache.scratch()?;
-        let sources = subject.frozen.sources.as_ref().map(|sources| host.cache.unpacked(sources)).transpose()?;
         let mut spec = host.sandbox_spec("metric")?;
+        let SubjectView { sources, classpath, mut environment } = subject.show(host, &mut spec, no_sources.path())?;
         let places = [
             ("{suite}", spec.mount_read_only(suite, "/suite")),
-            ("{sources}", spec.mount_read_only(sources.as_deref().unwrap_or(no_sources.path()), "/subject/sources")),
-            ("{classpath}", subject.mount(host, &mut spec, SubjectClasses::Fixed)?.join(":")),
-            ("{class}", subject.frozen.class.clone()),
+            ("{sources}", sources),
+            ("{classpath}", classpath.join(":")),
+            ("{class}", subject.class().to_owned()),
         ];
         let fill = |word: &String| places.iter().fold(word.clone(), |word, (name, value)| word.replace(name, value));
-        let mut environment = subject.environment(&subject.frozen.jdk.mount(&mut spec));
         // A script that a shell reads takes these, since a placeholder in it would be read as code.
         let variable = |name: &str| format!("JOUST_{}", name.trim_matches(['{', '}']).to_uppercase());
         environment.extend(places.iter().map(|(name, value)| (variable(name), value.clone())));

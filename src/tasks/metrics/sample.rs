@@ -122,7 +122,12 @@ fn stable_tests(compiler: &CompilerJvm, store: &Store, (trial, record): &Candida
     let subjects = prepare_stored(compiler.host, store, &[*trial])?;
     let round = PreparedRound { host: compiler.host, store, subjects: &subjects };
     let suite = round.copy_suite(compiler, trial, &record.generation)?;
-    TestText::of_stable_tests(compiler, &round.subject(trial)?.frozen.jdk, suite.path(), &store.details(trial)?)
+    TestText::of_stable_tests(
+        compiler,
+        &round.subject(trial)?.java("a blind sample")?.frozen.jdk,
+        suite.path(),
+        &store.details(trial)?,
+    )
 }
 
 /// The whole name, and its first word, as `utbot` is of `utbot-mocks`.

@@ -11,9 +11,9 @@ use anyhow::{Result, bail};
 use scoring::Rules;
 use tempfile::TempDir;
 
-use crate::assess::{Assessment, Engine, Goal, Summary};
+use crate::assess::{Assessment, Engine, Goal, Submission, Summary};
 use crate::java::subject::PreparedSubject;
-use crate::java::{self, AssessedJavaSuite, CompilerJvm, GoalMatrix, SourceOutline, Submission, TestSet};
+use crate::java::{self, AssessedJavaSuite, CompilerJvm, GoalMatrix, SourceOutline, TestSet};
 use crate::util::exit::{CheckFailed, refuse};
 use crate::util::files;
 

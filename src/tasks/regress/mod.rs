@@ -22,6 +22,7 @@ use crate::java::class_names::{fits, simple_name};
 use crate::java::jdk::{self, Jdk};
 use crate::java::subject::{self, InBuggyVersion, PreparedSubject, check_paths, locate};
 use crate::java::{CompilerJvm, maven};
+use crate::language::RuntimeChoice;
 use crate::results::store::{Store, WriterRole};
 use crate::round::{
     self, EVOSUITE_JDK, Execution, Executor, Implied, LocalExecutor, ModelAccess, Phases, PreparedRound, Round,
@@ -112,7 +113,7 @@ pub fn regress(host: &Host, lanes: &[Lane], options: &RegressOptions) -> Result<
         rules: Rules::default(),
         budgets: vec![options.budget],
         runs: options.runs,
-        jdk: Some(jdk),
+        runtime: RuntimeChoice { jdk: Some(jdk), python: None },
         limits: host.limits().clone(),
         tools: options.tools.iter().cloned().enumerate().collect(),
         subjects,
@@ -176,7 +177,7 @@ fn run_round(
             "{unfinished} trial(s) are unfinished; run this again, with --out to keep what is done"
         );
     }
-    subjects.iter().map(|subject| behaviour::gather(compiler, &store, subject, builds)).collect()
+    subjects.iter().map(|subject| behaviour::gather(compiler, &store, subject.java("regress")?, builds)).collect()
 }
 
 fn subject_id(number: usize, class: &str) -> String {

@@ -5,16 +5,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Result;
 use serde::Serialize;
-use subjects::{JdkChoice, Name, Subject, Trigger};
+use subjects::{Name, Subject, Trigger};
 
 use super::trial::{self, BUDGET, SmallTrial};
 use crate::assess::Assessment;
 use crate::java::CompilerJvm;
-use crate::java::subject::{self, PreparedSubject, check_paths};
+use crate::java::subject::check_paths;
+use crate::language::{self, InLanguage, ReadySubject, RuntimeChoice};
 use crate::round::in_lanes;
 use crate::sandbox::Host;
 use crate::sandbox::cores::Lane;
 use crate::tasks::checklist::{CheckItem, CheckResult, failures};
+use crate::tasks::measure::LocalSuite;
 use crate::tool::DeveloperTests;
 use crate::util::exit::refusal_reason;
 use crate::util::{files, progress};
@@ -32,12 +34,12 @@ pub fn check_all(
     host: &Host,
     lanes: &[Lane],
     subjects: &[Subject],
-    jdk: Option<&JdkChoice>,
+    runtime: &RuntimeChoice,
 ) -> Result<Vec<CheckedSubject>> {
     let progress = progress::start("checking", subjects.len(), subjects.len() as u64);
     let has_failed = AtomicBool::new(false);
     let each = |compiler: &mut CompilerJvm, subject: &Subject| {
-        let checked = (!has_failed.load(Ordering::Relaxed)).then(|| check(compiler, subject, jdk))?;
+        let checked = (!has_failed.load(Ordering::Relaxed)).then(|| check(compiler, subject, runtime))?;
         match checked {
             Ok(_) => progress.advance(1, subject.id.as_str()),
             Err(_) => has_failed.store(true, Ordering::Relaxed),
@@ -47,12 +49,18 @@ pub fn check_all(
     in_lanes(lanes, subjects, || CompilerJvm::new(host), each)?.into_iter().flatten().collect()
 }
 
-fn check(compiler: &CompilerJvm, subject: &Subject, jdk: Option<&JdkChoice>) -> Result<CheckedSubject> {
-    let results = match check_paths(subject).and_then(|()| subject::prepare_for_scoring(compiler.host, subject, jdk)) {
+fn check(compiler: &CompilerJvm, subject: &Subject, runtime: &RuntimeChoice) -> Result<CheckedSubject> {
+    let results = match check_paths(subject)
+        .and_then(|()| language::prepare_for_scoring(compiler.host, subject, runtime))
+    {
         Ok(prepared) => {
-            let note = format!("{} mutants on JDK {}", prepared.mutants.list.len(), prepared.frozen.jdk.release);
-            let trigger = trigger(compiler, subject, &prepared).or_else(refusal_as_failure)?;
-            [CheckResult::passed(&note), trigger, baseline(compiler, &prepared).or_else(refusal_as_failure)?]
+            let runtime = match prepared.in_language() {
+                InLanguage::Java(class) => format!("JDK {}", class.frozen.jdk.release),
+                InLanguage::Python(module) => format!("Python {}", module.frozen.python.release_name()),
+            };
+            let note = format!("{} mutants on {runtime}", prepared.mutants().len());
+            let trigger = trigger(compiler, subject, prepared.as_ref()).or_else(refusal_as_failure)?;
+            [CheckResult::passed(&note), trigger, baseline(compiler, prepared.as_ref()).or_else(refusal_as_failure)?]
         }
         Err(error) => [refusal_as_failure(error)?, CheckResult::Skipped, CheckResult::Skipped],
     };
@@ -75,12 +83,14 @@ fn refusal_as_failure(error: anyhow::Error) -> Result<CheckResult> {
     }
 }
 
-fn trigger(compiler: &CompilerJvm, subject: &Subject, prepared: &PreparedSubject) -> Result<CheckResult> {
+fn trigger(compiler: &CompilerJvm, subject: &Subject, prepared: &dyn ReadySubject) -> Result<CheckResult> {
     let scratch = compiler.host.cache.scratch()?;
     let folder = match &subject.trigger {
         Some(Trigger::Folder(folder)) => folder,
         Some(Trigger::Bundled(text)) => {
-            files::write(&scratch.path().join("TriggerTest.java"), text).map(|()| scratch.path())?
+            let is_class = matches!(prepared.in_language(), InLanguage::Java(_));
+            let name = if is_class { "TriggerTest.java" } else { "test_trigger.py" };
+            files::write(&scratch.path().join(name), text).map(|()| scratch.path())?
         }
         _ if subject.buggy.is_none() => return Ok(CheckResult::Skipped),
         _ => {
@@ -91,8 +101,14 @@ fn trigger(compiler: &CompilerJvm, subject: &Subject, prepared: &PreparedSubject
             ));
         }
     };
-    let sources = files::listing(&[folder])?;
-    let assessment = trial::of_tests(&DeveloperTests::new(compiler), subject, prepared, &sources)?;
+    let assessment = match prepared.in_language() {
+        InLanguage::Java(class) => {
+            trial::of_tests(&DeveloperTests::new(compiler), subject, class, &files::listing(&[folder])?)?
+        }
+        InLanguage::Python(_) => {
+            prepared.assess(compiler, &LocalSuite::copy(compiler.host, folder, None, &[])?.submission(), None, false)?
+        }
+    };
     Ok(match fault_verdict(&assessment) {
         Ok(note) => CheckResult::passed(&note),
         Err(cause) => CheckResult::failed(&format!("{cause}."), "mend the trigger, or the subject's `buggy`"),
@@ -130,7 +146,7 @@ fn first_loss(Assessment { details, .. }: &Assessment) -> Option<String> {
 }
 
 /// It passes if a stable test runs a line of the class.
-pub(super) fn baseline(compiler: &CompilerJvm, subject: &PreparedSubject) -> Result<CheckResult> {
+pub(super) fn baseline(compiler: &CompilerJvm, subject: &dyn ReadySubject) -> Result<CheckResult> {
     let SmallTrial { log, assessment } = trial::of_baseline(compiler, subject)?;
     let (tests, lines) = (assessment.summary.tests.total, &assessment.summary.lines);
     if lines.covered > 0 {

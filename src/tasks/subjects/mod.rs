@@ -3,6 +3,7 @@
 pub mod check;
 pub mod fix_commit;
 pub mod pick;
+pub mod pick_modules;
 pub mod project;
 mod repository;
 pub mod sample;

@@ -8,6 +8,7 @@ use subjects::{JdkChoice, Subject};
 use super::sample::{DrawnClass, SampleOptions};
 use crate::java::subject::{SubjectYaml, VersionYaml, locate};
 use crate::java::{CompilerJvm, jdk};
+use crate::language::RuntimeChoice;
 use crate::sandbox::Host;
 use crate::util::exit::refuse;
 
@@ -31,7 +32,11 @@ pub fn pick(host: &Host, options: &PickOptions, out: &Path, on_written: impl Fn(
     }
     sample.draw(&all, |DrawnClass { index, id, origin }| {
         let class = all[index].name.clone();
-        sample.try_out(&compiler, &Subject::without_file(&id, &class, fixed.clone(), from)?, jdk.as_ref())?;
+        sample.try_out(
+            &compiler,
+            &Subject::without_file(&id, &class, fixed.clone(), from)?,
+            &RuntimeChoice { jdk: jdk.clone(), python: None },
+        )?;
         let file = SubjectYaml { id, class, fixed: VersionYaml::of(&fixed), ..SubjectYaml::default() };
         on_written(&file.write(out, origin)?)
     })

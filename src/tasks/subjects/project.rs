@@ -16,6 +16,7 @@ use crate::java::jdk::{self, Jdk};
 use crate::java::project::{BuildOptions, Project, ProjectModule};
 use crate::java::subject::{SubjectFolderDraft, SubjectYaml};
 use crate::java::{ClassSurvey, CompilerJvm};
+use crate::language::RuntimeChoice;
 use crate::model::looks_like_key;
 use crate::sandbox::Host;
 use crate::util::exit::{refusal_reason, refuse};
@@ -80,7 +81,7 @@ pub fn write_subjects(host: &Host, options: &ProjectOptions, out: &Path) -> Resu
     let mut subjects = Vec::new();
     let mut take = |DrawnClass { index, id, origin }: DrawnClass| {
         let subject = owners[index].subject(id, &all[index].name);
-        options.sample.try_out(&compiler, &draft.add(&subject, origin)?, None)?;
+        options.sample.try_out(&compiler, &draft.add(&subject, origin)?, &RuntimeChoice::default())?;
         subjects.push(subject);
         Ok(())
     };

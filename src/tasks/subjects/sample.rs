@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use subjects::{JdkChoice, Subject};
+use subjects::Subject;
 use tracing::{info, warn};
 
 use super::check;
 use crate::java::class_names::simple_name;
-use crate::java::subject::{self, check_paths};
+use crate::java::subject::check_paths;
 use crate::java::{ClassSurvey, CompilerJvm};
+use crate::language::{self, RuntimeChoice};
 use crate::tasks::checklist::CheckResult;
 use crate::util::exit::{refusal_reason, refuse};
 
@@ -33,15 +34,23 @@ pub(super) struct DrawnClass<'a> {
 
 impl SampleOptions {
     /// Offers classes to `take` until it has taken enough. It passes over one by refusing it.
-    pub(super) fn draw(&self, all: &[ClassSurvey], mut take: impl FnMut(DrawnClass) -> Result<()>) -> Result<()> {
+    pub(super) fn draw(&self, all: &[ClassSurvey], take: impl FnMut(DrawnClass) -> Result<()>) -> Result<()> {
+        let is_worthy =
+            |it: &ClassSurvey| it.public && it.concrete && !it.nested && it.complexity >= self.min_complexity;
+        let named: Vec<(&str, bool)> = all.iter().map(|it| (it.name.as_str(), is_worthy(it))).collect();
+        self.draw_named(&named, "classes are public, concrete and have a method", take)
+    }
+
+    /// Each name comes with whether it is a candidate. `criteria` says what makes one, up to its complexity.
+    pub(super) fn draw_named(
+        &self,
+        all: &[(&str, bool)],
+        criteria: &str,
+        mut take: impl FnMut(DrawnClass) -> Result<()>,
+    ) -> Result<()> {
         let Self { count, seed, min_complexity, testable } = self;
-        let is_worthy = |it: &ClassSurvey| it.public && it.concrete && !it.nested && it.complexity >= *min_complexity;
-        let mut candidates: Vec<usize> = (0..all.len()).filter(|&index| is_worthy(&all[index])).collect();
-        let method = format!(
-            "{} of {} classes are public, concrete and have a method of complexity {min_complexity} or more",
-            candidates.len(),
-            all.len()
-        );
+        let mut candidates: Vec<usize> = (0..all.len()).filter(|&index| all[index].1).collect();
+        let method = format!("{} of {} {criteria} of complexity {min_complexity} or more", candidates.len(), all.len());
         info!("{method}");
         fastrand::Rng::with_seed(*seed).shuffle(&mut candidates);
 
@@ -52,7 +61,7 @@ impl SampleOptions {
             if ids.0.len() == *count {
                 break;
             }
-            let class = &all[index].name;
+            let class = all[index].0;
             match take(DrawnClass { index, id: ids.free_for(class), origin }) {
                 Ok(()) => drop(ids.take_for(class)),
                 Err(error) => warn!("passed over {class}: {}", refusal_reason(&error).ok_or(error)?),
@@ -67,11 +76,11 @@ impl SampleOptions {
     }
 
     /// Refuses a subject that no round would take, or that is not testable although it must be.
-    pub(super) fn try_out(&self, compiler: &CompilerJvm, subject: &Subject, jdk: Option<&JdkChoice>) -> Result<()> {
+    pub(super) fn try_out(&self, compiler: &CompilerJvm, subject: &Subject, runtime: &RuntimeChoice) -> Result<()> {
         check_paths(subject)?;
-        let prepared = subject::prepare_for_scoring(compiler.host, subject, jdk)?;
+        let prepared = language::prepare_for_scoring(compiler.host, subject, runtime)?;
         if self.testable
-            && let CheckResult::Failed { cause, .. } = check::baseline(compiler, &prepared)?
+            && let CheckResult::Failed { cause, .. } = check::baseline(compiler, prepared.as_ref())?
         {
             refuse!("{cause}");
         }

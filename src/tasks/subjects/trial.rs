@@ -4,8 +4,9 @@ use anyhow::Result;
 use subjects::Subject;
 
 use crate::assess::Assessment;
+use crate::java::CompilerJvm;
 use crate::java::subject::PreparedSubject;
-use crate::java::{self, CompilerJvm};
+use crate::language::{InLanguage, ReadySubject};
 use crate::results::store::layout;
 use crate::tool::generation::{GenerationRequest, ToolWaitPolicy, generate};
 use crate::tool::{Builtin, DeveloperTests, FrozenTool, TestSources, ToolDescription};
@@ -22,13 +23,16 @@ pub struct SmallTrial {
     pub assessment: Assessment,
 }
 
-pub fn of_baseline(compiler: &CompilerJvm, subject: &PreparedSubject) -> Result<SmallTrial> {
+/// The baseline is `guided` for a class, and Pynguin for a module.
+pub fn of_baseline(compiler: &CompilerJvm, subject: &dyn ReadySubject) -> Result<SmallTrial> {
     let env = [("JOUST_TESTS".to_owned(), BASELINE_TESTS.to_owned())].into();
-    run(
-        compiler,
-        &ToolDescription { env, ..ToolDescription::of_builtin(Builtin::Guided) }.freeze(compiler.host)?,
-        subject,
-    )
+    let baseline = match subject.in_language() {
+        InLanguage::Java(_) => ToolDescription { env, ..ToolDescription::of_builtin(Builtin::Guided) },
+        InLanguage::Python(_) => ToolDescription::of_builtin(Builtin::Pynguin),
+    };
+    let mut tool = baseline.freeze(compiler.host)?;
+    baseline.add_wheels(compiler.host, &mut tool, subject)?;
+    run(compiler, &tool, subject)
 }
 
 /// The tests may use the helpers and libraries of the subject's own.
@@ -44,14 +48,14 @@ pub fn of_tests(
     Ok(run(developers.compiler, &tool, prepared)?.assessment)
 }
 
-fn run(compiler: &CompilerJvm, tool: &FrozenTool, subject: &PreparedSubject) -> Result<SmallTrial> {
-    let (host, frozen) = (compiler.host, &subject.frozen);
+fn run(compiler: &CompilerJvm, tool: &FrozenTool, subject: &dyn ReadySubject) -> Result<SmallTrial> {
+    let host = compiler.host;
     let scratch = host.cache.scratch()?;
     let output = layout::tool_output(scratch.path());
     let request =
-        GenerationRequest { classes: &[&frozen.class], budget: BUDGET, run: 1, wait: ToolWaitPolicy::AsInContest };
+        GenerationRequest { classes: &[subject.class()], budget: BUDGET, run: 1, wait: ToolWaitPolicy::AsInContest };
     let (generation, _) = generate(host, tool, subject, &request, None, &output)?;
-    let submission = generation.submission(&host.cache, tool, &frozen.id, &output)?;
-    let assessment = java::assess_suite(compiler, subject, &submission, None)?.assessment;
+    let submission = generation.submission(&host.cache, tool, subject, &output)?;
+    let assessment = subject.assess(compiler, &submission, None, false)?;
     Ok(SmallTrial { log: String::from_utf8_lossy(&files::read(&output.log)?).into_owned(), assessment })
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::java::ClasspathEntry;
+use crate::assess::ClasspathEntry;
 use crate::sandbox::is_visible;
 
 /// Where a tool's entries can lie.

@@ -20,8 +20,8 @@ pub use shape::TreeShape;
 pub use tool_sandbox::{TESTS, ToolSandbox};
 
 use super::frozen::FrozenTool;
-use crate::java::ClasspathEntry;
-use crate::java::subject::PreparedSubject;
+use crate::assess::ClasspathEntry;
+use crate::language::ReadySubject;
 use crate::model::ModelConnection;
 use crate::sandbox::{self, EndCause, Host, StreamWiring, cores};
 use crate::util::units::{millis, now};
@@ -33,7 +33,7 @@ use collect::{CollectedFiles, collect_files};
 pub fn generate(
     host: &Host,
     tool: &FrozenTool,
-    subject: &PreparedSubject,
+    subject: &dyn ReadySubject,
     request: &GenerationRequest,
     model: Option<ModelConnection>,
     output: &ToolOutputPaths,
@@ -92,7 +92,8 @@ pub fn generate(
         deleted: collected.deleted,
         checksums: OutputChecksums::record(output)?,
         isolation: Some(host.isolation()),
-        jdk: Some(tool_sandbox.jdk.version),
+        jdk: tool_sandbox.runtime.jdk,
+        python: tool_sandbox.runtime.python,
         host: Some(identity::host_name()),
         enforcement: Some(host.isolation().enforcement()),
         processor: sandbox::processor(),

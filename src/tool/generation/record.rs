@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use subjects::Name;
 
 use super::dialogue::GenerationOutcome;
 use super::output::{OutputChecksums, ToolOutputPaths};
+use crate::assess::{ClasspathEntry, Submission};
 use crate::cache::Cache;
-use crate::java::{ClasspathEntry, Submission};
+use crate::language::ReadySubject;
 use crate::model::ModelUse;
 use crate::sandbox::{Enforcement, Isolation, ProcessEnd};
 use crate::tool::frozen::FrozenTool;
@@ -35,6 +35,8 @@ pub struct Generation {
     pub isolation: Option<Isolation>,
     pub enforcement: Option<Enforcement>,
     pub jdk: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub python: Option<String>,
     pub host: Option<String>,
     pub processor: Option<String>,
     pub cores: Vec<usize>,
@@ -48,16 +50,17 @@ impl Generation {
         &'a self,
         cache: &Cache,
         tool: &'a FrozenTool,
-        subject: &Name,
+        subject: &dyn ReadySubject,
         output: &ToolOutputPaths,
     ) -> Result<Submission<'a>> {
         Ok(Submission {
             tool: tool.user(),
             suite: output.suite.clone(),
-            layers: vec![tool.folder(cache, subject)?, output.left.clone()],
+            layers: vec![tool.folder(cache, subject.id())?, output.left.clone()],
             deleted: &self.deleted,
             classpath: &self.classpath,
             jar_names: &tool.jar_names,
+            wheels: tool.wheels_for(subject).map_or(&[], |wheels| &wheels.tests),
             mounts: tool.unpacked_mounts(cache)?,
         })
     }

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::cache::InputFile;
+
 /// One of a tool's class path entries.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -25,9 +27,22 @@ pub struct Submission<'a> {
     pub layers: Vec<PathBuf>,
     /// What the tool removed from its folder.
     pub deleted: &'a [String],
+    /// For Java.
     pub classpath: &'a [ClasspathEntry],
     /// The true names of those entries that are kept under another.
     pub jar_names: &'a BTreeMap<String, String>,
+    /// For Python: what the tests need.
+    pub wheels: &'a [InputFile],
     /// On the host, and inside.
     pub mounts: Vec<(PathBuf, String)>,
+}
+
+/// From the text of a suite's sources.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SuiteSize {
+    /// Those with more than blanks and comments.
+    pub lines: u64,
+    pub assertions: u64,
+    /// The marks that switch a test or a class off for good.
+    pub ignore_annotations: u64,
 }

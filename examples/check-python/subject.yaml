@@ -1,0 +1,3 @@
+id: Tank
+module: demo.tank
+fixed: {sources: src}

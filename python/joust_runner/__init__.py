@@ -1,0 +1,1 @@
+"""The part of joust that measures Python suites. `docs/architecture.md` maps it."""

@@ -1,0 +1,124 @@
+"""The program that runs in a sandbox. Its one request says what it is to do."""
+
+import gc
+import itertools
+import json
+import os
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .channel import Channel, Request
+from .importer import SubjectFinder
+from .tracing import LineTracer
+
+# All that imports pytest comes later: pytest uses packages that may be the subject.
+if TYPE_CHECKING:
+    from .suite_run import SuiteRun
+
+#: The checkpoints are the start, the module's import if that is before any test, and the start of each test.
+START, IMPORT, FIRST_TEST = 0, 1, 2
+
+
+def check_import(channel: Channel, finder: SubjectFinder) -> None:
+    from .pytest_setup import describe
+
+    channel.send("ready")
+    try:
+        import_module(finder.module)
+        problem = None if finder.is_imported else "the import finds another module of that name"
+    except BaseException as error:
+        problem = describe(error)
+    if problem:
+        channel.send("uncollectable", {"path": finder.module, "message": problem})
+    channel.send("done")
+
+
+def new_run(channel: Channel, finder: SubjectFinder, request: Request) -> "SuiteRun":
+    from .pytest_setup import preload
+    from .suite_run import SuiteRun
+
+    preload()
+    # The collector then neither visits nor copies what pytest has made so far.
+    gc.freeze()
+    gc.enable()
+    return SuiteRun(channel, Path(finder.suite), list(zip(request.texts("files"), request.texts("names"), strict=True)))
+
+
+def run_buggy(channel: Channel, finder: SubjectFinder, request: Request) -> None:
+    from .missing import MissingNames
+
+    missing = MissingNames(json.loads(Path(request.text("difference")).read_bytes()), lambda: channel.send("met_missing"))
+    finder.after_import = missing.watch
+    run = new_run(channel, finder, request)
+    run.missing = missing
+    run.run(explains_assertions=True)
+
+
+def run_for_coverage(channel: Channel, finder: SubjectFinder, request: Request) -> None:
+    from .line_coverage import analyse, new_coverage
+
+    coverage = new_coverage(finder.path)
+
+    def report() -> None:
+        coverage.stop()
+        channel.send("covered", analyse(coverage, finder.path))
+
+    coverage.start()
+    run = new_run(channel, finder, request)
+    run.at_end = report
+    run.run(explains_assertions=False)
+
+
+def run_traced(channel: Channel, finder: SubjectFinder, request: Request) -> None:
+    """With the mutant that is on the disk, if there is one, and in copies, if those are asked for."""
+    from .copies import Copies
+    from .mutants import MutantFolder, statement_lines
+
+    tracer = LineTracer(channel, finder.path)
+    if request.numbers("statement"):
+        tracer.watch(statement_lines(*request.numbers("statement")))
+    if request.text("acts_at_import") == "true":
+        finder.on_import = tracer.report_use
+    finder.before_import = tracer.start
+    run = new_run(channel, finder, request)
+    tracer.start()
+    run.after_phase = tracer.check
+    run.at_end = lambda: channel.send("traced", {"first": list(tracer.first.items()), "blind_from": tracer.blind_from})
+    for folder in request.texts("mutants"):
+        copies, checkpoints = Copies(channel, finder, tracer, MutantFolder(folder)), itertools.count(FIRST_TEST)
+        finder.before_import = lambda: None if run.is_collected else copies.pass_checkpoint(IMPORT)
+        run.before_test = lambda: copies.pass_checkpoint(next(checkpoints))
+        run.after_failure = copies.wait_for_order
+        copies.freeze_base()
+        copies.pass_checkpoint(START)
+    run.run(explains_assertions=False)
+
+
+def main() -> None:
+    gc.disable()
+    channel = Channel()
+    request = channel.receive()
+    finder = SubjectFinder(*map(request.text, ("root", "module", "file", "suite")))
+    finder.install()
+    match request.text("mode"):
+        case "import":
+            gc.enable()
+            check_import(channel, finder)
+        case "collect":
+            from .collection import Collection
+
+            gc.enable()
+            Collection(channel, Path(finder.suite), request.texts("left_out")).run()
+        case "buggy":
+            run_buggy(channel, finder, request)
+        case "coverage":
+            run_for_coverage(channel, finder, request)
+        case "traced":
+            run_traced(channel, finder, request)
+        case mode:
+            new_run(channel, finder, request).run(explains_assertions=mode == "explained")
+    os._exit(0)
+
+
+main()

@@ -1,0 +1,58 @@
+"""The private line to the harness. `src/python/wire.rs` lists every request and event."""
+
+import os
+import re
+from json import dumps
+from os import getpid, read, write
+
+REQUESTS, EVENTS = 3, 4
+UNESCAPED = {"\\": "\\", "t": "\t", "n": "\n", "r": "\r"}
+
+
+class Request:
+    """Tab-separated `name=value` fields. A list has one field for each item."""
+
+    def __init__(self, line: str) -> None:
+        self._fields: dict[str, list[str]] = {}
+        for field in filter(None, line.split("\t")):
+            name, _, value = field.partition("=")
+            self._fields.setdefault(name, []).append(re.sub(r"\\(.)", lambda found: UNESCAPED[found[1]], value))
+
+    def texts(self, name: str) -> list[str]:
+        return self._fields.get(name, [])
+
+    def text(self, name: str) -> str:
+        return self._fields[name][0]
+
+    def numbers(self, name: str) -> list[int]:
+        return [int(text) for text in self.texts(name)]
+
+
+class Channel:
+    """It keeps the functions that it was imported with, since a test may patch `os` or `json`."""
+
+    def __init__(self) -> None:
+        for descriptor in REQUESTS, EVENTS:
+            os.set_inheritable(descriptor, False)
+        self._unread = b""
+        self._token = self._line()
+        self._owner = getpid()
+
+    def take_over(self) -> None:
+        """Lets a copy speak. A process that a test has forked stays silent."""
+        self._owner = getpid()
+
+    def send(self, event: str, content: object = None) -> None:
+        message = dumps(event if content is None else {event: content}, ensure_ascii=False)
+        unsent = f"{self._token}{message}\n".encode(errors="replace")
+        while unsent and getpid() == self._owner:
+            unsent = unsent[write(EVENTS, unsent) :]
+
+    def receive(self) -> Request:
+        return Request(self._line())
+
+    def _line(self) -> str:
+        while b"\n" not in self._unread:
+            self._unread += read(REQUESTS, 1 << 16) or os._exit(0)
+        line, _, self._unread = self._unread.partition(b"\n")
+        return line.decode()

@@ -1,0 +1,100 @@
+"""Freezes the process at checkpoints, and gives each copy its mutant. `docs/engine.md` explains the method.
+
+The sandbox's init orders the copies with signals, ends them, and undoes what they have written.
+"""
+
+import os
+import random
+import signal
+import stat
+from contextlib import suppress
+from os import fork, fstat, getpid, listdir
+from signal import getitimer, pthread_sigmask, sigwait
+from signal import signal as set_handler
+from types import CodeType
+
+from .channel import Channel
+from .deltas import LiveModule
+from .importer import SubjectFinder
+from .mutants import Mutant, MutantFolder, statement_lines
+from .tracing import LineTracer
+
+#: As in `src/sandbox/init/snapshots.rs`.
+COPY, RESUME = signal.SIGRTMAX - 6, signal.SIGRTMAX - 7
+TIMERS = signal.ITIMER_REAL, signal.ITIMER_VIRTUAL, signal.ITIMER_PROF
+
+
+class Copies:
+    def __init__(self, channel: Channel, finder: SubjectFinder, tracer: LineTracer, folder: MutantFolder) -> None:
+        self._channel, self._finder, self._tracer, self._folder = channel, finder, tracer, folder
+        self._stops: set[int] = set()
+        self._live: LiveModule | None = None
+
+    def freeze_base(self) -> None:
+        """Returns in each copy, which draws random numbers of its own, as a new interpreter would."""
+        self._freeze(None)
+
+    def pass_checkpoint(self, number: int) -> None:
+        self._tracer.checkpoint = number
+        if number not in self._stops:
+            return
+        self._channel.send("checkpoint", number)
+        if _would_share_or_lose_something():
+            self._channel.send("cannot_freeze")
+            return
+        self._live = self._live or LiveModule(self._original())
+        self._live.survey()
+        self._freeze(random.getstate())
+
+    def wait_for_order(self) -> None:
+        """After a failure, the harness mostly ends the copy."""
+        self._channel.receive()
+
+    def _original(self) -> CodeType:
+        self._finder.code = self._finder.code or self._finder.original_code()
+        return self._finder.code
+
+    def _freeze(self, random_state: tuple[object, ...] | None) -> None:
+        self._tracer.is_own_work = True
+        mask = pthread_sigmask(signal.SIG_BLOCK, {COPY, RESUME})
+        # The kernel then disposes of each copy that has ended.
+        on_child = set_handler(signal.SIGCHLD, signal.SIG_IGN)
+        self._channel.send("frozen", getpid())
+        while sigwait({COPY, RESUME}) == COPY and fork() != 0:
+            pass
+        set_handler(signal.SIGCHLD, on_child)
+        pthread_sigmask(signal.SIG_SETMASK, mask)
+        if random_state is not None:
+            random.setstate(random_state)
+        self._channel.take_over()
+        request = self._channel.receive()
+        self._channel.send("awake", request.numbers("number")[0])
+        self._stops = set(request.numbers("stops"))
+        for number in request.numbers("mutant"):
+            if not self._activate(self._folder.mutants[number]):
+                self._channel.send("too_late")
+                os._exit(0)
+        self._tracer.is_own_work = False
+
+    def _activate(self, mutant: Mutant) -> bool:
+        """Returns false if the mutant would have mattered already."""
+        finder, tracer, lines = self._finder, self._tracer, statement_lines(*mutant["statement"])
+        if mutant["acts_at_import"]:
+            finder.mutant_source = self._folder.source(mutant)
+            finder.on_import = tracer.report_use
+            return not finder.is_imported
+        is_unseen = finder.is_imported and (tracer.is_code_copied or tracer.blind_from is not None)
+        if self._live is None or is_unseen or any(line in tracer.first for line in lines):
+            return False
+        finder.code = self._live.patch(self._folder.delta(mutant))
+        tracer.watch(lines)
+        return finder.code is not None
+
+
+def _would_share_or_lose_something() -> bool:
+    """A copy has no other thread and no timer, and shares its place in each open file. The init checks the rest."""
+    for descriptor in listdir("/proc/self/fd"):
+        with suppress(OSError):
+            if stat.S_ISREG(fstat(int(descriptor)).st_mode):
+                return True
+    return len(listdir("/proc/self/task")) > 1 or any(getitimer(timer)[0] for timer in TIMERS)

@@ -1,0 +1,68 @@
+"""Makes every import of the subject's packages find the subject, whatever a suite does to `sys.path`."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import CodeType, ModuleType
+
+
+class SubjectFinder:
+    def __init__(self, root: str, module: str, file: str, suite: str) -> None:
+        self.root, self.module, self.suite = root, module, suite
+        self.path = os.path.join(root, file)
+        #: What the module under test runs. It is read at the first import, unless a mutant has been put here.
+        self.code: CodeType | None = None
+        #: A mutant that is compiled only when it is imported, since that may fail.
+        self.mutant_source: bytes | None = None
+        self.is_imported = False
+        self.before_import: Callable[[], None] = lambda: None
+        self.on_import: Callable[[], None] = lambda: None
+        self.after_import: Callable[[ModuleType], None] = lambda module: None
+
+    def install(self) -> None:
+        sys.meta_path.insert(0, self)
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
+        parts = name.split(".")
+        spec = PathFinder.find_spec(name, [os.path.join(self.root, *parts[:-1])])
+        if spec is None or name in sys.stdlib_module_names:
+            return None
+        if spec.loader is None:
+            # A namespace package has parts elsewhere too. Its modules still come here.
+            return None
+        if isinstance(spec.loader, SourceFileLoader):
+            spec.loader = SubjectLoader(name, spec.loader.path, self)
+        # A suite may keep its tests in a package that has the name of one of the subject's.
+        beside_tests = os.path.join(self.suite, *parts)
+        if spec.submodule_search_locations is not None and os.path.isdir(beside_tests):
+            spec.submodule_search_locations.append(beside_tests)
+        return spec
+
+    def original_code(self) -> CodeType:
+        code = SourceFileLoader(self.module, self.path).get_code(self.module)
+        assert code is not None
+        return code
+
+
+class SubjectLoader(SourceFileLoader):
+    def __init__(self, name: str, path: str, finder: SubjectFinder) -> None:
+        super().__init__(name, path)
+        self._finder = finder
+
+    def get_code(self, fullname: str) -> CodeType | None:
+        finder = self._finder
+        if self.path != finder.path:
+            return super().get_code(fullname)
+        if not finder.is_imported:
+            finder.before_import()
+            finder.is_imported = True
+            finder.on_import()
+        if finder.mutant_source is not None:
+            return compile(finder.mutant_source, self.path, "exec", dont_inherit=True)
+        finder.code = finder.code or finder.original_code()
+        return finder.code
+
+    def exec_module(self, module: ModuleType) -> None:
+        super().exec_module(module)
+        self._finder.after_import(module)

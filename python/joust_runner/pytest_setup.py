@@ -1,0 +1,49 @@
+"""How every run starts pytest, and what it calls a test."""
+
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from _pytest.config import default_plugins
+
+#: In characters.
+MAX_MESSAGE = 2000
+
+
+def preload() -> None:
+    """Imports what `run_pytest` would, so that copies need not."""
+    for plugin in default_plugins:
+        import_module(f"_pytest.{plugin}")
+
+
+def run_pytest(plugin: object, suite: Path, targets: list[Path], *options: str) -> None:
+    """The suite's own settings apply, but not its further arguments, which could choose, repeat or spread the tests."""
+    sys.stdout = open(os.devnull, "w")
+    sys.path += [str(suite), str(suite.parent)]
+    fixed = ["-qq", "-o", "addopts=", "--capture=sys", "--continue-on-collection-errors", "-p", "no:faulthandler"]
+    places = [f"--rootdir={suite}", f"--confcutdir={suite}", *map(str, targets)]
+    pytest.main([*fixed, *options, *places], plugins=[plugin])
+
+
+def identify(item: pytest.Item) -> tuple[str, str]:
+    """Its file, and its name there. The rows of a parameterised test have one name."""
+    file, _, name = item.nodeid.partition("::")
+    return file, name.partition("[")[0]
+
+
+def describe(error: BaseException) -> str:
+    # pytest wraps the error of a file that it cannot import.
+    while type(error).__module__.startswith("_pytest.") and error.__cause__ is not None:
+        error = error.__cause__
+    try:
+        text = str(error)
+    except Exception:
+        text = ""
+    return f"{type(error).__name__}: {text}".removesuffix(": ")[:MAX_MESSAGE]
+
+
+def skip_tracebacks(node: pytest.Item | pytest.Collector) -> None:
+    """Formatting one takes longer than most tests do, and nobody reads it."""
+    vars(node).update(repr_failure=lambda *_, **__: "", _repr_failure_py=lambda *_, **__: "")

@@ -1,0 +1,105 @@
+"""Observes which lines of the module under test run, and when that cannot be observed."""
+
+import sys
+import threading
+from collections.abc import Callable
+from sys import _getframe, gettrace, settrace
+from types import FrameType
+from typing import Any
+
+from .channel import Channel
+
+STARTS_PROCESS = frozenset({"subprocess.Popen", "os.exec", "os.posix_spawn", "os.system", "os.fork", "os.forkpty"})
+#: These read a source file to import it, or to show a line of it.
+HARMLESS_READERS = ("joust_runner.importer", "warnings", "_py_warnings", "traceback", "logging", "_pytest._code")
+Trace = Callable[[FrameType, str, Any], Any]
+
+
+class LineTracer:
+    def __init__(self, channel: Channel, path: str) -> None:
+        self._channel, self._path = channel, path
+        #: The last checkpoint that the run has passed. It is -1 before the first.
+        self.checkpoint = -1
+        #: The checkpoint before the first execution of each line.
+        self.first: dict[int, int] = {}
+        #: The checkpoint after which lines may first have run unseen.
+        self.blind_from: int | None = None
+        #: Whether something has made its own copy of the module's code, which a patch would not reach.
+        self.is_code_copied = False
+        #: True while joust itself forks, or builds code.
+        self.is_own_work = False
+        self._watched: frozenset[int] = frozenset()
+        self._has_started = self._is_on = self._has_escaped = False
+        self._on_call: Trace = self._new_trace_function()
+
+    def start(self) -> None:
+        """Only the first call has an effect."""
+        if self._has_started:
+            return
+        sys.addaudithook(self._audit)
+        self._has_started = self._is_on = True
+        threading.settrace(self._on_call)
+        settrace(self._on_call)
+
+    def watch(self, lines: range) -> None:
+        """Reports the first execution of one of these lines as the use of the mutant, and then stops tracing."""
+        self._watched = frozenset(lines)
+
+    def report_use(self) -> None:
+        if self._is_on:
+            self._is_on = False
+            settrace(None)
+            threading.settrace(None)
+            self._channel.send("used")
+
+    def check(self) -> None:
+        """A test can replace the trace function, and running out of stack removes it."""
+        if self._is_on and gettrace() is not self._on_call:
+            self.blind_from = self.checkpoint if self.blind_from is None else self.blind_from
+            settrace(self._on_call)
+            if self._watched:
+                self.report_use()
+
+    def _new_trace_function(self) -> Trace:
+        path, first = self._path, self.first
+
+        def on_line(frame: FrameType, event: str, _: object) -> Trace:
+            line = frame.f_lineno
+            if line not in first and event == "line":
+                first[line] = self.checkpoint
+                if line in self._watched:
+                    self.report_use()
+            return on_line
+
+        def on_call(frame: FrameType, _: str, __: object) -> Trace | None:
+            return on_line if frame.f_code.co_filename == path else None
+
+        return on_call
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            if not isinstance(arguments[0], int) and str(arguments[0]) == self._path and not _has_harmless_reader():
+                self._escape("a test reads the source of the module")
+        elif event in STARTS_PROCESS:
+            self._escape("a test starts a process")
+        elif event == "code.__new__" and arguments[1] == self._path and not self.is_own_work:
+            self.is_code_copied = True
+
+    def _escape(self, how: str) -> None:
+        """The module can now matter through its file, where no line is seen."""
+        if not self.is_own_work and not self._has_escaped:
+            self._has_escaped = True
+            self._channel.send("escaped", how)
+
+
+def _has_harmless_reader() -> bool:
+    """Whether the file is read by such a module, with only the standard library between them."""
+    frame: FrameType | None = _getframe(2)
+    while frame is not None:
+        name = frame.f_globals.get("__name__", "")
+        if name.startswith(HARMLESS_READERS):
+            return True
+        if name.partition(".")[0] not in sys.stdlib_module_names:
+            return False
+        frame = frame.f_back
+    return False
