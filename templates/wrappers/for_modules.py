@@ -17,7 +17,8 @@ def generate(module: str, sources: str, budget: int) -> None:
 
 def main() -> None:
     input()  # The word BENCHMARK.
-    sources, _root = input(), input()
+    sources = input()
+    input()  # The same folder again, where a Java subject has its classes.
     for _ in range(int(input())):
         input()  # A folder that is on sys.path already.
     count = int(input())

@@ -26,6 +26,7 @@ mod models;
 mod more_subjects;
 mod outages;
 mod projects;
+mod python;
 mod regress;
 mod released;
 mod releases;

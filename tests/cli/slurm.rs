@@ -7,7 +7,7 @@ use assert_cmd::assert::OutputAssertExt;
 use crate::support::{ADDS, Desk, FIXTURES, JOUST, assert_has, score};
 
 /// Returns what the script prints.
-fn on_cluster(desk: &Desk, script: &str) -> String {
+pub fn on_cluster(desk: &Desk, script: &str) -> String {
     let mut command = Command::new(format!("{FIXTURES}/cluster"));
     // The nodes start with an empty cache, and have no network.
     command.arg(script).env("JOUST", JOUST).env("JOUST_NODE_CACHE", desk.path("node")).current_dir(desk.path(""));

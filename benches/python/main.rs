@@ -1,0 +1,49 @@
+//! Assessment of Pynguin's suites by joust beside pytest, coverage.py and cosmic-ray, on one core in one run.
+//! `docs/speed.md` gives the method.
+
+mod joust;
+mod report;
+mod stock;
+#[path = "../common/timing.rs"]
+mod timing;
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::Parser;
+
+const SUBJECTS: &str = "humanize-filesize,humanize-metric,semver-version,boltons-dictutils,boltons-strutils";
+
+#[derive(Parser)]
+struct Options {
+    /// The ids of bundled modules
+    #[arg(long, value_delimiter = ',', default_value = SUBJECTS)]
+    only: Vec<String>,
+    /// Also compare every verdict with --reference, which takes long
+    #[arg(long)]
+    reference: bool,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("python");
+    std::fs::create_dir_all(&root)?;
+    timing::keep_to_one_core()?;
+
+    let mut rows = Vec::new();
+    for id in &options.only {
+        let workload = joust::Workload::generate(&root, id)?;
+        let cold = workload.cold_measure()?.cost;
+        let measured = workload.measure(&[])?;
+        let stock = stock::run(&root, &workload, &measured.broken_tests())?;
+        let reference = options.reference.then(|| workload.measure(&["--reference"])).transpose()?;
+        let row = report::Row { id: id.clone(), measured, cold, stock, reference };
+        row.print();
+        rows.push(row);
+    }
+    report::summary(&rows);
+    Ok(())
+}

@@ -1,0 +1,68 @@
+//! The default engine gives the reference's verdict on every mutant.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::desk_with;
+use crate::engines::agreed;
+
+/// Each distinct `line status way`, where the engines agree on every mutant.
+fn verdicts(module: &str, tests: &str) -> Vec<String> {
+    let desk = desk_with(module, None);
+    desk.write("tests/test_a.py", format!("from shop.fare import *\n{tests}"));
+    let line = |it: &Value| format!("{} {} {}", it["mutant"]["line"], it["status"], it["way"]).replace('"', "");
+    BTreeSet::from_iter(agreed(&desk, "--subject s.yaml --tests tests").iter().map(line)).into_iter().collect()
+}
+
+#[test]
+fn code_that_runs_at_import_is_mutated_before_it() {
+    let module = "import functools\nLIMIT = 3\ndef of(n=True): return n\n@functools.cache\ndef new(): return []\n\
+                  def unused(): return False\n";
+    let tests = "SEEN = of()\ndef test_a(): assert (LIMIT, SEEN) == (3, True) and new() is new()";
+    let found = verdicts(module, tests);
+    assert_eq!(found, ["2 killed copy", "3 killed copy", "4 killed copy", "6 survived copy"]);
+}
+
+#[test]
+fn a_test_that_never_reaches_the_mutant_can_kill_it_through_state() {
+    let module = "def one():\n    return True\ndef two():\n    return True\ndef three():\n    return True\n";
+    let tests = "import os, pathlib\nkept = []\n\
+                 def test_a(): kept.append(one()); pathlib.Path('note').open('x').write(str(two()))\n\
+                 def test_b(): assert kept == [True]\n\
+                 def test_c(): assert pathlib.Path('note').read_text() == 'True'";
+    assert_eq!(verdicts(module, tests), ["2 killed copy", "4 killed copy", "6 not_covered unreached"]);
+}
+
+#[test]
+fn generators_threads_and_open_files_that_outlive_a_test_keep_their_verdicts() {
+    let module = "def steps():\n    yield None\n    yield True\ndef one():\n    return True\n";
+    let tests = "import concurrent.futures\n\
+                 def test_a():\n    global waiting\n    waiting = steps(); next(waiting)\n\
+                 def test_b(): assert next(waiting)\n\
+                 def test_c():\n    global pool, file\n    pool = concurrent.futures.ThreadPoolExecutor(); pool.submit(int)\n\
+                 \x20   file = open(__file__, 'rb', buffering=0)\n\
+                 def test_d(): assert file.read(4) == b'from' and pool.submit(one).result()";
+    assert_eq!(verdicts(module, tests), ["3 killed copy", "5 killed copy"]);
+}
+
+#[test]
+fn a_suite_that_uses_the_module_in_another_process_gets_new_interpreters() {
+    let tests = "import subprocess, sys\n\
+                 def test_a(): subprocess.run([sys.executable, '-c', 'from shop.fare import *; assert one()'], check=True)";
+    assert_eq!(verdicts("def one():\n    return True\n", tests), ["2 killed new_jvm"]);
+}
+
+#[test]
+fn an_endless_loop_is_a_kill_and_a_slow_one_is_not() {
+    let module = "import time\ndef spin():\n    while False:\n        pass\ndef nap():\n    time.sleep(False)\n";
+    let found = verdicts(module, "def test_a(): spin()\ndef test_b(): nap()");
+    assert_eq!(found, ["3 timed_out new_jvm", "6 survived new_jvm"]);
+}
+
+#[test]
+fn equal_constants_are_one_object_in_a_copy_too() {
+    let module = "LARGE = 'a b'\ndef is_large(text):\n    return text == 'a b'\n";
+    let found = verdicts(module, "def test_a(): assert is_large(LARGE) and not is_large('a')");
+    assert_eq!(found, ["3 killed copy", "3 survived copy"]);
+}

@@ -1,0 +1,67 @@
+"""joust makes the mutants in its own, faster way. They must be cosmic-ray's."""
+
+import ast
+import textwrap
+from random import Random
+
+import pytest
+from cosmic_ray.ast import ast_nodes, get_ast
+from cosmic_ray.mutating import mutate_code
+from cosmic_ray.operators.provider import OperatorProvider
+
+from joust_runner.mutator import Mutator, edit_between, statements
+
+EVERY_KIND = """\
+import functools
+
+@functools.cache
+def f(a, b=2.5):
+    for item in a:
+        if not item and item is None or -item >= b:
+            break
+        continue
+    try:
+        return a[0] // b, True, "é"
+    except (KeyError, IndexError):
+        return ~a | 1
+"""
+
+
+def applied(original, edit):
+    start, end, replacement = edit
+    return original[:start] + bytes.fromhex(replacement) + original[end:]
+
+
+def test_each_mutant_has_the_source_that_cosmic_ray_gives_it(tmp_path):
+    (tmp_path / "m.py").write_text(EVERY_KIND, encoding="utf-8")
+    mutator, provider, expected = Mutator("m", tmp_path / "m.py"), OperatorProvider(), {}
+    for name in [name for name in provider if not provider[name].arguments()]:
+        operator = provider[name]()
+        places = [place for node in ast_nodes(get_ast(EVERY_KIND)) for place in operator.mutation_positions(node)]
+        expected |= {(f"core/{name}", at): mutate_code(EVERY_KIND, operator, at) for at in range(len(places))}
+    made = {(it["operator"], *it["indexes"]): applied(mutator.original, it["edit"]).decode() for it in mutator.mutants()}
+    assert made == expected
+    assert len(made) > 40
+
+
+def test_a_mutant_that_loses_a_decorator_says_which(tmp_path):
+    (tmp_path / "m.py").write_text("@staticmethod\ndef f(*a):\n    return a\n")
+    (removed,) = [it for it in Mutator("m", tmp_path / "m.py").mutants() if "Decorator" in it["operator"]]
+    assert (removed["description"], removed["line"], removed["method"]) == ("removed @staticmethod", 1, "<module>")
+
+
+def test_a_compound_statement_is_only_its_header():
+    source = """\
+        if (a and
+                b):
+            c = (1,
+                 2)
+        """
+    assert sorted(statements(ast.parse(textwrap.dedent(source)))) == [(1, 2), (3, 4)]
+
+
+@pytest.mark.parametrize("seed", range(50))
+def test_an_edit_turns_any_text_into_any_other(seed):
+    random = Random(seed)
+    original, mutant = (bytes(random.choices(b"ab", k=random.randrange(6))) for _ in range(2))
+    assert applied(original, edit_between(original, mutant)) == mutant
