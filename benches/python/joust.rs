@@ -40,7 +40,8 @@ impl Workload {
         fs::write(root.join("round.yaml"), round)?;
         joust(root, &["generate", "round.yaml", "--out", id])?;
         let plan: Value = serde_json::from_slice(&fs::read(root.join(id).join("plan.json"))?)?;
-        let text = |path: &str| plan["subjects"][0].pointer(path).and_then(Value::as_str).context("the plan lacks a field");
+        let text =
+            |path: &str| plan["subjects"][0].pointer(path).and_then(Value::as_str).context("the plan lacks a field");
         Ok(Self {
             root: root.to_owned(),
             id: id.to_owned(),
@@ -53,7 +54,8 @@ impl Workload {
 
     pub fn measure(&self, flags: &[&str]) -> Result<Measured> {
         let tests = self.tests.to_string_lossy();
-        let run = joust(&self.root, &[&["measure", "--json", "--subject", &self.id, "--tests", &tests], flags].concat())?;
+        let run =
+            joust(&self.root, &[&["measure", "--json", "--subject", &self.id, "--tests", &tests], flags].concat())?;
         Ok(Measured { cost: run.cost, document: serde_json::from_str(&run.stdout)? })
     }
 

@@ -58,5 +58,9 @@ pub fn summary(rows: &[Row]) {
     let mean = |cost: fn(&Row) -> f64| {
         (rows.iter().map(|row| (row.stock.cost.cpu / cost(row)).ln()).sum::<f64>() / rows.len() as f64).exp()
     };
-    println!("| Geometric mean | | | | | | {:.1} | {:.1} | |", mean(|row| row.measured.cost.cpu), mean(|row| row.cold.cpu));
+    println!(
+        "| Geometric mean | | | | | | {:.1} | {:.1} | |",
+        mean(|row| row.measured.cost.cpu),
+        mean(|row| row.cold.cpu)
+    );
 }

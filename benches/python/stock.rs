@@ -29,7 +29,13 @@ pub fn run(root: &Path, workload: &Workload, broken: &[String]) -> Result<Stock>
     let call = |line: &str| -> Result<Timed> {
         let words = shlex::split(line).context("the command cannot be split")?;
         let path = format!("{}:/usr/bin:/bin", programs.display());
-        timed(Command::new(&words[0]).args(&words[1..]).current_dir(folder).env("PATH", path).env("PYTHONPATH", "subject"))
+        timed(
+            Command::new(&words[0])
+                .args(&words[1..])
+                .current_dir(folder)
+                .env("PATH", path)
+                .env("PYTHONPATH", "subject"),
+        )
     };
     call(&format!("pip install --quiet --no-compile --target subject {}", workload.release))?.checked()?;
     timed(Command::new("cp").arg("-r").arg(&workload.tests).arg(folder.join("tests")))?.checked()?;
@@ -46,7 +52,10 @@ pub fn run(root: &Path, workload: &Workload, broken: &[String]) -> Result<Stock>
     steps.push(format!("coverage run --branch --include {file} -m {pytest}"));
     steps.push("coverage json".into());
     // Python would take the compiled original for a mutant that has its size and time.
-    steps.push(format!("find subject -name {}.*.pyc -delete", Path::new(&file).file_stem().unwrap_or_default().display()));
+    steps.push(format!(
+        "find subject -name {}.*.pyc -delete",
+        Path::new(&file).file_stem().unwrap_or_default().display()
+    ));
     steps.extend(["init", "exec"].map(|verb| format!("cosmic-ray {verb} cosmic-ray.toml session.sqlite")));
     let cost = steps.iter().map(|step| Ok(call(step)?.checked()?.cost)).sum::<Result<Cost>>()?;
 
@@ -55,7 +64,10 @@ pub fn run(root: &Path, workload: &Workload, broken: &[String]) -> Result<Stock>
     Ok(Stock {
         cost,
         coverage: ["covered_lines", "covered_branches"].map(|key| coverage["totals"][key].as_u64()),
-        verdicts: dump.lines().map(|line| verdict(line).context("cosmic-ray's dump has another form")).collect::<Result<_>>()?,
+        verdicts: dump
+            .lines()
+            .map(|line| verdict(line).context("cosmic-ray's dump has another form"))
+            .collect::<Result<_>>()?,
     })
 }
 

@@ -14,7 +14,9 @@ fn read(text: &str, needs: impl AsRef<[u8]>) -> Result<Subject, String> {
     std::fs::write(folder.path().join("s.yaml"), text).unwrap();
     std::fs::write(folder.path().join("needs.txt"), needs).unwrap();
     let found = subjects::read(&folder.path().join("s.yaml"));
-    found.map(|mut all| all.remove(0)).map_err(|error| error.to_string().replace(folder.path().to_str().unwrap(), "DIR"))
+    found
+        .map(|mut all| all.remove(0))
+        .map_err(|error| error.to_string().replace(folder.path().to_str().unwrap(), "DIR"))
 }
 
 fn requirements(needs: impl AsRef<[u8]>) -> Result<Vec<String>, String> {

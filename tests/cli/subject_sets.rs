@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::support::{ADDS, Desk, FIXTURES, assert_has, items};
 
 /// The status of each of a subject's checks.
-fn statuses(checked: &Value) -> String {
+pub fn statuses(checked: &Value) -> String {
     items(&checked["checks"]).iter().map(|check| check["status"].as_str().unwrap()).collect::<Vec<_>>().join(" ")
 }
 

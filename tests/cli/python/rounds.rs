@@ -33,7 +33,7 @@ fn a_round_is_scored_reported_exported_and_verified_without_java() {
     assert!((score(&board, "half") - (0.75 + 1.0 + 4.0 * 6.0 / 14.0)).abs() < 1e-9, "{board}");
     desk.joust("report out --out report.html");
     assert_has(&desk.read("report.html"), "def fare(age):");
-    desk.joust("export out --out data --tool half");
+    desk.joust("export out --out data --tools half");
     assert_has(&desk.read("data/trials.csv"), "half,Fare,10,1,");
     assert_has(&desk.joust("combine out"), "whole");
     assert_has(&desk.joust("status out"), "2");
@@ -54,5 +54,8 @@ fn shards_and_slurm_measure_as_one_machine_does() {
     }
     desk.joust("merge part1 part2 --out merged");
     on_cluster(&desk, r#""$JOUST" run round.yaml --out out --slurm --mem 1GiB --partition p"#);
-    assert_eq!([desk.measurements("merged"), desk.measurements("out")], [desk.measurements("local"), desk.measurements("local")]);
+    assert_eq!(
+        [desk.measurements("merged"), desk.measurements("out")],
+        [desk.measurements("local"), desk.measurements("local")]
+    );
 }

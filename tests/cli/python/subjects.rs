@@ -1,12 +1,13 @@
 //! Where modules come from, and which are refused.
 
 use super::{FARE, WHOLE, desk_with, fare_desk, measure, round};
+use crate::subject_sets::statuses;
 use crate::support::{Desk, assert_has, items};
 
 #[test]
 fn each_bundled_trigger_reveals_its_fault() {
-    let checked = Desk::new().json("subjects check python --no-baseline");
-    assert_eq!(items(&checked["subjects"]).len(), 9, "{checked}");
+    let checked = Desk::new().json("subjects check python");
+    assert_eq!(items(&checked).iter().map(statuses).collect::<Vec<_>>(), ["passed passed passed"; 9], "{checked}");
 }
 
 #[test]
