@@ -8,7 +8,7 @@ import random
 import signal
 import stat
 from contextlib import suppress
-from os import fork, fstat, getpid, listdir
+from os import fork, fstat, getpid, listdir, waitpid
 from signal import getitimer, pthread_sigmask, sigwait
 from signal import signal as set_handler
 from types import CodeType
@@ -57,11 +57,11 @@ class Copies:
     def _freeze(self, random_state: tuple[object, ...] | None) -> None:
         self._tracer.is_own_work = True
         mask = pthread_sigmask(signal.SIG_BLOCK, {COPY, RESUME})
-        # The kernel then disposes of each copy that has ended.
-        on_child = set_handler(signal.SIGCHLD, signal.SIG_IGN)
+        on_child = set_handler(signal.SIGCHLD, signal.SIG_DFL)
         self._channel.send("frozen", getpid())
-        while sigwait({COPY, RESUME}) == COPY and fork() != 0:
-            pass
+        while sigwait({COPY, RESUME}) == COPY and (copy := fork()):
+            # The kernel counts a copy's CPU time only if it is waited for.
+            waitpid(copy, 0)
         set_handler(signal.SIGCHLD, on_child)
         pthread_sigmask(signal.SIG_SETMASK, mask)
         if random_state is not None:

@@ -5,9 +5,10 @@
 use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{self as os, Pid, PidfdFlags, Signal, WaitOptions};
+use rustix::process::{self as os, Pid, Signal, WaitOptions};
 
 use super::saved_files::{FileId, SavedFiles};
 use super::shared_state;
@@ -92,11 +93,14 @@ fn living() -> Vec<i32> {
 /// Kills a process, and waits for its end. It may have gone already.
 fn end(pid: i32) {
     let Some(pid) = Pid::from_raw(pid) else { return };
-    let exit = os::pidfd_open(pid, PidfdFlags::empty());
     let _ = os::kill_process(pid, Signal::KILL);
-    // Only a child of the init's can be reaped here.
-    if let (Err(_), Ok(exit)) = (os::waitpid(Some(pid), WaitOptions::empty()), exit) {
-        let _ = poll(&mut [PollFd::new(&exit, PollFlags::IN)], Some(&Timespec { tv_sec: 1, tv_nsec: 0 }));
+    // Only a child of the init's can be reaped here. A copy of an interpreter is reaped by its original.
+    let deadline = Instant::now() + Duration::from_secs(1);
+    while os::waitpid(Some(pid), WaitOptions::empty()).is_err()
+        && os::test_kill_process(pid).is_ok()
+        && Instant::now() < deadline
+    {
+        thread::sleep(Duration::from_micros(200));
     }
 }
 

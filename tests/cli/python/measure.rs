@@ -17,8 +17,8 @@ fn a_whole_suite_earns_everything() {
     let desk = fare_desk();
     desk.write("tests/test_fare.py", WHOLE);
     let measured = measure(&desk);
-    assert_eq!(counts(&measured), [1, 0, 1, 0, 4, 14]);
-    assert_eq!([&measured["mutants"]["total"], &measured["branches"]["covered"]], [14, 2]);
+    assert_eq!(counts(&measured), [1, 0, 1, 0, 4, 12]);
+    assert_eq!([&measured["mutants"]["total"], &measured["branches"]["covered"]], [12, 2]);
     assert_eq!(measured["fault_found"], true);
     assert!(measured["python"].is_string() && measured["jdk"].is_null(), "{measured}");
 }
@@ -88,7 +88,7 @@ def test_teardown(untidy): pass
     ];
     assert_eq!(broken(&measured), expected);
     assert_eq!(measured["details"]["broken"][3]["always"], false);
-    assert_eq!(counts(&measured), [2, 0, 9, 8, 4, 14]);
+    assert_eq!(counts(&measured), [2, 0, 9, 8, 4, 12]);
 }
 
 #[test]
@@ -106,7 +106,7 @@ def pytest_runtest_makereport():
     desk.write("tests/test_a.py", format!("{WHOLE}def test_free():\n    assert fare(1) == 0"));
     let measured = measure(&desk);
     assert_eq!(broken(&measured), ["test_free failed"]);
-    assert_eq!(counts(&measured), [1, 0, 2, 1, 4, 14]);
+    assert_eq!(counts(&measured), [1, 0, 2, 1, 4, 12]);
 }
 
 #[test]

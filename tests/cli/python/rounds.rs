@@ -27,10 +27,10 @@ fn a_round_is_scored_reported_exported_and_verified_without_java() {
     let started = String::from_utf8_lossy(&run.get_output().stderr).into_owned();
     assert!(started.contains("joust_runner") && !started.contains("bin/java") && !started.contains("mvn"), "{started}");
 
-    // 3 of 4 lines, 1 of 2 branches, and 6 of 14 mutants.
+    // 3 of 4 lines, 1 of 2 branches, and 6 of 12 mutants.
     let board = desk.json("score out");
     assert_eq!(score(&board, "whole"), 11.0);
-    assert!((score(&board, "half") - (0.75 + 1.0 + 4.0 * 6.0 / 14.0)).abs() < 1e-9, "{board}");
+    assert!((score(&board, "half") - (0.75 + 1.0 + 4.0 * 6.0 / 12.0)).abs() < 1e-9, "{board}");
     desk.joust("report out --out report.html");
     assert_has(&desk.read("report.html"), "def fare(age):");
     desk.joust("export out --out data --tools half");
