@@ -11,7 +11,7 @@ use super::command::CommandLine;
 use super::folder::{self, CopiedEntry, copy_classpath, true_names, write_runtool};
 use super::frozen::{FrozenTool, PinnedLibraries};
 use super::mount::{Mount, MountPoint};
-use super::python_environment::ToolWheels;
+use super::python_environment::{ToolWheels, WantedWheels};
 use super::samples;
 use super::variant::Variant;
 use crate::java::{jdk, maven};
@@ -136,7 +136,13 @@ impl ToolDescription {
     pub fn add_wheels(&self, host: &Host, frozen: &mut FrozenTool, subject: &dyn ReadySubject) -> Result<()> {
         if let (InLanguage::Python(module), None) = (subject.in_language(), frozen.wheels_for(subject)) {
             let python = &module.frozen.python;
-            frozen.wheels.insert(python.release_name(), ToolWheels::fetch(&host.cache, self, python)?);
+            let wanted = WantedWheels {
+                builtin: self.builtin(),
+                folder: self.folder.as_deref(),
+                requirements: &self.requirements,
+                test_requirements: &self.test_requirements,
+            };
+            frozen.wheels.insert(python.release_name(), ToolWheels::fetch(&host.cache, &wanted, python)?);
         }
         Ok(())
     }

@@ -1,11 +1,12 @@
 //! What a tool for Python has installed, apart from what measures its tests.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use subjects::Requirement;
 
 use super::builtin::Builtin;
-use super::description::ToolDescription;
 use crate::cache::{Cache, InputFile};
 use crate::python::wheels::{self, WithDependencies};
 use crate::python::{self, Python};
@@ -19,6 +20,14 @@ const PYTEST: &str = "pytest==9.2.0";
 const COMPETITION: &str = "python-tool-competition-2024==0.2.0";
 const FOR_COMPETITION: [&str; 5] = ["click", "pytest", "rich", "toml", "typing-extensions"];
 
+/// What a tool's description says of its environment.
+pub struct WantedWheels<'a> {
+    pub builtin: Option<Builtin>,
+    pub folder: Option<&'a Path>,
+    pub requirements: &'a [Requirement],
+    pub test_requirements: &'a [Requirement],
+}
+
 /// For one release of Python.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ToolWheels {
@@ -27,8 +36,8 @@ pub struct ToolWheels {
 }
 
 impl ToolWheels {
-    pub fn fetch(cache: &Cache, tool: &ToolDescription, python: &Python) -> Result<Self> {
-        let (of_tool, of_tests): (&[&str], &[&str]) = match tool.builtin() {
+    pub fn fetch(cache: &Cache, tool: &WantedWheels, python: &Python) -> Result<Self> {
+        let (of_tool, of_tests): (&[&str], &[&str]) = match tool.builtin {
             Some(Builtin::Pynguin) => (&[PYNGUIN], &[]),
             Some(Builtin::Ghostwriter) => (&[HYPOTHESIS, BLACK], &[HYPOTHESIS]),
             Some(Builtin::Llm) => (&[PYTEST], &[]),
@@ -36,16 +45,16 @@ impl ToolWheels {
             _ => (&[], &[]),
         };
         let (mut for_tool, mut for_tests) =
-            (with_defaults(&tool.requirements, of_tool), with_defaults(&tool.test_requirements, of_tests));
+            (with_defaults(tool.requirements, of_tool), with_defaults(tool.test_requirements, of_tests));
         let mut competition = Vec::new();
-        if let Some(plugin) = tool.folder.as_ref().filter(|_| tool.builtin() == Some(Builtin::Plugin2024)) {
+        if let Some(plugin) = tool.folder.filter(|_| tool.builtin == Some(Builtin::Plugin2024)) {
             // The competition ran a plug-in's tests in the plug-in's own environment.
             let own = python::plugin_requirements(cache, python, plugin)?;
             for_tool.extend(own.clone());
             for_tests.extend(own);
             competition = wheels::fetch(cache, python, &with_defaults(&[], &[COMPETITION]), WithDependencies::No)?;
         }
-        if tool.builtin() == Some(Builtin::Llm) {
+        if tool.builtin == Some(Builtin::Llm) {
             for_tool.extend(for_tests.clone());
         }
         let [tool, tests] =

@@ -67,7 +67,8 @@ impl SlurmFolder {
 
     /// Copies in the jars or installed wheels, the mutants and this joust's own binary. Returns the binary's path within the folder.
     pub fn fill(&self, PreparedRound { host, store, subjects }: PreparedRound) -> Result<String> {
-        fs::create_dir_all(self.logs())?;
+        // A node reads the second, which a round in Python leaves empty.
+        [self.logs(), self.seed().join("inputs")].iter().try_for_each(fs::create_dir_all)?;
         files::remove(&self.folder.join(layout::slurm::CANCELLED))?;
         let is_java = store.plan.language() == SubjectLanguage::Java;
         let jars = if is_java { maven::pinned(&host.cache, &java::measuring_jars())? } else { Vec::new() };

@@ -34,7 +34,7 @@ fn a_round_is_scored_reported_exported_and_verified_without_java() {
     desk.joust("report out --out report.html");
     assert_has(&desk.read("report.html"), "def fare(age):");
     desk.joust("export out --out data --tools half");
-    assert_has(&desk.read("data/trials.csv"), "half,Fare,10,1,");
+    assert_has(&desk.read("data/trials.csv"), "half,Fare,shop.fare,10,1,measured,3.75,");
     assert_has(&desk.joust("combine out"), "whole");
     assert_has(&desk.joust("status out"), "2");
 

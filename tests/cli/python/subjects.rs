@@ -15,7 +15,7 @@ fn a_module_gets_its_requirements_from_a_file_saved_on_windows() {
     let desk = desk_with(&format!("import tomli_w\n{FARE}"), None);
     desk.write("tests/test_a.py", WHOLE);
     let refusal = desk.fails(2, "measure --subject s.yaml --tests tests");
-    assert_has(&refusal, "s.yaml:2: module: shop.fare cannot be imported in the fixed version");
+    assert_has(&refusal, "s.yaml:2: module: subject Fare: shop.fare cannot be imported in the fixed version");
     assert_has(&refusal, "No module named 'tomli_w'; add what it needs to `requirements`");
 
     desk.write("s.yaml", "id: Fare\nmodule: shop.fare\nfixed: {sources: fixed, requirements: needs.txt}");
