@@ -98,7 +98,9 @@ class Mutator:
         source = self._tree.get_code().encode(self._encoding)
         try:
             code = self._compile(source)
-            delta = marshal.dumps(delta_of(self._code, code)) if has_same_shape(self._code, code) else None
+            # Removing a decorator moves the later lines, so none of them could show that the mutant has run.
+            is_patchable = has_same_shape(self._code, code) and source.count(b"\n") == self.original.count(b"\n")
+            delta = marshal.dumps(delta_of(self._code, code)) if is_patchable else None
         except SyntaxError:
             delta = None
         return marshal.dumps((source, edit_between(self.original, source), delta))

@@ -10,6 +10,8 @@ from _pytest.config import default_plugins
 
 #: In characters.
 MAX_MESSAGE = 2000
+#: Where `@given` keeps the settings of a test.
+HYPOTHESIS_SETTINGS = "_hypothesis_internal_use_settings"
 
 
 def preload() -> None:
@@ -47,3 +49,13 @@ def describe(error: BaseException) -> str:
 def skip_tracebacks(node: pytest.Item | pytest.Collector) -> None:
     """Formatting one takes longer than most tests do, and nobody reads it."""
     vars(node).update(repr_failure=lambda *_, **__: "", _repr_failure_py=lambda *_, **__: "")
+
+
+def skip_shrinking(item: pytest.Item) -> None:
+    """Has Hypothesis stop at the first failing example. Simplifying it takes seconds, and cannot make the test pass."""
+    function = getattr(item, "function", None)
+    settings = getattr(function, HYPOTHESIS_SETTINGS, None)
+    # An `xfail` may expect one kind of error.
+    if settings is not None and item.get_closest_marker("xfail") is None:
+        phases = [phase for phase in settings.phases if phase.name not in ("shrink", "explain")]
+        setattr(function, HYPOTHESIS_SETTINGS, type(settings)(settings, phases=phases, report_multiple_bugs=False))

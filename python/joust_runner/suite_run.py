@@ -9,7 +9,7 @@ import pytest
 
 from .channel import Channel
 from .missing import MissingNames, causes
-from .pytest_setup import describe, identify, run_pytest, skip_tracebacks
+from .pytest_setup import describe, identify, run_pytest, skip_shrinking, skip_tracebacks
 
 #: What a test raises to be skipped, or to fail as expected.
 EXCUSES = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
@@ -113,6 +113,7 @@ class SuiteRun:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         skip_tracebacks(item)
+        skip_shrinking(item)
         self._enter_file(identify(item)[0])
         self.before_test()
         self._test, self._has_failed = self._numbers[identify(item)], False

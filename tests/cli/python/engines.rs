@@ -25,6 +25,14 @@ fn code_that_runs_at_import_is_mutated_before_it() {
 }
 
 #[test]
+fn a_removed_decorator_kills_although_it_moves_the_lines() {
+    let module = "class Card:\n    name = ''\n\n    # Its owner\n\n    @property\n    def owner(self):\n        return self.name\n\n\
+                  \x20   @owner.setter\n    def owner(self, name):\n        self.name = name\n";
+    let tests = "def test_a(): assert Card().owner == ''";
+    assert_eq!(verdicts(module, tests), ["10 killed copy", "6 killed copy"]);
+}
+
+#[test]
 fn a_test_that_never_reaches_the_mutant_can_kill_it_through_state() {
     let module = "def one():\n    return True\ndef two():\n    return True\ndef three():\n    return True\n";
     let tests = "import os, pathlib\nkept = []\n\

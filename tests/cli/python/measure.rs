@@ -137,3 +137,17 @@ fn a_suite_gets_its_requirements_and_its_files() {
     let measured = desk.json("measure --subject s.yaml --tests tests --test-requirement tomli-w==1.2.0");
     assert_eq!(counts(&measured)[..5], [1, 0, 1, 0, 3]);
 }
+
+#[test]
+fn hypothesis_shrinks_only_where_a_test_asks_for_the_result() {
+    let desk = fare_desk();
+    let tests = "from hypothesis import find, given, strategies as st\nfrom shop.fare import fare\nfailing = []\n\
+                 @given(st.integers(min_value=0))\n\
+                 def test_a(age):\n    if age > 1000: failing.append(age)\n    assert age <= 1000, len(set(failing))\n\
+                 def test_b(): assert find(st.integers(min_value=0), lambda age: fare(age) == 10) == 12";
+    desk.write("tests/test_a.py", tests);
+    let measured = desk.json("measure --subject s.yaml --tests tests --test-requirement hypothesis==6.179.0");
+    assert_eq!(broken(&measured), ["test_a failed"]);
+    assert_has(measured["details"]["broken"][0]["message"].as_str().unwrap(), "AssertionError: 1\n");
+    assert_eq!(measured["fault_found"], true);
+}
