@@ -29,12 +29,12 @@ struct Options {
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("python");
-    std::fs::create_dir_all(&root)?;
     timing::keep_to_one_core()?;
 
     let mut rows = Vec::new();
     for id in &options.only {
+        let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("python").join(id);
+        std::fs::create_dir_all(&root)?;
         let workload = joust::Workload::generate(&root, id)?;
         let cold = workload.cold_measure()?.cost;
         let measured = workload.measure(&[])?;

@@ -4,6 +4,7 @@ import gc
 import itertools
 import json
 import os
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -70,6 +71,13 @@ def run_for_coverage(channel: Channel, finder: SubjectFinder, request: Request) 
     run.run(explains_assertions=False)
 
 
+def prove_loop(channel: Channel, finder: SubjectFinder, suspect: int, usual_ms: int, test: int) -> None:
+    from .loop_prover import LoopProver
+
+    if test == suspect:
+        LoopProver(finder.path, lambda is_endless: channel.send("endless", is_endless)).start_after(usual_ms / 1000)
+
+
 def run_traced(channel: Channel, finder: SubjectFinder, request: Request) -> None:
     """With the mutant that is on the disk, if there is one, and in copies, if those are asked for."""
     from .copies import Copies
@@ -85,10 +93,12 @@ def run_traced(channel: Channel, finder: SubjectFinder, request: Request) -> Non
     tracer.start()
     run.after_phase = tracer.check
     run.at_end = lambda: channel.send("traced", {"first": list(tracer.first.items()), "blind_from": tracer.blind_from})
+    if request.numbers("suspect"):
+        run.before_test = partial(prove_loop, channel, finder, *request.numbers("suspect"))
     for folder in request.texts("mutants"):
         copies, checkpoints = Copies(channel, finder, tracer, MutantFolder(folder)), itertools.count(FIRST_TEST)
         finder.before_import = lambda: None if run.is_collected else copies.pass_checkpoint(IMPORT)
-        run.before_test = lambda: copies.pass_checkpoint(next(checkpoints))
+        run.before_test = lambda _: copies.pass_checkpoint(next(checkpoints))
         run.after_failure = copies.wait_for_order
         copies.freeze_base()
         copies.pass_checkpoint(START)

@@ -97,4 +97,8 @@ def _would_share_or_lose_something() -> bool:
         with suppress(OSError):
             if stat.S_ISREG(fstat(int(descriptor)).st_mode):
                 return True
+    return has_threads_or_timers()
+
+
+def has_threads_or_timers() -> bool:
     return len(listdir("/proc/self/task")) > 1 or any(getitimer(timer)[0] for timer in TIMERS)

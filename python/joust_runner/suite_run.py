@@ -27,7 +27,7 @@ class SuiteRun:
         self._has_failed = self.is_collected = False
         #: Only for the buggy version.
         self.missing: MissingNames | None = None
-        self.before_test: Callable[[], None] = lambda: None
+        self.before_test: Callable[[int], None] = lambda number: None
         self.after_phase: Callable[[], None] = lambda: None
         self.after_failure: Callable[[], None] = lambda: None
         self.at_end: Callable[[], None] = lambda: None
@@ -115,7 +115,7 @@ class SuiteRun:
         skip_tracebacks(item)
         skip_shrinking(item)
         self._enter_file(identify(item)[0])
-        self.before_test()
+        self.before_test(self._numbers[identify(item)])
         self._test, self._has_failed = self._numbers[identify(item)], False
         self._unstarted.discard(self._test)
         if self.missing:

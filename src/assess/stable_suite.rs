@@ -63,6 +63,17 @@ impl StableSuite<'_> {
         }
     }
 
+    /// Gives `run` the watch under which a loop in this test may be proven endless, in much less than `limits.test`.
+    pub fn watch_for_proof<T>(&self, test: usize, run: impl FnOnce(RunWatch) -> T) -> T {
+        let limit = self.runner.limits().test.duration();
+        run(RunWatch {
+            time_limit: &|running| {
+                if running == Some(test) { 2 * self.times.allowance(running, limit / 2) } else { limit }
+            },
+            enough: &|run| !run.failures.is_empty() || run.finished.contains(&test),
+        })
+    }
+
     /// One test, or the class whose fixture failed.
     pub fn name(&self, tests: &Range<usize>) -> String {
         match &self.tests[tests.clone()] {

@@ -7,7 +7,7 @@ use super::launch::{RunnerPlugin, RunnerSetup};
 use super::worker::{WorkerAnswer, WorkerJvm};
 use super::workspace::SuiteWorkspace;
 use super::{coverage, new_jvm};
-use crate::assess::{CopyFindings, FastEngine, JudgedBy, MutantTracker, RunWatch, StableSuite, judge_in_copies};
+use crate::assess::{CopyFindings, FastEngine, JudgedBy, MutantTracker, StableSuite, judge_in_copies};
 use crate::java::subject::SubjectClasses;
 use crate::util::progress;
 
@@ -30,19 +30,8 @@ impl FastEngine for SuiteWorkspace<'_> {
 
     fn proves_endless(&self, suite: &StableSuite, mutant: usize, test: usize) -> Result<bool> {
         let plugin = Some(RunnerPlugin::LoopProver { mutant, test });
-        let limit = self.test_limit();
-        let time_limit =
-            |running| if running == Some(test) { 2 * suite.times.allowance(running, limit / 2) } else { limit };
-        let watch = RunWatch {
-            time_limit: &time_limit,
-            enough: &|run| !run.failures.is_empty() || run.finished.contains(&test),
-        };
-        let jvm = new_jvm::run_watched(
-            self,
-            RunnerSetup { plugin, ..RunnerSetup::of(SubjectClasses::Schema) },
-            suite.tests,
-            watch,
-        )?;
+        let setup = RunnerSetup { plugin, ..RunnerSetup::of(SubjectClasses::Schema) };
+        let jvm = suite.watch_for_proof(test, |watch| new_jvm::run_watched(self, setup, suite.tests, watch))?;
         Ok(jvm.is_proven_endless && jvm.run.used)
     }
 }

@@ -18,6 +18,8 @@ pub struct InterpreterRun {
     /// Why the module can matter where no line is seen.
     pub escape: Option<String>,
     pub is_too_late: bool,
+    /// The test that is proven never to end.
+    pub endless: Option<usize>,
 }
 
 pub struct InterpreterFollower {
@@ -71,6 +73,10 @@ impl InterpreterFollower {
                 RunnerEvent::Checkpoint(number) => return Ok(Some(number)),
                 RunnerEvent::TooLate => {
                     observed.is_too_late = true;
+                    break;
+                }
+                RunnerEvent::Endless(is_proven) => {
+                    observed.endless = recorder.running_test().filter(|_| is_proven);
                     break;
                 }
                 _ => bail!("the runner has sent an event that does not belong to a run"),

@@ -222,7 +222,13 @@ impl FastEngine for ModuleWorkspace<'_> {
         judge().or_else(|error| error.downcast().map(|CopyingFailed(reason)| tracker.fall_back_all(&reason)))
     }
 
-    fn proves_endless(&self, _: &StableSuite, _: usize, _: usize) -> Result<bool> {
-        Ok(false)
+    fn proves_endless(&self, suite: &StableSuite, mutant: usize, test: usize) -> Result<bool> {
+        // By then the test has had its usual time, and 50 ms more.
+        let delay = suite.times.allowance(Some(test), Duration::MAX) / 10;
+        let (tests, mutant, suspect) = (suite.tests, Some(mutant), Some((test, delay)));
+        let setup = InterpreterSetup { mode: RunnerMode::Traced, tests, mutant, suspect, ..Default::default() };
+        let InterpreterRun { run, endless, .. } =
+            suite.watch_for_proof(test, |watch| self.run_watched(setup, watch))?;
+        Ok(endless == Some(test) && run.used)
     }
 }

@@ -40,6 +40,8 @@ pub struct RunnerStart {
     /// Of the mutant that is on the disk.
     pub statement: Vec<u32>,
     pub acts_at_import: bool,
+    /// A test that may loop without end, and the milliseconds after which to try a proof.
+    pub suspect: Vec<usize>,
     /// The folder of the mutants, if the process is to be copied.
     pub mutants: Vec<String>,
 }
@@ -106,4 +108,6 @@ pub enum RunnerEvent {
     Awake(u64),
     /// The copy's mutant would have mattered before its checkpoint.
     TooLate,
+    /// Whether the running test is proven never to end.
+    Endless(bool),
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::fs;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 use tempfile::TempDir;
@@ -28,6 +28,8 @@ pub struct InterpreterSetup<'a> {
     pub tests: &'a [Test],
     /// The number of a mutant that is put on the disk.
     pub mutant: Option<usize>,
+    /// A test that may loop without end, and after how long a proof is tried.
+    pub suspect: Option<(usize, Duration)>,
     pub is_copyable: bool,
     pub left_out: Vec<String>,
     pub hash_seed: usize,
@@ -110,6 +112,7 @@ impl<'a> ModuleWorkspace<'a> {
                 .unwrap_or_default(),
             statement: mutant.iter().flat_map(|it| it.statement).collect(),
             acts_at_import: mutant.is_some_and(|it| it.acts_at_import),
+            suspect: setup.suspect.iter().flat_map(|(test, delay)| [*test, delay.as_millis() as usize]).collect(),
             mutants: Vec::from_iter(
                 setup.is_copyable.then(|| spec.mount_read_only(&subject.mutants.folder, "/joust/mutants")),
             ),

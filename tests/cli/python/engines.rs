@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::desk_with;
+use super::{desk_with, measure};
 use crate::engines::agreed;
 
 /// Each distinct `line status way`, where the engines agree on every mutant.
@@ -66,6 +66,15 @@ fn an_endless_loop_is_a_kill_and_a_slow_one_is_not() {
     let module = "import time\ndef spin():\n    while False:\n        pass\ndef nap():\n    time.sleep(False)\n";
     let found = verdicts(module, "def test_a(): spin()\ndef test_b(): nap()");
     assert_eq!(found, ["3 timed_out new_jvm", "6 survived new_jvm"]);
+}
+
+#[test]
+fn a_proven_loop_is_not_waited_for() {
+    let desk = desk_with("def spin():\n    while False:\n        pass\n", None);
+    desk.write("tests/test_a.py", "from shop.fare import spin\ndef test_a(): spin()");
+    desk.write("limits.yaml", "{test: 1h, suite_time: 1h}");
+    let measured = measure(&desk);
+    assert_eq!([&measured["mutants"]["timed_out"], &measured["mutants"]["total"]], [2, 2]);
 }
 
 #[test]
