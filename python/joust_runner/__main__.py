@@ -21,15 +21,23 @@ if TYPE_CHECKING:
 START, IMPORT, FIRST_TEST = 0, 1, 2
 
 
-def check_import(channel: Channel, finder: SubjectFinder) -> None:
-    from .pytest_setup import describe
+def import_problem(finder: SubjectFinder) -> str | None:
+    try:
+        from .pytest_setup import describe, preload
 
-    channel.send("ready")
+        preload()
+    except Exception as error:
+        return f"pytest cannot use the subject's release of a package that both need ({error!r})"
     try:
         import_module(finder.module)
-        problem = None if finder.is_imported else "the import finds another module of that name"
     except BaseException as error:
-        problem = describe(error)
+        return describe(error)
+    return None if finder.is_imported else "the import finds another module of that name"
+
+
+def check_import(channel: Channel, finder: SubjectFinder) -> None:
+    channel.send("ready")
+    problem = import_problem(finder)
     if problem:
         channel.send("uncollectable", {"path": finder.module, "message": problem})
     channel.send("done")

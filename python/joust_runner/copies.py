@@ -43,7 +43,7 @@ class Copies:
             self._channel.send("cannot_freeze")
             return
         self._live = self._live or LiveModule(self._original())
-        self._live.survey()
+        self._live.survey(self._finder.made_at_import)
         self._freeze(random.getstate())
 
     def wait_for_order(self) -> None:

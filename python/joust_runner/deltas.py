@@ -53,8 +53,11 @@ class LiveModule:
         self._functions: dict[int, list[FunctionType]] = {}
         self._suspended: set[int] = set()
 
-    def survey(self) -> None:
-        """Finds the functions, and the generators that have begun or are about to."""
+    def survey(self, older: object) -> None:
+        """Finds the functions, and the generators that have begun or are about to. `older` is from before the first."""
+        # The collector does not list what `gc.freeze` has hidden.
+        if older is not None and not any(thing is older for thing in gc.get_objects()):
+            gc.unfreeze()
         self._functions, self._suspended = {}, set()
         for thing in gc.get_objects():
             kind = type(thing)

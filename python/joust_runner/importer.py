@@ -1,10 +1,14 @@
 """Makes every import of the subject's packages find the subject, whatever a suite does to `sys.path`."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
+
+#: A project's own tests may lie beside its packages. The suite's modules of these names come first.
+TESTS = re.compile(r"tests?|conftest|test_.*|.*_test")
 
 
 class SubjectFinder:
@@ -16,6 +20,8 @@ class SubjectFinder:
         #: A mutant that is compiled only when it is imported, since that may fail.
         self.mutant_source: bytes | None = None
         self.is_imported = False
+        #: An object that is older than all that the module makes.
+        self.made_at_import: object = None
         self.before_import: Callable[[], None] = lambda: None
         self.on_import: Callable[[], None] = lambda: None
         self.after_import: Callable[[ModuleType], None] = lambda module: None
@@ -25,6 +31,9 @@ class SubjectFinder:
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         parts = name.split(".")
+        if TESTS.fullmatch(parts[0]) and parts[0] != self.module.partition(".")[0]:
+            home, own = os.path.split(self.suite)
+            return PathFinder.find_spec(name, [home]) if name == own else None
         spec = PathFinder.find_spec(name, [os.path.join(self.root, *parts[:-1])])
         if spec is None or name in sys.stdlib_module_names:
             return None
@@ -56,7 +65,7 @@ class SubjectLoader(SourceFileLoader):
             return super().get_code(fullname)
         if not finder.is_imported:
             finder.before_import()
-            finder.is_imported = True
+            finder.is_imported, finder.made_at_import = True, [finder]
             finder.on_import()
         if finder.mutant_source is not None:
             return compile(finder.mutant_source, self.path, "exec", dont_inherit=True)

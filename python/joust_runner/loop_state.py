@@ -70,7 +70,7 @@ class LoopState:
 
     def _describe(self, thing: Any) -> tuple[object, Iterable[object]]:
         """What it holds itself, and the objects that it refers to. No code of the subject's runs here."""
-        kind: type = type(thing)
+        kind: Any = type(thing)
         if issubclass(kind, type):
             return self._identity(thing), self._members(thing)
         if kind is types.ModuleType:
@@ -87,7 +87,7 @@ class LoopState:
             return self._frames.index(thing.gi_frame), []
         if _is_native(kind) and kind.__name__ in CONSTANT:
             return self._identity(thing), []
-        if any(_is_native(base) and base not in TRANSPARENT for base in kind.__mro__):
+        if any(base not in TRANSPARENT for base in filter(_is_native, kind.__mro__)):
             raise HiddenState(kind.__name__)
         # The collector leaves out keys that are strings, and with them the names of attributes.
         keys = dict.keys(thing) if issubclass(kind, dict) else ()

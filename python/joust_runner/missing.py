@@ -1,10 +1,13 @@
 """Tells when a test meets a name that the fixed version has and the buggy one lacks. That reveals no fault."""
 
+import dis
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import reduce
-from types import ModuleType
+from sys import _getframe
+from traceback import walk_tb
+from types import FrameType, ModuleType, TracebackType
 from typing import NoReturn, TypedDict
 
 WRONG_CALL = re.compile(
@@ -19,11 +22,13 @@ OPERATIONS = (
 class Difference(TypedDict):
     """What `versions.py` has found."""
 
+    #: Those whose source differs.
+    modules: list[str]
     #: By module, and then by the dotted name of a class, or "" for the module itself.
     members: dict[str, dict[str, list[str]]]
     #: Attributes of instances.
     attributes: list[str]
-    #: The functions whose parameters differ.
+    #: The functions and classes whose parameters differ.
     signatures: list[str]
 
 
@@ -37,6 +42,21 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
             yield error
             waiting += [error.__cause__, error.__context__]
             waiting += error.exceptions if isinstance(error, BaseExceptionGroup) else ()
+
+
+class Stub:
+    """Stands for a missing name that a file takes while it is imported."""
+
+
+def has_read_stub(traceback: TracebackType | None) -> bool:
+    """Whether a function had got as far as a stub. `is`, `except` and `issubclass` use one without its knowledge."""
+    while traceback is not None:
+        frame, end = traceback.tb_frame, traceback.tb_lasti
+        loaded = [it.argval for it in dis.get_instructions(frame.f_code) if it.opname == "LOAD_GLOBAL" and it.offset <= end]
+        if any(issubclass(type(it), Stub) for it in [*map(frame.f_globals.get, loaded), *frame.f_locals.values()]):
+            return True
+        traceback = traceback.tb_next
+    return False
 
 
 class MissingNames:
@@ -53,10 +73,28 @@ class MissingNames:
         return self.is_met or any(map(self._is_about_missing_name, causes(error)))
 
     def _is_about_missing_name(self, error: BaseException) -> bool:
+        frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+        if has_read_stub(error.__traceback__) or any(map(self._is_lookup_in_smaller_enum, frames[-1:])):
+            return True
         if isinstance(error, TypeError):
             call = WRONG_CALL.search(str(error))
             return call is not None and call[1] in self._difference["signatures"]
-        return isinstance(error, AttributeError | NameError) and error.name in self._names
+        askers = [frame for frame in frames if frame.f_code.co_name not in ("__getattr__", "__getattribute__")]
+        is_missing = isinstance(error, AttributeError | NameError) and error.name in self._names
+        return is_missing and not any(map(self._is_buggy_code, askers[-1:]))
+
+    def _is_lookup_in_smaller_enum(self, frame: FrameType) -> bool:
+        enum = frame.f_locals.get("cls") if frame.f_globals.get("__name__") == "enum" else None
+        return isinstance(enum, type) and enum.__qualname__ in self._difference["members"].get(enum.__module__, {})
+
+    def _is_buggy_code(self, frame: FrameType) -> bool:
+        """If that asks for a name which it lacks, as after a forgotten import, this is the fault itself."""
+        return frame.f_globals.get("__name__") in self._difference["modules"]
+
+    def look_up(self, name: str, asker: FrameType) -> object:
+        if self._is_buggy_code(asker):
+            raise AttributeError(f"there is no attribute {name!r}", name="")
+        return self._stub(name) if self.is_collecting else self.meet(name)
 
     def meet(self, name: str) -> NoReturn:
         self.is_met = True
@@ -78,7 +116,7 @@ class MissingNames:
 
         def find(name: str) -> object:
             if name in names:
-                return self._stub(name) if self.is_collecting else self.meet(name)
+                return self.look_up(name, _getframe(1))
             if own is None:
                 raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}", name=name)
             return own(name)
@@ -98,7 +136,7 @@ class MissingNames:
             self.meet(name)
 
         methods = {f"__{operation}__": use for operation in OPERATIONS.split()}
-        return type("MissingName", (), {**methods, "__getattr__": attribute, "__hash__": object.__hash__})()
+        return type("MissingName", (Stub,), {**methods, "__getattr__": attribute, "__hash__": object.__hash__})()
 
 
 class MissingMember:
@@ -107,5 +145,5 @@ class MissingMember:
     def __init__(self, missing: MissingNames, name: str) -> None:
         self._missing, self._name = missing, name
 
-    def __get__(self, instance: object, owner: type | None = None) -> NoReturn:
-        self._missing.meet(self._name)
+    def __get__(self, instance: object, owner: type | None = None) -> object:
+        return self._missing.look_up(self._name, _getframe(1))

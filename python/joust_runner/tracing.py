@@ -1,5 +1,6 @@
 """Observes which lines of the module under test run, and when that cannot be observed."""
 
+import _posixsubprocess
 import sys
 import threading
 from collections.abc import Callable
@@ -29,7 +30,7 @@ class LineTracer:
         #: True while joust itself forks, or builds code.
         self.is_own_work = False
         self._watched: frozenset[int] = frozenset()
-        self._has_started = self._is_on = self._has_escaped = False
+        self._has_started = self._is_on = self._has_escaped = self._was_replaced = False
         self._on_call: Trace = self._new_trace_function()
 
     def start(self) -> None:
@@ -37,6 +38,7 @@ class LineTracer:
         if self._has_started:
             return
         sys.addaudithook(self._audit)
+        self._audit_fork_exec()
         self._has_started = self._is_on = True
         threading.settrace(self._on_call)
         settrace(self._on_call)
@@ -54,7 +56,7 @@ class LineTracer:
 
     def check(self) -> None:
         """A test can replace the trace function, and running out of stack removes it."""
-        if self._is_on and gettrace() is not self._on_call:
+        if self._is_on and (self._was_replaced or gettrace() is not self._on_call):
             self.blind_from = self.checkpoint if self.blind_from is None else self.blind_from
             settrace(self._on_call)
             if self._watched:
@@ -82,8 +84,20 @@ class LineTracer:
                 self._escape("a test reads the source of the module")
         elif event in STARTS_PROCESS:
             self._escape("a test starts a process")
+        elif event == "sys.settrace" and _getframe(1).f_globals.get("__name__") not in (__name__, "threading"):
+            self._was_replaced = True
         elif event == "code.__new__" and arguments[1] == self._path and not self.is_own_work:
             self.is_code_copied = True
+
+    def _audit_fork_exec(self) -> None:
+        """`multiprocessing` starts its new interpreters with this function, which has no audit event before 3.14."""
+        original = _posixsubprocess.fork_exec
+
+        def fork_exec(*arguments: Any) -> int:
+            self._escape("a test starts a process")
+            return original(*arguments)
+
+        vars(_posixsubprocess).update(fork_exec=fork_exec)
 
     def _escape(self, how: str) -> None:
         """The module can now matter through its file, where no line is seen."""

@@ -12,6 +12,7 @@ from pathlib import Path
 from .missing import Difference
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+CONSTRUCTORS = "__init__", "__new__"
 
 
 def bindings(scope: ast.AST, prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -39,10 +40,17 @@ def signatures(tree: ast.AST) -> set[tuple[str, str]]:
         optional = [len(arguments.defaults), [bool(it) for it in arguments.kw_defaults]]
         return repr([names, optional, bool(arguments.vararg), bool(arguments.kwarg)])
 
-    return {(node.name, shape(node.args)) for node in ast.walk(tree) if isinstance(node, Function)}
+    found = {(node.name, shape(node.args)) for node in ast.walk(tree) if isinstance(node, Function)}
+    for owner in (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)):
+        # A dataclass or a named tuple takes its fields as parameters.
+        fields = [(ast.unparse(it.target), bool(it.value)) for it in owner.body if isinstance(it, ast.AnnAssign)]
+        own = [shape(it.args) for it in owner.body if isinstance(it, Function) and it.name in CONSTRUCTORS]
+        found |= {(name, repr([owner.name, fields, own])) for name in (owner.name, *CONSTRUCTORS) if fields or own}
+    return found
 
 
 def compare(module: str, fixed: ast.AST, buggy: ast.AST, difference: Difference) -> None:
+    difference["modules"].append(module)
     for scope, name in sorted(set(bindings(fixed)) - set(bindings(buggy))):
         # A special method, such as __eq__, is behaviour: no test has to name it.
         if not (name.startswith("__") and name.endswith("__")):
@@ -52,7 +60,7 @@ def compare(module: str, fixed: ast.AST, buggy: ast.AST, difference: Difference)
 
 
 def main(fixed: Path, buggy: Path, out: Path) -> None:
-    difference = Difference(members={}, attributes=[], signatures=[])
+    difference = Difference(modules=[], members={}, attributes=[], signatures=[])
     for file in sorted(fixed.rglob("*.py")):
         relative = file.relative_to(fixed)
         sources = [(root / relative).read_bytes() for root in (fixed, buggy)]

@@ -42,7 +42,7 @@ pub struct CompiledSuite {
     pub uncompilable: Vec<UncompilableFile>,
     /// About libraries that hide each other's code.
     pub library_warnings: Vec<String>,
-    /// About methods that are marked as tests, but cannot run.
+    /// About methods that are marked as tests, or files of them, that cannot run.
     pub test_warnings: Vec<String>,
 }
 
@@ -93,7 +93,7 @@ fn run_phases<L: Language>(mut language: L, mutation: Option<Engine>) -> Result<
     progress::status("compiling the tests");
     let compiled = language.compile()?;
     if let Some(first) = compiled.test_warnings.first() {
-        warn!("{}: {} test(s) cannot run, such as {first}", language.label(), compiled.test_warnings.len());
+        warn!("{}: some tests cannot run, such as {first}", language.label());
     }
     clock.charge(Phase::Compile, &language);
     let stable = find_stable_suite(&language, &compiled.tests)?;
@@ -108,6 +108,7 @@ fn run_phases<L: Language>(mut language: L, mutation: Option<Engine>) -> Result<
         let fault = language.has_buggy_version().then(|| search_fault(&mut suite)).transpose()?;
         clock.charge(Phase::Fault, &language);
         if let Some(engine) = mutation {
+            progress::status("trying mutants");
             verdicts.judge_all(&mut suite, engine, &language)?;
             clock.charge(Phase::Mutation, &language);
         }

@@ -89,7 +89,8 @@ struct ModuleVersion {
 pub(crate) fn is_module_file(document: &Document) -> bool {
     #[derive(Deserialize)]
     struct Keys {
-        module: Option<IgnoredAny>,
+        #[serde(default, deserialize_with = "present")]
+        module: Option<Option<IgnoredAny>>,
     }
     document.parse::<Keys>().is_ok_and(|keys| keys.module.is_some())
 }

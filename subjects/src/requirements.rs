@@ -83,7 +83,7 @@ impl Requirements {
     /// Files are relative to `document`, and errors point at `key` there.
     pub fn read(&self, document: &Document, key: &str) -> Result<Vec<Requirement>, Error> {
         let of_entry = |entry: &String| {
-            if !entry.ends_with(".txt") {
+            if !entry.to_lowercase().ends_with(".txt") {
                 return Ok(vec![entry.parse()?]);
             }
             let file = document.resolve(entry);

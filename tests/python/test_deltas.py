@@ -39,7 +39,7 @@ def imported(source):
 
 def patch(code, mutant):
     live = LiveModule(code)
-    live.survey()
+    live.survey(None)
     return live.patch(marshal.loads(marshal.dumps(delta_of(code, compiled(mutant)))))
 
 

@@ -29,9 +29,10 @@ def test_the_tests_that_a_file_declares(source, count):
 
 def test_what_the_buggy_version_lacks():
     fixed = "import os\nLIMIT = 1\nclass A:\n  def new(self): self.size = 1\n  def __eq__(s, o): ...\ndef f(a, b=1): x = 1"
-    difference = {"members": {}, "attributes": [], "signatures": []}
+    difference = {"modules": [], "members": {}, "attributes": [], "signatures": []}
     compare("m", ast.parse(fixed), ast.parse("class A: pass\ndef f(a): pass"), difference)
     assert difference == {
+        "modules": ["m"],
         "members": {"m": {"": ["LIMIT", "os"], "A": ["new"]}},
         "attributes": ["size"],
         "signatures": ["__eq__", "f", "new"],

@@ -85,7 +85,7 @@ fn attempt(workspace: &ModuleWorkspace, setup: InterpreterSetup) -> Result<Colle
 impl Collection {
     fn into_suite(self) -> CompiledSuite {
         let Self { declared, errors, mut tests, .. } = self;
-        let (mut uncompilable, mut lost_tests) = (Vec::new(), 0);
+        let (mut uncompilable, mut lost_tests, mut warnings) = (Vec::new(), 0, Vec::new());
         for (file, (count, is_candidate)) in declared {
             let concerns = |path: &&String| **path == file || is_candidate && Path::new(&file).starts_with(path);
             let messages: Vec<String> =
@@ -94,6 +94,10 @@ impl Collection {
                 tests.retain(|test| test.class != file);
                 lost_tests += count.unwrap_or(0);
                 uncompilable.push(UncompilableFile { file, test_class: count.is_some(), errors: messages });
+            } else if count.is_some() && tests.iter().all(|test| is_candidate && test.class != file) {
+                let cause =
+                    if is_candidate { "it skips them, or pytest's rules leave them out" } else { "name it test_*.py" };
+                warnings.push(format!("those in {file}: {cause}"));
             }
         }
         tests.sort();
@@ -103,6 +107,7 @@ impl Collection {
             total: tests.len() as u64 + lost_tests,
             tests,
             uncompilable,
+            test_warnings: warnings,
             ..CompiledSuite::default()
         }
     }

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{desk_with, measure};
 use crate::engines::agreed;
+use crate::support::Desk;
 
 /// Each distinct `line status way`, where the engines agree on every mutant.
 fn verdicts(module: &str, tests: &str) -> Vec<String> {
@@ -82,4 +83,34 @@ fn equal_constants_are_one_object_in_a_copy_too() {
     let module = "LARGE = 'a b'\ndef is_large(text):\n    return text == 'a b'\n";
     let found = verdicts(module, "def test_a(): assert is_large(LARGE) and not is_large('a')");
     assert_eq!(found, ["3 killed copy", "3 survived copy"]);
+}
+
+#[test]
+fn functions_that_the_collector_has_frozen_are_mutated() {
+    let tests = "import gc\ngc.freeze()\ndef test_a(): assert one()";
+    assert_eq!(verdicts("def one():\n    return True\n", tests), ["2 killed copy"]);
+}
+
+#[test]
+fn a_module_that_pytest_itself_imports_is_mutated() {
+    let desk = Desk::new();
+    desk.write("s.yaml", "id: Ini\nmodule: iniconfig.exceptions\nfixed: {pypi: iniconfig==2.1.0}");
+    let tests = "from iniconfig import ParseError\ndef test_a(): assert str(ParseError('f', 4, 'bad')) == 'f:5: bad'";
+    desk.write("tests/test_a.py", tests);
+    let all = agreed(&desk, "--subject s.yaml --tests tests");
+    assert_eq!(all.iter().filter(|it| it["status"] == "killed").count(), 11);
+}
+
+#[test]
+fn a_mutant_is_killed_while_a_test_has_tracing_switched_off() {
+    let tests = "import sys\ndef test_a():\n    old = sys.gettrace(); sys.settrace(None)\n\
+                 \x20   try: assert one()\n    finally: sys.settrace(old)";
+    assert_eq!(verdicts("def one():\n    return True\n", tests), ["2 killed copy"]);
+}
+
+#[test]
+fn a_mutant_is_killed_in_an_interpreter_that_multiprocessing_has_spawned() {
+    let tests = "import multiprocessing\n\
+                 def test_a():\n    with multiprocessing.get_context('spawn').Pool(1) as pool: assert pool.apply(one)";
+    assert_eq!(verdicts("def one():\n    return True\n", tests), ["2 killed new_jvm"]);
 }

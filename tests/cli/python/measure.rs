@@ -4,7 +4,7 @@ use std::net::TcpListener;
 
 use serde_json::Value;
 
-use super::{FARE, WHOLE, desk_with, fare_desk, measure};
+use super::{WHOLE, fare_desk, measure};
 use crate::support::{assert_has, counts, items};
 
 fn broken(measured: &Value) -> Vec<String> {
@@ -110,24 +110,6 @@ def pytest_runtest_makereport():
 }
 
 #[test]
-fn a_name_that_the_buggy_version_lacks_reveals_nothing() {
-    let fixed = format!("{FARE}LIMIT = 12\nclass Card:\n    def top_up(self): pass\ndef pay(amount, tip=0): pass\n");
-    let buggy = format!("{}class Card: pass\ndef pay(amount): pass\n", FARE.replace('<', "<="));
-    let desk = desk_with(&fixed, Some(&buggy));
-    let tests = "import shop.fare\nfrom shop.fare import LIMIT, Card, fare, pay\n\
-                 def test_constant(): assert LIMIT == 12\n\
-                 def test_method(): Card().top_up()\n\
-                 def test_asks(): assert hasattr(shop.fare, 'LIMIT')\n\
-                 def test_keyword(): pay(1, tip=2)\n";
-    desk.write("tests/test_a.py", tests);
-    let measured = measure(&desk);
-    assert_eq!((&measured["fault_found"], items(&measured["details"]["unlinked"]).len()), (&false.into(), 4));
-
-    desk.write("tests/test_a.py", format!("{tests}def test_twelve(): assert fare(12) == 10"));
-    assert_eq!(measure(&desk)["revealing_tests"], 1);
-}
-
-#[test]
 fn a_suite_gets_its_requirements_and_its_files() {
     let desk = fare_desk();
     let tests = "import pathlib, tomli_w\nfrom shop.fare import fare\n\
@@ -150,4 +132,27 @@ fn hypothesis_shrinks_only_where_a_test_asks_for_the_result() {
     assert_eq!(broken(&measured), ["test_a failed"]);
     assert_has(measured["details"]["broken"][0]["message"].as_str().unwrap(), "AssertionError: 1\n");
     assert_eq!(measured["fault_found"], true);
+}
+
+#[test]
+fn the_project_s_own_tests_do_not_hide_the_suite_s() {
+    let desk = fare_desk();
+    for own in ["conftest.py", "test_a.py", "tests/__init__.py"] {
+        desk.write(&format!("fixed/{own}"), "");
+    }
+    desk.write("tests/conftest.py", "").write("tests/helpers.py", "");
+    desk.write("tests/test_a.py", format!("import tests.helpers\n{WHOLE}"));
+    assert_eq!(counts(&measure(&desk)), [1, 0, 1, 0, 4, 12]);
+    desk.write("tests/__init__.py", "");
+    assert_eq!(counts(&measure(&desk)), [1, 0, 1, 0, 4, 12]);
+}
+
+#[test]
+fn a_file_whose_tests_do_not_count_is_named() {
+    let desk = fare_desk();
+    desk.write("tests/tests.py", WHOLE)
+        .write("tests/test_a.py", format!("import pytest\npytest.importorskip('absent')\n{WHOLE}"));
+    let warnings = measure(&desk)["details"]["warnings"].to_string();
+    assert_has(&warnings, "those in tests.py: name it test_*.py");
+    assert_has(&warnings, "those in test_a.py: it skips them");
 }

@@ -1,6 +1,7 @@
 //! Python modules, with the real pytest, coverage.py and cosmic-ray.
 
 mod engines;
+mod faults;
 mod measure;
 mod rounds;
 mod subjects;

@@ -48,3 +48,11 @@ fn pick_samples_the_modules_of_a_release() {
     desk.joust("subjects pick humanize==4.11.0 --count 2 --out picked");
     assert_eq!(desk.joust("subjects list picked").lines().filter(|line| line.contains("humanize.")).count(), 2);
 }
+
+#[test]
+fn a_requirement_that_breaks_pytest_is_refused() {
+    let desk = desk_with(FARE, None);
+    desk.write("s.yaml", "id: Fare\nmodule: shop.fare\nfixed: {sources: fixed, requirements: [pluggy==1.0.0]}");
+    desk.write("tests/test_a.py", WHOLE);
+    assert_has(&desk.fails(2, "measure --subject s.yaml --tests tests"), "pytest cannot use the subject's release");
+}
