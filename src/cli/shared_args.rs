@@ -81,7 +81,8 @@ impl RuntimeArgs {
 
 /// The values of a flag, each a requirement or a file of them.
 pub fn requirements(flag: &str, entries: &[String]) -> Result<Vec<Requirement>> {
-    Ok(Requirements::from(entries.to_vec()).read(&Document::new(flag, ""), "")?)
+    let read = Requirements::from(entries.to_vec()).read(&Document::new(flag, ""), "");
+    Ok(read.map_err(|error| BadInput(format!("{flag}{}", error.problem)))?)
 }
 
 #[derive(Args)]

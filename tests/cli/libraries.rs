@@ -143,5 +143,5 @@ fn junit_5_decides_what_runs_and_what_cannot_gets_a_warning() {
             "p.T$Inner#lost, which lies in an inner class without @Nested"
         ]
     );
-    assert_has(&desk.fails(0, "measure --subject s.yaml --tests tests"), "4 test(s) cannot run, such as p.T#hidden");
+    assert_has(&desk.fails(0, "measure --subject s.yaml --tests tests"), "some tests cannot run, such as p.T#hidden");
 }
