@@ -100,14 +100,14 @@ def run_traced(channel: Channel, finder: SubjectFinder, request: Request) -> Non
     run = new_run(channel, finder, request)
     tracer.start()
     run.after_phase = tracer.check
-    run.at_end = lambda: channel.send("traced", {"first": list(tracer.first.items()), "blind_from": tracer.blind_from})
+    run.at_end = tracer.report_lines
     if request.numbers("suspect"):
         run.before_test = partial(prove_loop, channel, finder, *request.numbers("suspect"))
     for folder in request.texts("mutants"):
         copies, checkpoints = Copies(channel, finder, tracer, MutantFolder(folder)), itertools.count(FIRST_TEST)
         finder.before_import = lambda: None if run.is_collected else copies.pass_checkpoint(IMPORT)
         run.before_test = lambda _: copies.pass_checkpoint(next(checkpoints))
-        run.after_failure = copies.wait_for_order
+        run.after_failure, run.calls_plain_tests = copies.wait_for_order, True
         copies.freeze_base()
         copies.pass_checkpoint(START)
     run.run(explains_assertions=False)

@@ -10,7 +10,7 @@ from types import CellType, CodeType, FrameType, GeneratorType
 from typing import NamedTuple
 
 from .copies import has_threads_or_timers
-from .loop_state import HiddenState, LoopState
+from .loop_state import WRAPPERS, HiddenState, LoopState, variables
 from .tracing import Trace
 
 #: It gives up after so many instructions, or visits to a loop's head.
@@ -125,26 +125,25 @@ class LoopProver:
         """It asks for two equal turns, since the first replaces whatever else the frames' stacks have held."""
         self._visits += 1
         frames = _with_consumers(loop)
-        state = LoopState(self._roots(frames), self._attributes, frames)
+        state = LoopState(self._roots(frames), self._attributes)
         self._kept += state.kept
         steps = self._seen.setdefault((tuple((frame, frame.f_lasti) for frame in frames), state.shape), [])
         steps.append(self._step)
-        if len(steps) < 3 or self._has_used_old_iterator(frames, steps[-3:-1]):
+        if len(steps) < 3 or self._has_used_old_iterator(frames, state, steps[-3:-1]):
             return False
-        if has_threads_or_timers() or any(map(_is_wrapped, frames[:-1])):
+        if has_threads_or_timers() or any(_is_counted(_generator_of(frame), state) for frame in frames[:-1]):
             raise HiddenState("something else can end the loop")
         return True
 
     def _roots(self, frames: list[FrameType]) -> Iterator[object]:
-        for frame in frames:
-            yield from (part for variable in frame.f_locals.items() for part in variable)
+        yield from (part for frame in frames for part in variables(frame))
         yield from (it.f_globals.get(name, it.f_builtins.get(name)) for (_, name), it in self._globals.items())
         yield from (it.code.co_consts for it in self._instructions.values())
 
-    def _has_used_old_iterator(self, frames: list[FrameType], turns: list[int]) -> bool:
+    def _has_used_old_iterator(self, frames: list[FrameType], state: LoopState, turns: list[int]) -> bool:
         """Whether a turn has advanced an iterator that is older than itself, and is none of the loop's generators."""
         consumers = {(frame, frame.f_lasti) for frame in frames[1:]}
-        hidden = [pull for pull in self._pulls if pull.frame in frames and pull[:2] not in consumers]
+        hidden = [pull for pull in self._pulls if pull.frame in frames + state.frames and pull[:2] not in consumers]
         return any(pull.made < start <= pull.step for pull in hidden for start in turns)
 
 
@@ -158,7 +157,17 @@ def _with_consumers(loop: FrameType) -> list[FrameType]:
     return frames
 
 
-def _is_wrapped(frame: FrameType) -> bool:
-    """Whether this frame's generator is held by something that could count its items, as `islice` and `zip` do."""
+def _generator_of(frame: FrameType) -> object:
     (generator,) = [it for it in gc.get_objects() if type(it) is GeneratorType and it.gi_frame is frame]
-    return any(type(it) not in (FrameType, GeneratorType, CellType, dict) for it in gc.get_referrers(generator))
+    return generator
+
+
+def _is_counted(iterator: object, state: LoopState) -> bool:
+    """Whether it is held by something that could count its items unseen, as `islice` does."""
+    # A dict is no suspect, so this one can hold what is being looked at.
+    holders = dict(enumerate(gc.get_referrers(iterator)))
+    for holder in holders.values():
+        is_seen = type(holder) in (tuple, *WRAPPERS) and state.has(holder) and not _is_counted(holder, state)
+        if not is_seen and type(holder) not in (FrameType, GeneratorType, CellType, dict):
+            return True
+    return False

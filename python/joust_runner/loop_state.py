@@ -7,6 +7,7 @@ import types
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from functools import _lru_cache_wrapper, cache
+from itertools import zip_longest
 from typing import Any
 
 #: In objects.
@@ -16,9 +17,11 @@ HEAP_TYPE = 1 << 9
 C_METHODS = (types.MethodDescriptorType, types.WrapperDescriptorType, types.ClassMethodDescriptorType)
 
 VALUES: tuple[Any, ...] = (float, complex, str, bytes, bytearray, range)
+#: These iterators count nothing themselves.
+WRAPPERS = zip, zip_longest, map, filter
 #: These hold nothing but their value, and what the garbage collector sees in them.
 TRANSPARENT: frozenset[type] = frozenset(
-    {object, int, bool, *VALUES, list, tuple, set, frozenset, dict, defaultdict, deque, slice}
+    {object, int, bool, *VALUES, list, tuple, set, frozenset, dict, defaultdict, deque, slice, *WRAPPERS}
     | {property, staticmethod, classmethod, types.CellType, types.MethodType, _lru_cache_wrapper}
     | {types.NoneType, types.EllipsisType, types.NotImplementedType}
     | {kind for kind in vars(builtins).values() if isinstance(kind, type) and issubclass(kind, BaseException)}
@@ -27,7 +30,7 @@ TRANSPARENT: frozenset[type] = frozenset(
 CONSTANT = {"Pattern", "SRE_Template", "code", "member_descriptor", "_tuplegetter", "_lru_list_elem"}
 
 # All that follows only computes. None of it stops taking items from an iterator after a certain number.
-SAFE_TYPES = TRANSPARENT | {type, super, enumerate, zip, map, filter, reversed}
+SAFE_TYPES = TRANSPARENT | {type, super, enumerate, reversed}
 SAFE_MODULES = {"math", "cmath", "_abc", "_bisect"}
 SAFE_BUILTINS = frozenset(
     "abs all any ascii bin callable chr divmod format hex isinstance issubclass iter len max min next oct ord pow repr "
@@ -42,9 +45,10 @@ class HiddenState(Exception):
 class LoopState:
     """The objects that some roots lead to. Of a module or a class, only the attributes in `names` are followed."""
 
-    def __init__(self, roots: Iterable[object], names: Iterable[str], frames: list[types.FrameType]) -> None:
-        """The variables of these `frames` are among the roots."""
-        self._names, self._frames = sorted(names), frames
+    def __init__(self, roots: Iterable[object], names: Iterable[str]) -> None:
+        self._names = sorted(names)
+        #: Those of the generators in it. What their stacks hold is not seen.
+        self.frames: list[types.FrameType] = []
         self._objects: list[object] = []
         self._numbers: dict[int, int] = {}
         #: What the shape knows by its id. That is unique only while the object lives.
@@ -56,6 +60,9 @@ class LoopState:
             parts.append((id(kind), own, self._number_all(children if _is_native(kind) else [kind, *children])))
         self.shape = tuple(parts)
         self._objects.clear()
+
+    def has(self, thing: object) -> bool:
+        return id(thing) in self._numbers
 
     def _number_all(self, things: Iterable[object]) -> tuple[int, ...]:
         """In the order of first sight, so the shape shows which references lead to the same object."""
@@ -83,8 +90,9 @@ class LoopState:
             return thing.__name__, [thing.__objclass__]
         if kind is re.Match:
             return thing.regs, [thing.re, thing.string]
-        if kind is types.GeneratorType and thing.gi_frame in self._frames:
-            return self._frames.index(thing.gi_frame), []
+        if kind is types.GeneratorType and thing.gi_frame:
+            self.frames.append(thing.gi_frame)
+            return thing.gi_frame.f_lasti, [thing.gi_code, *variables(thing.gi_frame)]
         if _is_native(kind) and kind.__name__ in CONSTANT:
             return self._identity(thing), []
         if any(base not in TRANSPARENT for base in filter(_is_native, kind.__mro__)):
@@ -109,6 +117,10 @@ class LoopState:
         if kind in SAFE_TYPES or kind.__name__ in CONSTANT:
             return []
         raise HiddenState(kind.__name__)
+
+
+def variables(frame: types.FrameType) -> list[object]:
+    return [part for variable in frame.f_locals.items() for part in variable]
 
 
 @cache

@@ -9,6 +9,7 @@ import pytest
 
 from .channel import Channel
 from .missing import MissingNames, causes
+from .plain_tests import PlainCaller, PlainTest, plain_tests
 from .pytest_setup import describe, identify, run_pytest, skip_shrinking, skip_tracebacks
 
 #: What a test raises to be skipped, or to fail as expected.
@@ -25,6 +26,8 @@ class SuiteRun:
         self._file: str | None = None
         self._test: int | None = None
         self._has_failed = self.is_collected = False
+        self._plain: list[PlainTest] | None = None
+        self.calls_plain_tests = False
         #: Only for the buggy version.
         self.missing: MissingNames | None = None
         self.before_test: Callable[[int], None] = lambda number: None
@@ -43,6 +46,21 @@ class SuiteRun:
         if file in self._files and file != self._file:
             self._file = file
             self._channel.send("class", self._files[file])
+
+    def _start_test(self, item: pytest.Item) -> None:
+        file, name = identify(item)
+        self._enter_file(file)
+        self.before_test(self._numbers[file, name])
+        self._test, self._has_failed = self._numbers[file, name], False
+        self._unstarted.discard(self._test)
+        if self.missing:
+            self.missing.is_met = False
+        self._channel.send("started", self._test)
+
+    def _finish_test(self) -> None:
+        self.after_phase()
+        self._channel.send("finished")
+        self._test = None
 
     def _fail(self, error: BaseException | None, message: str) -> None:
         self.after_phase()
@@ -98,6 +116,7 @@ class SuiteRun:
         planned = [item for item in session.items if identify(item) in self._numbers]
         session.items[:] = sorted(planned, key=lambda item: self._files[identify(item)[0]])
         self._file, self.is_collected = None, True
+        self._plain = plain_tests(session, self) if self.calls_plain_tests else None
         self.after_phase()
         if self.missing:
             self.missing.is_collecting = False
@@ -112,20 +131,30 @@ class SuiteRun:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
+        if self._plain:
+            return (yield)
         skip_tracebacks(item)
         skip_shrinking(item)
-        self._enter_file(identify(item)[0])
-        self.before_test(self._numbers[identify(item)])
-        self._test, self._has_failed = self._numbers[identify(item)], False
-        self._unstarted.discard(self._test)
-        if self.missing:
-            self.missing.is_met = False
-        self._channel.send("started", self._test)
+        self._start_test(item)
         result = yield
-        self.after_phase()
-        self._channel.send("finished")
-        self._test = None
+        self._finish_test()
         return result
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pyfunc_call(self) -> None:
+        """In place of the first of the plain tests, it calls them all."""
+        if not self._plain:
+            return
+        caller = PlainCaller()
+        for test in self._plain:
+            self._start_test(test.item)
+            error = caller.call(test)
+            if error is None and test.must_fail:
+                self._fail(None, "[XPASS(strict)]")
+            elif error is not None and not test.may_fail and not isinstance(error, EXCUSES):
+                self._fail(error, "")
+            self._finish_test()
+        self._end()
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(

@@ -54,6 +54,11 @@ class LineTracer:
             threading.settrace(None)
             self._channel.send("used")
 
+    def report_lines(self) -> None:
+        """Only a run that was traced to its end has them all."""
+        if self._is_on:
+            self._channel.send("traced", {"first": list(self.first.items()), "blind_from": self.blind_from})
+
     def check(self) -> None:
         """A test can replace the trace function, and running out of stack removes it."""
         if self._is_on and (self._was_replaced or gettrace() is not self._on_call):

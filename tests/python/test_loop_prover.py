@@ -45,6 +45,16 @@ ENDLESS = {
             node = []
             node.append(node)
             return list(items(node))""",
+    "two generators side by side": """
+        from itertools import zip_longest
+        def items():
+            while True:
+                yield 1
+        def run():
+            pairs = zip_longest(items(), items())
+            for one, other in pairs:
+                if one != other:
+                    return""",
     "a generator that a comprehension drains": """
         def items():
             while True:
@@ -91,6 +101,10 @@ FINITE = {
                 count()""",
     "a slice of a generator": f"{GENERATOR}def run():\n    sum(__import__('itertools').islice(items(), 10**9))",
     "a zipped generator": f"{GENERATOR}def run():\n    for _ in zip(items(), b'0' * 10**8):\n        pass",
+    "a slice of a zip": f"{GENERATOR}def run():\n    pairs = zip(items(), items())\n"
+    "    for _ in __import__('itertools').islice(pairs, 10**9):\n        pass",
+    "a finite generator beside it": f"{GENERATOR}def few():\n    yield from __import__('itertools').repeat(1, 10**9)\n"
+    "def run():\n    pairs = zip(items(), few())\n    for _ in pairs:\n        pass",
     "a consumer that counts": f"{GENERATOR}def run(n=10**9):\n    for item in items():\n"
     "        n -= item\n        if not n:\n            break",
     "a consumer with a loop of its own": f"{GENERATOR}def run():\n    source = items()\n"

@@ -13,6 +13,8 @@ use crate::sandbox::SandboxSpec;
 use crate::util::exit::refuse;
 use crate::util::files;
 
+type Variables = Vec<(String, String)>;
+
 /// The folders of one version, on the host.
 #[derive(Clone)]
 pub struct ModuleSites {
@@ -64,7 +66,7 @@ impl PreparedModule {
         version: &ModuleSites,
         before_requirements: &[String],
         after: &[String],
-    ) -> Result<(Vec<(String, String)>, [String; 2])> {
+    ) -> Result<(Variables, [String; 2])> {
         // Hypothesis takes examples from the sources of all modules outside a site-packages, and so would from a mutant.
         let root = spec.mount_read_only(&version.root, "/subject/site-packages");
         let requirements = spec.mount_read_only(&version.requirements, "/subject/lib/site-packages");

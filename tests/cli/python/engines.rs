@@ -114,3 +114,23 @@ fn a_mutant_is_killed_in_an_interpreter_that_multiprocessing_has_spawned() {
                  def test_a():\n    with multiprocessing.get_context('spawn').Pool(1) as pool: assert pool.apply(one)";
     assert_eq!(verdicts("def one():\n    return True\n", tests), ["2 killed new_jvm"]);
 }
+
+#[test]
+fn plain_tests_pass_and_fail_in_copies_as_under_pytest() {
+    let module =
+        ["strict", "loose", "skips", "logs", "warns", "exits"].map(|name| format!("def {name}(): return True\n"));
+    let tests = r#"
+import logging, sys, warnings, pytest
+@pytest.mark.xfail(strict=True)
+def test_strict(): assert not strict()
+@pytest.mark.xfail
+def test_loose(): assert not loose()
+def test_skips(): skips() or pytest.skip()
+def test_untidy(): warnings.simplefilter("error"); logging.root.handlers.clear(); sys.stdout = object()
+def test_logs(): print(); logging.getLogger("a").error("%d", logs() or "no number")
+def test_warns(): warns() or warnings.warn("only a warning")
+def test_exits(): exits() or sys.exit()
+"#;
+    let expected = ["1 killed", "2 survived", "3 survived", "4 killed", "5 survived", "6 killed"];
+    assert_eq!(verdicts(&module.concat(), tests), expected.map(|it| format!("{it} copy")));
+}
