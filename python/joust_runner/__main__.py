@@ -57,7 +57,8 @@ def new_run(channel: Channel, finder: SubjectFinder, request: Request) -> "Suite
 def run_buggy(channel: Channel, finder: SubjectFinder, request: Request) -> None:
     from .missing import MissingNames
 
-    missing = MissingNames(json.loads(Path(request.text("difference")).read_bytes()), lambda: channel.send("met_missing"))
+    difference = json.loads(Path(request.text("difference")).read_bytes())
+    missing = MissingNames(difference, lambda: channel.send("met_missing"))
     finder.after_import = missing.watch
     run = new_run(channel, finder, request)
     run.missing = missing

@@ -48,7 +48,7 @@ class LoopProver:
         """`conclude` is told once whether a loop is endless."""
         self._path, self._conclude = path, conclude
         self._step = self._visits = 0
-        #: What has run: by the id of its code, the attributes that it has named, and its globals with a frame of theirs.
+        #: The code that has run, by its id, the attributes that it has named, and each global with a frame of its own.
         self._instructions: dict[int, Instructions] = {}
         self._attributes: set[str] = set()
         self._globals: dict[tuple[int, str], FrameType] = {}

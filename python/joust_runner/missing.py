@@ -52,7 +52,8 @@ def has_read_stub(traceback: TracebackType | None) -> bool:
     """Whether a function had got as far as a stub. `is`, `except` and `issubclass` use one without its knowledge."""
     while traceback is not None:
         frame, end = traceback.tb_frame, traceback.tb_lasti
-        loaded = [it.argval for it in dis.get_instructions(frame.f_code) if it.opname == "LOAD_GLOBAL" and it.offset <= end]
+        passed = [it for it in dis.get_instructions(frame.f_code) if it.offset <= end]
+        loaded = [it.argval for it in passed if it.opname == "LOAD_GLOBAL"]
         if any(issubclass(type(it), Stub) for it in [*map(frame.f_globals.get, loaded), *frame.f_locals.values()]):
             return True
         traceback = traceback.tb_next

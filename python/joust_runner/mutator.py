@@ -89,7 +89,8 @@ class Mutator:
             for occurrence, (node, index, ((line, _), _)) in enumerate(places):
                 identity = {"class": self._module, "method": ASTQuery(node).get_definition_name() or "<module>"}
                 identity |= {"descriptor": "", "operator": f"core/{name}", "indexes": [occurrence], "line": line}
-                yield identity | self._describe(line, *marshal.loads(in_fork(partial(self._make, operator, node, index))))
+                made = marshal.loads(in_fork(partial(self._make, operator, node, index)))
+                yield identity | self._describe(line, *made)
 
     def _make(self, operator: Any, node: Any, index: int) -> bytes:
         siblings = node.parent.children

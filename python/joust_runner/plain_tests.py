@@ -38,7 +38,8 @@ def _plain_test(item: pytest.Item) -> PlainTest | None:
     """A function of a module, with no fixture, and no mark but an `xfail` without a condition."""
     if type(item) is not pytest.Function or item.cls or item.fixturenames or type(item.obj) is not FunctionType:
         return None
-    is_bare = all(it.name == "xfail" and not it.args and it.kwargs.keys() <= {"strict", "reason"} for it in item.iter_markers())
+    marks = item.iter_markers()
+    is_bare = all(it.name == "xfail" and not it.args and it.kwargs.keys() <= {"strict", "reason"} for it in marks)
     if not is_bare or item.obj.__code__.co_flags & (CO_COROUTINE | CO_ASYNC_GENERATOR):
         return None
     xfail = evaluate_xfail_marks(item)

@@ -16,7 +16,8 @@ GROUP = "python_tool_competition_2024.test_generators"
 
 def load_generator(plugin: Path) -> tuple[str, Any]:
     project = tomllib.loads((plugin / "pyproject.toml").read_text(encoding="utf-8-sig"))
-    tables = project.get("project", {}).get("entry-points", {}) | project.get("tool", {}).get("poetry", {}).get("plugins", {})
+    poetry = project.get("tool", {}).get("poetry", {})
+    tables = project.get("project", {}).get("entry-points", {}) | poetry.get("plugins", {})
     name, target = next(iter(tables[GROUP].items()))
     sys.path += [str(plugin), str(plugin / "src")]
     return name, EntryPoint(name, target, GROUP).load()()

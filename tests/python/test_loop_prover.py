@@ -72,7 +72,8 @@ FINITE = {
     "a local counter": "def run():\n    n = 0\n    while n < 10**9:\n        n += 1",
     "a global counter": f"n = 0\ndef more():\n    global n\n    n += 1\n    return n < 10**9\n{COUNTS}",
     "a class's counter": f"class A:\n    n = 0\ndef more():\n    A.n += 1\n    return A.n < 10**9\n{COUNTS}",
-    "a slot": f"class A:\n    __slots__ = 'n'\na = A()\na.n = 0\ndef more():\n    a.n += 1\n    return a.n < 1e9\n{COUNTS}",
+    "a slot": "class A:\n    __slots__ = 'n'\na = A()\na.n = 0\n"
+    f"def more():\n    a.n += 1\n    return a.n < 1e9\n{COUNTS}",
     "a default value": f"def more(n=[0]):\n    n[0] += 1\n    return n[0] < 10**9\n{COUNTS}",
     "a cached list": "import functools\nn = functools.cache(lambda: [0])\n"
     f"def more():\n    n()[0] += 1\n    return n()[0] < 10**9\n{COUNTS}",
@@ -114,7 +115,8 @@ FINITE = {
 
 def is_proven(source):
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    ended = subprocess.run([sys.executable, "-c", HARNESS], input=dedent(source), text=True, env=environment, timeout=60)
+    command = [sys.executable, "-c", HARNESS]
+    ended = subprocess.run(command, input=dedent(source), text=True, env=environment, timeout=60)
     return {10: False, 11: True}[ended.returncode]
 
 
