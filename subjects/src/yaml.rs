@@ -92,7 +92,7 @@ impl Document {
         self.check_limits()?;
         serde_yaml::from_str(&self.text).map_err(|cause| {
             let line = cause.location().map(|place| place.line());
-            let mut problem = cause.to_string();
+            let mut problem = innermost(&cause.to_string()).to_owned();
             let indentation = |text: &str| text.chars().take_while(|c| c.is_whitespace()).any(|c| c != ' ');
             if line.and_then(|line| self.text.lines().nth(line - 1)).is_some_and(indentation) {
                 problem.push_str("; indent with plain spaces, not tabs");
@@ -140,6 +140,14 @@ impl Document {
         })?;
         Some(found.defined.line() as usize)
     }
+}
+
+/// An error within a value that has several forms comes with the key and the place of that value around its own.
+fn innermost(problem: &str) -> &str {
+    let inner = problem.rsplit_once(" at line ").and_then(|(rest, _)| rest.split_once(": "));
+    inner
+        .filter(|(key, inner)| inner.starts_with(key) && inner.contains(" at line "))
+        .map_or(problem, |(_, inner)| inner)
 }
 
 fn parser_options() -> serde_saphyr::Options {

@@ -30,7 +30,7 @@ fn each_sample_is_a_run_and_a_missing_one_is_named() {
         counts(&record["assessment"])
     };
     assert_eq!([1, 2, 3].map(tests), [[1, 0, 1, 0, 4, 2], [0; 6], [1, 0, 2, 0, 4, 2]]);
-    assert_has(&desk.fails(0, "score out"), "have no stored sample");
+    assert_has(&desk.fails(0, "score out"), "no sample is stored for 1 trial");
 
     desk.write("flat/Till/1.md", class("T", ADDS)).write("flat/Till/2.md", class("T", ADDS));
     desk.write("round.yaml", desk.read("round.yaml").replace("path: suites", "path: flat"));

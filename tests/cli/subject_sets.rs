@@ -71,7 +71,10 @@ fn a_round_chooses_from_a_set_by_id_and_by_the_day_of_the_fix() {
     assert_eq!(count("{from: catalogue, fixed_after: 2025-07-06, fixed_before: 2025-08-30}"), 2);
     assert_has(&desk.joust("subjects list --fixed-before 2007-01-01"), "with a real fault, fixed on 2006-12-22");
     for (subjects, message) in [
-        ("{from: catalogue, fixed_after: 2025-02-30}", "round.yaml:5: subjects[0]: \"2025-02-30\" is not a day"),
+        (
+            "{from: catalogue, fixed_after: 2025-02-30}",
+            "round.yaml:5: subjects[0].fixed_after: \"2025-02-30\" is not a day",
+        ),
         (
             "{from: sbst2022, fixed_after: 2025-01-01}",
             "round.yaml:5: subjects[0]: none of these subjects has a `fixed_on`",

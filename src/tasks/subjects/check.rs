@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 use subjects::{Name, Subject, Trigger};
 
-use super::trial::{self, BUDGET, SmallTrial};
+use super::trial::{self, SmallTrial};
 use crate::assess::Assessment;
 use crate::java::CompilerJvm;
 use crate::java::subject::check_paths;
@@ -156,7 +156,7 @@ pub(super) fn baseline(compiler: &CompilerJvm, subject: &dyn ReadySubject) -> Re
         (Some(loss), _) => format!("None of the baseline's {tests} test(s) runs a line of it; {loss}."),
         (None, Some(crash)) => format!("The baseline crashed: {crash}"),
         (None, None) if tests > 0 => format!("None of the baseline's {tests} test(s) runs a line of it."),
-        (None, None) => format!("The baseline, with a budget of {BUDGET} s, wrote no test."),
+        (None, None) => format!("The baseline, with a budget of {} s, wrote no test.", trial::budget(subject)),
     };
     Ok(CheckResult::failed(&cause, "leave it out, or keep it for tools that can mock or build what it needs"))
 }

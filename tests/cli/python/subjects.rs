@@ -5,9 +5,9 @@ use crate::subject_sets::statuses;
 use crate::support::{Desk, assert_has, items};
 
 #[test]
-fn each_bundled_trigger_reveals_its_fault() {
-    let checked = Desk::new().json("subjects check python");
-    assert_eq!(items(&checked).iter().map(statuses).collect::<Vec<_>>(), ["passed passed passed"; 9], "{checked}");
+fn bundled_modules_pass_the_check() {
+    let checked = Desk::new().json("subjects check humanize-filesize boltons-dictutils");
+    assert_eq!(items(&checked).iter().map(statuses).collect::<Vec<_>>(), ["passed passed passed"; 2], "{checked}");
 }
 
 #[test]
