@@ -1,7 +1,7 @@
 # A short round in Python: Pynguin against Hypothesis's ghostwriter, on three bundled modules, each with a real fault.
 # Paths are relative to this file.
 
-budgets: [20]        # seconds, or as in 1m
+budgets: [30]        # seconds, or as in 1m
 runs: 1
 # python: "3.12"     # or the path of one; by default, python3
 
@@ -12,5 +12,5 @@ tools:
 
 subjects:            # bundled ids (joust subjects list python), or subject files
   - humanize-filesize
-  - humanize-metric
-  - semver-version
+  - humanize-yottabyte
+  - boltons-dictutils
