@@ -18,7 +18,9 @@ const BLACK: &str = "black==26.12.0";
 const PYTEST: &str = "pytest==9.2.0";
 /// It has the classes that a plug-in imports. Its other dependencies only measure, and one has no wheel.
 const COMPETITION: &str = "python-tool-competition-2024==0.2.0";
-const FOR_COMPETITION: [&str; 5] = ["click", "pytest", "rich", "toml", "typing-extensions"];
+/// In 2024 every virtual environment had setuptools, so packages of that time import its `pkg_resources` undeclared.
+/// Later releases of setuptools lack that module.
+const FOR_COMPETITION: [&str; 6] = ["click", "pytest", "rich", "setuptools<81", "toml", "typing-extensions"];
 
 /// What a tool's description says of its environment.
 pub struct WantedWheels<'a> {
@@ -44,16 +46,14 @@ impl ToolWheels {
             Some(Builtin::Plugin2024) => (&FOR_COMPETITION, &[]),
             _ => (&[], &[]),
         };
-        let (mut for_tool, mut for_tests) =
-            (with_defaults(tool.requirements, of_tool), with_defaults(tool.test_requirements, of_tests));
-        let mut competition = Vec::new();
+        let (mut of_plugin, mut competition) = (Vec::new(), Vec::new());
         if let Some(plugin) = tool.folder.filter(|_| tool.builtin == Some(Builtin::Plugin2024)) {
-            // The competition ran a plug-in's tests in the plug-in's own environment.
-            let own = python::plugin_requirements(cache, python, plugin)?;
-            for_tool.extend(own.clone());
-            for_tests.extend(own);
+            of_plugin = python::plugin_requirements(cache, python, plugin)?;
             competition = wheels::fetch(cache, python, &with_defaults(&[], &[COMPETITION]), WithDependencies::No)?;
         }
+        let mut for_tool = with_defaults(&[tool.requirements, &of_plugin].concat(), of_tool);
+        // The competition ran a plug-in's tests in the plug-in's own environment.
+        let for_tests = with_defaults(&[tool.test_requirements, &of_plugin].concat(), of_tests);
         if tool.builtin == Some(Builtin::Llm) {
             for_tool.extend(for_tests.clone());
         }
@@ -66,7 +66,7 @@ impl ToolWheels {
     }
 }
 
-/// A project that the user names replaces the built-in tool's release of it.
+/// A project that the user or a plug-in names replaces the built-in tool's release of it.
 fn with_defaults(named: &[Requirement], defaults: &[&str]) -> Vec<Requirement> {
     let defaults = defaults.iter().map(|text| text.parse::<Requirement>().expect("the pins are valid"));
     let is_named = |default: &Requirement| named.iter().any(|it| it.project().eq_ignore_ascii_case(default.project()));

@@ -49,7 +49,7 @@ tomli-w = "^1.2"
 mine = "mine.generator:Mine"
 "#;
     let generator = format!(
-        "import tomli_w\nfrom python_tool_competition_2024.generators import TestGenerator\n\
+        "import pkg_resources, tomli_w\nfrom python_tool_competition_2024.generators import TestGenerator\n\
          from python_tool_competition_2024.generation_results import TestGenerationSuccess\n\
          class Mine(TestGenerator):\n    def build_test(self, info):\n\
          \x20       assert info.module_name == 'shop.fare' and 'age' in info.absolute_path.read_text()\n\
