@@ -18,8 +18,8 @@ const BLACK: &str = "black==26.12.0";
 const PYTEST: &str = "pytest==9.2.0";
 /// It has the classes that a plug-in imports. Its other dependencies only measure, and one has no wheel.
 const COMPETITION: &str = "python-tool-competition-2024==0.2.0";
-/// In 2024 every virtual environment had setuptools, so packages of that time import its `pkg_resources` undeclared.
-/// Later releases of setuptools lack that module.
+/// Up to Python 3.11 a virtual environment comes with setuptools, so some packages import its `pkg_resources`
+/// undeclared. That module is gone from setuptools 82.
 const FOR_COMPETITION: [&str; 6] = ["click", "pytest", "rich", "setuptools<81", "toml", "typing-extensions"];
 
 /// What a tool's description says of its environment.
