@@ -10,9 +10,41 @@ const MIXED: &str = "2 trials under version 1, 2 trials under version 2";
 
 /// A round of two runs in format 1, of which the second has been generated and not assessed.
 pub fn format_1() -> Desk {
+    copy_of("format-1")
+}
+
+/// A finished round in format 1, under version 2 of the rules, with a model, salvage, a metric and ratings.
+pub fn format_1_with_a_model() -> Desk {
+    copy_of("format-1-model")
+}
+
+fn copy_of(fixture: &str) -> Desk {
     let desk = Desk::new();
-    Command::new("cp").arg("-r").arg(format!("{FIXTURES}/released/format-1/.")).arg(desk.path("")).assert().success();
+    Command::new("cp").arg("-r").arg(format!("{FIXTURES}/released/{fixture}/.")).arg(desk.path("")).assert().success();
     desk
+}
+
+#[test]
+fn format_1_opens_with_its_model_its_salvage_and_its_metrics() {
+    let desk = format_1_with_a_model();
+    let board = desk.json("score out");
+    assert_eq!([score(&board, "asker"), score(&board, "answers")], [11.0, 4.0 / 6.0 + 1.0]);
+    assert_eq!([&board["models"][0]["input_tokens"], &board["models"][0]["cost"]], [20.0, 40.0]);
+    assert_eq!([&board["salvage"][1]["score_before"], &board["salvage"][1]["dropped_methods"]], [0.0, 1.0]);
+    let means: Vec<_> = items(&board["metrics"]).iter().map(|it| it["mean"].as_f64().unwrap()).collect();
+    assert_eq!(means, [1.0, 1.0, 2.0, 4.0]);
+    assert!(items(&board["warnings"]).is_empty(), "{board}");
+    assert_has(&desk.joust("status out"), "They cost 40.00");
+
+    desk.joust("report out --out report.html");
+    ["hello", "dropped the method", "readability"].iter().for_each(|it| assert_has(&desk.read("report.html"), it));
+    desk.joust("export out --out tables --tools *");
+    assert_has(&desk.read("tables/trials.csv"), ",2,20,10,40,");
+    assert_has(&desk.read("tables/formats/asker/Till/10s/1/mutations.xml"), "KILLED");
+
+    let verified = desk.json("verify out --all");
+    assert_eq!((&verified["verified"], items(&verified["assessed_again"]).len()), (&true.into(), 2));
+    assert_eq!(verified["digest"], "92a7580c9cc53dc9953be8dc05371d7ab5a57cd97fc1119d56e118c2849f73ba");
 }
 
 #[test]
