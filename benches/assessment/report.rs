@@ -66,6 +66,10 @@ impl Row {
         if self.stock.verdicts.is_none() {
             println!("PIT cannot run this suite, so there is no ratio");
         }
+        let code_bound = names(&measured["details"]["code_bound"]);
+        if !code_bound.is_empty() {
+            println!("code-bound: {code_bound:?}");
+        }
         if let Some(reference) = reference {
             let lost = |document: &Value| [&document["details"]["broken"], &document["details"]["flaky"]].map(names);
             if lost(measured) != lost(reference) {

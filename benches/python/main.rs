@@ -38,7 +38,7 @@ fn main() -> Result<()> {
         let workload = joust::Workload::generate(&root, id)?;
         let cold = workload.cold_measure()?.cost;
         let measured = workload.measure(&[])?;
-        let stock = stock::run(&root, &workload, &measured.broken_tests())?;
+        let stock = stock::run(&root, &workload, &measured)?;
         let reference = options.reference.then(|| workload.measure(&["--reference"])).transpose()?;
         let row = report::Row { id: id.clone(), measured, cold, stock, reference };
         row.print();

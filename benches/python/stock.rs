@@ -8,11 +8,23 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::joust::{MutantName, Workload};
+use crate::joust::{Measured, MutantName, Workload};
 use crate::timing::{Cost, Timed, timed};
 
 /// joust's default for `limits.test`, in seconds.
 const TIME_LIMIT: u32 = 10;
+
+/// A filter of cosmic-ray's session. Its dump needs a test outcome even for what is skipped.
+const SKIP_OTHER_MUTANTS: &str = r#"
+import json, pathlib
+from cosmic_ray.work_db import use_db
+from cosmic_ray.work_item import TestOutcome, WorkerOutcome, WorkResult
+kept = json.loads(pathlib.Path("kept.json").read_text())
+with use_db("session.sqlite") as session:
+    for item in session.work_items:
+        if [item.mutations[0].operator_name, item.mutations[0].occurrence] not in kept:
+            session.set_result(item.job_id, WorkResult(WorkerOutcome.SKIPPED, test_outcome=TestOutcome.INCOMPETENT))
+"#;
 
 pub struct Stock {
     pub cost: Cost,
@@ -22,8 +34,9 @@ pub struct Stock {
     pub verdicts: BTreeMap<MutantName, (u64, bool)>,
 }
 
-/// The `broken` tests are left out, or else every mutant would count as killed.
-pub fn run(root: &Path, workload: &Workload, broken: &[String]) -> Result<Stock> {
+/// The tests that joust found broken are left out, or else every mutant would count as killed. So are the mutants that
+/// joust leaves out, so that both do the same work.
+pub fn run(root: &Path, workload: &Workload, measured: &Measured) -> Result<Stock> {
     let (programs, scratch) = (install_tools(root, &workload.python)?, tempfile::tempdir_in(root)?);
     let folder = scratch.path();
     let call = |line: &str| -> Result<Timed> {
@@ -41,7 +54,10 @@ pub fn run(root: &Path, workload: &Workload, broken: &[String]) -> Result<Stock>
     timed(Command::new("cp").arg("-r").arg(&workload.tests).arg(folder.join("tests")))?.checked()?;
     fs::write(folder.join("pytest.ini"), "")?;
 
-    fs::write(folder.join("subject/stable.py"), only_stable_tests(broken))?;
+    fs::write(folder.join("subject/stable.py"), only_stable_tests(&measured.broken_tests()))?;
+    let kept: Vec<MutantName> = measured.verdicts().into_keys().collect();
+    fs::write(folder.join("kept.json"), serde_json::to_vec(&kept)?)?;
+    fs::write(folder.join("skip.py"), SKIP_OTHER_MUTANTS)?;
     let (file, pytest) = (format!("subject/{}", workload.file), "pytest -q -x -p stable tests");
     let settings = format!(
         "[cosmic-ray]\nmodule-path = {file:?}\ntimeout = {TIME_LIMIT}\nexcluded-modules = []\ntest-command = {pytest:?}\n\
@@ -56,7 +72,8 @@ pub fn run(root: &Path, workload: &Workload, broken: &[String]) -> Result<Stock>
         "find subject -name {}.*.pyc -delete",
         Path::new(&file).file_stem().unwrap_or_default().display()
     ));
-    steps.extend(["init", "exec"].map(|verb| format!("cosmic-ray {verb} cosmic-ray.toml session.sqlite")));
+    let [init, exec] = ["init", "exec"].map(|verb| format!("cosmic-ray {verb} cosmic-ray.toml session.sqlite"));
+    steps.extend([init, "python skip.py".into(), exec]);
     let cost = steps.iter().map(|step| Ok(call(step)?.checked()?.cost)).sum::<Result<Cost>>()?;
 
     let coverage: Value = serde_json::from_slice(&fs::read(folder.join("coverage.json"))?)?;
@@ -66,6 +83,7 @@ pub fn run(root: &Path, workload: &Workload, broken: &[String]) -> Result<Stock>
         coverage: ["covered_lines", "covered_branches"].map(|key| coverage["totals"][key].as_u64()),
         verdicts: dump
             .lines()
+            .filter(|line| !line.contains(r#""worker_outcome": "skipped""#))
             .map(|line| verdict(line).context("cosmic-ray's dump has another form"))
             .collect::<Result<_>>()?,
     })

@@ -4,7 +4,7 @@ import gc
 import itertools
 import json
 import os
-from functools import partial
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -58,7 +58,7 @@ def run_buggy(channel: Channel, finder: SubjectFinder, request: Request) -> None
     from .missing import MissingNames
 
     difference = json.loads(Path(request.text("difference")).read_bytes())
-    missing = MissingNames(difference, lambda: channel.send("met_missing"))
+    missing = MissingNames(difference, finder, lambda: channel.send("met_missing"))
     finder.after_import = missing.watch
     run = new_run(channel, finder, request)
     run.missing = missing
@@ -66,25 +66,21 @@ def run_buggy(channel: Channel, finder: SubjectFinder, request: Request) -> None
 
 
 def run_for_coverage(channel: Channel, finder: SubjectFinder, request: Request) -> None:
-    from .line_coverage import analyse, new_coverage
+    from .arcs import ArcRecorder
 
-    coverage = new_coverage(finder.path)
-
-    def report() -> None:
-        coverage.stop()
-        channel.send("covered", analyse(coverage, finder.path))
-
-    coverage.start()
+    recorder = ArcRecorder(finder.path)
     run = new_run(channel, finder, request)
-    run.at_end = report
+    run.after_phase = recorder.trace_again
+    run.at_end = lambda: channel.send("covered", recorder.arcs())
     run.run(explains_assertions=False)
 
 
-def prove_loop(channel: Channel, finder: SubjectFinder, suspect: int, usual_ms: int, test: int) -> None:
+def loop_proof(channel: Channel, finder: SubjectFinder, suspect: int, usual_ms: int) -> Callable[[int], None]:
+    """What is to be done before each test."""
     from .loop_prover import LoopProver
 
-    if test == suspect:
-        LoopProver(finder.path, lambda is_endless: channel.send("endless", is_endless)).start_after(usual_ms / 1000)
+    prover = LoopProver(finder.path, lambda is_endless: channel.send("endless", is_endless))
+    return lambda test: prover.start_after(usual_ms / 1000) if test == suspect else None
 
 
 def run_traced(channel: Channel, finder: SubjectFinder, request: Request) -> None:
@@ -99,11 +95,13 @@ def run_traced(channel: Channel, finder: SubjectFinder, request: Request) -> Non
         finder.on_import = tracer.report_use
     finder.before_import = tracer.start
     run = new_run(channel, finder, request)
+    code_bound = set(request.numbers("code_bound"))
+    tracer.is_discounted = lambda: code_bound.issuperset(run.current_tests() or [None])
     tracer.start()
     run.after_phase = tracer.check
     run.at_end = tracer.report_lines
     if request.numbers("suspect"):
-        run.before_test = partial(prove_loop, channel, finder, *request.numbers("suspect"))
+        run.before_test = loop_proof(channel, finder, *request.numbers("suspect"))
     for folder in request.texts("mutants"):
         copies, checkpoints = Copies(channel, finder, tracer, MutantFolder(folder)), itertools.count(FIRST_TEST)
         finder.before_import = lambda: None if run.is_collected else copies.pass_checkpoint(IMPORT)

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from json import dumps
 from os import getpid, read, write
 
@@ -43,10 +45,28 @@ class Channel:
         self._owner = getpid()
 
     def send(self, event: str, content: object = None) -> None:
-        message = dumps(event if content is None else {event: content}, ensure_ascii=False)
+        self._write(dumps(event if content is None else {event: content}, ensure_ascii=False))
+
+    def _write(self, message: str) -> None:
         unsent = f"{self._token}{message}\n".encode(errors="replace")
         while unsent and getpid() == self._owner:
             unsent = unsent[write(EVENTS, unsent) :]
+
+    @contextmanager
+    def own_work(self) -> Iterator[None]:
+        """An error in here is the runner's. It must not pass for a test's, so it ends the run."""
+        try:
+            yield
+        except (MemoryError, RecursionError):
+            # What the tests have used up is their doing.
+            raise
+        except Exception as error:
+            try:
+                # The JSON encoder may be what has failed.
+                text = "".join(it for it in ascii(error) if it not in '"\\')
+                self._write(f'{{"runner_failed": "{text}"}}')
+            finally:
+                os._exit(1)
 
     def receive(self) -> Request:
         return Request(self._line())

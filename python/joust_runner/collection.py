@@ -1,30 +1,13 @@
 """Finds a suite's tests as pytest does, and the files that it cannot collect."""
 
-import ast
-import re
 from collections.abc import Generator
-from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
 
 from .channel import Channel
+from .declared_tests import declared_tests, is_test_file
 from .pytest_setup import describe, identify, run_pytest, skip_tracebacks
-
-
-def declared_tests(source: bytes) -> int | None:
-    """How many tests a file seems to have, without running it. None if it has none, and can be parsed."""
-    try:
-        tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return len(re.findall(rb"(?m)^[ \t]*(?:async[ \t]+)?def[ \t]+test", source))
-
-    def count(scope: ast.Module | ast.ClassDef) -> int:
-        functions = [it for it in scope.body if isinstance(it, ast.FunctionDef | ast.AsyncFunctionDef)]
-        inner = sum(count(it) for it in scope.body if isinstance(it, ast.ClassDef))
-        return inner + len({function.name for function in functions if function.name.startswith("test")})
-
-    return count(tree) or None
 
 
 def is_ignored(item: pytest.Item) -> bool:
@@ -40,9 +23,8 @@ class Collection:
     def run(self) -> None:
         # Only joust's own code has run so far, so this list is right whatever the suite does.
         for file in sorted(self._suite.rglob("*.py")):
-            is_candidate = any(fnmatch(file.name, pattern) for pattern in ("test_*.py", "*_test.py"))
             if file.is_file():
-                tests = declared_tests(file.read_bytes())
+                tests, is_candidate = declared_tests(file.read_bytes()), is_test_file(file)
                 self._channel.send("declared", {"file": self._name(file), "tests": tests, "is_candidate": is_candidate})
         self._channel.send("ready")
         run_pytest(self, self._suite, [self._suite], "--collect-only")

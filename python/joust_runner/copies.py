@@ -84,7 +84,7 @@ class Copies:
             finder.on_import = tracer.report_use
             return not finder.is_imported
         is_unseen = finder.is_imported and (tracer.is_code_copied or tracer.blind_from is not None)
-        if self._live is None or is_unseen or any(line in tracer.first for line in lines):
+        if self._live is None or is_unseen or any(line in tracer.first or line in tracer.read for line in lines):
             return False
         finder.code = self._live.patch(self._folder.delta(mutant))
         tracer.watch(lines)

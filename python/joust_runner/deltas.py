@@ -24,6 +24,16 @@ def has_same_shape(one: CodeType, other: CodeType) -> bool:
     return shape(one) == shape(other) and all(map(has_same_shape, nested(one), nested(other)))
 
 
+def runs_alike(one: CodeType, other: CodeType) -> bool:
+    """Whether they differ at most in the places of the source that they name."""
+
+    def bare(code: CodeType) -> CodeType:
+        constants = tuple(bare(it) if isinstance(it, CodeType) else it for it in code.co_consts)
+        return code.replace(co_consts=constants, co_linetable=b"", co_firstlineno=1)
+
+    return bare(one) == bare(other)
+
+
 def delta_of(original: CodeType, mutant: CodeType) -> Delta:
     """The two have the same shape."""
     inner = tuple(map(delta_of, nested(original), nested(mutant)))

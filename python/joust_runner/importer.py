@@ -3,12 +3,19 @@
 import os
 import re
 import sys
+import warnings
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 
-#: A project's own tests may lie beside its packages. The suite's modules of these names come first.
+#: A project may have modules of these names beside its packages. The suite's own come first.
 TESTS = re.compile(r"tests?|conftest|test_.*|.*_test")
+
+
+def without_warnings() -> AbstractContextManager[object]:
+    """The fixed version was compiled in advance. A suite that makes errors of warnings must not see a mutant's."""
+    return warnings.catch_warnings(action="ignore")
 
 
 class SubjectFinder:
@@ -17,7 +24,7 @@ class SubjectFinder:
         self.path = os.path.join(root, file)
         #: What the module under test runs. It is read at the first import, unless a mutant has been put here.
         self.code: CodeType | None = None
-        #: A mutant that is compiled only when it is imported, since that may fail.
+        #: A mutant that is compiled when it is imported, since it cannot be put into a running module.
         self.mutant_source: bytes | None = None
         self.is_imported = False
         #: An object that is older than all that the module makes.
@@ -49,7 +56,8 @@ class SubjectFinder:
         return spec
 
     def original_code(self) -> CodeType:
-        code = SourceFileLoader(self.module, self.path).get_code(self.module)
+        with without_warnings():
+            code = SourceFileLoader(self.module, self.path).get_code(self.module)
         assert code is not None
         return code
 
@@ -68,7 +76,8 @@ class SubjectLoader(SourceFileLoader):
             finder.is_imported, finder.made_at_import = True, [finder]
             finder.on_import()
         if finder.mutant_source is not None:
-            return compile(finder.mutant_source, self.path, "exec", dont_inherit=True)
+            with without_warnings():
+                return compile(finder.mutant_source, self.path, "exec", dont_inherit=True)
         finder.code = finder.code or finder.original_code()
         return finder.code
 

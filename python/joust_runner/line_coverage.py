@@ -1,22 +1,21 @@
-"""Lines and branches, as coverage.py counts them with its default settings."""
+"""Counts lines and branches from recorded arcs, as coverage.py does with its default settings. It runs no test.
+
+Arguments: the module's file, a JSON file of arcs, and the file to write.
+"""
 
 import json
+import sys
 import tempfile
 from pathlib import Path
 
 from coverage import Coverage
 
 
-def new_coverage(path: str) -> Coverage:
-    coverage = Coverage(data_file=None, config_file=False, branch=True, include=[path])
-    coverage.set_option("run:disable_warnings", ["no-data-collected", "module-not-imported", "trace-changed"])
-    return coverage
-
-
-def analyse(coverage: Coverage, path: str) -> list[dict[str, object]]:
+def count(path: str, arcs: list[tuple[int, int]]) -> list[dict[str, object]]:
     """Each statement, as `LineCoverage` in Rust has it."""
-    # Without any arc, the data would not count as being of branches.
-    coverage.get_data().add_arcs({path: []})
+    path = str(Path(path).resolve())
+    coverage = Coverage(data_file=None, config_file=False, branch=True)
+    coverage.get_data().add_arcs({path: arcs})
     _, statements, _, missed, _ = coverage.analysis2(path)
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "coverage.json")
@@ -30,3 +29,8 @@ def analyse(coverage: Coverage, path: str) -> list[dict[str, object]]:
         return {"line": line, "covered": line not in missed, "branches_taken": taken, **counts}
 
     return [describe(line) for line in statements]
+
+
+if __name__ == "__main__":
+    recorded = [(start, end) for start, end in json.loads(Path(sys.argv[2]).read_bytes())]
+    Path(sys.argv[3]).write_text(json.dumps(count(sys.argv[1], recorded)))

@@ -13,7 +13,7 @@ class Mutant(TypedDict):
 
     #: The first and last line of its statement, or of the header of a compound one.
     statement: list[int]
-    #: Whether it can matter although that statement never runs, as one that does not compile does.
+    #: Whether it can matter although that statement never runs, as one that removes a decorator does.
     acts_at_import: bool
     #: The bytes from one offset to another of `original.py` are replaced by these, which are in hexadecimal.
     edit: tuple[int, int, str]

@@ -1,4 +1,4 @@
-"""Makes cosmic-ray's mutants of one module, and lists its lines and branches. It runs none of the module's code.
+"""Makes cosmic-ray's mutants of one module. It runs none of the module's code.
 
 Arguments: the module's name, its file, and the folder to fill.
 """
@@ -21,8 +21,8 @@ from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.ast.ast_query import ASTQuery
 from cosmic_ray.operators.provider import OperatorProvider
 
-from .deltas import delta_of, has_same_shape
-from .line_coverage import analyse, new_coverage
+from .deltas import delta_of, has_same_shape, runs_alike
+from .type_spans import type_spans
 
 #: The exit code for a module that cannot be parsed.
 UNFIT = 65
@@ -70,7 +70,8 @@ class Mutator:
             self._text, self._encoding = stream.read(), stream.encoding
         self.original = self._text.encode(self._encoding)
         self._code = self._compile(self.original)
-        self._statements = list(statements(ast.parse(self.original)))
+        tree = ast.parse(self.original)
+        self._lines, self._statements, self._types = self._text.split("\n"), list(statements(tree)), type_spans(tree)
         self._tree = get_ast(self._text)
         self.deltas = bytearray()
 
@@ -79,36 +80,49 @@ class Mutator:
         return compile(source, "<module>", "exec", dont_inherit=True)
 
     def mutants(self) -> Iterator[dict[str, object]]:
-        """As `cosmic-ray init` finds them, by operator and then by occurrence."""
+        """As `cosmic-ray init` finds and numbers them, without those that could be no change of behaviour."""
         provider, nodes = OperatorProvider(), list(ast_nodes(self._tree))
         for name in provider:
             if provider[name].arguments():
                 continue
             operator = provider[name]()
             places = [(node, *place) for node in nodes for place in enumerate(operator.mutation_positions(node))]
-            for occurrence, (node, index, ((line, _), _)) in enumerate(places):
+            for occurrence, (node, index, ((line, column), _)) in enumerate(places):
+                if self._is_in_type(line, column):
+                    continue
                 identity = {"class": self._module, "method": ASTQuery(node).get_definition_name() or "<module>"}
                 identity |= {"descriptor": "", "operator": f"core/{name}", "indexes": [occurrence], "line": line}
-                made = marshal.loads(in_fork(partial(self._make, operator, node, index)))
-                yield identity | self._describe(line, *made)
+                if made := marshal.loads(in_fork(partial(self._make, operator, node, index))):
+                    yield identity | self._describe(line, *made)
+
+    def _is_in_type(self, line: int, column: int) -> bool:
+        place = line, len(self._lines[line - 1][:column].encode())
+        return any(start <= place < end for start, end in self._types)
 
     def _make(self, operator: Any, node: Any, index: int) -> bytes:
-        siblings = node.parent.children
+        """It gives None for a text that does not compile, or that compiles to the original's code."""
+        siblings, before = node.parent.children, node.get_first_leaf().prefix
         place = next(place for place, sibling in enumerate(siblings) if sibling is node)
-        siblings[place : place + 1] = filter(None, [operator.mutate(node, index)])
+        changed = operator.mutate(node, index)
+        siblings[place : place + 1] = filter(None, [changed])
+        # A new leaf comes without the comments and line ends that stood before the old one.
+        if changed is not None and "\n" in before:
+            changed.get_first_leaf().prefix = before
         source = self._tree.get_code().encode(self._encoding)
         try:
             code = self._compile(source)
-            # Removing a decorator moves the later lines, so none of them could show that the mutant has run.
-            is_patchable = has_same_shape(self._code, code) and source.count(b"\n") == self.original.count(b"\n")
-            delta = marshal.dumps(delta_of(self._code, code)) if is_patchable else None
         except SyntaxError:
-            delta = None
+            return marshal.dumps(None)
+        if runs_alike(self._code, code):
+            return marshal.dumps(None)
+        # Removing a decorator moves the later lines, so none of them could show that the mutant has run.
+        is_patchable = has_same_shape(self._code, code) and source.count(b"\n") == self.original.count(b"\n")
+        delta = marshal.dumps(delta_of(self._code, code)) if is_patchable else None
         return marshal.dumps((source, edit_between(self.original, source), delta))
 
     def _describe(self, line: int, source: bytes, edit: object, delta: bytes | None) -> dict[str, object]:
         around = [ends for ends in self._statements if ends[0] <= line <= ends[1]] or [(line, line)]
-        before, after = self._text.split("\n"), source.decode(self._encoding).split("\n")
+        before, after = self._lines, source.decode(self._encoding).split("\n")
         is_removed = before[line - 1].lstrip().startswith("@") and len(after) < len(before)
         start = len(self.deltas)
         self.deltas += delta or b""
@@ -116,7 +130,6 @@ class Mutator:
             "description": f"removed {before[line - 1].strip()}" if is_removed else f"became {after[line - 1].strip()}",
             "statement": [min(first for first, _ in around), max(last for _, last in around)],
             "acts_at_import": delta is None,
-            "has_same_code": delta == marshal.dumps(None),
             "edit": edit,
             "delta": [start, len(self.deltas)],
         }
@@ -129,8 +142,7 @@ def main(module: str, file: Path, out: Path) -> None:
     except (SyntaxError, ValueError) as error:
         print(error, file=sys.stderr)
         sys.exit(UNFIT)
-    found = {"mutants": list(mutator.mutants()), "lines": analyse(new_coverage(str(file)), str(file))}
-    (out / "mutants.json").write_text(json.dumps(found))
+    (out / "mutants.json").write_text(json.dumps({"mutants": list(mutator.mutants())}))
     (out / "original.py").write_bytes(mutator.original)
     (out / "deltas").write_bytes(mutator.deltas)
 

@@ -6,7 +6,11 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+from _pytest.assertion.rewrite import AssertionRewritingHook
 from _pytest.config import default_plugins
+
+from .importer import SubjectFinder
+from .isolation import isolate_runner
 
 #: In characters.
 MAX_MESSAGE = 2000
@@ -26,7 +30,16 @@ def run_pytest(plugin: object, suite: Path, targets: list[Path], *options: str) 
     sys.path += [str(suite), str(suite.parent)]
     fixed = ["-qq", "-o", "addopts=", "--capture=sys", "--continue-on-collection-errors", "-p", "no:faulthandler"]
     places = [f"--rootdir={suite}", f"--confcutdir={suite}", *map(str, targets)]
+    _leave_subject_to_its_finder()
+    isolate_runner()
     pytest.main([*fixed, *options, *places], plugins=[plugin])
+
+
+def _leave_subject_to_its_finder() -> None:
+    """pytest would import and rewrite all modules of a distribution that has a plug-in, and so perhaps the subject."""
+    (finder,) = [it for it in sys.meta_path if isinstance(it, SubjectFinder)]
+    own = AssertionRewritingHook.find_spec
+    setattr(AssertionRewritingHook, "find_spec", lambda hook, *wanted: finder.find_spec(*wanted) or own(hook, *wanted))
 
 
 def identify(item: pytest.Item) -> tuple[str, str]:

@@ -3,12 +3,15 @@
 import os
 import unittest
 from collections.abc import Callable, Generator
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
 
 from .channel import Channel
-from .missing import MissingNames, causes
+from .missing import MissingNames
+from .missing_errors import causes
 from .plain_tests import PlainCaller, PlainTest, plain_tests
 from .pytest_setup import describe, identify, run_pytest, skip_shrinking, skip_tracebacks
 
@@ -22,6 +25,8 @@ class SuiteRun:
         self._channel, self._suite = channel, suite
         self._numbers = {test: number for number, test in enumerate(plan)}
         self._files = {file: number for number, file in enumerate(dict.fromkeys(file for file, _ in plan))}
+        self._tests_of_file = {file: [self._numbers[it] for it in own] for file, own in groupby(plan, itemgetter(0))}
+        self._collected = ""
         self._unstarted = set(self._numbers.values())
         self._file: str | None = None
         self._test: int | None = None
@@ -47,39 +52,47 @@ class SuiteRun:
             self._file = file
             self._channel.send("class", self._files[file])
 
+    def current_tests(self) -> list[int]:
+        """The running test, or else those of the file that is being imported."""
+        return self._tests_of_file.get(self._collected, []) if self._test is None else [self._test]
+
     def _start_test(self, item: pytest.Item) -> None:
-        file, name = identify(item)
-        self._enter_file(file)
-        self.before_test(self._numbers[file, name])
-        self._test, self._has_failed = self._numbers[file, name], False
-        self._unstarted.discard(self._test)
-        if self.missing:
-            self.missing.is_met = False
-        self._channel.send("started", self._test)
+        with self._channel.own_work():
+            file, name = identify(item)
+            self._enter_file(file)
+            self.before_test(self._numbers[file, name])
+            self._test, self._has_failed = self._numbers[file, name], False
+            self._unstarted.discard(self._test)
+            if self.missing:
+                self.missing.is_met = False
+            self._channel.send("started", self._test)
 
     def _finish_test(self) -> None:
-        self.after_phase()
-        self._channel.send("finished")
-        self._test = None
+        with self._channel.own_work():
+            self.after_phase()
+            self._channel.send("finished")
+            self._test = None
 
     def _fail(self, error: BaseException | None, message: str) -> None:
-        self.after_phase()
-        self._has_failed = True
-        failure = {
-            "test": self._test,
-            "message": describe(error) if error else message,
-            "met_missing": self.missing is not None and self.missing.explains(error),
-            "exhausted": any(isinstance(cause, MemoryError) for cause in causes(error)),
-        }
-        self._channel.send("failed", failure)
-        self.after_failure()
+        with self._channel.own_work():
+            self.after_phase()
+            self._has_failed = True
+            failure = {
+                "test": self._test,
+                "message": describe(error) if error else message,
+                "met_missing": self.missing is not None and self.missing.explains(error),
+                "exhausted": any(isinstance(cause, MemoryError) for cause in causes(error)),
+            }
+            self._channel.send("failed", failure)
+            self.after_failure()
 
     def _end(self) -> None:
-        self.after_phase()
-        for test in sorted(self._unstarted):
-            self._channel.send("missed", test)
-        self.at_end()
-        self._channel.send("done")
+        with self._channel.own_work():
+            self.after_phase()
+            for test in sorted(self._unstarted):
+                self._channel.send("missed", test)
+            self.at_end()
+            self._channel.send("done")
         os._exit(0)
 
     @pytest.hookimpl(wrapper=True)
@@ -92,6 +105,8 @@ class SuiteRun:
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         skip_tracebacks(collector)
+        self.after_phase()
+        self._collected = collector.nodeid.partition("::")[0]
         self._enter_file(collector.nodeid)
         if self.missing:
             self.missing.is_met = False
@@ -113,13 +128,14 @@ class SuiteRun:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        planned = [item for item in session.items if identify(item) in self._numbers]
-        session.items[:] = sorted(planned, key=lambda item: self._files[identify(item)[0]])
-        self._file, self.is_collected = None, True
-        self._plain = plain_tests(session, self) if self.calls_plain_tests else None
-        self.after_phase()
-        if self.missing:
-            self.missing.is_collecting = False
+        with self._channel.own_work():
+            planned = [item for item in session.items if identify(item) in self._numbers]
+            session.items[:] = sorted(planned, key=lambda item: self._files[identify(item)[0]])
+            self._file, self._collected, self.is_collected = None, "", True
+            self._plain = plain_tests(session, self) if self.calls_plain_tests else None
+            self.after_phase()
+            if self.missing:
+                self.missing.is_collecting = False
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtestloop(self) -> Generator[None, object, None]:

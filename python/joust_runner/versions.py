@@ -9,10 +9,9 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from .missing import Difference
+from .difference import Difference
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-CONSTRUCTORS = "__init__", "__new__"
 
 
 def bindings(scope: ast.AST, prefix: str = "") -> Iterator[tuple[str, str]]:
@@ -30,23 +29,50 @@ def bindings(scope: ast.AST, prefix: str = "") -> Iterator[tuple[str, str]]:
             yield from bindings(node, prefix)
 
 
-def attributes(tree: ast.AST) -> set[str]:
-    return {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
+def definitions(scope: ast.AST, prefix: str = "") -> Iterator[tuple[str, Function | ast.ClassDef | ast.Call]]:
+    """Each function and class by its qualified name, and each call whose result gets a name, as a named tuple does."""
+    for node in ast.iter_child_nodes(scope):
+        match node:
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                yield prefix + node.name, node
+                yield from definitions(node, prefix + node.name + (".<locals>." if isinstance(node, Function) else "."))
+            case ast.Assign([ast.Name(name)], ast.Call() as call):
+                yield prefix + name, call
+            case ast.stmt() | ast.ExceptHandler() | ast.match_case():
+                yield from definitions(node, prefix)
 
 
-def signatures(tree: ast.AST) -> set[tuple[str, str]]:
-    def shape(arguments: ast.arguments) -> str:
-        names = [[it.arg for it in kind] for kind in (arguments.posonlyargs, arguments.args, arguments.kwonlyargs)]
-        optional = [len(arguments.defaults), [bool(it) for it in arguments.kw_defaults]]
-        return repr([names, optional, bool(arguments.vararg), bool(arguments.kwarg)])
+def stores(tree: ast.AST) -> set[tuple[str | None, str]]:
+    """Each attribute that is stored, with the class whose method stores it on `self`, or else with None."""
+    owners: dict[ast.AST, str] = {}
+    for name, owner in definitions(tree):
+        for method in owner.body if isinstance(owner, ast.ClassDef) else ():
+            if isinstance(method, Function):
+                receivers = [it.arg for it in [*method.args.posonlyargs, *method.args.args][:1]]
+                owners |= {it: name for it in ast.walk(method) if isinstance(it, ast.Name) and it.id in receivers}
+    stored = (it for it in ast.walk(tree) if isinstance(it, ast.Attribute) and isinstance(it.ctx, ast.Store))
+    return {(owners.get(node.value), node.attr) for node in stored}
 
-    found = {(node.name, shape(node.args)) for node in ast.walk(tree) if isinstance(node, Function)}
-    for owner in (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)):
-        # A dataclass or a named tuple takes its fields as parameters.
-        fields = [(ast.unparse(it.target), bool(it.value)) for it in owner.body if isinstance(it, ast.AnnAssign)]
-        own = [shape(it.args) for it in owner.body if isinstance(it, Function) and it.name in CONSTRUCTORS]
-        found |= {(name, repr([owner.name, fields, own])) for name in (owner.name, *CONSTRUCTORS) if fields or own}
-    return found
+
+def shapes(tree: ast.AST) -> Iterator[tuple[str, str]]:
+    """What gives each class its members, apart from its body."""
+    for name, node in definitions(tree):
+        if not isinstance(node, Function):
+            parts = [node] if isinstance(node, ast.Call) else [*node.bases, *node.keywords, *node.decorator_list]
+            yield name, repr([ast.dump(part) for part in parts])
+
+
+def signatures(tree: ast.AST) -> Iterator[tuple[str, str]]:
+    for name, node in definitions(tree):
+        if isinstance(node, Function):
+            given = node.args
+            names = [[it.arg for it in kind] for kind in (given.posonlyargs, given.args, given.kwonlyargs)]
+            optional = [len(given.defaults), [bool(it) for it in given.kw_defaults]]
+            yield name, repr([names, optional, bool(given.vararg), bool(given.kwarg)])
+        elif isinstance(node, ast.ClassDef):
+            # A dataclass or a named tuple takes its fields as parameters.
+            fields = [(ast.unparse(it.target), bool(it.value)) for it in node.body if isinstance(it, ast.AnnAssign)]
+            yield f"{name}.__init__", repr(fields)
 
 
 def compare(module: str, fixed: ast.AST, buggy: ast.AST, difference: Difference) -> None:
@@ -55,16 +81,27 @@ def compare(module: str, fixed: ast.AST, buggy: ast.AST, difference: Difference)
         # A special method, such as __eq__, is behaviour: no test has to name it.
         if not (name.startswith("__") and name.endswith("__")):
             difference["members"].setdefault(module, {}).setdefault(scope, []).append(name)
-    difference["attributes"] += sorted(attributes(fixed) - attributes(buggy))
-    difference["signatures"] += sorted({name for name, _ in signatures(fixed) - signatures(buggy)})
+    for owner, name in sorted(stores(fixed) - stores(buggy), key=repr):
+        if owner is None:
+            difference["stored_elsewhere"].append(name)
+        else:
+            difference["attributes"].setdefault(module, {}).setdefault(owner, []).append(name)
+    reshaped = {name for name, _ in set(shapes(fixed)) - set(shapes(buggy))}
+    changed = {name for name, _ in set(signatures(fixed)) ^ set(signatures(buggy))}
+    difference["reshaped"][module] = sorted(reshaped)
+    difference["signatures"][module] = sorted(changed | {f"{name}.__init__" for name in reshaped})
+
+
+def no_difference() -> Difference:
+    return Difference(modules=[], members={}, attributes={}, stored_elsewhere=[], reshaped={}, signatures={})
 
 
 def main(fixed: Path, buggy: Path, out: Path) -> None:
-    difference = Difference(modules=[], members={}, attributes=[], signatures=[])
+    difference = no_difference()
     for file in sorted(fixed.rglob("*.py")):
         relative = file.relative_to(fixed)
-        sources = [(root / relative).read_bytes() for root in (fixed, buggy)]
-        if sources[0] != sources[1]:
+        sources = [(root / relative).read_bytes() for root in (fixed, buggy) if (root / relative).exists()]
+        if sources[0] != sources[-1]:
             module = ".".join(relative.with_suffix("").parts).removesuffix(".__init__")
             compare(module, ast.parse(sources[0], relative), ast.parse(sources[1], relative), difference)
     out.write_text(json.dumps(difference))

@@ -76,6 +76,14 @@ impl<'a> Grid<'a> {
         self.blocks.chunk_by(|a, b| a.0 == b.0).map(span).collect()
     }
 
+    /// For each subject, each tool's score there.
+    pub fn subject_totals(&self) -> Vec<Vec<f64>> {
+        let row = |(_, blocks): (_, Range<usize>)| {
+            (0..self.tools.len()).map(|tool| self.total(tool, blocks.clone(), |run| run.score)).collect()
+        };
+        self.subjects().into_iter().map(row).collect()
+    }
+
     /// For each block, each tool's mean score.
     pub fn scores(&self) -> Vec<Vec<f64>> {
         let row = |block| (0..self.tools.len()).map(|tool| self.mean(tool, block, |run| run.score)).collect();

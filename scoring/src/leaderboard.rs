@@ -20,7 +20,7 @@ pub struct Leaderboard {
     pub blocks: usize,
     /// The tools, best score first.
     pub tools: Vec<Standing>,
-    /// Whether the tools' ranks differ by more than chance.
+    /// JUGE's test of the ranks within blocks. It takes the budgets of one subject as independent.
     pub friedman: Friedman,
     /// Pairs of which the first has the higher score, but the second the better mean rank.
     pub disagreements: Vec<[String; 2]>,

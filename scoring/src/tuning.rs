@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::grid::mean;
-use crate::statistics::{Anova, anova, quantile};
+use crate::statistics::{Anova, anova, holm, quantile, shuffle_test, sign_flip_test};
 
 /// The covered branches of one class.
 pub struct Runs {
@@ -47,9 +47,9 @@ pub struct Sensitive {
     pub relative: Spread,
     /// Those that reach `raw.best`.
     pub best_variants: Vec<String>,
-    /// `None` if no variant has two runs.
+    /// `None` if no variant has two runs. Its `p` is by permutation of the runs, with Holm's correction for the classes.
     pub noise: Option<Anova>,
-    /// Whether the spread is more than that noise explains.
+    /// Whether the spread is more than that noise explains. That speaks of this class alone.
     pub beyond_noise: Option<bool>,
 }
 
@@ -97,6 +97,11 @@ pub struct Placed {
     pub branches: f64,
     /// Its mean relative coverage of the sensitive classes, if there are any.
     pub relative: Option<f64>,
+    /// The paired permutation test against the default, with Holm's correction. With one class it is over the runs, and
+    /// speaks of that class alone. `None` for the default.
+    pub p: Option<f64>,
+    /// Whether it covers more than the default, or less. `None` unless `p` is below the level.
+    pub beats_default: Option<bool>,
 }
 
 /// Sums of means that differ by less are equal but for rounding.
@@ -142,34 +147,51 @@ pub fn tuning(variants: &[&str], classes: &[Runs], alpha: f64) -> Tuning {
     whole.iter().for_each(|class| projects.entry(&class.project).or_default().push(class));
 
     let sums = totals(&whole, variants.len());
+    let p: Vec<f64> = holm(&Vec::from_iter((1..variants.len()).map(|variant| against_default(&whole, variant))));
+    let p = |variant: usize| Some(p[variant.checked_sub(1)?]);
     let place = |(index, name): (usize, &&str)| Placed {
         name: (*name).to_owned(),
         place: 1 + sums.iter().filter(|&other| other - sums[index] >= TIE).count(),
         branches: sums[index],
         relative: (!sensitive.is_empty()).then(|| mean(sensitive.iter().map(|it| it.relative(it.mean(index))))),
+        p: p(index),
+        beats_default: p(index).filter(|&p| p < alpha).map(|_| sums[index] > sums[0]),
     };
     let mut placed: Vec<Placed> = variants.iter().enumerate().map(place).collect();
     placed.sort_by_key(|variant| variant.place);
+
+    // Each class was a chance of a spread, also those that show none.
+    let mut noise_p: Vec<f64> =
+        sensitive.iter().map(|class| shuffle_test(std::slice::from_ref(&class.branches))).collect();
+    noise_p.resize(whole.len(), 1.0);
+    let described = sensitive.iter().zip(holm(&noise_p)).map(|(class, p)| describe(variants, class, p, alpha));
 
     let ids = |classes: &[&Runs]| classes.iter().map(|class| class.subject.clone()).collect();
     Tuning {
         insensitive: ids(&insensitive),
         insensitive_share: insensitive.len() as f64 / whole.len().max(1) as f64,
-        sensitive: sensitive.iter().map(|class| describe(variants, class, alpha)).collect(),
+        sensitive: described.collect(),
         left_out: ids(&left_out),
         projects: projects.into_iter().map(|(name, classes)| project(variants, name, &classes)).collect(),
         variants: placed,
     }
 }
 
-fn describe(variants: &[&str], class: &Runs, alpha: f64) -> Sensitive {
+fn against_default(classes: &[&Runs], variant: usize) -> f64 {
+    match classes {
+        [only] => shuffle_test(&[[variant, 0].map(|each| only.branches[each].clone()).into()]),
+        _ => sign_flip_test(&Vec::from_iter(classes.iter().map(|class| class.mean(variant) - class.mean(0)))),
+    }
+}
+
+fn describe(variants: &[&str], class: &Runs, p: f64, alpha: f64) -> Sensitive {
     let mut sorted = class.means();
     sorted.sort_by(f64::total_cmp);
     let spread = |scale: &dyn Fn(f64) -> f64| {
         let [worst, median, best] = [0.0, 0.5, 1.0].map(|share| scale(quantile(&sorted, share).unwrap_or_default()));
         Spread { worst, median, best, default: scale(class.mean(0)) }
     };
-    let noise = anova(&class.branches);
+    let noise = anova(&class.branches).map(|noise| Anova { p, ..noise });
     Sensitive {
         subject: class.subject.clone(),
         raw: spread(&|branches| branches),

@@ -110,13 +110,13 @@ fn the_critical_difference_matches_scipys_studentized_range() {
 }
 
 #[test]
-fn the_better_tool_of_a_pair_is_the_one_with_the_better_ranks() {
+fn a_tool_that_leads_by_one_lucky_subject_is_not_better() {
     let block = |number: u64| {
         let (subject, [steady, lucky]) = (number.to_string(), if number == 0 { [0, 100] } else { [2, 1] });
         [trials("steady", &subject, &[steady]), trials("lucky", &subject, &[lucky])].concat()
     };
     let pair = &statistics(&(0..20).flat_map(block).collect::<Vec<_>>(), 1).pairs[0];
-    assert_eq!((pair.tools.join(" "), pair.better.as_deref()), ("lucky steady".into(), Some("steady")));
+    assert_eq!((pair.tools.join(" "), pair.better.as_deref()), ("lucky steady".into(), None));
 }
 
 #[test]
@@ -148,12 +148,12 @@ fn duels_are_summed_up_as_wins_ties_and_losses() {
 }
 
 #[test]
-fn no_tool_is_called_better_before_the_friedman_test_agrees() {
+fn a_tool_must_win_six_subjects_to_be_better() {
     let better = |blocks: u32| {
         let block = |id: u32| [trials("a", &id.to_string(), &[90]), trials("b", &id.to_string(), &[10])].concat();
         statistics(&(0..blocks).flat_map(block).collect::<Vec<_>>(), 1).pairs[0].better.clone()
     };
-    assert_eq!([better(2), better(6)], [None, Some("a".into())]);
+    assert_eq!([better(5), better(6)], [None, Some("a".into())]);
 }
 
 #[test]

@@ -34,10 +34,12 @@ fn a_small_table() {
     assert_near(&figures(steep.relative), &[0.05, 0.5, 0.95, 0.05]);
     assert_near(&figures(noisy.relative), &[0.25, 0.5, 0.75, 0.5]);
     assert_eq!([steep, noisy, single].map(|it| it.best_variants.concat()), ["x", "y", "y"]);
-    assert_eq!([steep, noisy, single].map(|it| it.beyond_noise), [Some(true), Some(false), None]);
-    // F is 81 and 1. With 2 and 3 degrees of freedom, p = (1 + 2F/3)^-1.5.
+    assert_eq!([steep, noisy, single].map(|it| it.beyond_noise), [Some(false), Some(false), None]);
+    // Of the 90 ways to deal out its six runs, 6 are as uneven as those of `steep`. There are four classes.
     let [steep, noisy] = [steep, noisy].map(|it| it.noise.unwrap());
-    assert_near(&[steep.p, noisy.p], &[55_f64.powf(-1.5), 0.6_f64.powf(1.5)]);
+    assert!((steep.p - 4.0 * 6.0 / 90.0).abs() < 0.03 && noisy.p == 1.0, "{steep:?} {noisy:?}");
+    // F is 81 and 1. With 2 and 3 degrees of freedom, p = (1 + 2F/3)^-1.5.
+    assert_near(&[1, 2].map(|it| anova(&classes[it].branches).unwrap().p), &[55_f64.powf(-1.5), 0.6_f64.powf(1.5)]);
     assert_near(&[steep.deviation, noisy.deviation], &[2_f64.sqrt(), 8_f64.sqrt()]);
 
     let gains: Vec<_> = found
@@ -56,4 +58,12 @@ fn runs_that_never_vary_have_no_noise() {
     assert_eq!(anova(&[vec![1.0, 1.0], vec![2.0, 2.0]]).map(|it| (it.deviation, it.p)), Some((0.0, 0.0)));
     assert_eq!(anova(&[vec![1.0, 1.0], vec![1.0]]).map(|it| it.p), Some(1.0));
     assert_eq!(anova(&[vec![1.0, 2.0]]), None);
+}
+
+#[test]
+fn one_class_is_judged_by_its_runs() {
+    let found = tuning(&["d", "x", "y"], &[class("only", "P", [&[5.0; 6], &[9.0; 6], &[5.0; 6]])], 0.05);
+    assert_eq!(found.sensitive[0].beyond_noise, Some(true));
+    let verdicts: Vec<_> = found.variants.iter().map(|it| (it.name.as_str(), it.beats_default)).collect();
+    assert_eq!(verdicts, [("x", Some(true)), ("d", None), ("y", None)]);
 }

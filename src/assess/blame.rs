@@ -1,11 +1,8 @@
-//! Decides whether a change (a mutant or the fault) has caused a failure.
+//! Decides whether a change (a mutant, the fault or the placebo) has caused a failure.
 //!
 //! The failure must come after the change was executed, must repeat, and must not happen without the change.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
-
-use super::outcome::{FlakyReason, FlakyTest, Test};
+use super::outcome::FlakyReason;
 use super::run::{SuiteRun, TestFailure};
 
 /// What some runs say about a failure.
@@ -38,56 +35,10 @@ pub fn blame<'a>(failure: &TestFailure, control: &SuiteRun, repeats: impl IntoIt
     if settled { Blame::Change } else { Blame::Undecided }
 }
 
-/// The stable tests that were found flaky after the five runs. Their failures count for no mutant and no fault.
-#[derive(Default)]
-pub struct FlakyTests {
-    found: BTreeMap<usize, (FlakyReason, String)>,
-    /// Whether the five runs saw a test of this suite both pass and fail.
-    seen_before: bool,
-}
-
-impl FlakyTests {
-    pub fn new(seen_before: bool) -> Self {
-        Self { seen_before, ..Self::default() }
-    }
-
-    pub fn note(&mut self, tests: &Range<usize>, check: FlakyReason, message: &str) {
-        for test in tests.clone() {
-            self.found.entry(test).or_insert_with(|| (check, message.to_owned()));
-        }
-    }
-
-    /// Whether a failure of these tests counts: at least one of them is not flaky.
-    pub fn counts(&self, tests: &Range<usize>) -> bool {
-        tests.clone().any(|test| !self.found.contains_key(&test))
-    }
-
-    pub fn first_that_counts<'a>(&self, run: &'a SuiteRun) -> Option<&'a TestFailure> {
-        run.failures.iter().find(|failure| self.counts(&failure.tests))
-    }
-
-    /// How often a failure must repeat. In a suite with flaky tests, one of them can well fail twice by chance.
-    pub fn repeats(&self) -> usize {
-        if self.seen_before || !self.found.is_empty() { 2 } else { 1 }
-    }
-
-    pub fn indexes(&self) -> impl Iterator<Item = usize> {
-        self.found.keys().copied()
-    }
-
-    pub fn list(&self, stable: &[Test]) -> Vec<FlakyTest> {
-        let describe = |(&test, (check, message)): (&usize, &(FlakyReason, String))| FlakyTest {
-            test: stable[test].clone(),
-            check: *check,
-            message: message.clone(),
-        };
-        self.found.iter().map(describe).collect()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::assess::discounted::DiscountedTests;
     use crate::assess::outcome::FailureKind;
 
     fn failure(test: usize, used: bool) -> TestFailure {
@@ -138,10 +89,10 @@ mod tests {
 
     #[test]
     fn the_search_goes_on_past_a_flaky_test_and_grows_stricter() {
-        let (mut flaky, both) = (FlakyTests::default(), run(4, &[failure(1, true), failure(2, true)]));
-        assert_eq!((flaky.first_that_counts(&both).unwrap().tests.start, flaky.repeats()), (1, 1));
-        flaky.note(&(1..2), FlakyReason::NotRepeated, "");
-        assert_eq!((flaky.first_that_counts(&both).unwrap().tests.start, flaky.repeats()), (2, 2));
-        assert!(flaky.counts(&(0..2)), "a fixture's failure counts while any of its tests does");
+        let (mut discounted, both) = (DiscountedTests::default(), run(4, &[failure(1, true), failure(2, true)]));
+        assert_eq!((discounted.first_that_counts(&both).unwrap().tests.start, discounted.repeats()), (1, 1));
+        discounted.note_flaky(&(1..2), FlakyReason::NotRepeated, "");
+        assert_eq!((discounted.first_that_counts(&both).unwrap().tests.start, discounted.repeats()), (2, 2));
+        assert!(discounted.counts(&(0..2)), "a fixture's failure counts while any of its tests does");
     }
 }

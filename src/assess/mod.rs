@@ -3,11 +3,13 @@
 //! Nothing here starts a process. The rules ask a [`Language`] to run tests, and decide what the runs mean.
 
 mod blame;
+mod discounted;
 mod fault;
 mod goal;
 mod mutation;
 mod outcome;
 mod phases;
+mod placebo;
 mod run;
 mod run_recorder;
 mod runner;
@@ -20,7 +22,7 @@ mod summary;
 mod tests;
 mod versions;
 
-pub use blame::FlakyTests;
+pub use discounted::DiscountedTests;
 pub use fault::search_fault;
 pub use goal::{Goal, GoalCounts, coverage_goals};
 pub use mutation::{
@@ -28,8 +30,8 @@ pub use mutation::{
     judge_in_copies,
 };
 pub use outcome::{
-    Assessment, Details, Engine, FailureKind, FlakyReason, JudgedBy, LineCoverage, Mutant, MutantStatus, MutantVerdict,
-    RevealingTest, Test, UncompilableFile,
+    Assessment, Details, Engine, FailingTest, FailureKind, FlakyReason, JudgedBy, LineCoverage, Mutant, MutantStatus,
+    MutantVerdict, Test, UncompilableFile,
 };
 pub use phases::{AssessedSuite, AssessmentTooLong, CompiledSuite, Coverage, Language, assess};
 pub use run::{RunWatch, SuiteRun, TestFailure, TestTimes, tests_by_class, tests_without};
@@ -38,5 +40,5 @@ pub use runner::{CodeVersion, ReachedMutants, SuiteRunner};
 pub use salvage::{Salvage, SalvageAction, SalvageCounts, SalvageStep, SalvageSummary};
 pub use stable_suite::StableSuite;
 pub use submission::{ClasspathEntry, Submission, SuiteSize};
-pub use summary::Summary;
+pub use summary::{Summary, TestCounts};
 pub use versions::{MEASURING_RULES, RuleTopic, corrected_since};

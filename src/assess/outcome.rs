@@ -44,6 +44,9 @@ pub struct Details {
     /// The stable tests that were found flaky after the five runs.
     #[serde(default)]
     pub flaky: Vec<FlakyTest>,
+    /// The stable tests that fail on the placebo. `None` under rules that had none.
+    #[serde(default)]
+    pub code_bound: Option<Vec<FailingTest>>,
     /// How many tests compile and are not broken.
     pub stable: u64,
     /// Older results have none.
@@ -55,9 +58,9 @@ pub struct Details {
     /// In the order of the subject's list.
     pub mutants: Vec<MutantVerdict>,
     /// The stable tests that fail on the buggy version, if there is one.
-    pub revealing: Option<Vec<RevealingTest>>,
+    pub revealing: Option<Vec<FailingTest>>,
     /// Those that fail there for a missing class or member, and so reveal nothing.
-    pub unlinked: Vec<RevealingTest>,
+    pub unlinked: Vec<FailingTest>,
     pub phases: Vec<PhaseTime>,
     /// Only if salvage was asked for. All else is then of the salvaged suite.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -171,6 +174,12 @@ pub struct Mutant {
     pub description: String,
 }
 
+impl Mutant {
+    pub fn identity(&self) -> ([&str; 4], &[u32]) {
+        ([&self.class, &self.method, &self.descriptor, &self.operator], &self.indexes)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum MutantStatus {
@@ -218,8 +227,9 @@ pub struct MutantVerdict {
     pub because: Option<String>,
 }
 
+/// A stable test that fails on another version of the subject.
 #[derive(Serialize, Deserialize)]
-pub struct RevealingTest {
+pub struct FailingTest {
     #[serde(flatten)]
     pub test: Test,
     pub why: FailureKind,
@@ -236,7 +246,7 @@ pub struct PhaseTime {
 
 impl Summary {
     pub fn of(details: &Details, classes: u64, tests: u64, execution_ms: u64) -> Self {
-        let Details { uncompilable, broken, flaky, lines, mutants, revealing, .. } = details;
+        let Details { uncompilable, broken, flaky, code_bound, lines, mutants, revealing, .. } = details;
         let with = |statuses: &[MutantStatus]| {
             mutants.iter().filter(|verdict| statuses.contains(&verdict.status)).count() as u64
         };
@@ -247,6 +257,7 @@ impl Summary {
                 total: tests,
                 broken: broken.len() as u64,
                 flaky: flaky.len() as u64,
+                code_bound: code_bound.as_ref().map(|tests| tests.len() as u64),
             },
             lines: CoverageCounts {
                 total: lines.len() as u64,

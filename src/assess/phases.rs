@@ -1,4 +1,5 @@
-//! One assessment, phase by phase: compile, find the stable suite, search for the fault, judge mutants, count coverage.
+//! One assessment, phase by phase: compile, find the stable suite and its code-bound tests, search for the fault, judge
+//! mutants, count coverage.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -6,10 +7,11 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use tracing::warn;
 
-use super::blame::FlakyTests;
+use super::discounted::DiscountedTests;
 use super::fault::search_fault;
 use super::mutation::{FastEngine, MutantVerdicts};
-use super::outcome::{Assessment, Details, Engine, LineCoverage, PhaseTime, Test, UncompilableFile};
+use super::outcome::{Assessment, Details, Engine, FailureKind, LineCoverage, PhaseTime, Test, UncompilableFile};
+use super::placebo::find_code_bound;
 use super::run::TestTimes;
 use super::runner::SuiteRunner;
 use super::stability::find_stable_suite;
@@ -70,16 +72,18 @@ pub struct AssessedSuite<L> {
 }
 
 impl<L: Language> AssessedSuite<L> {
-    /// Some of the stable tests, with what is known of their flakiness.
+    /// Some of the stable tests, with what is known of the flaky and the code-bound ones.
     pub fn part<'a>(&'a self, tests: &'a [Test]) -> StableSuite<'a> {
-        let mut flaky = FlakyTests::default();
-        for known in &self.assessment.details.flaky {
+        let (details, mut discounted) = (&self.assessment.details, DiscountedTests::default());
+        for known in &details.flaky {
             if let Ok(test) = tests.binary_search(&known.test) {
-                flaky.note(&(test..test + 1), known.check, &known.message);
+                discounted.note_flaky(&(test..test + 1), known.check, &known.message);
             }
         }
+        let code_bound = details.code_bound.iter().flatten().filter_map(|known| tests.binary_search(&known.test).ok());
+        code_bound.for_each(|test| discounted.note_code_bound(test));
         let times = if tests.len() == self.stable.len() { self.times.clone() } else { TestTimes::default() };
-        StableSuite { runner: &self.language, tests, times, flaky }
+        StableSuite { runner: &self.language, tests, times, discounted }
     }
 }
 
@@ -99,8 +103,18 @@ fn run_phases<L: Language>(mut language: L, mutation: Option<Engine>) -> Result<
     let stable = find_stable_suite(&language, &compiled.tests)?;
     clock.charge(Phase::Stability, &language);
 
-    let flaky = FlakyTests::new(stable.broken.iter().any(|test| !test.always));
-    let mut suite = StableSuite { runner: &language, tests: &stable.tests, times: stable.times.clone(), flaky };
+    progress::status("running the tests on the placebo");
+    let discounted = DiscountedTests::new(stable.broken.iter().any(|test| !test.always));
+    let mut whole = StableSuite { runner: &language, tests: &stable.tests, times: stable.times.clone(), discounted };
+    let code_bound = find_code_bound(&mut whole)?;
+    clock.charge(Phase::Placebo, &language);
+
+    // A code-bound test that ends or stalls the process would do so with every mutant, and hide all later tests.
+    let goes_on = |test: &usize| code_bound.get(test).is_none_or(|it| it.why == FailureKind::Failed);
+    let kept: Vec<usize> = (0..stable.tests.len()).filter(goes_on).collect();
+    let tests: Vec<Test> = kept.iter().map(|&test| stable.tests[test].clone()).collect();
+    let (times, discounted) = (whole.times.of_part(&kept), whole.discounted.of_part(&kept));
+    let mut suite = StableSuite { runner: &language, tests: &tests, times, discounted };
     let mut verdicts = MutantVerdicts::default();
     // Judging mutants can show that a test is flaky whose failure has counted for the fault. Both are then done again.
     let fault = loop {
@@ -113,7 +127,7 @@ fn run_phases<L: Language>(mut language: L, mutation: Option<Engine>) -> Result<
             clock.charge(Phase::Mutation, &language);
         }
         let mut revealing = fault.iter().flat_map(|fault| fault.revealing.keys());
-        if revealing.all(|&test| suite.flaky.counts(&(test..test + 1))) {
+        if revealing.all(|&test| suite.discounted.counts(&(test..test + 1))) {
             break fault;
         }
     };
@@ -127,7 +141,8 @@ fn run_phases<L: Language>(mut language: L, mutation: Option<Engine>) -> Result<
         warnings: [compiled.library_warnings, compiled.test_warnings].concat(),
         uncompilable: compiled.uncompilable,
         broken: stable.broken,
-        flaky: suite.flaky.list(&stable.tests),
+        flaky: suite.discounted.flaky(&tests),
+        code_bound: Some(code_bound.into_values().collect()),
         stable: stable.tests.len() as u64,
         execution: Some(stable.execution),
         lines,
@@ -150,12 +165,13 @@ enum Phase {
     Coverage,
     Mutation,
     Fault,
+    Placebo,
 }
 
 /// Shares out an assessment's time among its phases.
 struct PhaseClock {
     /// In the order of [`Phase`].
-    phases: [PhaseTime; 5],
+    phases: [PhaseTime; 6],
     /// The wall clock and the CPU time at the last charge.
     last: (Instant, Duration),
 }
@@ -164,7 +180,7 @@ impl PhaseClock {
     fn start(language: &impl Language) -> Self {
         let phase = |name: &str| PhaseTime { name: name.to_owned(), ms: 0, cpu_ms: 0 };
         Self {
-            phases: ["compile", "stability", "coverage", "mutation", "fault"].map(phase),
+            phases: ["compile", "stability", "coverage", "mutation", "fault", "placebo"].map(phase),
             last: (Instant::now(), language.cpu_time()),
         }
     }

@@ -103,6 +103,12 @@ impl TestTimes {
         (Duration::from_millis(500) + 10 * self.0.get(&test).copied().unwrap_or_default()).min(limit)
     }
 
+    /// For the suite that has only the tests with these indexes.
+    pub fn of_part(&self, kept: &[usize]) -> Self {
+        let places = kept.iter().enumerate().map(|(index, &test)| (Some(index), Some(test))).chain([(None, None)]);
+        Self(places.filter_map(|(now, before)| Some((now, *self.0.get(&before)?))).collect())
+    }
+
     pub fn note(&mut self, test: Option<usize>, time: Duration) {
         let longest = self.0.entry(test).or_default();
         *longest = time.max(*longest);

@@ -14,6 +14,8 @@ pub enum CodeVersion {
     Fixed,
     /// The fixed version with the mutant of this number.
     Mutant(usize),
+    /// The fixed version with other code and the same behaviour.
+    Placebo,
     Buggy,
     /// The fixed version, observed in the same way as the buggy one, so that the two runs differ only in the change.
     ControlForBuggy,
@@ -29,6 +31,14 @@ pub struct ReachedMutants {
     pub is_complete: bool,
 }
 
+impl ReachedMutants {
+    /// A run with the mutant may report too much: the next instruction for one that is removed, or any process that a
+    /// test starts. So `own_report` is trusted only if a test failed in this run.
+    pub fn includes(&self, mutant: usize, own_report: bool) -> bool {
+        self.mutants.contains(&mutant) || own_report && !self.is_complete
+    }
+}
+
 /// Runs tests of one compiled suite. Each run is in a new process, in the order of `tests`, which are sorted.
 pub trait SuiteRunner {
     /// Names the suite in messages.
@@ -41,7 +51,8 @@ pub trait SuiteRunner {
 
     fn mutant_count(&self) -> usize;
 
-    /// Where the use of a change cannot be observed, every failure has [`TestFailure::used`] set.
+    /// Where the use of a change cannot be observed, every failure has [`TestFailure::used`] set. So has each
+    /// failure on the placebo, which a test can tell without running it.
     fn run(&self, version: CodeVersion, tests: &[Test], watch: RunWatch) -> Result<SuiteRun>;
 
     /// One of the five runs on the fixed version. Runs with different numbers have different hash codes, and all other

@@ -24,6 +24,8 @@ pub struct SalvageStep {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SalvageAction {
+    /// A file was read as UTF-16.
+    Decoded,
     /// A source was taken out of its Markdown fences.
     Unfenced,
     /// Prose, or whatever followed its classes, was cut away.
@@ -43,6 +45,7 @@ impl SalvageStep {
     pub fn describe(&self) -> String {
         let what = &self.what;
         match self.action {
+            SalvageAction::Decoded => format!("read it as {what}"),
             SalvageAction::Unfenced => format!("took {what} out of its fences"),
             SalvageAction::Trimmed => format!("cut away {what} around its classes"),
             SalvageAction::Renamed => format!("renamed it to {what}"),
@@ -64,6 +67,8 @@ pub struct SalvageSummary {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SalvageCounts {
+    #[serde(default)]
+    pub decoded: usize,
     pub unfenced: usize,
     pub trimmed: usize,
     pub renamed: usize,
@@ -76,6 +81,7 @@ impl Salvage {
     pub fn summary(&self) -> SalvageSummary {
         let count = |action| self.steps.iter().filter(|step| step.action == action).count();
         let counts = SalvageCounts {
+            decoded: count(SalvageAction::Decoded),
             unfenced: count(SalvageAction::Unfenced),
             trimmed: count(SalvageAction::Trimmed),
             renamed: count(SalvageAction::Renamed),
@@ -89,6 +95,7 @@ impl Salvage {
 
 impl SalvageCounts {
     pub fn add(&mut self, other: Self) {
+        self.decoded += other.decoded;
         self.unfenced += other.unfenced;
         self.trimmed += other.trimmed;
         self.renamed += other.renamed;

@@ -1,12 +1,13 @@
-//! The stable suite, as the searches for kills and for the fault run it: each time in a new process.
+//! The stable suite, as the searches for code-bound tests, kills and the fault run it: each time in a new process.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use anyhow::Result;
 
-use super::blame::FlakyTests;
-use super::outcome::{FailureKind, FlakyReason, Test};
+use super::blame::{Blame, blame};
+use super::discounted::DiscountedTests;
+use super::outcome::{FailingTest, FailureKind, FlakyReason, Test};
 use super::run::{RunWatch, SuiteRun, TestFailure, TestTimes, renumber};
 use super::runner::{CodeVersion, SuiteRunner};
 
@@ -18,14 +19,14 @@ pub struct StableSuite<'a> {
     pub tests: &'a [Test],
     /// From the last of the five runs.
     pub times: TestTimes,
-    pub flaky: FlakyTests,
+    pub discounted: DiscountedTests,
 }
 
 impl StableSuite<'_> {
     /// Up to the first failure that counts.
     pub fn run_to_failure(&self, version: CodeVersion, left_out: &LeftOut) -> Result<SuiteRun> {
         let kept = self.kept(left_out);
-        let counts = |failure: &TestFailure| self.flaky.counts(&renumber(&failure.tests, &kept));
+        let counts = |failure: &TestFailure| self.discounted.counts(&renumber(&failure.tests, &kept));
         self.run_kept(version, &kept, None, &|run| run.failures.last().is_some_and(counts))
     }
 
@@ -43,6 +44,35 @@ impl StableSuite<'_> {
         self.run_up_to(version, left_out, last, last.why == FailureKind::TimedOut)
     }
 
+    /// Those of a run's failures that the `changed` version has caused. The tests of the others are flaky. `None` if
+    /// the search must begin again, without one more test.
+    pub fn confirm<'a>(
+        &mut self,
+        [changed, unchanged]: [CodeVersion; 2],
+        failures: Vec<&'a TestFailure>,
+        left_out: &mut LeftOut,
+    ) -> Result<Option<Vec<&'a TestFailure>>> {
+        let Some(&last) = failures.last() else { return Ok(Some(failures)) };
+        let control = self.control(unchanged, left_out, last)?;
+        let (mut repeats, mut confirmed) = (Vec::new(), failures);
+        while repeats.len() < self.discounted.repeats() && !confirmed.is_empty() {
+            repeats.push(self.repeat(changed, left_out, last)?);
+            let mut still_confirmed = Vec::new();
+            for failure in confirmed {
+                match blame(failure, &control, &repeats) {
+                    Blame::Change => still_confirmed.push(failure),
+                    Blame::FlakyTest(check) => self.discounted.note_flaky(&failure.tests, check, &failure.message),
+                    Blame::Undecided => {
+                        self.leave_out_causes(failure, &control, &repeats, left_out);
+                        return Ok(None);
+                    }
+                }
+            }
+            confirmed = still_confirmed;
+        }
+        Ok(Some(confirmed))
+    }
+
     /// If a control run or a repeat did not get as far as `failure`, the test that ended or stalled it is flaky.
     /// That test is added to `left_out`.
     pub fn leave_out_causes(
@@ -57,7 +87,7 @@ impl StableSuite<'_> {
             .chain(repeats.iter().map(|run| (run, FlakyReason::NotRepeated)));
         for (run, check) in runs.filter(|(run, _)| !run.settles(failure)) {
             if let Some(cause) = run.cut_short_by() {
-                self.flaky.note(&cause.tests, check, &cause.message);
+                self.discounted.note_flaky(&cause.tests, check, &cause.message);
                 left_out.extend(cause.tests.clone());
             }
         }
@@ -80,6 +110,18 @@ impl StableSuite<'_> {
             [test] => test.to_string(),
             class => class[0].class.clone(),
         }
+    }
+
+    /// The first failure of each test.
+    pub fn describe(&self, failures: &[&TestFailure]) -> BTreeMap<usize, FailingTest> {
+        let mut described = BTreeMap::new();
+        for TestFailure { tests, why, message, .. } in failures {
+            for test in tests.clone() {
+                let failing = || FailingTest { test: self.tests[test].clone(), why: *why, message: message.clone() };
+                described.entry(test).or_insert_with(failing);
+            }
+        }
+        described
     }
 
     fn run_up_to(

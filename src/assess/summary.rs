@@ -24,6 +24,9 @@ pub struct TestCounts {
     /// Stable, but found flaky later. They cost no points, and their failures earn none.
     #[serde(default)]
     pub flaky: u64,
+    /// Stable, but they fail on the placebo. Likewise. `None` under rules that had no placebo.
+    #[serde(default)]
+    pub code_bound: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

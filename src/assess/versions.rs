@@ -1,7 +1,7 @@
 //! The versions of the measuring rules. Each assessment records the one that it followed.
 
 /// Raise it, and add to [`CORRECTIONS`], whenever the same suite can get other figures.
-pub const MEASURING_RULES: u32 = 2;
+pub const MEASURING_RULES: u32 = 3;
 
 /// What a rule decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub enum RuleTopic {
 }
 
 /// Each with the version that made it.
-const CORRECTIONS: [(u32, RuleTopic, &str); 9] = [
+const CORRECTIONS: [(u32, RuleTopic, &str); 15] = [
     (2, RuleTopic::BrokenTests, "a test that depends on an identity hash code is broken"),
     (2, RuleTopic::Coverage, "instrumentation adds no member that a test could see"),
     (2, RuleTopic::Mutants, "a failure kills only if it is the mutant's, and `limits.test` applies in every engine"),
@@ -24,6 +24,12 @@ const CORRECTIONS: [(u32, RuleTopic, &str); 9] = [
     (2, RuleTopic::Coverage, "the class under test is the subject's for its JDK, with only what is nested in it"),
     (2, RuleTopic::Mutants, "the class under test is the subject's for its JDK, with only what is nested in it"),
     (2, RuleTopic::Fault, "of an older release, only the class under test and what is nested in it are taken"),
+    (3, RuleTopic::Mutants, "a code-bound test kills nothing, and a survival in a copy needs its control run"),
+    (3, RuleTopic::Mutants, "a Python mutant compiles, differs in its code, and lies in no type annotation"),
+    (3, RuleTopic::Fault, "a code-bound test reveals nothing, and in Python a missing name is judged by who asked"),
+    (3, RuleTopic::Coverage, "what a Python test patches does not change what is counted"),
+    (3, RuleTopic::BrokenTests, "what a Python test patches does not reach joust's runner"),
+    (3, RuleTopic::Counting, "a Python subject comes without its project's tests, and salvage reads UTF-16"),
 ];
 
 /// The rules on a topic that have been corrected since `version`, in words.

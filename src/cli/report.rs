@@ -58,7 +58,7 @@ impl ReportArgs {
 pub fn write_outputs(analysis: &Analysis, outputs: &[(PathBuf, String)]) -> Result<()> {
     outputs.iter().try_for_each(|(file, _)| spare_sources(analysis, file))?;
     for (file, text) in outputs {
-        files::write(file, text).map_err(|error| BadInput(format!("{error:#}; choose another place")))?;
+        files::replace(file, text).map_err(|error| BadInput(format!("{error:#}; choose another place")))?;
     }
     Ok(())
 }

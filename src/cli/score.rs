@@ -105,7 +105,7 @@ pub struct ScoreArgs {
     /// Score the suites as the tools left them, in a round with `salvage: true`
     #[arg(long)]
     before_salvage: bool,
-    /// Also print JUGE's own statistics: its mean ranks of 2024, and its single-step test. The JSON always has them
+    /// Also print JUGE's own statistics: its mean ranks, and its tests over blocks. The JSON always has them
     #[arg(long)]
     juge: bool,
     #[command(flatten)]

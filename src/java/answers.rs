@@ -2,8 +2,13 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use crate::util::files::{self, Links};
+
+static TEST_ANNOTATION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"@[\w.]*Test").unwrap());
 
 pub fn is_source(file: &Path) -> bool {
     file.extension().is_some_and(|end| end == "java")
@@ -13,7 +18,9 @@ pub fn is_source(file: &Path) -> bool {
 pub fn holds_tests(file: &Path) -> bool {
     let is_text =
         file.extension().is_some_and(|end| ["md", "markdown", "txt"].iter().any(|it| end.eq_ignore_ascii_case(it)));
-    is_source(file) || is_text && fs::read(file).is_ok_and(|text| memchr::memmem::find(&text, b"@Test").is_some())
+    // Without its zero bytes, an annotation is the same in UTF-16.
+    let has_test = |bytes: Vec<u8>| TEST_ANNOTATION.is_match(&String::from_utf8_lossy(&bytes).replace('\0', ""));
+    is_source(file) || is_text && fs::read(file).is_ok_and(has_test)
 }
 
 /// Whether any file in it does. A link is not followed.

@@ -91,7 +91,10 @@ pub trait ReadySubject: Send + Sync {
     /// The entries of the cache that the nodes of a cluster should not have to make.
     fn cache_entries(&self) -> Vec<PathBuf> {
         match self.in_language() {
-            InLanguage::Java(it) => vec![it.mutants.folder.clone()],
+            InLanguage::Java(it) => {
+                let placebo = Some(&it.placebo_changes).filter(|placebo| !placebo.starts_with(&it.mutants.folder));
+                [&it.mutants.folder].into_iter().chain(placebo).cloned().collect()
+            }
             InLanguage::Python(it) => it.cache_entries.clone(),
         }
     }
@@ -108,7 +111,7 @@ pub trait ReadySubject: Send + Sync {
                 })
             }
             InLanguage::Python(it) => {
-                let (environment, folders) = it.mount(&host.cache, spec, &it.fixed, &[], &[])?;
+                let (environment, folders) = it.mount(&host.cache, spec, &it.fixed, &[])?;
                 Ok(SubjectView { sources: folders[0].clone(), classpath: folders.into(), environment })
             }
         }

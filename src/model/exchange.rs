@@ -89,6 +89,9 @@ pub fn read_exchanges(path: &Path, sha256: &str) -> Result<Vec<Exchange>> {
         BufReader::new(File::open(path)?).lines().map(|line| Ok(serde_json::from_str(&line?)?)).collect()
     };
     let mut exchanges = read().with_context(|| files::cannot("read", path))?;
+    // Older files say only by the endpoint that the tokens were for embeddings.
+    let of_embeddings = exchanges.iter_mut().filter(|exchange| exchange.endpoint == Endpoint::Embeddings);
+    of_embeddings.flat_map(|exchange| &mut exchange.answer.usage).for_each(|it| it.embedding_tokens = it.input_tokens);
     exchanges.sort_by_key(|exchange| exchange.number);
     Ok(exchanges)
 }

@@ -2,16 +2,16 @@
 //!
 //! Each process appends lines of JSON to a file of its own, which is safe on NFS too.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::meter::Charge;
+use super::meter::{Charge, ModelUse};
 use super::service::ToolModel;
 use super::usage::TokenUsage;
 use crate::util::{files, units};
@@ -46,12 +46,19 @@ pub struct Spending {
 pub struct Ledger {
     folder: PathBuf,
     own_file: PathBuf,
-    /// How far each file has been read, and the sums so far.
-    read: Mutex<(HashMap<PathBuf, u64>, SpendingByModel)>,
+    read: Mutex<Entered>,
 }
 
-/// By the model's key under `models`, and the name that was sent.
-type SpendingByModel = BTreeMap<(String, String), Spending>;
+/// What has been read so far.
+#[derive(Default)]
+struct Entered {
+    /// How far each file has been read.
+    offsets: HashMap<PathBuf, u64>,
+    sums: SpendingByAccount,
+}
+
+/// By the model's key under `models`, the name that was sent, and the trial's folder.
+type SpendingByAccount = BTreeMap<[String; 3], Spending>;
 
 impl Spending {
     fn add(&mut self, other: Self) {
@@ -69,9 +76,49 @@ impl Ledger {
         Self { folder, own_file, read: Mutex::default() }
     }
 
+    /// Counts what the records of attempts show and the files lack, so that losing those lifts no cap. Each record comes
+    /// with its trial's folder, and has been read before this call. Returns the trials of which something was lacking.
+    pub fn make_up_for(&self, records: &[(String, ModelUse)]) -> Result<BTreeSet<String>> {
+        let mut recorded = SpendingByAccount::new();
+        for (trial, used) in records.iter().filter(|(_, used)| !used.replayed) {
+            let (usage, answers) = (used.usage().or(used.at_least), used.requests.saturating_sub(used.rejected));
+            let spent = Spending {
+                answers,
+                usage: usage.unwrap_or_default(),
+                cost: used.cost.unwrap_or(0.0),
+                ..Spending::default()
+            };
+            recorded.entry([&used.name, &used.model, trial].map(String::clone)).or_default().add(spent);
+        }
+        let (mut entered, mut lacking) = (self.read_on()?, BTreeSet::new());
+        for (account, recorded) in recorded {
+            let sum = entered.sums.entry(account.clone()).or_default();
+            let usage = recorded.usage.beyond(sum.usage);
+            if usage.total() > 0 {
+                let (answers, cost) =
+                    (recorded.answers.saturating_sub(sum.answers), (recorded.cost - sum.cost).max(0.0));
+                sum.add(Spending { answers, usage, cost, ..Spending::default() });
+                let [_, _, trial] = account;
+                lacking.insert(trial);
+            }
+        }
+        Ok(lacking)
+    }
+
     /// At the present prices of these models, as on the leaderboard. Any other keeps the price that it had.
     pub fn total(&self, models: &[&ToolModel]) -> Result<Spending> {
-        let (offsets, sums) = &mut *self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut total = Spending::default();
+        for ([name, sent, _], &spent) in &self.read_on()?.sums {
+            let model = models.iter().find(|model| model.name.as_str() == name && model.service.model == *sent);
+            let cost = model.and_then(|model| model.service.cost(spent.usage));
+            total.add(cost.map_or(spent, |cost| Spending { cost, without_price: 0, ..spent }));
+        }
+        Ok(total)
+    }
+
+    fn read_on(&self) -> Result<MutexGuard<'_, Entered>> {
+        let mut entered = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        let Entered { offsets, sums } = &mut *entered;
         for entry in fs::read_dir(&self.folder).into_iter().flatten() {
             let path = entry?.path();
             if path.is_file() && path.extension().is_some_and(|end| end == "jsonl") {
@@ -79,26 +126,20 @@ impl Ledger {
                 add_new_lines(&path, offset, sums).with_context(|| files::cannot("read", &path))?;
             }
         }
-        let mut total = Spending::default();
-        for ((name, sent), &spent) in sums.iter() {
-            let model = models.iter().find(|model| model.name.as_str() == name && model.service.model == *sent);
-            let price = model.and_then(|model| model.service.price);
-            total.add(price.map_or(spent, |price| Spending { cost: price.of(spent.usage), without_price: 0, ..spent }));
-        }
-        Ok(total)
+        Ok(entered)
     }
 }
 
 /// A last line without its end is being written, or was cut off by a crash.
-fn add_new_lines(path: &Path, offset: &mut u64, sums: &mut SpendingByModel) -> io::Result<()> {
+fn add_new_lines(path: &Path, offset: &mut u64, sums: &mut SpendingByAccount) -> io::Result<()> {
     let mut file = BufReader::new(File::open(path)?);
     file.seek(SeekFrom::Start(*offset))?;
     let mut line = Vec::new();
     while file.read_until(b'\n', &mut line)? > 0 && line.ends_with(b"\n") {
-        if let Ok(LedgerEntry { name, model, usage, cost, estimated, .. }) = serde_json::from_slice(&line) {
+        if let Ok(LedgerEntry { trial, name, model, usage, cost, estimated, .. }) = serde_json::from_slice(&line) {
             let (without_price, estimated) = (cost.is_none().into(), estimated.into());
             let spent = Spending { answers: 1, usage, cost: cost.unwrap_or_default(), without_price, estimated };
-            sums.entry((name, model)).or_default().add(spent);
+            sums.entry([name, model, trial]).or_default().add(spent);
         }
         *offset += line.len() as u64;
         line.clear();
@@ -120,7 +161,7 @@ impl LedgerAccount {
             Charge::Reported(usage) => (usage, false),
             Charge::Estimated(usage) => (usage, true),
         };
-        let (name, model, cost) = (name.to_string(), service.model.clone(), service.price.map(|price| price.of(usage)));
+        let (name, model, cost) = (name.to_string(), service.model.clone(), service.cost(usage));
         let entry = LedgerEntry { time: units::now(), trial: self.trial.clone(), name, model, usage, cost, estimated };
         let (Ledger { folder, own_file, .. }, line) = (&*self.ledger, serde_json::to_string(&entry)? + "\n");
         fs::create_dir_all(folder)
@@ -138,7 +179,8 @@ fn the_total_follows_all_processes_and_counts_each_whole_line_once() {
             format!("{{name: m, service: {{url: 'http://h', model: x, price: {{input: {price}000000, output: 0}}}}}}");
         serde_yaml::from_str(&text).unwrap()
     };
-    let (ours, theirs, usage) = (account(), account(), TokenUsage { input_tokens: 2, output_tokens: 1 });
+    let (ours, theirs, usage) =
+        (account(), account(), TokenUsage { input_tokens: 2, output_tokens: 1, embedding_tokens: 0 });
     assert_eq!(ours.ledger.total(&[]).unwrap(), Spending::default());
     ours.enter(Charge::Reported(usage), &model(1)).unwrap();
     assert_eq!(ours.ledger.total(&[]).unwrap().cost, 2.0);

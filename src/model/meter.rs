@@ -31,10 +31,12 @@ pub struct ModelUse {
     pub retries: u64,
     /// The answers in which the key was hidden.
     pub with_key: u64,
-    /// These three are `None` unless every answer came with its usage. `cost` also needs a price.
+    /// These three are `None` unless every answer came with its usage. `cost` is at the prices of the time.
     pub input_tokens: Option<u64>,
     pub output_tokens: Option<u64>,
     pub cost: Option<f64>,
+    /// The part of the input that was for embeddings. Older records have none.
+    pub embedding_tokens: Option<u64>,
     /// The answers without usage. If there are any, `at_least` is the sum of the others.
     pub without_usage: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -52,6 +54,14 @@ pub struct ModelUse {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outage: Option<String>,
     pub exchanges_sha256: String,
+}
+
+impl ModelUse {
+    /// `None` unless every answer came with its usage.
+    pub fn usage(&self) -> Option<TokenUsage> {
+        let embedding_tokens = self.embedding_tokens.unwrap_or(0);
+        Some(TokenUsage { input_tokens: self.input_tokens?, output_tokens: self.output_tokens?, embedding_tokens })
+    }
 }
 
 /// What an answer has used.
@@ -165,7 +175,8 @@ impl Meter {
             model: model.service.model.clone(),
             input_tokens: whole.map(|usage| usage.input_tokens),
             output_tokens: whole.map(|usage| usage.output_tokens),
-            cost: whole.zip(model.service.price).map(|(usage, price)| price.of(usage)),
+            cost: whole.and_then(|usage| model.service.cost(usage)),
+            embedding_tokens: whole.map(|usage| usage.embedding_tokens),
             at_least: whole.is_none().then_some(self.reported),
             wait_ms: millis(self.waited),
             ..self.totals.clone()
@@ -189,10 +200,10 @@ mod tests {
             [400, 0, 0].map(|size| meter.admit(size)),
             [Admission::Granted(1100), Admission::Granted(1000), Admission::Later]
         );
-        meter.settle(1100, Charge::Reported(TokenUsage { input_tokens: 1400, output_tokens: 99 }));
+        meter.settle(1100, Charge::Reported(TokenUsage { input_tokens: 1400, output_tokens: 99, embedding_tokens: 0 }));
         meter.settle(1000, Charge::Nothing);
         assert_eq!(meter.admit(0), Admission::Granted(1000));
-        meter.settle(1000, Charge::Reported(TokenUsage { input_tokens: 1, output_tokens: 0 }));
+        meter.settle(1000, Charge::Reported(TokenUsage { input_tokens: 1, ..TokenUsage::default() }));
         assert_eq!(meter.admit(0), Admission::Refused(1500));
         let ModelUse { requests, input_tokens, output_tokens, cost, .. } = summary(&meter);
         assert_eq!((requests, input_tokens, output_tokens, cost), (3, Some(1401), Some(99), Some(1599.0)));
@@ -200,7 +211,8 @@ mod tests {
 
     #[test]
     fn an_answer_without_usage_makes_the_totals_unknown_and_still_counts_against_the_limit() {
-        let (mut meter, known) = (Meter::new(Some(20)), TokenUsage { input_tokens: 5, output_tokens: 5 });
+        let (mut meter, known) =
+            (Meter::new(Some(20)), TokenUsage { input_tokens: 5, output_tokens: 5, embedding_tokens: 0 });
         meter.settle(0, Charge::Reported(known));
         meter.settle(0, Charge::Estimated(TokenUsage::estimate(20, 20)));
         assert_eq!(meter.admit(0), Admission::Refused(20));

@@ -32,4 +32,3 @@ pub use meter::ModelUse;
 pub use probe::probe;
 pub use replay::StoredAnswers;
 pub use service::{Amount, ModelService, ToolModel};
-pub use usage::TokenUsage;

@@ -38,6 +38,20 @@ impl ModelService {
     pub fn timeout_for(&self, budget: u64) -> Duration {
         self.timeout.map_or(Duration::from_secs(2 * budget), Seconds::duration)
     }
+
+    /// `None` if a price is missing for some of these tokens.
+    pub fn cost(&self, usage: TokenUsage) -> Option<f64> {
+        let (Price { input, output, .. }, embedded) = (self.price?, usage.embedding_tokens);
+        let of_embeddings = if embedded == 0 { 0.0 } else { embedded as f64 * self.embedding_price()?.0 };
+        let of_input = usage.input_tokens.saturating_sub(embedded) as f64 * input.0;
+        Some((of_input + of_embeddings + usage.output_tokens as f64 * output.0) / 1e6)
+    }
+
+    /// The price of `model` says nothing of another model's.
+    pub fn embedding_price(&self) -> Option<Amount> {
+        let price = self.price?;
+        price.embedding.or(self.embedding_model.is_none().then_some(price.input))
+    }
 }
 
 /// The model that a tool uses.
@@ -54,16 +68,15 @@ pub struct ToolModel {
 pub struct Price {
     pub input: Amount,
     pub output: Amount,
+    /// Of the input for embeddings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub embedding: Option<Amount>,
 }
 
 impl Price {
-    pub fn of(&self, usage: TokenUsage) -> f64 {
-        (usage.input_tokens as f64 * self.input.0 + usage.output_tokens as f64 * self.output.0) / 1e6
-    }
-
-    /// What so many tokens cost if all are of the dearer kind.
+    /// What so many tokens cost if all are of the dearest kind.
     pub fn at_most(&self, tokens: u64) -> f64 {
-        tokens as f64 * self.input.0.max(self.output.0) / 1e6
+        tokens as f64 * self.input.0.max(self.output.0).max(self.embedding.map_or(0.0, |price| price.0)) / 1e6
     }
 }
 
@@ -162,9 +175,16 @@ mod tests {
 
     #[test]
     fn a_price_is_for_a_million_tokens() {
-        let price: Price = serde_yaml::from_str("{input: 2, output: '0.5'}").unwrap();
-        assert_eq!(price.of(TokenUsage { input_tokens: 500_000, output_tokens: 4_000_000 }), 3.0);
-        assert_eq!(price.at_most(250_000), 0.5);
+        let service = |more: &str| -> ModelService {
+            serde_yaml::from_str(&format!("{{url: 'http://h', model: x, price: {{input: 2, output: '0.5'{more}}}"))
+                .unwrap()
+        };
+        let usage = TokenUsage { input_tokens: 500_000, output_tokens: 4_000_000, embedding_tokens: 250_000 };
+        let costs =
+            ["}", "}, embedding_model: e", ", embedding: 0.4}, embedding_model: e"].map(|it| service(it).cost(usage));
+        assert_eq!(costs, [Some(3.0), None, Some(2.6)]);
+        assert_eq!(service("}, embedding_model: e").cost(TokenUsage { embedding_tokens: 0, ..usage }), Some(3.0));
+        assert_eq!(service("}").price.unwrap().at_most(250_000), 0.5);
         for wrong in ["-1", ".nan", ".inf", "$2"] {
             assert!(serde_yaml::from_str::<Amount>(wrong).is_err(), "{wrong}");
         }

@@ -10,6 +10,13 @@ const BYTES_PER_TOKEN: u64 = 4;
 pub struct TokenUsage {
     pub input_tokens: u64,
     pub output_tokens: u64,
+    /// The part of the input that was for embeddings.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub embedding_tokens: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl TokenUsage {
@@ -22,13 +29,13 @@ impl TokenUsage {
         // Some services leave reasoning out of the completion's count, but bill it, and have it in the total.
         let rest = usage["total_tokens"].as_u64().and_then(|total| total.checked_sub(input_tokens));
         let output_tokens = count(["completion_tokens", "output_tokens"]).max(rest).or((!has_output).then_some(0))?;
-        Some(Self { input_tokens, output_tokens })
+        Some(Self { input_tokens, output_tokens, embedding_tokens: if has_output { 0 } else { input_tokens } })
     }
 
     /// A guess, which enforces limits and is never reported as a count.
     pub fn estimate(request_bytes: usize, answer_bytes: usize) -> Self {
         let tokens = |bytes| (bytes as u64).div_ceil(BYTES_PER_TOKEN);
-        Self { input_tokens: tokens(request_bytes), output_tokens: tokens(answer_bytes) }
+        Self { input_tokens: tokens(request_bytes), output_tokens: tokens(answer_bytes), embedding_tokens: 0 }
     }
 
     pub fn total(self) -> u64 {
@@ -38,6 +45,16 @@ impl TokenUsage {
     pub fn add(&mut self, other: Self) {
         self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
         self.output_tokens = self.output_tokens.saturating_add(other.output_tokens);
+        self.embedding_tokens = self.embedding_tokens.saturating_add(other.embedding_tokens);
+    }
+
+    /// What this has more than the other, of each kind.
+    pub fn beyond(self, other: Self) -> Self {
+        Self {
+            input_tokens: self.input_tokens.saturating_sub(other.input_tokens),
+            output_tokens: self.output_tokens.saturating_sub(other.output_tokens),
+            embedding_tokens: self.embedding_tokens.saturating_sub(other.embedding_tokens),
+        }
     }
 }
 

@@ -59,7 +59,11 @@ pub fn fetch(
 pub fn is_of(wheel: &InputFile, project: &str) -> bool {
     let words =
         |name: &str| name.split(['-', '_', '.']).filter(|it| !it.is_empty()).map(str::to_lowercase).collect::<Vec<_>>();
-    words(wheel.name.split('-').next().unwrap_or_default()) == words(project)
+    words(self::project(wheel)) == words(project)
+}
+
+pub fn project(wheel: &InputFile) -> &str {
+    wheel.name.split('-').next().unwrap_or_default()
 }
 
 /// A folder for `sys.path` with these wheels, and with their programs in `bin`. It needs no network.

@@ -65,6 +65,14 @@ impl Round {
             let problem = format!("model {} has no `price`, so its cost cannot be capped; give it one", model.name);
             return Err(document.error("max_cost", problem).into());
         }
+        if let Some(model) = self.models().find(|it| self.max_cost.is_some() && it.service.embedding_price().is_none())
+        {
+            let problem = format!(
+                "model {} has an `embedding_model` without a price, so its cost cannot be capped; add `embedding` to its `price`",
+                model.name
+            );
+            return Err(document.error("max_cost", problem).into());
+        }
         let has_developers = tools.iter().any(|(_, tool)| tool.builtin() == Some(Builtin::Developers));
         for subject in &self.subjects {
             if has_developers && subject.tests.is_none() {

@@ -18,7 +18,7 @@ use crate::sandbox::ProcessEnd;
 use crate::sandbox::cores::Lane;
 use crate::tool::generation::{GenerationRequest, ToolWaitPolicy, generate};
 use crate::util::units::{millis, now};
-use crate::util::{files, identity, progress};
+use crate::util::{identity, progress};
 
 /// A scheduler or a shutdown signals all processes, and perhaps the tool before joust. So when a signal has ended a
 /// tool, joust waits this long for its own before it records that as the tool's result.
@@ -165,7 +165,7 @@ impl LocalExecutor<'_> {
             store.folder(trial).display()
         );
         let (subject, start) = (self.round.subject(trial)?, Instant::now());
-        store.keep_mutants(subject)?;
+        let mutants_sha256 = store.keep_mutants(subject)?;
         let mutation = (!skip_mutation).then_some(engine);
         let Assessment { summary, details } = self.round.assess(compiler, trial, &record.generation, mutation)?;
         let line = summary.one_line();
@@ -180,7 +180,7 @@ impl LocalExecutor<'_> {
             host: identity::host_name(),
             joust: env!("CARGO_PKG_VERSION").into(),
             ms: millis(start.elapsed()),
-            mutants_sha256: files::checksum(&store.mutants_file(trial.subject.id()))?,
+            mutants_sha256,
         };
         store.finish(trial, record, assessed, details)?;
         Ok(line)

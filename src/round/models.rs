@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use subjects::Name;
-use tracing::info;
+use tracing::{info, warn};
 
 use super::definition::Round;
 use crate::model::{self, AnswerSource, ApiKey, Ledger, LedgerAccount, ModelConnection, StoredAnswers, ToolModel};
+use crate::results::store::layout::SPENDING;
 use crate::results::store::{PlannedTrial, Store};
 use crate::tool::generation::Generation;
 use crate::util::exit::refuse;
@@ -36,6 +37,7 @@ enum ServiceState {
 pub struct ModelAccess {
     replayed: Option<Store>,
     ledger: Arc<Ledger>,
+    is_ledger_complete: Mutex<bool>,
     /// A service that is not here has not been probed, or has failed a trial since.
     services: Mutex<HashMap<Name, ServiceState>>,
 }
@@ -44,7 +46,12 @@ impl ModelAccess {
     /// For the round in `results`. With `replayed`, no service is called and no key is read.
     pub fn new(results: &Path, replayed: Option<&Path>) -> Result<Self> {
         let replayed = replayed.map(|folder| Store::read(&files::real(folder))).transpose()?;
-        Ok(Self { replayed, ledger: Arc::new(Store::ledger(results)), services: Mutex::default() })
+        Ok(Self {
+            replayed,
+            ledger: Arc::new(Store::ledger(results)),
+            is_ledger_complete: Mutex::default(),
+            services: Mutex::default(),
+        })
     }
 
     pub fn replayed_folder(&self) -> Option<&Path> {
@@ -89,7 +96,7 @@ impl ModelAccess {
             Some(earlier) => AnswerSource::Replay(stored_answers(earlier, trial)?),
             None => {
                 if let Some(cap) = store.plan.max_cost
-                    && self.ledger.total(&store.plan.models())?.cost >= cap.0
+                    && self.spent(store)? >= cap.0
                 {
                     return Err(Postponed::CostCap(cap.0).into());
                 }
@@ -117,6 +124,15 @@ impl ModelAccess {
             None if used.rejected > 0 => self.probe(model).err().map(|error| format!("{error:#}")),
             None => None,
         })
+    }
+
+    fn spent(&self, store: &Store) -> Result<f64> {
+        let mut is_complete = self.is_ledger_complete.lock().unwrap_or_else(PoisonError::into_inner);
+        if !*is_complete && let Some(trial) = store.complete_ledger(&self.ledger)?.first() {
+            warn!("{SPENDING}/ lacks answers that the records show, such as those of {trial}; they count for max_cost");
+        }
+        *is_complete = true;
+        Ok(self.ledger.total(&store.plan.models())?.cost)
     }
 
     fn services(&self) -> MutexGuard<'_, HashMap<Name, ServiceState>> {

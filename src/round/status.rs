@@ -102,7 +102,7 @@ impl RoundStatus {
             complete: done == trials,
             seconds_left,
             slurm,
-            spending: Store::ledger(&store.root).total(&store.plan.models()).ok().filter(|spent| spent.answers > 0),
+            spending: store.spending().ok().filter(|spent| spent.answers > 0),
             max_cost: store.plan.max_cost,
             tool_failures,
             standings: scoring::leaderboard(&fair, &store.plan.rules, Missing::Zero).tools,

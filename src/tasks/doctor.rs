@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
-use rustix::process::{Resource, geteuid, getrlimit};
+use rustix::process::{PidfdFlags, Resource, geteuid, getpid, getrlimit, pidfd_open};
 use subjects::{JdkChoice, SubjectLanguage};
 
 use super::checklist::{CheckItem, CheckResult};
@@ -24,8 +24,8 @@ const GIB: f64 = (1_u64 << 30) as f64;
 /// Free space below the first is a failure, and below the second a warning.
 const DISK_GIB: [f64; 2] = [0.5, 5.0];
 const OPEN_FILES: u64 = 256;
-/// The first with `smaps_rollup`, and the first that counts processes for each user namespace.
-const KERNELS: [&str; 2] = ["4.14", "5.14"];
+/// The first with `pidfd_open`, which the sandbox's init needs, and the first that counts processes for each user namespace.
+const KERNELS: [&str; 2] = ["5.3", "5.14"];
 
 pub fn examine(limits: &Limits, language: SubjectLanguage, runtime: &RuntimeChoice) -> Vec<CheckItem> {
     let cache = Cache::open();
@@ -65,7 +65,14 @@ pub fn examine(limits: &Limits, language: SubjectLanguage, runtime: &RuntimeChoi
             }),
         ),
         fetching,
-        ("kernel", "kernel", kernel(&rustix::system::uname().release().to_string_lossy())),
+        (
+            "kernel",
+            "kernel",
+            kernel(
+                &rustix::system::uname().release().to_string_lossy(),
+                pidfd_open(getpid(), PidfdFlags::empty()).is_ok(),
+            ),
+        ),
         ("sandbox", "sandbox", with_cache(&sandbox)),
         ("limits", "process and file limits", resource_limits(limits)),
         ("memory", "memory", memory(limits)),
@@ -110,11 +117,12 @@ fn wheels(cache: &Cache, python: &Python) -> Result<String> {
     Ok("the wheels that measure are fetched".into())
 }
 
-fn kernel(release: &str) -> CheckResult {
+fn kernel(release: &str, has_pidfd_open: bool) -> CheckResult {
     let [least, exact] = KERNELS;
-    if version::is_older(release, least) {
+    // Some distributions have added the call to an older kernel.
+    if !has_pidfd_open {
         CheckResult::failed(
-            &format!("Linux {release} is too old to measure memory."),
+            &format!("Linux {release} has no pidfd_open, or it is forbidden here."),
             &format!("use Linux {least} or later"),
         )
     } else if version::is_older(release, exact) && !geteuid().is_root() {
@@ -165,6 +173,6 @@ fn disk(folder: &Path, remedy: &str) -> CheckResult {
 
 #[test]
 fn an_old_kernel_fails() {
-    assert!(matches!(kernel("3.10.0-1160.el7.x86_64"), CheckResult::Failed { .. }));
-    assert!(!matches!(kernel("4.18.0"), CheckResult::Failed { .. }));
+    assert!(matches!(kernel("4.19.0", false), CheckResult::Failed { .. }));
+    assert!(!matches!(kernel("4.18.0", true), CheckResult::Failed { .. }));
 }

@@ -39,8 +39,8 @@ impl FormatSource<'_> {
             {
                 warn!("{name}: jacoco.xml has other figures than the trial; see `joust redo --outdated`");
             }
-            files::write(&folder.join("jacoco.xml"), coverage.xml)?;
-            files::write(&folder.join("mutations.xml"), xml_reports::pit(&file, mutants, &details.mutants)?)?;
+            files::replace(&folder.join("jacoco.xml"), coverage.xml)?;
+            files::replace(&folder.join("mutations.xml"), xml_reports::pit(&file, mutants, &details.mutants)?)?;
         } else {
             warn!(
                 once = true,
@@ -49,7 +49,7 @@ impl FormatSource<'_> {
         }
         let source = subject.stored().source(|input| compiler.host.cache.path(input))?;
         let report = mutation_report(&file, source.as_deref(), mutants, &details.mutants);
-        files::write_json(&folder.join("mutation-report.json"), &report)
+        files::replace(&folder.join("mutation-report.json"), serde_json::to_string_pretty(&report)? + "\n")
     }
 }
 
@@ -70,7 +70,7 @@ pub fn write_all(host: &Host, trials: &[StoredTrial], out: &Path) -> Result<()> 
         for trial in of_store {
             let PlannedTrial { tool, subject, budget, run } = trial.planned;
             let (name, details) = (trial.planned.to_string(), trial.details()?.context("it is not assessed")?);
-            let mutants = store.mutants(subject.id())?;
+            let mutants = trial.mutants()?;
             let source = FormatSource {
                 name: &name,
                 subject: round.subject(&trial.planned)?,

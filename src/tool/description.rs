@@ -13,6 +13,7 @@ use super::frozen::{FrozenTool, PinnedLibraries};
 use super::mount::{Mount, MountPoint};
 use super::python_environment::{ToolWheels, WantedWheels};
 use super::samples;
+use super::secret_files::is_withheld;
 use super::variant::Variant;
 use crate::java::{jdk, maven};
 use crate::language::{InLanguage, ReadySubject};
@@ -106,7 +107,8 @@ impl ToolDescription {
             (ToolKind::Wrapper, Some(folder)) if entries.is_empty() => (folder.as_path(), Vec::new()),
             _ => (scratch.path(), self.lay_out(host, &entries, scratch.path())?),
         };
-        let files = host.cache.add_folder("tool.zip", root, Links::Keep, folder::is_part_of_tool)?;
+        let is_kept = |file: &Path| folder::is_part_of_tool(file) && !is_withheld(root, file);
+        let files = host.cache.add_folder("tool.zip", root, Links::Keep, is_kept)?;
         let tool = FrozenTool {
             name: self.name.clone(),
             builtin: self.builtin(),
@@ -143,6 +145,9 @@ impl ToolDescription {
                 test_requirements: &self.test_requirements,
             };
             frozen.wheels.insert(python.release_name(), ToolWheels::fetch(&host.cache, &wanted, python)?);
+        }
+        if let (InLanguage::Python(module), Some(own)) = (subject.in_language(), frozen.wheels_for(subject)) {
+            own.warn_of_hidden(self.name.as_str(), &module.frozen.fixed.requirements);
         }
         Ok(())
     }

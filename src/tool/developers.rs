@@ -17,6 +17,7 @@ use crate::cache::InputFile;
 use crate::java::class_names::{class_of_file, declares_class, fits, simple_name};
 use crate::java::subject::PreparedSubject;
 use crate::java::{CompilerJvm, SourceGraph};
+use crate::util::encoding;
 use crate::util::exit::BadInput;
 use crate::util::files::{self, Links};
 
@@ -157,18 +158,6 @@ fn lay_out(tests: &ProjectTests, compiled: &Path, of_subject: &HashSet<PathBuf>,
 /// Every suite is compiled as UTF-8.
 fn to_utf8(source: Vec<u8>, encoding: Option<&str>) -> Result<Vec<u8>> {
     let Some(label) = encoding.filter(|_| !source.is_ascii()) else { return Ok(source) };
-    // The web, and so the library, means Windows-1252 by this name. Java does not.
-    if label.eq_ignore_ascii_case("ISO-8859-1") {
-        return Ok(encoding_rs::mem::decode_latin1(&source).into_owned().into());
-    }
     let unknown = || BadInput(format!("joust cannot read tests in the encoding {label}; save them as UTF-8"));
-    let encoding = encoding_rs::Encoding::for_label(label.as_bytes()).ok_or_else(unknown)?;
-    Ok(encoding.decode(&source).0.into_owned().into())
-}
-
-#[test]
-fn a_source_is_read_as_its_build_reads_it() {
-    let read = |encoding| String::from_utf8(to_utf8(b"\xe9\x80".into(), Some(encoding)).unwrap()).unwrap();
-    assert_eq!([read("iso-8859-1"), read("Cp1252")], ["é\u{80}", "é€"]);
-    assert!(to_utf8(b"\xe9".into(), Some("Cp037")).is_err());
+    Ok(encoding::decode(&source, label).ok_or_else(unknown)?.into_owned().into())
 }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
+use super::secret_files::is_withheld;
 use crate::cache::{Cache, InputFile};
 use crate::util::files::{self, Links};
 
@@ -63,8 +64,9 @@ impl Mount {
         if is_file {
             fs::copy(host, scratch.path().join("file")).with_context(|| files::cannot("copy", host))?;
         }
-        let files =
-            cache.add_folder("mount.zip", if is_file { scratch.path() } else { host }, Links::Keep, |_| true)?;
+        let files = cache.add_folder("mount.zip", if is_file { scratch.path() } else { host }, Links::Keep, |it| {
+            !is_withheld(host, it)
+        })?;
         Ok(Self { at: at.clone(), files, is_file })
     }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use subjects::Requirement;
+use tracing::warn;
 
 use super::builtin::Builtin;
 use crate::cache::{Cache, InputFile};
@@ -63,6 +64,22 @@ impl ToolWheels {
         // What cannot be installed shows now, and not in a trial.
         [&fetched.tool, &fetched.tests].iter().try_for_each(|set| wheels::install(cache, python, set).map(drop))?;
         Ok(fetched)
+    }
+
+    /// A tool must see the releases that will measure its tests, so a subject's come before its own.
+    pub fn warn_of_hidden(&self, tool: &str, of_subject: &[InputFile]) {
+        for own in &self.tool {
+            if let Some(other) =
+                of_subject.iter().find(|it| it.name != own.name && wheels::is_of(it, wheels::project(own)))
+            {
+                warn!(
+                    once = true,
+                    "{tool} gets a subject's {} in place of its own {}; check that it works with that",
+                    other.name,
+                    own.name
+                );
+            }
+        }
     }
 }
 

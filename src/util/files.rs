@@ -254,6 +254,21 @@ pub fn place(
     attempt().with_context(|| cannot("write", path))
 }
 
+/// Writes a file for the user. If that fails, as on a full disk, an earlier one stays as it was.
+pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    let (target, earlier) = (real(path), path.metadata().ok());
+    // A pipe or a device cannot be replaced.
+    if earlier.as_ref().is_some_and(|file| !file.is_file()) {
+        return write(path, bytes);
+    }
+    let folder = target.parent().unwrap_or(&target);
+    fs::create_dir_all(folder).with_context(|| cannot("write", path))?;
+    place(folder, &target, Existing::Replace, |file| {
+        earlier.map_or(Ok(()), |earlier| file.set_permissions(earlier.permissions()))?;
+        file.write_all(bytes.as_ref())
+    })
+}
+
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     write(path, serde_json::to_string_pretty(value)? + "\n")
 }

@@ -1,5 +1,6 @@
 //! Plumbing that knows nothing of rounds, suites or sandboxes.
 
+pub mod encoding;
 pub mod exit;
 pub mod files;
 pub mod identity;

@@ -2,8 +2,8 @@
 
 /** @typedef {{rows: string[][], total: number}} List */
 /**
- * @typedef {{broken: List, flaky: List, uncompilable: List, salvage: List, revealing: List, lines: number[],
- *     mutants: string}} Found
+ * @typedef {{broken: List, flaky: List, code_bound: List, uncompilable: List, salvage: List, revealing: List,
+ *     lines: number[], mutants: string}} Found
  */
 /** @typedef {{name: string, source: ?string, lines: [number, number][], mutants: [number, string][]}} Class */
 /**

@@ -36,6 +36,7 @@ function detailParts(place, { folder, outcome, problems, log, conversation, arit
       ...listing("Files that do not compile", ["file", "errors"], found.uncompilable),
       ...listing("Broken tests", ["test", "why", "message"], found.broken),
       ...listing("Tests found flaky after the five runs", ["test", "why", "message"], found.flaky),
+      ...listing("Code-bound tests, which kill and reveal nothing", ["test", "on the placebo"], found.code_bound),
       ...listing("Tests that reveal the fault", ["test", "message"], found.revealing),
     );
   }

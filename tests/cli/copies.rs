@@ -199,3 +199,16 @@ fn measure_shows_its_progress_on_a_terminal_only() {
     assert_has(&shown, "trying mutants in copies of the JVM: 1 of 1");
     assert!(!desk.fails(0, "measure --subject s.yaml --tests tests").contains("running the tests"));
 }
+
+#[test]
+fn a_deadline_that_passes_while_other_mutants_are_tried_hides_no_kill() {
+    let subject = "public static int fee(int x) { return x * 3 + x / 2 - 1 + x % 5 - x * x; }\n\
+                   public static boolean isValid(long expires) { return System.nanoTime() < expires; }";
+    let tests = "static long expires; @BeforeClass public static void logIn() { expires = System.nanoTime() + 2_000_000_000L; }\n\
+                 @Test public void a() throws Exception { S.fee(7); Thread.sleep(300); }\n\
+                 @Test public void b() { assertTrue(S.isValid(expires)); }";
+    let desk = Desk::new();
+    desk.subject(subject).class("T", tests);
+    let measured = desk.json("measure --subject s.yaml --tests tests");
+    assert_eq!([&measured["mutants"]["killed"], &measured["tests"]["flaky"]], [1, 0]);
+}

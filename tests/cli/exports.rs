@@ -57,7 +57,7 @@ fn what_has_no_denominator_stays_out_of_a_transcripts_means() {
         columns(&desk, "e/means.csv", &format!("measured {rates}")),
         ["2 0.5 0.375 0.25 0.5 0.125", "2 1 1 0.25 NA 0.125"]
     );
-    assert_eq!(columns(&desk, "e/tools.csv", "subjects branch_coverage compile_rate"), ["2 0.5 0.75"]);
+    assert_eq!(columns(&desk, "e/tools.csv", "subjects branch_coverage compile_rate fault_found"), ["2 0.5 0.75 NA"]);
     let sum: f64 = columns(&desk, "e/means.csv", "score").iter().map(|it| it.parse::<f64>().unwrap()).sum();
     assert!((sum - score(&desk.json("score t.csv"), "=t")).abs() < 1e-9);
 }
@@ -134,4 +134,17 @@ fn each_format_is_read_by_its_own_reader() {
     let file = &report["files"]["shop/S.java"];
     assert_eq!(file["source"], desk.read("src/shop/S.java"));
     assert_eq!(items(&file["mutants"]).iter().filter(|mutant| mutant["status"] == "Killed").count(), killed);
+}
+
+#[test]
+fn a_full_disk_leaves_the_earlier_files_whole() {
+    let desk = crate::released::format_1_with_a_model();
+    let script = r#"mkdir small && mount -t tmpfs -o size=256k none small && cd small &&
+        "$0" report ../out --out r.html && "$0" export ../out --out . && sums=$(sha256sum r.html *.csv) &&
+        ! cat /dev/zero >filler && ! "$0" report ../out --out r.html --title "$(seq 9000)" &&
+        ! "$0" export ../out ../out --out . && [ "$sums" = "$(sha256sum r.html *.csv)" ]"#;
+    let in_own_namespace =
+        duct::cmd!("unshare", "--map-root-user", "--mount", "bash", "-c", script, crate::support::JOUST);
+    let output = in_own_namespace.dir(desk.path("")).stderr_capture().unchecked().run().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

@@ -59,7 +59,14 @@ fn a_command_reads_each_suite_in_the_sandbox() {
     assert_eq!(desk.json("verify out --sample 0")["verified"], true);
     desk.write("out/metrics.json", desk.read("out/metrics.json").replace("3.0", "4.0"));
     desk.fails(1, "verify out --sample 0");
-    assert_has(&desk.json("score out")["warnings"].to_string(), "are not as joust wrote them");
+    assert_has(&desk.json("score out")["warnings"].to_string(), "metrics.json in out is not as joust wrote it");
+
+    std::fs::remove_file(desk.path("out/metrics.json")).unwrap();
+    desk.fails(1, "verify out --sample 0");
+    assert_has(&desk.json("score out")["warnings"].to_string(), "metrics.json in out is missing");
+    desk.write("r.csv", "tool,rater,smells\nwhole,a linter,0\n").joust("metrics import out r.csv");
+    desk.joust("verify out --sample 0");
+    assert_has(&desk.read("out/plan.json"), "metrics.json is missing");
 }
 
 #[test]
@@ -119,6 +126,16 @@ fn a_transcripts_tools_can_be_rated() {
     desk.write("rules.yaml", "metrics: {smells: {weight: 1, worst: 6, best: 0}}");
     let board = desk.json("score t.csv --ratings r.csv --rules rules.yaml --set metrics.smells.weight=0.5");
     assert!((score(&board, "a") - 1.8).abs() + (score(&board, "b") - 0.6).abs() < 1e-9, "{board}");
+    // One rating of a tool is one observation, and ratings of its subjects are one each.
+    assert_eq!(
+        (&board["statistics"]["pairs"][0]["p"], &board["metric_pairs"]),
+        (&1.0.into(), &serde_json::Value::Null)
+    );
+    let subjects = columns(&desk, "t.csv", "benchmark");
+    let rows = subjects[..3].iter().map(|subject| format!("a,{subject},a linter,0\nb,{subject},a linter,6\n"));
+    desk.write("each.csv", format!("tool,subject,rater,smells\n{}", rows.collect::<String>()));
+    let pair = &desk.json("score t.csv --ratings each.csv")["metric_pairs"][0];
+    assert_eq!([&pair["subjects"], &pair["difference"], &pair["p"]], [3.0, -6.0, 0.25]);
     desk.write("again.csv", "tool,rater,smells\na,a linter,2\n");
     let board = desk.json("score t.csv --ratings r.csv --ratings again.csv");
     assert_eq!(board["metrics"][0]["mean"], 2.0);

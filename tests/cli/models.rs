@@ -158,6 +158,11 @@ fn a_round_stops_at_its_cap_and_goes_on_when_that_is_raised() {
     assert_has(&desk.joust("run round.yaml --dry-run"), "up to 400 tokens, at a greatest cost of 800.00");
     assert_has(&desk.fails(3, "generate round.yaml --out out --jobs 1"), "has spent its `max_cost` of 30");
     assert_has(&desk.joust("status out"), "They cost 40.00. The round stops at 30.");
+    std::fs::rename(desk.path("out/spending"), desk.path("spending")).unwrap();
+    assert_has(&desk.fails(3, "generate round.yaml --out out --jobs 1"), "has spent its `max_cost` of 30");
+    let verified = desk.command("verify out --sample 0").assert().code(1);
+    assert_has(&String::from_utf8_lossy(&verified.get_output().stdout), "lacks answers that the records of trials/t/");
+    std::fs::rename(desk.path("spending"), desk.path("out/spending")).unwrap();
     round(1000);
     desk.joust("generate round.yaml --out out --shard 1/2");
     desk.joust("generate round.yaml --out out --shard 2/2");

@@ -15,13 +15,13 @@ const DEVELOPERS: &str =
     "tools:\n  - builtin: developers\n  - {name: own, builtin: developers, classes: '{class}Test'}\n";
 
 /// A desk with the project in `market`. It has two modules, and both a Maven and a Gradle build.
-fn market() -> Desk {
+pub fn market() -> Desk {
     let desk = Desk::new();
     Command::new("cp").args(["-R", &format!("{FIXTURES}/project")]).arg(desk.path("market")).assert().success();
     desk
 }
 
-fn edit(desk: &Desk, file: &str, old: &str, new: &str) {
+pub fn edit(desk: &Desk, file: &str, old: &str, new: &str) {
     assert_has(&desk.read(file), old);
     desk.write(file, desk.read(file).replace(old, new));
 }
@@ -75,7 +75,12 @@ fn a_maven_modules_own_tests_compete_without_the_project() {
 #[test]
 fn a_gradle_project_gives_the_same_on_the_jdk_of_its_toolchain() {
     let desk = market();
-    desk.joust("subjects project market --build-tool gradle --class Discount --out made");
+    let computed = "allprojects { tasks.withType(Test) { systemProperty 'pw', System.getenv('PW').reverse() } }";
+    desk.write("market/build.gradle", desk.read("market/build.gradle") + computed);
+    desk.command("subjects project market --build-tool gradle --class Discount --out made")
+        .env("PW", "2retnuh")
+        .assert()
+        .success();
     let file = desk.read("made/Discount.yaml");
     assert_has(&file, "jdk: 11\njvm_args:\n- -Dshop.currency=EUR\nencoding");
     assert_eq!(file.matches("money").count(), 1, "{file}");

@@ -6,7 +6,7 @@ use assert_cmd::assert::OutputAssertExt;
 
 use crate::support::{Desk, FIXTURES, assert_has, items, score};
 
-const MIXED: &str = "2 trials under version 1, 2 trials under version 2";
+const MIXED: &str = "2 trials under version 1, 2 trials under version 3";
 
 /// A round of two runs in format 1, of which the second has been generated and not assessed.
 pub fn format_1() -> Desk {
@@ -89,4 +89,15 @@ fn verify_tells_a_corrected_rule_from_a_changed_file() {
     }
     desk.write("out/trials/whole/Till/10s/1/tool.log", "changed");
     assert_eq!(differences().iter().filter(|difference| difference["corrected_rule"].is_null()).count(), 1);
+}
+
+#[test]
+fn a_corrected_price_reaches_every_table_and_embeddings_have_their_own() {
+    let desk = format_1_with_a_model();
+    desk.write("round.yaml", desk.read("round.yaml").replace("output: 2000000", "output: 0, embedding: 100000"));
+    desk.joust("run round.yaml --out out --replay-models out");
+    desk.joust("export out --out tables");
+    // Each of the two requests had 10 tokens in, and one was for embeddings.
+    assert_eq!(desk.json("score out")["models"][0]["cost"], 11.0);
+    assert_eq!(crate::exports::columns(&desk, "tables/trials.csv", "cost"), ["NA", "11"]);
 }

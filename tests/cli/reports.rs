@@ -130,7 +130,28 @@ fn shared_transcripts_give_reports_and_the_published_p_values() {
         tour(&desk.path("report.html"));
         assert!(desk.read("report.html").len() < 5_000_000);
     }
-    assert_has(&desk.joust("score 2017.csv --rules sbst2017"), "jtexpert  randoop    5.209e-3        5.451e-5");
+    let printed = desk.joust("score 2017.csv --rules sbst2017 --juge");
+    assert!(
+        rows_of(&printed, "JUGE's pairs").any(|row| row.starts_with(&["jtexpert", "randoop", "5.209e-3", "5.451e-5"]))
+    );
+}
+
+/// The words of each line from the table with this title on.
+fn rows_of<'a>(printed: &'a str, title: &str) -> impl Iterator<Item = Vec<&'a str>> {
+    printed.split_once(title).unwrap().1.lines().map(|line| line.split_whitespace().collect())
+}
+
+#[test]
+#[ignore = "needs ../shared/transcripts; .ci/run runs it when that is there"]
+fn shared_transcript_of_2016_does_not_tell_evosuite_from_t3() {
+    let desk = Desk::new();
+    desk.write("2016.csv", std::fs::read(format!("{SHARED}/2016.csv")).unwrap());
+    let scored = desk.json("score 2016.csv");
+    let pairs = scored["statistics"]["pairs"].as_array().unwrap();
+    let pair = pairs.iter().find(|pair| pair["tools"] == serde_json::json!(["evosuite", "t3"])).unwrap();
+    // SciPy's permutation_test gives 0.133 on the subjects' mean scores.
+    assert!((pair["p_uncorrected"].as_f64().unwrap() - 0.133).abs() < 0.005, "{pair}");
+    assert!(pair["p_after_friedman"].as_f64().unwrap() < 0.0001, "{pair}");
 }
 
 #[test]
@@ -139,13 +160,13 @@ fn shared_transcript_gives_juges_statistics() {
     let desk = Desk::new();
     desk.write("t.csv", std::fs::read(format!("{SHARED}/three-tools.csv")).unwrap());
     let printed = desk.joust("score t.csv --juge");
-    let last_words: Vec<&str> = printed
-        .split("JUGE's mean ranks")
-        .nth(1)
-        .unwrap()
-        .lines()
-        .filter_map(|line| line.split(' ').next_back())
-        .collect();
-    let figures: Vec<&str> = last_words.into_iter().filter(|word| word.contains('.') && !word.ends_with('.')).collect();
-    assert_eq!(figures, ["1.000", "1.857", "2.714", "0.2266", "0.0056", "0.1741"]);
+    let figures = |title| -> Vec<&str> {
+        rows_of(&printed, title)
+            .filter_map(|row| row.last().copied())
+            .filter(|word| word.contains('.') && word.parse::<f64>().is_ok())
+            .take(3)
+            .collect()
+    };
+    assert_eq!(figures("JUGE's mean ranks"), ["1.000", "1.857", "2.714"]);
+    assert_eq!(figures("JUGE's pairs"), ["0.2266", "0.0056", "0.1741"]);
 }

@@ -60,7 +60,7 @@ fn a_round_loses_a_node_is_cancelled_and_re_attached_and_measures_as_the_local_o
         "cancelled with 3",
         "the jobs go on",
         "Slurm has ",
-        "Friedman statistic",
+        "permutation test",
     ] {
         assert_has(&said, part);
     }

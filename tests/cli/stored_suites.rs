@@ -106,3 +106,27 @@ fn salvage_is_asked_for_recorded_and_compared() {
         desk.command("check suites -s TILL --salvage --command").arg("cp answer.java {out}").output().unwrap();
     assert_has(&String::from_utf8_lossy(&checked.stdout), "Salvage took 2 step(s)");
 }
+
+#[test]
+fn answers_and_sources_are_read_in_their_encodings() {
+    let desk = Desk::new();
+    let source = b"package shop; public class S { public static char sign() { return '\xe9'; } }";
+    desk.write("src/shop/S.java", source)
+        .write("s.yaml", "id: S\nclass: shop.S\nfixed: {sources: src}\nencoding: Cp1252");
+    let answer =
+        "\u{feff}```java\npublic class T { @org.junit.Test public void a() { assert shop.S.sign() == 'é'; } }\n```";
+    desk.write("answers/wide.md", Vec::from_iter(answer.encode_utf16().flat_map(u16::to_le_bytes)));
+    desk.write("answers/garbled.md", b"\xe9 @Test").tool("spy", "", "cat $src/shop/S.java >&2");
+    let tools = "[{name: t, builtin: replay, path: answers}, {path: spy}]";
+    desk.write("round.yaml", format!("budgets: [10]\nruns: 1\nsalvage: true\nsubjects: [s.yaml]\ntools: {tools}"));
+    assert_has(
+        &desk.fails(0, "run round.yaml --out out"),
+        "t's garbled.md for S is not salvaged: it is not text in UTF-8",
+    );
+    assert_eq!(score(&desk.json("score out"), "t"), 1.0 + 4.0);
+    desk.joust("report out --out r.html");
+    desk.joust("export out --out e --tools t");
+    for file in ["out/trials/spy/S/10s/1/tool.log", "r.html", "e/formats/t/S/10s/1/mutation-report.json"] {
+        assert_has(&desk.read(file), "é");
+    }
+}

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from joust_tools.llm import code_in, without
+from joust_tools.llm import code_in, try_out, without
 
 TESTS = """\
 import pytest
@@ -30,17 +30,35 @@ class TestB:
     ],
 )
 def test_the_code_is_found(answer):
-    assert code_in(answer) == TESTS
+    assert code_in(answer) == (TESTS, {})
 
 
 @pytest.mark.parametrize("seed", range(50))
 def test_an_answer_that_is_cut_off_anywhere_gives_code(seed):
     cut = TESTS[: Random(seed).randrange(len(TESTS))]
-    code = code_in(f"```python\n{cut}")
+    code, _ = code_in(f"```python\n{cut}")
     ast.parse(code)
-    assert cut.startswith(code)
+    assert all(line in cut.splitlines() for line in code.splitlines() if line)
     assert "assert n" in code or "assert n\n" not in cut
 
 
 def test_dropping_a_test_takes_its_decorators_and_leaves_its_class_valid():
-    assert without(TESTS, {"test_a", "test_b"}) == "import pytest\n\n\nclass TestB:\n    pass\n"
+    assert without(TESTS, {"test_a", "TestB.test_b"}) == "import pytest\n\n\nclass TestB:\n    pass\n"
+
+
+def test_a_syntax_error_costs_only_its_own_test_and_is_reported():
+    broken = "@mark\ndef test_open():\n    assert f(1\n\nclass TestC:\n    def test_c(self):\n        1 +\n"
+    code, problems = code_in(f"{broken}    def test_d(self):\n        pass\n{TESTS}")
+    assert [node.name for node in ast.walk(ast.parse(code)) if isinstance(node, ast.FunctionDef)] == ["test_a", "test_d", "test_b"]
+    assert list(problems) == ["line 3", "line 7"]
+
+
+def test_a_class_that_loses_its_only_test_takes_no_other_with_it():
+    assert code_in(f"class TestC:\n    def test_c(self): 1 +\n{TESTS}")[0] == f"\n\n{TESTS}"
+
+
+def test_tests_of_one_name_are_told_apart_by_their_class():
+    code = "def test_a(): assert 0\nclass TestB:\n    n = 1\n    def test_a(self): assert self.n\nclass TestC(TestB):\n    n = 0\n"
+    passing, problems = try_out(code, 60)
+    assert (passing, set(problems)) == ({"TestB.test_a"}, {"test_a", "TestC.test_a"})
+    assert try_out(without(code, set(problems)), 60) == (passing, {})

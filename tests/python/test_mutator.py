@@ -32,6 +32,44 @@ def applied(original, edit):
     return original[:start] + bytes.fromhex(replacement) + original[end:]
 
 
+def compiles(source):
+    try:
+        return bool(compile(source, "m.py", "exec"))
+    except SyntaxError:
+        return False
+
+
+def described(tmp_path, source):
+    (tmp_path / "m.py").write_text(source, encoding="utf-8")
+    return {(it["line"], it["description"]) for it in Mutator("m", tmp_path / "m.py").mutants()}
+
+
+def test_nothing_that_names_a_type_is_mutated(tmp_path):
+    source = """\
+import typing
+Number = int | float
+Pair: typing.TypeAlias = typing.Literal[1, 2]
+Handler = typing.Callable[[Number | None], None]
+class A:
+    size: int | None
+def é(a: "é" | int, *b: tuple[1] | None) -> int | None:
+    c: Number | Pair = a
+    return c
+"""
+    assert described(tmp_path, source) == set()
+    assert {line for line, _ in described(tmp_path, "a = b | c\ndef f(x: int | None = 1): ...")} == {1, 2}
+
+
+def test_what_does_not_compile_or_compiles_to_the_same_is_no_mutant(tmp_path):
+    found = {text for _, text in described(tmp_path, "a = b == -1\nc = 2 + 2")}
+    assert found >= {"became a = b == +1", "became c = 2 - 2"}
+    assert not found & {"became a = b == not 1", "became c = 2 * 2"}
+
+
+def test_a_number_keeps_the_comment_before_it(tmp_path):
+    assert described(tmp_path, "a = (\n    # one\n    # more\n    1)") == {(4, "became 2)"), (4, "became 0)")}
+
+
 def test_each_mutant_has_the_source_that_cosmic_ray_gives_it(tmp_path):
     (tmp_path / "m.py").write_text(EVERY_KIND, encoding="utf-8")
     mutator, provider, expected = Mutator("m", tmp_path / "m.py"), OperatorProvider(), {}
@@ -40,7 +78,7 @@ def test_each_mutant_has_the_source_that_cosmic_ray_gives_it(tmp_path):
         places = [place for node in ast_nodes(get_ast(EVERY_KIND)) for place in operator.mutation_positions(node)]
         expected |= {(f"core/{name}", at): mutate_code(EVERY_KIND, operator, at) for at in range(len(places))}
     made = {(it["operator"], *it["indexes"]): applied(mutator.original, it["edit"]).decode() for it in mutator.mutants()}
-    assert made == expected
+    assert made == {key: source for key, source in expected.items() if compiles(source)}
     assert len(made) > 40
 
 

@@ -6,10 +6,10 @@ from random import Random
 import pytest
 
 from joust_runner.channel import Request
-from joust_runner.collection import declared_tests
+from joust_runner.declared_tests import declared_tests
 from joust_runner.plugin_project import GROUP, requirements, versions
 from joust_runner.survey import complexity
-from joust_runner.versions import compare
+from joust_runner.versions import compare, no_difference
 
 
 @pytest.mark.parametrize(
@@ -29,13 +29,15 @@ def test_the_tests_that_a_file_declares(source, count):
 
 def test_what_the_buggy_version_lacks():
     fixed = "import os\nLIMIT = 1\nclass A:\n  def new(self): self.size = 1\n  def __eq__(s, o): ...\ndef f(a, b=1): x = 1"
-    difference = {"modules": [], "members": {}, "attributes": [], "signatures": []}
-    compare("m", ast.parse(fixed), ast.parse("class A: pass\ndef f(a): pass"), difference)
+    difference = no_difference()
+    compare("m", ast.parse(fixed + "; a.tag = 1\nB = make(2)"), ast.parse("class A: pass\ndef f(a): pass\nB = make(1)"), difference)
     assert difference == {
         "modules": ["m"],
         "members": {"m": {"": ["LIMIT", "os"], "A": ["new"]}},
-        "attributes": ["size"],
-        "signatures": ["__eq__", "f", "new"],
+        "attributes": {"m": {"A": ["size"]}},
+        "stored_elsewhere": ["tag"],
+        "reshaped": {"m": ["B"]},
+        "signatures": {"m": ["A.__eq__", "A.new", "B.__init__", "f"]},
     }
 
 

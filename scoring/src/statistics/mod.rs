@@ -3,6 +3,8 @@
 mod anova;
 mod bootstrap;
 mod nemenyi;
+mod pairs;
+mod permutation;
 mod posthoc;
 mod range;
 mod samples;
@@ -12,6 +14,8 @@ use serde::Serialize;
 pub use anova::{Anova, anova};
 pub use bootstrap::Interval;
 pub use nemenyi::critical_difference;
+pub use pairs::{Duel, Pair};
+pub use permutation::{shuffle_test, sign_flip_test};
 pub use posthoc::{
     KruskalWallis, conover_after_friedman, conover_after_kruskal_wallis, holm, kruskal_wallis,
     single_step_after_kruskal_wallis,
@@ -19,10 +23,12 @@ pub use posthoc::{
 pub use range::studentized_range_tail;
 pub use samples::{MannWhitney, mann_whitney, quantile};
 
-use crate::{Grid, friedman, ranks};
+use crate::grid::mean;
+use crate::{Grid, ranks};
 
 /// With more tools than this, pairs are not compared: their number grows with its square.
 pub const MAX_PAIRED_TOOLS: usize = 50;
+const MANY_SUBJECTS: usize = 30;
 
 /// The choices that the statistics depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -49,9 +55,11 @@ pub struct Statistics {
     /// What they were worked out with.
     #[serde(flatten)]
     pub settings: Settings,
-    /// Nemenyi's least significant difference of mean ranks. `None` with one tool.
+    /// The mean ranks that the critical difference is for.
+    pub subject_ranks: Vec<SubjectRank>,
+    /// The least significant difference of those. `None` with one tool.
     pub critical_difference: Option<f64>,
-    /// The test over all block scores, unpaired.
+    /// JUGE's test over all block scores, unpaired.
     pub kruskal_wallis: KruskalWallis,
     /// Each tool's total and place under the bootstrap.
     pub intervals: Vec<Interval>,
@@ -59,98 +67,54 @@ pub struct Statistics {
     pub pairs: Vec<Pair>,
 }
 
-/// Two tools compared.
+/// A tool's rank among the totals of one subject, averaged over the subjects.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Pair {
-    /// The one with the higher score, and the other.
-    pub tools: [String; 2],
-    /// Conover's test after Friedman, with Holm's correction. `None` with one block.
-    pub p_after_friedman: Option<f64>,
-    /// Conover's test after Kruskal-Wallis, likewise.
-    pub p_after_kruskal_wallis: Option<f64>,
-    /// That test with the single-step correction in place of Holm's, as JUGE has reported it since 2022.
-    pub p_single_step: Option<f64>,
-    /// The tool with the better mean rank, if both the Friedman test and the test after it are significant.
-    pub better: Option<String>,
-    /// The subjects on which the first is significantly better.
-    pub wins: usize,
-    /// The subjects on which neither is.
-    pub ties: usize,
-    /// The subjects on which the second is.
-    pub losses: usize,
-    /// The first against the second on each subject.
-    pub subjects: Vec<Duel>,
-}
-
-/// The runs of two tools on one subject, at all budgets.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Duel {
-    /// Its id.
-    pub subject: String,
-    /// The test and the effect size.
-    #[serde(flatten)]
-    pub test: MannWhitney,
+pub struct SubjectRank {
+    /// The tool's name.
+    pub name: String,
+    /// 1 is best.
+    pub mean: f64,
 }
 
 impl Statistics {
     /// Works them all out.
     pub fn of(grid: &Grid, settings: Settings) -> Self {
-        let (scores, tools) = (grid.scores(), grid.tools.len());
-        let totals: Vec<f64> = (0..tools).map(|tool| grid.total(tool, 0..scores.len(), |run| run.score)).collect();
+        Self::with_shared_points(grid, grid, settings)
+    }
+
+    /// For a round in which some points are given to a tool as a whole, as by one rating of all its suites. `own` has
+    /// the same trials without those. They are one observation, however many subjects they are added to.
+    pub fn with_shared_points(grid: &Grid, own: &Grid, settings: Settings) -> Self {
+        let tools = grid.tools.len();
+        let totals: Vec<f64> = (0..tools).map(|tool| grid.total(tool, 0..grid.blocks.len(), |run| run.score)).collect();
         let mut order: Vec<usize> = (0..tools).collect();
         order.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
-        let scores: Vec<Vec<f64>> =
-            scores.iter().map(|block| order.iter().map(|&tool| block[tool]).collect()).collect();
+        let in_order = |row: &Vec<f64>| order.iter().map(|&tool| row[tool]).collect::<Vec<f64>>();
+        let blocks: Vec<Vec<f64>> = grid.scores().iter().map(in_order).collect();
+        let ranked: Vec<Vec<f64>> = own.subject_totals().iter().map(|subject| ranks(&in_order(subject))).collect();
+        let subject_rank = |(place, &tool): (usize, &usize)| SubjectRank {
+            name: grid.tools[tool].to_owned(),
+            mean: mean(ranked.iter().map(|subject| subject[place])),
+        };
+        let is_paired = tools <= MAX_PAIRED_TOOLS;
         Self {
             settings,
-            critical_difference: critical_difference(tools, scores.len(), settings.alpha),
-            kruskal_wallis: kruskal_wallis(&scores),
+            subject_ranks: order.iter().enumerate().map(subject_rank).collect(),
+            critical_difference: critical_difference_of(&ranked, settings.alpha),
+            kruskal_wallis: kruskal_wallis(&blocks),
             intervals: bootstrap::intervals(grid, &order, settings),
-            pairs: if tools <= MAX_PAIRED_TOOLS { pairs(grid, &order, &scores, settings.alpha) } else { Vec::new() },
+            pairs: if is_paired { pairs::all(grid, own, &order, &blocks, settings.alpha) } else { Vec::new() },
         }
     }
 }
 
-/// `scores` has the tools in `order`.
-fn pairs(grid: &Grid, order: &[usize], scores: &[Vec<f64>], alpha: f64) -> Vec<Pair> {
-    let ranked: Vec<Vec<f64>> = scores.iter().map(|block| ranks(block)).collect();
-    let tools_differ = friedman(&ranked).p < alpha;
-    let [after_friedman, after_kruskal_wallis] =
-        [conover_after_friedman(&ranked), conover_after_kruskal_wallis(scores)].map(|all| all.map(|all| holm(&all)));
-    let single_step = single_step_after_kruskal_wallis(scores);
-    let subjects = grid.subjects();
-    // As on the leaderboard, a block without a run is a score of 0.
-    let runs = |tool, block| {
-        let runs = grid.runs(tool, block);
-        runs.iter().map(|run| run.score).chain(runs.is_empty().then_some(0.0))
-    };
-    let pair = |(index, (a, b)): (usize, (usize, usize))| {
-        let duel = |(subject, blocks): &(&str, std::ops::Range<usize>)| {
-            let [first, second] =
-                [a, b].map(|tool| blocks.clone().flat_map(|block| runs(order[tool], block)).collect::<Vec<_>>());
-            Duel { subject: (*subject).to_owned(), test: mann_whitney(&first, &second) }
-        };
-        let duels: Vec<Duel> = subjects.iter().map(duel).collect();
-        let decided =
-            |won: bool| duels.iter().filter(|duel| duel.test.p < alpha && (duel.test.a12 > 0.5) == won).count();
-        let tools = [a, b].map(|tool| grid.tools[order[tool]].to_owned());
-        let p_after_friedman = after_friedman.as_ref().map(|all| all[index]);
-        let second_leads = ranked.iter().map(|block| block[a] - block[b]).sum::<f64>() > 0.0;
-        Pair {
-            better: p_after_friedman
-                .filter(|&p| tools_differ && p < alpha)
-                .map(|_| tools[usize::from(second_leads)].clone()),
-            tools,
-            p_after_friedman,
-            p_after_kruskal_wallis: after_kruskal_wallis.as_ref().map(|all| all[index]),
-            p_single_step: single_step.as_ref().map(|all| all[index]),
-            wins: decided(true),
-            ties: duels.len() - decided(true) - decided(false),
-            losses: decided(false),
-            subjects: duels,
-        }
-    };
-    posthoc::pairs(order.len()).enumerate().map(pair).collect()
+/// Nemenyi's is an approximation, which is too small for some rounds with few subjects.
+fn critical_difference_of(ranked: &[Vec<f64>], alpha: f64) -> Option<f64> {
+    let nemenyi = critical_difference(ranked.first()?.len(), ranked.len(), alpha)?;
+    Some(if ranked.len() < MANY_SUBJECTS {
+        nemenyi.max(permutation::least_rank_difference(ranked, alpha))
+    } else {
+        nemenyi
+    })
 }

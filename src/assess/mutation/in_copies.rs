@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 
 use super::finding::{FallbackReason, MutantFinding};
-use crate::assess::blame::{Blame, FlakyTests, blame};
+use crate::assess::blame::{Blame, blame};
+use crate::assess::discounted::DiscountedTests;
 use crate::assess::outcome::FailureKind;
 use crate::assess::run::{SuiteRun, TestFailure};
 use crate::assess::stable_suite::StableSuite;
@@ -24,9 +25,12 @@ pub trait ProcessCopies {
         &mut self,
         mutants: &[usize],
         enough: &dyn Fn(usize, &SuiteRun) -> bool,
-        flaky: &FlakyTests,
+        discounted: &DiscountedTests,
         control: ControlRun,
     ) -> Result<Walk>;
+
+    /// Has later walks try these mutants from nearer the suite's start, where a copy has less to inherit.
+    fn start_earlier(&mut self, mutants: &[usize]);
 }
 
 /// How far the run without a mutant goes.
@@ -65,13 +69,20 @@ pub fn judge_in_copies(
             findings.extend(open.into_iter().map(|mutant| (mutant, Err(FallbackReason::of_suite(&hindrance)))));
             return Ok(());
         }
-        let (found_before, flaky) = (findings.len(), &suite.flaky);
-        let Walk { runs, control } =
-            copies.walk(&open, &|_, run| flaky.first_that_counts(run).is_some(), flaky, ControlRun::ToTheEnd)?;
-        let mut failures = BTreeMap::new();
+        let (found_before, discounted) = (findings.len(), &suite.discounted);
+        let Walk { runs, control } = copies.walk(
+            &open,
+            &|_, run| discounted.first_that_counts(run).is_some(),
+            discounted,
+            ControlRun::ToTheEnd,
+        )?;
+        // What fails a test in a copy, such as the time that has passed, can as well hide a mutant there.
+        let control_failure = discounted.first_that_counts(&control);
+        let has_control_passed = control.complete && control_failure.is_none();
+        let (mut failures, mut without_control) = (BTreeMap::new(), Vec::new());
         for (&mutant, run) in &runs {
-            match flaky.first_that_counts(run).or(run.cut_short_by()) {
-                None => {
+            match discounted.first_that_counts(run).or(run.cut_short_by()) {
+                None if has_control_passed => {
                     findings.insert(mutant, Ok(MutantFinding::Survives { reached: true }));
                 }
                 Some(failure) if failure.why != FailureKind::Failed || failure.exhausted => {
@@ -81,10 +92,11 @@ pub fn judge_in_copies(
                     failures.insert(mutant, failure);
                 }
                 // The control run did not get so far, so the mutant waits for the next walk.
-                Some(_) => {}
+                _ => without_control.push(mutant),
             }
         }
-        if let Some(failure) = flaky.first_that_counts(&control) {
+        if let Some(failure) = control_failure {
+            copies.start_earlier(&without_control);
             let test = suite.name(&failure.tests);
             hindrance = format!("{test} {} in a copy of the {process}: {}", failure.why, failure.message);
         }
@@ -119,17 +131,17 @@ fn confirm(
     findings: &mut CopyFindings,
 ) -> Result<()> {
     let mut repeats = 0;
-    while repeats < suite.flaky.repeats() && !failures.is_empty() {
+    while repeats < suite.discounted.repeats() && !failures.is_empty() {
         let mutants: Vec<usize> = failures.keys().copied().collect();
         let enough = |mutant: usize, run: &SuiteRun| run.settles(failures[&mutant]);
-        let Walk { runs, .. } = copies.walk(&mutants, &enough, &suite.flaky, ControlRun::ToTheLastCheckpoint)?;
+        let Walk { runs, .. } = copies.walk(&mutants, &enough, &suite.discounted, ControlRun::ToTheLastCheckpoint)?;
         repeats += 1;
         for (mutant, failure) in std::mem::take(&mut failures) {
             match runs.get(&mutant).map_or(Blame::Undecided, |run| blame(failure, control, [run])) {
                 Blame::Change => {
                     failures.insert(mutant, failure);
                 }
-                Blame::FlakyTest(reason) => suite.flaky.note(&failure.tests, reason, &failure.message),
+                Blame::FlakyTest(reason) => suite.discounted.note_flaky(&failure.tests, reason, &failure.message),
                 Blame::Undecided => {}
             }
         }

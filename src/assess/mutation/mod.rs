@@ -44,7 +44,7 @@ impl MutantVerdicts {
     /// Judges the mutants that have no verdict, or whose killer has been found flaky, until there are none.
     pub fn judge_all(&mut self, suite: &mut StableSuite, engine: Engine, fast: &dyn FastEngine) -> Result<()> {
         loop {
-            self.0.retain(|_, it| it.killers.as_ref().is_none_or(|tests| suite.flaky.counts(tests)));
+            self.0.retain(|_, it| it.killers.as_ref().is_none_or(|tests| suite.discounted.counts(tests)));
             let open: BTreeSet<usize> =
                 (0..suite.runner.mutant_count()).filter(|mutant| !self.0.contains_key(mutant)).collect();
             if open.is_empty() {
@@ -110,14 +110,12 @@ impl MutantTracker<'_, '_> {
     }
 
     fn judge_all_by_reference(&mut self) -> Result<()> {
-        let (open, in_schema) = (self.open(), self.suite.runner.reached_mutants(self.suite.tests)?);
+        let (open, observed) = (self.open(), self.suite.runner.reached_mutants(self.suite.tests)?);
         for (done, &number) in open.iter().enumerate() {
             self.show_progress(done, open.len());
             let mut finding = reference::judge(self.suite, number, None)?;
             if let MutantFinding::Survives { reached } = &mut finding {
-                // A mutant that removes an instruction may report the next one instead, so its own report is trusted
-                // only if a test failed in the schema's run.
-                *reached = in_schema.mutants.contains(&number) || *reached && !in_schema.is_complete;
+                *reached = observed.includes(number, *reached);
             }
             self.decide(number, finding, JudgedBy::NewProcess);
         }
@@ -127,19 +125,22 @@ impl MutantTracker<'_, '_> {
     fn judge_fallbacks_by_reference(&mut self, fast: &dyn FastEngine) -> Result<()> {
         self.warn_of_slow_way();
         let fallbacks = std::mem::take(&mut self.fallbacks);
+        let is_slow_way = fallbacks.values().any(|fallback| fallback.is_caused_by_suite);
+        let observed = is_slow_way.then(|| self.suite.runner.reached_mutants(self.suite.tests)).transpose()?;
         for (done, (&number, fallback)) in fallbacks.iter().enumerate() {
             self.show_progress(done, fallbacks.len());
-            let suspect = fallback.seen_failing.as_ref().filter(|tests| self.suite.flaky.counts(tests));
+            let suspect = fallback.seen_failing.as_ref().filter(|tests| self.suite.discounted.counts(tests));
             let looping = suspect.filter(|tests| fallback.may_be_endless && tests.len() == 1);
             let mut finding = match looping {
                 Some(test) if fast.proves_endless(self.suite, number, test.start)? => {
                     MutantFinding::Killed { by: test.clone(), timed_out: true }
                 }
                 // In a suite with flaky tests, the fast engine's failure is not enough as the repeat.
-                _ => reference::judge(self.suite, number, suspect.filter(|_| self.suite.flaky.repeats() == 1))?,
+                _ => reference::judge(self.suite, number, suspect.filter(|_| self.suite.discounted.repeats() == 1))?,
             };
             if let MutantFinding::Survives { reached } = &mut finding {
                 *reached |= fallback.seen_failing.is_some();
+                *reached = observed.as_ref().map_or(*reached, |observed| observed.includes(number, *reached));
             }
             self.record(number, finding, JudgedBy::NewProcess, Some(fallback.reason.clone()));
         }

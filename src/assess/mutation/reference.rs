@@ -17,9 +17,9 @@ pub fn judge(suite: &mut StableSuite, number: usize, seen_failing: Option<&Range
     let mut left_out = LeftOut::new();
     loop {
         let first = suite.run_to_failure(mutant, &left_out)?;
-        let Some(failure) = suite.flaky.first_that_counts(&first) else {
+        let Some(failure) = suite.discounted.first_that_counts(&first) else {
             match first.cut_short_by() {
-                Some(flaky) => left_out.extend(flaky.tests.clone()),
+                Some(discounted) => left_out.extend(discounted.tests.clone()),
                 None => return Ok(MutantFinding::Survives { reached: first.used }),
             }
             continue;
@@ -31,12 +31,12 @@ pub fn judge(suite: &mut StableSuite, number: usize, seen_failing: Option<&Range
         // The control run comes between two failing runs, so that a short disturbance of the machine hits it too.
         let control = suite.control(CodeVersion::Fixed, &left_out, failure)?;
         let mut repeats = Vec::new();
-        while repeats.len() < suite.flaky.repeats() && blame(failure, &control, &repeats) == Blame::Change {
+        while repeats.len() < suite.discounted.repeats() && blame(failure, &control, &repeats) == Blame::Change {
             repeats.push(suite.repeat(mutant, &left_out, failure)?);
         }
         match blame(failure, &control, &repeats) {
             Blame::Change => return Ok(kill),
-            Blame::FlakyTest(check) => suite.flaky.note(&failure.tests, check, &failure.message),
+            Blame::FlakyTest(check) => suite.discounted.note_flaky(&failure.tests, check, &failure.message),
             Blame::Undecided => suite.leave_out_causes(failure, &control, &repeats, &mut left_out),
         }
     }

@@ -8,8 +8,8 @@ use super::fake::Act::*;
 use super::fake::{Act, Call, Fake};
 use crate::assess::CodeVersion::{Fixed, Mutant};
 use crate::assess::{
-    ControlRun, CopyFindings, FlakyTests, MutantFinding, ProcessCopies, RunWatch, StableSuite, SuiteRun, SuiteRunner,
-    Walk, judge_in_copies,
+    ControlRun, CopyFindings, DiscountedTests, MutantFinding, ProcessCopies, RunWatch, StableSuite, SuiteRun,
+    SuiteRunner, Walk, judge_in_copies,
 };
 
 /// Each copy is a whole run of the fake language.
@@ -17,6 +17,8 @@ struct FakeCopies<'a> {
     fake: &'a Fake,
     /// Whether each failure looks as if the stack or the memory had run out.
     exhausting: bool,
+    /// What the tests do in copies from a later checkpoint than the start.
+    later: Option<&'a Fake>,
 }
 
 /// This mutant changes no value.
@@ -31,11 +33,11 @@ impl ProcessCopies for FakeCopies<'_> {
         &mut self,
         mutants: &[usize],
         enough: &dyn Fn(usize, &SuiteRun) -> bool,
-        flaky: &FlakyTests,
+        discounted: &DiscountedTests,
         _: ControlRun,
     ) -> Result<Walk> {
         let run = |version, enough: &dyn Fn(&SuiteRun) -> bool| {
-            self.fake.run(
+            self.later.unwrap_or(self.fake).run(
                 version,
                 &self.fake.tests,
                 RunWatch { time_limit: &|_| self.fake.limits.test.duration(), enough },
@@ -49,18 +51,27 @@ impl ProcessCopies for FakeCopies<'_> {
             }
             runs.insert(mutant, copy);
         }
-        Ok(Walk { runs, control: run(Fixed, &|run| flaky.first_that_counts(run).is_some())? })
+        Ok(Walk { runs, control: run(Fixed, &|run| discounted.first_that_counts(run).is_some())? })
+    }
+
+    fn start_earlier(&mut self, _: &[usize]) {
+        self.later = None;
     }
 }
 
 /// Judges mutant 0 and the harmless one. Also returns the flaky tests.
 fn judge(fake: &Fake, exhausting: bool) -> (CopyFindings, Vec<usize>) {
+    judge_with(FakeCopies { fake, exhausting, later: None })
+}
+
+fn judge_with(mut copies: FakeCopies) -> (CopyFindings, Vec<usize>) {
+    let fake = copies.fake;
     let mut suite =
-        StableSuite { runner: fake, tests: &fake.tests, times: Default::default(), flaky: Default::default() };
+        StableSuite { runner: fake, tests: &fake.tests, times: Default::default(), discounted: Default::default() };
     let mut findings = CopyFindings::new();
-    judge_in_copies(&mut suite, &mut FakeCopies { fake, exhausting }, &[0, HARMLESS], &mut findings).unwrap();
+    judge_in_copies(&mut suite, &mut copies, &[0, HARMLESS], &mut findings).unwrap();
     assert_eq!(findings.keys().collect::<Vec<_>>(), [&0]);
-    (findings, suite.flaky.indexes().collect())
+    (findings, suite.discounted.indexes().collect())
 }
 
 fn a2_fails(it: &Call) -> Act {
@@ -106,4 +117,13 @@ fn a_control_run_that_keeps_failing_leaves_the_mutant_to_the_reference_engine() 
         ("a#a1 fails in a copy of the process: wrong", true)
     );
     assert_eq!(fake.runs_of(Fixed).len(), 3);
+}
+
+#[test]
+fn a_survival_counts_only_where_the_control_passes() {
+    let (fake, expired) =
+        (Fake::new("a1 a2", a2_fails), Fake::new("a1 a2", |it| if it.version == Fixed { Fail } else { Pass }));
+    let (findings, flaky) = judge_with(FakeCopies { fake: &fake, exhausting: false, later: Some(&expired) });
+    assert_eq!((&findings[&0], flaky), (&Ok(MutantFinding::Killed { by: 1..2, timed_out: false }), vec![]));
+    assert!(judge(&expired, false).0[&0].as_ref().is_err_and(|fallback| fallback.is_caused_by_suite));
 }

@@ -48,6 +48,8 @@ pub struct Fake {
     pub mutants: usize,
     pub has_buggy_version: bool,
     pub needs_stubs: bool,
+    /// If not, the script takes the placebo for the fixed version, as an honest test does.
+    pub tells_placebo: bool,
     /// `None` stands for all mutants, in a complete run.
     pub reached: Option<(Vec<usize>, bool)>,
     pub fast_engine: fn(&mut MutantTracker),
@@ -66,6 +68,7 @@ impl Fake {
             mutants: 0,
             has_buggy_version: false,
             needs_stubs: false,
+            tells_placebo: false,
             reached: None,
             fast_engine: |_| {},
             proves_endless: false,
@@ -93,6 +96,7 @@ impl Fake {
 
     fn perform(&self, version: CodeVersion, shift: usize, tests: &[Test], watch: RunWatch) -> Result<SuiteRun> {
         let (mut recorder, nth) = (SuiteRunRecorder::new(tests), self.runs_of(version).len());
+        let seen = if version == CodeVersion::Placebo && !self.tells_placebo { CodeVersion::Fixed } else { version };
         let mut started = Vec::new();
         let classes =
             tests_by_class(tests).enumerate().flat_map(|(class, all)| (0..all.len()).map(move |place| (class, place)));
@@ -101,7 +105,8 @@ impl Fake {
                 if place == 0 {
                     recorder.start_class(class);
                 }
-                let act = (self.script)(&Call { test: &tests[index].method, version, nth, shift, after: &started });
+                let act =
+                    (self.script)(&Call { test: &tests[index].method, version: seen, nth, shift, after: &started });
                 if act == Act::NotRun {
                     recorder.leave_out(index)?;
                     continue;

@@ -5,4 +5,5 @@ mod fake;
 mod fault;
 mod mutation;
 mod phases;
+mod placebo;
 mod stability;

@@ -23,7 +23,7 @@ fn fake() -> Fake {
 fn the_summary_counts_what_only_the_stable_tests_achieve() {
     let summary = fake().assess(Engine::Reference).assessment.summary;
     let expected = serde_json::json!({
-        "tests": {"classes": 2, "uncompilable_classes": 0, "total": 3, "broken": 1, "flaky": 0},
+        "tests": {"classes": 2, "uncompilable_classes": 0, "total": 3, "broken": 1, "flaky": 0, "code_bound": 0},
         "lines": {"total": 3, "covered": 2},
         "branches": {"total": 6, "covered": 2},
         "mutants": {"total": 4, "covered": 3, "killed": 2, "timed_out": 1},
@@ -60,7 +60,10 @@ fn each_run_is_charged_to_its_phase() {
     let phases =
         Fake::new("a1", |_| Pass).with_mutants(2).with_fault().assess(Engine::Reference).assessment.details.phases;
     let runs: Vec<_> = phases.iter().map(|phase| (phase.name.as_str(), phase.cpu_ms / 1000)).collect();
-    assert_eq!(runs, [("compile", 0), ("stability", 5), ("coverage", 0), ("mutation", 2), ("fault", 1)]);
+    assert_eq!(
+        runs,
+        [("compile", 0), ("stability", 5), ("coverage", 0), ("mutation", 2), ("fault", 1), ("placebo", 1)]
+    );
 }
 
 #[test]
@@ -68,5 +71,5 @@ fn a_part_of_the_suite_keeps_what_is_known_of_flaky_tests() {
     let fake =
         Fake::new("a1 a2", |it| if it.test == "a2" && it.version == Mutant(0) && it.nth == 0 { Fail } else { Pass });
     let assessed = fake.with_mutants(1).assess(Engine::Reference);
-    assert_eq!(assessed.part(&assessed.stable[1..]).flaky.indexes().collect::<Vec<_>>(), [0]);
+    assert_eq!(assessed.part(&assessed.stable[1..]).discounted.indexes().collect::<Vec<_>>(), [0]);
 }

@@ -56,12 +56,14 @@ pub fn measurement(Assessment { summary, details }: &Assessment) -> String {
     list(&mut text, "Broken", broken.collect());
     let flaky = details.flaky.iter().map(|flaky| format!("{} ({}): {}", flaky.test, flaky.check, flaky.message));
     list(&mut text, "Found flaky after the five runs, so that their failures earn nothing", flaky.collect());
+    let code_bound = details.code_bound.iter().flatten().map(|it| format!("{}: {}", it.test, it.message));
+    list(&mut text, "Code-bound: they fail on the placebo, so that their failures earn nothing", code_bound.collect());
     let mut reasons: BTreeMap<&str, usize> = BTreeMap::new();
     for reason in details.mutants.iter().filter_map(|verdict| verdict.because.as_deref()) {
         *reasons.entry(reason).or_default() += 1;
     }
     let reasons = reasons.into_iter().map(|(reason, count)| format!("{count} mutant(s), because {reason}"));
-    list(&mut text, "Judged the slow way, in a new JVM each", reasons.collect());
+    list(&mut text, "Judged the slow way, in a new process each", reasons.collect());
     text.join("\n")
 }
 

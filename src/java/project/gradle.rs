@@ -1,11 +1,13 @@
 //! Builds a Gradle project.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde_json::json;
 
 use super::module::BuiltProject;
+use super::outside_values::{Setting, settings_in};
 use super::tool::BuildCall;
 use crate::java::jdk;
 use crate::util::files;
@@ -24,7 +26,10 @@ pub(super) fn build(call: &BuildCall, scopes: &[PathBuf]) -> Result<BuiltProject
     let jdk = jdk::choose(call.options.jdk.as_ref())?;
     let [script, request, answers] = ["describe.gradle", "request.json", "modules"].map(|name| call.scratch.join(name));
     files::write(&script, include_str!("../../../templates/describe.gradle"))?;
-    files::write_json(&request, &json!({"scopes": scopes, "tests": !call.options.without_tests, "answers": answers}))?;
+    files::write_json(
+        &request,
+        &json!({"scopes": scopes, "tests": !call.options.without_tests, "answers": answers, "user_home": call.scratch.join("user-home")}),
+    )?;
     let homes: Vec<String> = jdk::all().map(|jdk| jdk.home.display().to_string()).collect();
     let settings = [
         // No process is to outlive the command.
@@ -40,6 +45,13 @@ pub(super) fn build(call: &BuildCall, scopes: &[PathBuf]) -> Result<BuiltProject
     call.run(&jdk, &[&settings[..], &call.options.arguments, &["joustDescribe".into()]].concat(), cause)?;
     let modules = files::listing(&[answers])?.values().map(|answer| files::read_json(answer)).collect::<Result<_>>()?;
     Ok(BuiltProject { jdk, modules })
+}
+
+/// The properties in Gradle's folder for the user, which the build has named.
+pub(super) fn user_settings(call: &BuildCall) -> Result<Vec<Setting>> {
+    let home = PathBuf::from(String::from_utf8(files::read(&call.scratch.join("user-home"))?)?);
+    let text = fs::read(home.join("gradle.properties")).unwrap_or_default();
+    Ok(settings_in(&String::from_utf8_lossy(&text).replace("systemProp.", "")))
 }
 
 /// The compiler's errors come before Gradle's own words, and general advice after them.

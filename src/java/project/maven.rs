@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use roxmltree::Document;
+use roxmltree::{Document, Node};
 
 use super::module::{BuiltProject, BuiltTests, ProjectModule};
+use super::outside_values::Setting;
 use super::pom::{self, EffectivePom};
 use super::tool::BuildCall;
 use crate::java::class_names::declares_class;
@@ -80,6 +81,19 @@ fn effective_poms(call: &BuildCall, jdk: &Jdk) -> Result<String> {
     Ok(String::from_utf8_lossy(&files::read(&file)?).into_owned())
 }
 
+/// The properties in the profiles of Maven's settings.
+pub(super) fn user_settings(call: &BuildCall, jdk: &Jdk) -> Result<Vec<Setting>> {
+    let file = call.scratch.join("settings.xml");
+    let goal = vec![format!("{HELP_PLUGIN}:effective-settings"), format!("-Doutput={}", file.display())];
+    run(call, jdk, &without_phases(&call.options.arguments), goal)?;
+    let text = String::from_utf8_lossy(&files::read(&file)?).into_owned();
+    let document = Document::parse(&text)?;
+    let lists = pom::nodes(document.root_element(), &["profiles", "profile", "properties"]);
+    let setting =
+        |node: Node| Some(Setting { name: node.tag_name().name().to_owned(), value: node.text()?.trim().to_owned() });
+    Ok(lists.iter().flat_map(Node::children).filter(Node::is_element).filter_map(setting).collect())
+}
+
 /// The user's options, such as profiles, without what would start the build.
 fn without_phases(arguments: &[String]) -> Vec<String> {
     let is_phase =
@@ -148,5 +162,6 @@ fn describe(call: &BuildCall, pom: EffectivePom, jdk: &Jdk) -> Result<ProjectMod
             filter: pom.test_filter(),
         },
         folder,
+        outside: Default::default(),
     })
 }

@@ -5,6 +5,7 @@ mod gradle;
 mod jvm_args;
 mod maven;
 mod module;
+mod outside_values;
 mod pom;
 mod test_filter;
 mod tool;
@@ -20,6 +21,7 @@ pub use tool::BuildOptions;
 use crate::cache::Cache;
 use crate::util::exit::refuse;
 use crate::util::files;
+use outside_values::OutsideValues;
 use tool::{BuildCall, BuildTool};
 
 pub struct Project {
@@ -62,8 +64,17 @@ impl Project {
         if modules.is_empty() {
             refuse!("the build of {} gives no Java class; name the folder of a module that has some", self.label);
         }
+        let of_user = match self.tool {
+            BuildTool::Maven => maven::user_settings(&call, &jdk)?,
+            BuildTool::Gradle => gradle::user_settings(&call)?,
+        };
+        let (settings, is_program) =
+            ([outside_values::environment(), of_user].concat(), matches!(self.tool, BuildTool::Gradle));
+        let outside = OutsideValues::new(&self.root, settings, &options.arguments, is_program);
         for module in &mut modules {
             module.jvm_args = jvm_args::portable(&module.jvm_args);
+            module.jvm_args.retain(|argument| outside.allows(&module.name, argument));
+            module.outside = outside.clone();
         }
         Ok(BuiltProject { jdk, modules })
     }

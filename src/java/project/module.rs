@@ -8,6 +8,7 @@ use serde::Deserialize;
 use tracing::warn;
 
 use super::drivers;
+use super::outside_values::OutsideValues;
 use super::test_filter::TestFilter;
 use crate::java::answers::is_source;
 use crate::java::jdk::Jdk;
@@ -38,6 +39,8 @@ pub struct ProjectModule {
     /// What the build would give the JVM of its tests.
     pub jvm_args: Vec<String>,
     pub(super) tests: BuiltTests,
+    #[serde(skip)]
+    pub(super) outside: OutsideValues,
 }
 
 #[derive(Deserialize)]
@@ -77,9 +80,9 @@ impl ProjectModule {
         Ok(SubjectYaml {
             fixed: VersionYaml {
                 maven: None,
-                sources: Some(draft.keep_files("sources", sources)?),
-                classes: Some(draft.keep_files("classes", files::listing(&self.classes)?)?),
-                classpath: copy_classpath(draft, &self.classpath)?,
+                sources: Some(self.keep_built(draft, "sources", sources)?),
+                classes: Some(self.keep_built(draft, "classes", files::listing(&self.classes)?)?),
+                classpath: self.copy_classpath(draft, &self.classpath)?,
             },
             tests: if with_tests { self.copy_tests(draft)? } else { None },
             jdk: Some(self.jdk),
@@ -110,9 +113,9 @@ impl ProjectModule {
             warn!("{} has TestNG, and joust runs only JUnit's tests", self.name);
         }
         Ok(Some(TestsYaml {
-            sources: draft.keep_files("test-sources", sources)?,
-            classes: draft.keep_files("test-classes", files::listing(&tests.classes)?)?,
-            classpath: copy_classpath(draft, &tests.classpath)?,
+            sources: self.keep_built(draft, "test-sources", sources)?,
+            classes: self.keep_built(draft, "test-classes", files::listing(&tests.classes)?)?,
+            classpath: self.copy_classpath(draft, &tests.classpath)?,
             workdir: (!data.is_empty()).then(|| draft.keep_files("test-workdir", data)).transpose()?,
         }))
     }
@@ -125,18 +128,31 @@ impl ProjectModule {
         let data = files::listing(&[self.folder.join(usual)])?.into_iter().filter(is_data);
         Ok(data.map(|(relative, file)| (usual.join(relative), file)).collect())
     }
-}
 
-/// Leaves out what is neither a jar nor a folder, such as a POM, or the output of a module without code.
-fn copy_classpath(draft: &SubjectFolderDraft, classpath: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut copies = Vec::new();
-    for entry in classpath {
-        let name = entry.file_name().unwrap_or_default().to_string_lossy();
-        if entry.is_dir() {
-            copies.push(draft.keep_files(&name, files::listing(&[entry])?)?);
-        } else if files::open_zip(entry).is_ok() {
-            copies.push(draft.keep(&name, |copy| files::copy(entry, copy))?);
-        }
+    /// Copies files that the build may have written, without the values that it took from outside the project.
+    fn keep_built(&self, draft: &SubjectFolderDraft, name: &str, built: BTreeMap<PathBuf, PathBuf>) -> Result<PathBuf> {
+        draft.keep(name, |folder| {
+            std::fs::create_dir_all(folder)?;
+            built.iter().try_for_each(|(relative, file)| {
+                files::copy(file, &folder.join(relative))?;
+                self.outside.remove_from(&folder.join(relative), file)
+            })
+        })
     }
-    Ok(copies)
+
+    /// Leaves out what is neither a jar nor a folder, such as a POM, or the output of a module without code.
+    fn copy_classpath(&self, draft: &SubjectFolderDraft, classpath: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut copies = Vec::new();
+        for entry in classpath {
+            let name = entry.file_name().unwrap_or_default().to_string_lossy();
+            if entry.is_dir() {
+                copies.push(self.keep_built(draft, &name, files::listing(&[entry])?)?);
+            } else if files::open_zip(entry).is_ok() {
+                copies.push(draft.keep(&name, |copy| {
+                    files::copy(entry, copy).and_then(|()| self.outside.remove_from_jar(copy, entry))
+                })?);
+            }
+        }
+        Ok(copies)
+    }
 }

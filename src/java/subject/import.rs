@@ -12,9 +12,11 @@ use tracing::warn;
 use super::frozen::{FrozenSubject, SubjectBuild, is_under_test};
 use super::patch;
 use crate::cache::{Cache, InputFile};
+use crate::java::answers::is_source;
 use crate::java::jdk::{self, Jdk};
 use crate::java::{jar_file, maven};
 use crate::sandbox::{self, Host};
+use crate::util::encoding;
 use crate::util::exit::{BadInput, locate_refusal, refuse};
 use crate::util::files::{self, Links};
 
@@ -45,7 +47,7 @@ pub fn import(host: &Host, subject: &Subject, jdk: Option<&JdkChoice>) -> Result
     Ok(FrozenSubject {
         id: subject.id.clone(),
         class: subject.class.clone(),
-        sources,
+        sources: sources.map(|sources| importer.in_utf8(sources)).transpose()?,
         fixed,
         buggy,
         jdk,
@@ -153,6 +155,30 @@ impl Importer<'_> {
         let patched = self.cache.add_folder("patched.jar", scratch.path(), Links::Keep, |_| true)?;
         let classes = self.compile(&patched, file, [&fixed.classes].into_iter().chain(&fixed.classpath).collect())?;
         Ok(SubjectBuild { maven: None, classes, classpath: Vec::new() })
+    }
+
+    /// Tools, the report and the exports then need not know the subject's encoding.
+    fn in_utf8(&self, sources: InputFile) -> Result<InputFile> {
+        let Some(name) = &self.subject.encoding else { return Ok(sources) };
+        let (original, copy, mut is_changed) = (self.cache.unpacked(&sources)?, self.cache.scratch()?, false);
+        files::link_tree(&original, copy.path())?;
+        for (relative, file) in files::listing(&[&original])?.iter().filter(|(file, _)| is_source(file)) {
+            let bytes = files::read(file)?;
+            let Some(text) = encoding::decode(&bytes, name) else {
+                warn!(
+                    "{}: joust cannot read {name}, so tools and reports get its sources as if they were UTF-8; save them so",
+                    self.subject.id
+                );
+                return Ok(sources);
+            };
+            if text.as_bytes() != bytes {
+                // It is a link to the cache's own file.
+                files::remove(&copy.path().join(relative))?;
+                files::write(&copy.path().join(relative), text.as_bytes())?;
+                is_changed = true;
+            }
+        }
+        if is_changed { self.cache.add_folder(&sources.name, copy.path(), Links::Keep, |_| true) } else { Ok(sources) }
     }
 
     fn add_all(&self, paths: &[PathBuf]) -> Result<Vec<InputFile>> {

@@ -12,6 +12,7 @@ mod loading;
 mod mutants;
 mod patch;
 mod paths;
+mod placebo;
 mod prepared;
 mod project;
 mod versions;

@@ -62,28 +62,13 @@ impl MutantSchema {
         let maker = JavaModule::Mutator.code_checksum();
         let key = files::fingerprint(&(&subject.fixed, &subject.class, subject.jdk.release, maker));
         let folder = host.cache.entry("mutants", &key, |folder| {
-            let jdk = jdk::at_least(subject.jdk.release.max(PIT_RELEASE))?;
-            let mutator = JavaModule::Mutator.build(&host.cache, &jdk)?;
             let jars = subject.fixed.classpath.iter().map(|input| host.cache.path(input));
             // Some of JDK 8's classes are in no later JDK.
             let jdk8 = Some(subject.jdk.home.join("jre/lib/rt.jar")).filter(|jar| jar.exists());
             let classpath = env::join_paths([classes.to_owned()].into_iter().chain(jars).chain(jdk8))?;
-            let mut arguments: Vec<OsString> =
-                jvm::common_options(host.limits()).into_iter().map(OsString::from).collect();
-            arguments.extend([
-                "-cp".into(),
-                env::join_paths(mutator.on_host())?,
-                JavaModule::Mutator.main_class().into(),
-            ]);
-            arguments.extend([folder.into(), classpath, subject.class.replace('.', "/").into()]);
+            let mut arguments = vec![folder.into(), classpath, subject.class.replace('.', "/").into()];
             arguments.extend(candidates.iter().map(OsString::from));
-            let java = sandbox::run_helper(&jdk.program("java"), arguments)?;
-            let start = java.output.lines().take(8).collect::<Vec<_>>().join("\n");
-            if java.code == Some(UNFIT) {
-                refuse!("PIT and JaCoCo cannot process {}; check that the class path is whole\n{start}", subject.class);
-            }
-            ensure!(java.success, "the JVM that makes mutants has failed; check the memory and the disk\n{start}");
-            Ok(())
+            run_mutator(host, subject, &JavaModule::Mutator.main_class(), arguments)
         })?;
         Ok(Self { folder: folder.clone(), ..files::read_json(&folder.join("mutants.json"))? })
     }
@@ -96,4 +81,19 @@ impl MutantSchema {
             .read_to_end(&mut bytes)?;
         Ok((self.list[number].mutant.class.replace('.', "/") + ".class", bytes))
     }
+}
+
+/// Runs one of the mutator's programs. They read classes and run none, so they need no sandbox.
+pub(super) fn run_mutator(host: &Host, subject: &FrozenSubject, main: &str, arguments: Vec<OsString>) -> Result<()> {
+    let jdk = jdk::at_least(subject.jdk.release.max(PIT_RELEASE))?;
+    let classpath = env::join_paths(JavaModule::Mutator.build(&host.cache, &jdk)?.on_host())?;
+    let options = jvm::common_options(host.limits()).into_iter().map(OsString::from);
+    let words = options.chain(["-cp".into(), classpath, main.into()]).chain(arguments);
+    let java = sandbox::run_helper(&jdk.program("java"), words)?;
+    let start = java.output.lines().take(8).collect::<Vec<_>>().join("\n");
+    if java.code == Some(UNFIT) {
+        refuse!("PIT and JaCoCo cannot process {}; check that the class path is whole\n{start}", subject.class);
+    }
+    ensure!(java.success, "the JVM that makes mutants has failed; check the memory and the disk\n{start}");
+    Ok(())
 }

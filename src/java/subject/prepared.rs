@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::checks::{check_changes, names_like};
 use super::frozen::FrozenSubject;
 use super::mutants::MutantSchema;
-use super::{jvm_args, versions};
+use super::{jvm_args, placebo, versions};
 use crate::cache::{Cache, InputFile};
 use crate::java::jars::FRAMEWORK_PACKAGES;
 use crate::java::jvm::{JvmKind, JvmSpec};
@@ -33,6 +33,8 @@ pub enum SubjectClasses<'a> {
     Schema,
     /// The fixed version with one mutant, as [`PreparedSubject::pack_for_classpath`] gives it.
     Mutant(&'a Path),
+    /// With other code and the same behaviour.
+    Placebo,
     Buggy,
     /// The buggy version with stubs for the members that it lacks, likewise.
     Stubbed(&'a Path),
@@ -50,6 +52,8 @@ pub struct PreparedSubject {
     /// What the buggy version lays over them.
     pub buggy_changes: Option<PathBuf>,
     pub mutants: MutantSchema,
+    /// What the placebo lays over them.
+    pub placebo_changes: PathBuf,
     /// Whether each version goes on the class path as a jar.
     is_jar: bool,
 }
@@ -72,8 +76,9 @@ impl PreparedSubject {
                 frozen.class
             );
         }
+        let placebo_changes = placebo::changes(host, &frozen, &classes, &mutants, buggy_changes.as_deref())?;
         let is_jar = versions::is_jar(&host.cache, &frozen.fixed)?;
-        let mut prepared = Self { frozen, classes, buggy_changes, mutants, is_jar };
+        let mut prepared = Self { frozen, classes, buggy_changes, mutants, placebo_changes, is_jar };
         let key = files::fingerprint(&(&prepared.frozen, host.limits(), modules::checksum()));
         let checked = host.cache.entry("checked", &key, |folder| {
             prepared.check_loads_and_correct_zone(host, SubjectClasses::Fixed)?;
@@ -124,6 +129,7 @@ impl PreparedSubject {
             SubjectClasses::Fixed => None,
             SubjectClasses::Coverage => Some(self.mutants.folder.join("coverage")),
             SubjectClasses::Schema => Some(self.mutants.folder.join("schema")),
+            SubjectClasses::Placebo => Some(self.placebo_changes.clone()),
             SubjectClasses::Buggy => self.buggy_changes.clone(),
         };
         let key = files::fingerprint(&(&self.classes, &changes, self.is_jar));

@@ -10,7 +10,7 @@ use super::launch::RunnerSetup;
 use super::preload::Preload;
 use super::workspace::SuiteWorkspace;
 use crate::assess::{
-    ControlRun, FlakyReason, FlakyTests, ProcessCopies, RunWatch, SuiteRun, Test, TestFailure, TestTimes, Walk,
+    ControlRun, DiscountedTests, FlakyReason, ProcessCopies, RunWatch, SuiteRun, Test, TestFailure, TestTimes, Walk,
 };
 use crate::java::subject::SubjectClasses;
 use crate::java::wire::runner::{CopierReply, Probes, RunnerRequest};
@@ -55,7 +55,7 @@ impl ProcessCopies for JvmCopies<'_> {
         &mut self,
         mutants: &[usize],
         enough: &dyn Fn(usize, &SuiteRun) -> bool,
-        flaky: &FlakyTests,
+        discounted: &DiscountedTests,
         control: ControlRun,
     ) -> Result<Walk> {
         let mut due: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
@@ -74,7 +74,7 @@ impl ProcessCopies for JvmCopies<'_> {
         let (mut runs, mut preloaded) = (BTreeMap::new(), self.base_preloaded);
         let mut follower = self.copy_base(due.keys().copied().collect())?;
         let limit = self.workspace.test_limit();
-        let watch = RunWatch { time_limit: &|_| limit, enough: &|run| flaky.first_that_counts(run).is_some() };
+        let watch = RunWatch { time_limit: &|_| limit, enough: &|run| discounted.first_that_counts(run).is_some() };
         while let Some(checkpoint) = follower.follow(&mut self.jvm, watch)? {
             if let Some(request) = self.preload.request_after(preloaded) {
                 self.jvm.send(&request);
@@ -83,7 +83,7 @@ impl ProcessCopies for JvmCopies<'_> {
             let pid = self.freeze()?;
             let mutants = due.remove(&checkpoint).unwrap_or_default();
             if self.jvm.order(SnapshotOrder::Save { pid, depth: BASE })?.is_err() {
-                self.try_from_start(&mutants);
+                self.start_earlier(&mutants);
                 self.wake(SnapshotOrder::Resume { pid }, &[])?;
                 continue;
             }
@@ -105,11 +105,21 @@ impl ProcessCopies for JvmCopies<'_> {
         }
         Ok(Walk { runs, control })
     }
+
+    fn start_earlier(&mut self, mutants: &[usize]) {
+        for &mutant in mutants {
+            self.from_start[mutant] = true;
+        }
+    }
 }
 
 impl<'a> JvmCopies<'a> {
     /// Starts the JVM, and runs the suite in a first copy. Fails with [`Uncopyable`] if that cannot be done.
-    pub fn start(workspace: &'a SuiteWorkspace<'a>, tests: &'a [Test], flaky: &mut FlakyTests) -> Result<Self> {
+    pub fn start(
+        workspace: &'a SuiteWorkspace<'a>,
+        tests: &'a [Test],
+        discounted: &mut DiscountedTests,
+    ) -> Result<Self> {
         let setup = RunnerSetup { copyable: true, ..RunnerSetup::of(SubjectClasses::Schema) };
         let mut copies = Self {
             workspace,
@@ -124,7 +134,7 @@ impl<'a> JvmCopies<'a> {
             preload: Preload::default(),
         };
         copies.freeze_base()?;
-        let baseline = copies.run_baseline(flaky)?;
+        let baseline = copies.run_baseline(discounted)?;
         Ok(Self { probes: baseline.probes, times: baseline.run.times, ..copies })
     }
 
@@ -133,12 +143,6 @@ impl<'a> JvmCopies<'a> {
         let sites = &self.workspace.subject.mutants.list[mutant].infections;
         let first = sites.iter().filter_map(|&site| *self.probes.sites.get(site)?).min()?;
         Some(if self.from_start[mutant] { first.min(0) } else { first })
-    }
-
-    fn try_from_start(&mut self, mutants: &[usize]) {
-        for &mutant in mutants {
-            self.from_start[mutant] = true;
-        }
     }
 
     /// Runs a copy for each mutant of one checkpoint. Returns false if a copy has changed what cannot be undone.
@@ -164,12 +168,12 @@ impl<'a> JvmCopies<'a> {
                 }
             }
             if copy.switched_on_too_late {
-                self.try_from_start(&[mutant]);
+                self.start_earlier(&[mutant]);
             } else {
                 runs.insert(mutant, copy.run);
             }
             if self.jvm.order(SnapshotOrder::Restore { depth: CHECKPOINT })?.is_err() {
-                self.try_from_start(mutants);
+                self.start_earlier(mutants);
                 return Ok(false);
             }
         }
@@ -177,20 +181,20 @@ impl<'a> JvmCopies<'a> {
     }
 
     /// A run without a mutant that passes. A test that fails in one copy and not in the next is flaky.
-    fn run_baseline(&mut self, flaky: &mut FlakyTests) -> Result<JvmRun> {
+    fn run_baseline(&mut self, discounted: &mut DiscountedTests) -> Result<JvmRun> {
         let (limit, mut failures) = (self.workspace.test_limit(), Vec::<TestFailure>::new());
         loop {
             let mut follower = self.copy_base(Vec::new())?;
-            let watch = RunWatch { time_limit: &|_| limit, enough: &|run| flaky.first_that_counts(run).is_some() };
+            let watch = RunWatch { time_limit: &|_| limit, enough: &|run| discounted.first_that_counts(run).is_some() };
             follower.follow(&mut self.jvm, watch)?;
             let copy = follower.finish();
             if copy.run.complete {
                 self.learn_classes()?;
             }
             self.order(SnapshotOrder::Restore { depth: BASE })?;
-            let Some(failure) = flaky.first_that_counts(&copy.run).or(copy.run.cut_short_by()) else {
+            let Some(failure) = discounted.first_that_counts(&copy.run).or(copy.run.cut_short_by()) else {
                 for earlier in &failures {
-                    flaky.note(&earlier.tests, FlakyReason::FailsInControl, &earlier.message);
+                    discounted.note_flaky(&earlier.tests, FlakyReason::FailsInControl, &earlier.message);
                 }
                 return Ok(copy);
             };

@@ -7,7 +7,7 @@ use super::launch::{RunnerPlugin, RunnerSetup};
 use super::worker::{WorkerAnswer, WorkerJvm};
 use super::workspace::SuiteWorkspace;
 use super::{coverage, new_jvm};
-use crate::assess::{CopyFindings, FastEngine, JudgedBy, MutantTracker, StableSuite, judge_in_copies};
+use crate::assess::{CopyFindings, FastEngine, JudgedBy, MutantTracker, StableSuite, Test, judge_in_copies};
 use crate::java::subject::SubjectClasses;
 use crate::util::progress;
 
@@ -22,7 +22,7 @@ impl FastEngine for SuiteWorkspace<'_> {
         let (probes, passed) = coverage::run_for_sites(self, tracker.suite.tests)?;
         if passed {
             self.decide_unaffected(tracker, |site| probes.has_reached(site));
-            self.probes_of_stable_suite.borrow_mut().get_or_insert(probes.coverage);
+            self.note_probes(tracker.suite.tests, probes.coverage);
         }
         tracker.fall_back_all(&reason);
         Ok(())
@@ -37,11 +37,15 @@ impl FastEngine for SuiteWorkspace<'_> {
 }
 
 impl SuiteWorkspace<'_> {
+    fn note_probes(&self, tests: &[Test], probes: Vec<String>) {
+        self.known_probes.borrow_mut().get_or_insert((tests.len(), probes));
+    }
+
     /// Mutants of which the worker is unsure stay open.
     fn judge_in_worker(&self, tracker: &mut MutantTracker) -> Result<()> {
         let tests = tracker.suite.tests;
         let Some(mut worker) = WorkerJvm::start(self, tests)? else { return Ok(()) };
-        self.probes_of_stable_suite.replace(Some(worker.coverage.clone()));
+        self.note_probes(tests, worker.coverage.clone());
         self.decide_unaffected(tracker, |site| worker.sites.contains(&site));
         let open = tracker.open();
         for (done, &number) in open.iter().enumerate() {
@@ -53,7 +57,7 @@ impl SuiteWorkspace<'_> {
                 let Some(next) = WorkerJvm::start(self, tests)? else { return Ok(()) };
                 worker = next;
             }
-            match worker.try_mutant(self, number, &mut tracker.suite.flaky)? {
+            match worker.try_mutant(self, number, &mut tracker.suite.discounted)? {
                 WorkerAnswer::Decided(finding, way) => tracker.decide(number, finding, way),
                 WorkerAnswer::NeedsNewJvm(fallback) => tracker.fall_back(number, fallback),
                 WorkerAnswer::Unsure => {}
@@ -65,8 +69,8 @@ impl SuiteWorkspace<'_> {
     /// Fails with [`Uncopyable`] if copies cannot be made or trusted. The findings up to then are kept.
     fn judge_in_copies(&self, tracker: &mut MutantTracker) -> Result<()> {
         progress::status("finding where each mutant first matters");
-        let mut copies = JvmCopies::start(self, tracker.suite.tests, &mut tracker.suite.flaky)?;
-        self.probes_of_stable_suite.borrow_mut().get_or_insert(copies.probes.coverage.clone());
+        let mut copies = JvmCopies::start(self, tracker.suite.tests, &mut tracker.suite.discounted)?;
+        self.note_probes(tracker.suite.tests, copies.probes.coverage.clone());
         let (mut in_schema, mut findings) = (tracker.open(), CopyFindings::new());
         in_schema.retain(|&number| self.subject.mutants.list[number].switched);
         let outcome = judge_in_copies(tracker.suite, &mut copies, &in_schema, &mut findings);

@@ -73,7 +73,8 @@ impl<'a> SuiteWorkspace<'a> {
             SubjectClasses::Coverage | SubjectClasses::Schema => {
                 requests.push(RunnerRequest::AllocateProbes(self.probe_counts()))
             }
-            SubjectClasses::Mutant(_) => requests.extend([
+            // The placebo runs as a mutant does, so that a test which looks for joust's switches is code-bound.
+            SubjectClasses::Mutant(_) | SubjectClasses::Placebo => requests.extend([
                 RunnerRequest::AllocateProbes(self.probe_counts()),
                 // The class file is the mutant already. This only has the runner watch for its report.
                 RunnerRequest::ActivateMutant { mutant: 0, sites: vec![self.subject.mutants.own_site] },

@@ -109,7 +109,7 @@ impl Observer<'_> {
         Ok(covering)
     }
 
-    /// The tests that fail with each of these mutants, except the flaky ones.
+    /// The tests that fail with each of these mutants, except the discounted ones.
     fn killing(&mut self, mutants: Vec<usize>) -> Result<BTreeMap<usize, TestSet>> {
         let AssessedSuite { language: workspace, stable, assessment, .. } = self.whole;
         let mut seen: BTreeMap<usize, (TestSet, bool)> = BTreeMap::new();
@@ -131,7 +131,7 @@ impl Observer<'_> {
         }
         let is_open = |number: &usize| !seen.contains_key(number) && workspace.subject.mutants.list[*number].switched;
         let mut copied = self.in_copies(mutants.iter().copied().filter(is_open).collect())?;
-        let flaky = self.whole.part(stable).flaky;
+        let discounted = self.whole.part(stable).discounted;
         let mut killing = BTreeMap::new();
         for number in mutants {
             let failing = |run: SuiteRun| (run.failed().into_keys().collect(), run.complete);
@@ -150,7 +150,7 @@ impl Observer<'_> {
                 tests.extend(self.whole.measured_killers(number));
                 self.matrix.partial.insert(number);
             }
-            tests.retain(|&test| flaky.counts(&(test..test + 1)));
+            tests.retain(|&test| discounted.counts(&(test..test + 1)));
             killing.insert(number, tests);
         }
         Ok(killing)
@@ -162,9 +162,9 @@ impl Observer<'_> {
             return Ok(BTreeMap::new());
         }
         let AssessedSuite { language: workspace, stable, .. } = self.whole;
-        let mut flaky = self.whole.part(stable).flaky;
-        let walk = JvmCopies::start(workspace, stable, &mut flaky)
-            .and_then(|mut copies| copies.walk(&mutants, &|_, _| false, &flaky, ControlRun::ToTheEnd));
+        let mut discounted = self.whole.part(stable).discounted;
+        let walk = JvmCopies::start(workspace, stable, &mut discounted)
+            .and_then(|mut copies| copies.walk(&mutants, &|_, _| false, &discounted, ControlRun::ToTheEnd));
         let mut runs = match walk {
             Ok(walk) if walk.control.complete => walk.runs,
             Ok(_) => BTreeMap::new(),
@@ -231,7 +231,7 @@ impl AssessedSuite<SuiteWorkspace<'_>> {
             Some(Goal::Mutant(number)) => {
                 let suite = self.part(&tests);
                 suite
-                    .flaky
+                    .discounted
                     .first_that_counts(&suite.run_to_failure(CodeVersion::Mutant(*number), &TestSet::new())?)
                     .is_some()
             }

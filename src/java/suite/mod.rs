@@ -79,9 +79,9 @@ impl Language for SuiteWorkspace<'_> {
     }
 
     fn coverage(&self, tests: &[Test]) -> Result<Coverage> {
-        let probes = match self.probes_of_stable_suite.take() {
-            Some(known) => known,
-            None => coverage::run_for_probes(self, tests)?,
+        let probes = match self.known_probes.take() {
+            Some((count, known)) if count == tests.len() => known,
+            _ => coverage::run_for_probes(self, tests)?,
         };
         coverage::count(self, probes)
     }
@@ -116,6 +116,7 @@ impl SuiteRunner for SuiteWorkspace<'_> {
         let mut run = match version {
             CodeVersion::Fixed => run(SubjectClasses::Fixed, None),
             CodeVersion::Mutant(number) => run(SubjectClasses::Mutant(&self.place_mutant(number)?), None),
+            CodeVersion::Placebo => run(SubjectClasses::Placebo, None),
             CodeVersion::Buggy => run(SubjectClasses::Buggy, witness),
             CodeVersion::ControlForBuggy => run(SubjectClasses::Fixed, witness),
             CodeVersion::BuggyWithStubs => run(SubjectClasses::Stubbed(&self.place_stubs()?), witness),
@@ -124,6 +125,7 @@ impl SuiteRunner for SuiteWorkspace<'_> {
         for failure in &mut run.failures {
             failure.used |= match version {
                 CodeVersion::Mutant(number) => !self.subject.mutants.list[number].reports_use,
+                CodeVersion::Placebo => true,
                 // The use of a changed resource or jar is not observed.
                 CodeVersion::Buggy => self.version_change()?.reaches_beyond_classes,
                 _ => false,

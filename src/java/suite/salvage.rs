@@ -3,15 +3,19 @@
 use std::path::{Component, Path};
 
 use anyhow::{Result, ensure};
+use encoding_rs::UTF_8;
 use tempfile::TempDir;
+use tracing::warn;
 
 use super::assess_suite;
 use super::workspace::SuiteWorkspace;
 use crate::assess::{Assessment, Engine, Salvage, SalvageAction, SalvageStep, Submission};
+use crate::java::answers::holds_tests;
 use crate::java::compiler::CompilerJvm;
 use crate::java::subject::PreparedSubject;
 use crate::java::wire::compiler::{CompilerRequest, DropUncompilable, SalvagedFiles, UnwrapSources};
-use crate::util::files;
+use crate::util::files::{self, Links};
+use crate::util::text::escape_line;
 
 /// The result is that of the salvaged suite. The tool's own files are not touched.
 pub fn assess_salvaged(
@@ -40,8 +44,33 @@ pub fn salvaged_copy(
     files::copy_tree(&submission.suite, copy.path())?;
     files::open_up(copy.path())?;
     let salvaged = Submission { suite: copy.path().to_owned(), ..submission.clone() };
-    let steps = salvage(&mut SuiteWorkspace::new(compiler, subject, &salvaged)?)?;
+    let mut steps = decode_answers(&salvaged, subject)?;
+    steps.extend(salvage(&mut SuiteWorkspace::new(compiler, subject, &salvaged)?)?);
     Ok((copy, steps))
+}
+
+/// Saves as UTF-8 each file with tests that has the byte order mark of UTF-16. Salvage reads no other.
+fn decode_answers(Submission { suite, tool, .. }: &Submission, subject: &PreparedSubject) -> Result<Vec<SalvageStep>> {
+    let mut steps = Vec::new();
+    for item in files::walk(suite, Links::Keep) {
+        let (relative, entry) = item?;
+        if !entry.file_type().is_file() || relative.iter().any(|part| part == "resources") || !holds_tests(entry.path())
+        {
+            continue;
+        }
+        let (file, bytes) = (relative.display().to_string(), files::read(entry.path())?);
+        let (text, encoding, is_malformed) = UTF_8.decode(&bytes);
+        let what = encoding.name().to_owned();
+        if is_malformed || text.contains("@\0") {
+            let reason = format!("it is not text in {what}; save it as UTF-8");
+            warn!("{tool}'s {} for {} is not salvaged: {reason}", escape_line(&file), subject.frozen.id);
+            steps.push(SalvageStep { file, action: SalvageAction::GaveUp, what: String::new(), reason });
+        } else if encoding != UTF_8 {
+            files::write(entry.path(), text.as_bytes())?;
+            steps.push(SalvageStep { file, action: SalvageAction::Decoded, what, reason: String::new() });
+        }
+    }
+    Ok(steps)
 }
 
 /// Changes the files of the workspace's submission.

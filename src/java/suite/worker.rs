@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use tracing::debug;
 
 use super::workspace::SuiteWorkspace;
-use crate::assess::{FallbackReason, FlakyTests, JudgedBy, MutantFinding, Test};
+use crate::assess::{DiscountedTests, FallbackReason, JudgedBy, MutantFinding, Test};
 use crate::java::subject::SchemaMutant;
 use crate::java::wire::worker::{Baseline, Killers, MutantReport, WorkerReply, WorkerRequest};
 use crate::sandbox::channel::{Channel, Received};
@@ -69,23 +69,23 @@ impl WorkerJvm {
         mutant.switched && !mutant.guards_cache
     }
 
-    /// Adds to `flaky` the tests that turn out to be so.
+    /// Discounts the tests that turn out to be flaky.
     pub fn try_mutant(
         &mut self,
         workspace: &SuiteWorkspace,
         mutant: usize,
-        flaky: &mut FlakyTests,
+        discounted: &mut DiscountedTests,
     ) -> Result<WorkerAnswer> {
         let request =
             WorkerRequest::JudgeMutant { mutant, sites: workspace.subject.mutants.list[mutant].infections.clone() };
         loop {
-            let tests: Vec<usize> = flaky.indexes().collect();
+            let tests: Vec<usize> = discounted.indexes().collect();
             if !tests.is_empty() {
-                self.jvm.send(&WorkerRequest::IgnoreFlakyTests { tests });
+                self.jvm.send(&WorkerRequest::DiscountTests { tests });
             }
             return Ok(match self.ask(workspace, &request)? {
                 Some(MutantReport::Flaky { test, check, message }) => {
-                    flaky.note(&(test..test + 1), check, &message);
+                    discounted.note_flaky(&(test..test + 1), check, &message);
                     continue;
                 }
                 Some(MutantReport::Ran { in_order, killer, endless }) => {

@@ -39,8 +39,8 @@ pub struct SuiteWorkspace<'a> {
     /// Whether those are joust's own, and the subject has none of their packages.
     pub has_usual_junit: bool,
     pub has_resources: bool,
-    /// JaCoCo's probes, if a run of the mutation phase has given them. That saves a run for coverage alone.
-    pub probes_of_stable_suite: RefCell<Option<Vec<String>>>,
+    /// JaCoCo's probes from a run of the mutation phase, with its number of tests. They save a run for coverage alone.
+    pub known_probes: RefCell<Option<(usize, Vec<String>)>>,
     version_change: OnceCell<VersionChange>,
     /// Holds the fixed version with the mutant that was placed last.
     mutated: OnceCell<TempDir>,
@@ -69,7 +69,7 @@ impl<'a> SuiteWorkspace<'a> {
             frameworks: Vec::new(),
             has_usual_junit: true,
             has_resources: false,
-            probes_of_stable_suite: RefCell::default(),
+            known_probes: RefCell::default(),
             version_change: OnceCell::new(),
             mutated: OnceCell::new(),
             placed_mutant: RefCell::default(),

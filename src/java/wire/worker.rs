@@ -18,7 +18,7 @@ pub enum WorkerRequest {
         classpath: Vec<String>,
     },
     /// The failures of these tests count for nothing from now on.
-    IgnoreFlakyTests {
+    DiscountTests {
         tests: Vec<usize>,
     },
     /// Looks for one test that kills a mutant. Gets [`WorkerReply::Mutant`]. The sites are those at which it infects.

@@ -4,14 +4,17 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use subjects::Name;
 
 use crate::cache::InputFile;
 use crate::python::interpreter::Python;
-use crate::util::files;
+use crate::util::{encoding, files};
 
 const MAX_SOURCE: u64 = 8 << 20;
+/// PEP 263 allows it in either of the first two lines.
+const ENCODING_DECLARATION: &str = r"\A(?:[ \t]*(?:#.*)?\r?\n)??[ \t]*#.*?coding[:=][ \t]*([-\w.]+)";
 
 /// This is what a results folder keeps of a subject in Python.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +57,9 @@ impl FrozenModule {
         let Some(archive) = Some(input(&self.fixed.files)).filter(|file| file.exists()) else { return Ok(None) };
         let mut bytes = Vec::new();
         files::open_zip(&archive)?.by_name(&self.file)?.take(MAX_SOURCE).read_to_end(&mut bytes)?;
-        Ok(Some(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n")))
+        let as_utf8 = String::from_utf8_lossy(&bytes);
+        let declared =
+            Regex::new(ENCODING_DECLARATION)?.captures(&as_utf8).map_or("utf-8".into(), |it| it[1].to_owned());
+        Ok(Some(encoding::decode(&bytes, &declared).unwrap_or(as_utf8).replace("\r\n", "\n").replace('\r', "\n")))
     }
 }

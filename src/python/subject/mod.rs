@@ -5,9 +5,11 @@ mod import;
 mod mutants;
 mod prepared;
 mod survey;
+mod versions;
 
 pub use frozen::FrozenModule;
 pub use import::{import, import_version};
 pub use mutants::ModuleMutant;
-pub use prepared::{ModuleSites, PreparedModule};
+pub use prepared::PreparedModule;
 pub use survey::survey;
+pub use versions::ModuleSites;

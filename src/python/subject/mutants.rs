@@ -1,4 +1,4 @@
-//! A module's mutants, lines and branches, found once and shared by all its trials.
+//! A module's mutants, found once and shared by all its trials.
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use super::frozen::FrozenModule;
-use crate::assess::{LineCoverage, Mutant};
+use crate::assess::Mutant;
 use crate::cache::Cache;
 use crate::python::{own_code, wheels};
 use crate::util::exit::refuse;
@@ -23,8 +23,6 @@ pub struct ModuleMutant {
     pub mutant: Mutant,
     pub statement: [u32; 2],
     pub acts_at_import: bool,
-    /// Whether it compiles to the original's code, as one in a local variable's annotation does.
-    pub has_same_code: bool,
     edit: (usize, usize, String),
 }
 
@@ -38,8 +36,6 @@ impl ModuleMutant {
 pub struct ModuleMutants {
     #[serde(rename = "mutants")]
     pub list: Vec<ModuleMutant>,
-    /// As a suite leaves them that runs nothing.
-    pub lines: Vec<LineCoverage>,
     #[serde(skip)]
     pub folder: PathBuf,
 }
@@ -47,12 +43,11 @@ pub struct ModuleMutants {
 impl ModuleMutants {
     /// `fixed` is the root of the fixed version.
     pub(super) fn make(cache: &Cache, subject: &FrozenModule, fixed: &Path) -> Result<Self> {
-        let FrozenModule { module, file, python, toolchain, mutator, .. } = subject;
+        let FrozenModule { module, file, python, mutator, .. } = subject;
         let source = fixed.join(file);
-        let key =
-            (module, files::checksum(&source)?, &python.platform, toolchain, mutator, own_code::runner_checksum());
+        let key = (module, files::checksum(&source)?, &python.platform, mutator, own_code::runner_checksum());
         let folder = cache.entry("mutants", &files::fingerprint(&key), |folder| {
-            let sites = [wheels::install(cache, python, mutator)?, wheels::install(cache, python, toolchain)?];
+            let sites = [wheels::install(cache, python, mutator)?];
             let said =
                 own_code::run_reader(cache, python, "mutator", &sites, &[module.into(), source.into(), folder.into()])?;
             if said.code == Some(UNFIT) {
@@ -62,7 +57,7 @@ impl ModuleMutants {
                     said.output.trim()
                 );
             }
-            ensure!(said.success, "cosmic-ray or coverage.py has failed on {module}\n{}", said.output);
+            ensure!(said.success, "cosmic-ray has failed on {module}\n{}", said.output);
             Ok(())
         })?;
         Ok(Self { folder: folder.clone(), ..files::read_json(&folder.join("mutants.json"))? })

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::follower::{InterpreterFollower, InterpreterRun};
 use super::reach::LineReach;
-use super::wire::{RunnerEvent, RunnerMode, WakeRequest};
+use super::wire::{RunnerEvent, RunnerMode, WakeRequest, runner_failure};
 use super::workspace::{InterpreterSetup, ModuleWorkspace};
-use crate::assess::{ControlRun, FlakyTests, ProcessCopies, RunWatch, SuiteRun, Test, TestTimes, Walk};
+use crate::assess::{ControlRun, DiscountedTests, ProcessCopies, RunWatch, SuiteRun, Test, TestTimes, Walk};
 use crate::sandbox::SnapshotOrder;
 use crate::sandbox::channel::{self, Channel, Received};
 use crate::util::progress;
@@ -43,7 +43,7 @@ pub struct InterpreterCopies<'a> {
 
 impl<'a> InterpreterCopies<'a> {
     /// Runs the suite in a first copy. Fails with [`CopyingFailed`] unless that shows where each mutant matters.
-    pub fn start(workspace: &'a ModuleWorkspace<'a>, tests: &'a [Test], flaky: &FlakyTests) -> Result<Self> {
+    pub fn start(workspace: &'a ModuleWorkspace<'a>, tests: &'a [Test], discounted: &DiscountedTests) -> Result<Self> {
         let starting_points = vec![StartingPoint::FirstReach; workspace.subject.mutants.list.len()];
         let mut copies = Self {
             workspace,
@@ -54,8 +54,8 @@ impl<'a> InterpreterCopies<'a> {
             starting_points,
         };
         let (_, InterpreterRun { run, escape, .. }) =
-            copies.walk_through(BTreeMap::new(), &|_, _| true, flaky, ControlRun::ToTheEnd)?;
-        let failure = flaky.first_that_counts(&run).or(run.cut_short_by());
+            copies.walk_through(BTreeMap::new(), &|_, _| true, discounted, ControlRun::ToTheEnd)?;
+        let failure = discounted.first_that_counts(&run).or(run.cut_short_by());
         let failure = failure
             .map(|it| format!("{} {} in a copy of the interpreter: {}", tests[it.tests.start], it.why, it.message));
         match escape.or(failure) {
@@ -75,30 +75,22 @@ impl<'a> InterpreterCopies<'a> {
         usize::try_from(checkpoint).ok()
     }
 
-    fn start_earlier(&mut self, mutants: &[usize]) {
-        for &mutant in mutants {
-            let before = self.checkpoint(mutant);
-            for point in [StartingPoint::Import, StartingPoint::Start, StartingPoint::Nowhere] {
-                if point > self.starting_points[mutant] && self.checkpoint(mutant) == before {
-                    self.starting_points[mutant] = point;
-                }
-            }
-        }
-    }
-
     /// `due` has the mutants of each checkpoint. Returns their runs, and the run without a mutant.
     fn walk_through(
         &mut self,
         mut due: BTreeMap<usize, Vec<usize>>,
         enough: &dyn Fn(usize, &SuiteRun) -> bool,
-        flaky: &FlakyTests,
+        discounted: &DiscountedTests,
         control: ControlRun,
     ) -> Result<(BTreeMap<usize, SuiteRun>, InterpreterRun)> {
-        let mut python = self.base.take().map_or_else(|| FrozenInterpreter::start(self.workspace, self.tests), Ok)?;
+        let mut python =
+            self.base.take().map_or_else(|| FrozenInterpreter::start(self.workspace, self.tests, discounted), Ok)?;
         let (limits, total) = (self.workspace.host.limits(), due.values().map(Vec::len).sum::<usize>());
         let (mut follower, mut runs) = (InterpreterFollower::new(self.tests, limits).for_copy(), BTreeMap::new());
-        let watch =
-            RunWatch { time_limit: &|_| limits.test.duration(), enough: &|run| flaky.first_that_counts(run).is_some() };
+        let watch = RunWatch {
+            time_limit: &|_| limits.test.duration(),
+            enough: &|run| discounted.first_that_counts(run).is_some(),
+        };
         python.wake(SnapshotOrder::Copy, due.keys().copied().collect(), None)?;
         while let Some(checkpoint) = follower.follow(&mut python.channel, watch)? {
             let mutants = due.remove(&checkpoint).unwrap_or_default();
@@ -165,15 +157,26 @@ impl ProcessCopies for InterpreterCopies<'_> {
         &mut self,
         mutants: &[usize],
         enough: &dyn Fn(usize, &SuiteRun) -> bool,
-        flaky: &FlakyTests,
+        discounted: &DiscountedTests,
         control: ControlRun,
     ) -> Result<Walk> {
         let mut due: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for (checkpoint, mutant) in mutants.iter().filter_map(|&mutant| Some((self.checkpoint(mutant)?, mutant))) {
             due.entry(checkpoint).or_default().push(mutant);
         }
-        let (runs, control) = self.walk_through(due, enough, flaky, control)?;
+        let (runs, control) = self.walk_through(due, enough, discounted, control)?;
         Ok(Walk { runs, control: control.run })
+    }
+
+    fn start_earlier(&mut self, mutants: &[usize]) {
+        for &mutant in mutants {
+            let before = self.checkpoint(mutant);
+            for point in [StartingPoint::Import, StartingPoint::Start, StartingPoint::Nowhere] {
+                if point > self.starting_points[mutant] && self.checkpoint(mutant) == before {
+                    self.starting_points[mutant] = point;
+                }
+            }
+        }
     }
 }
 
@@ -184,8 +187,10 @@ struct FrozenInterpreter {
 }
 
 impl FrozenInterpreter {
-    fn start(workspace: &ModuleWorkspace, tests: &[Test]) -> Result<Self> {
-        let setup = InterpreterSetup { mode: RunnerMode::Traced, tests, is_copyable: true, ..Default::default() };
+    fn start(workspace: &ModuleWorkspace, tests: &[Test], discounted: &DiscountedTests) -> Result<Self> {
+        let code_bound = discounted.code_bound().collect();
+        let setup =
+            InterpreterSetup { mode: RunnerMode::Traced, tests, is_copyable: true, code_bound, ..Default::default() };
         let mut python = Self { channel: workspace.start(setup)?, wakings: 0 };
         let pid = python.frozen()?.ok_or(CopyingFailed("the interpreter cannot be frozen".into()))?;
         python.channel.order(SnapshotOrder::Save { pid, depth: 0 })?.map_err(CopyingFailed)?;
@@ -214,6 +219,7 @@ impl FrozenInterpreter {
 
     fn event(&mut self) -> Result<RunnerEvent> {
         match self.channel.receive(channel::STARTUP)? {
+            Received::Message(RunnerEvent::RunnerFailed(error)) => Err(runner_failure(&error)),
             Received::Message(event) => Ok(event),
             Received::Silence => Err(CopyingFailed("a copy of the interpreter does not answer".into()).into()),
             Received::Ended(end) => Err(CopyingFailed(format!("the interpreter that is copied {}", end.cause)).into()),

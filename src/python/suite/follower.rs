@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
-use super::wire::{LineTrace, RunnerEvent};
-use crate::assess::{FailureKind, LineCoverage, RunWatch, SuiteRun, SuiteRunRecorder, Test};
+use super::wire::{LineTrace, RunnerEvent, runner_failure};
+use crate::assess::{FailureKind, RunWatch, SuiteRun, SuiteRunRecorder, Test};
 use crate::sandbox::Limits;
 use crate::sandbox::channel::{self, Channel, Received};
 
@@ -14,7 +14,7 @@ use crate::sandbox::channel::{self, Channel, Received};
 pub struct InterpreterRun {
     pub run: SuiteRun,
     pub trace: LineTrace,
-    pub coverage: Option<Vec<LineCoverage>>,
+    pub arcs: Vec<[i32; 2]>,
     /// Why the module can matter where no line is seen.
     pub escape: Option<String>,
     pub is_too_late: bool,
@@ -68,7 +68,7 @@ impl InterpreterFollower {
                 RunnerEvent::Used => recorder.run.used = true,
                 RunnerEvent::Escaped(reason) => (recorder.run.used, observed.escape) = (true, Some(reason)),
                 RunnerEvent::Traced(trace) => observed.trace = trace,
-                RunnerEvent::Covered(lines) => observed.coverage = Some(lines),
+                RunnerEvent::Covered(arcs) => observed.arcs = arcs,
                 RunnerEvent::Done => recorder.run.complete = true,
                 RunnerEvent::Checkpoint(number) => return Ok(Some(number)),
                 RunnerEvent::TooLate => {
@@ -79,6 +79,7 @@ impl InterpreterFollower {
                     observed.endless = recorder.running_test().filter(|_| is_proven);
                     break;
                 }
+                RunnerEvent::RunnerFailed(error) => return Err(runner_failure(&error)),
                 _ => bail!("the runner has sent an event that does not belong to a run"),
             }
             if recorder.run.complete || (watch.enough)(&recorder.run) {

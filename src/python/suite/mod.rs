@@ -16,8 +16,8 @@ use super::own_code;
 use super::subject::PreparedModule;
 use crate::assess::{
     Assessment, CodeVersion, CompiledSuite, CopyFindings, Coverage, Engine, FastEngine, JudgedBy, Language,
-    LineCoverage, MutantFinding, MutantTracker, ProcessCopies, ReachedMutants, RunWatch, StableSuite, Submission,
-    SuiteRun, SuiteRunner, Test, assess, judge_in_copies, tests_without,
+    MutantFinding, MutantTracker, ProcessCopies, ReachedMutants, RunWatch, StableSuite, Submission, SuiteRun,
+    SuiteRunner, Test, assess, judge_in_copies, tests_without,
 };
 use crate::sandbox::{self, Host, Limits};
 use crate::util::exit::refuse;
@@ -101,33 +101,16 @@ impl Language for ModuleWorkspace<'_> {
 
     fn coverage(&self, tests: &[Test]) -> Result<Coverage> {
         let mut tests = tests.to_vec();
-        // The results come at the end of the run, so a test that prevents that is left out.
-        let measured = loop {
-            let run = self.run_to_end(
-                InterpreterSetup { mode: RunnerMode::Coverage, tests: &tests, ..Default::default() },
-                TRACING_FACTOR,
-            )?;
-            match run.run.cut_short_by() {
+        // The arcs come at the end of the run, so a test that prevents that is left out.
+        let arcs = loop {
+            let setup = InterpreterSetup { mode: RunnerMode::Coverage, tests: &tests, ..Default::default() };
+            let InterpreterRun { run, arcs, .. } = self.run_to_end(setup, TRACING_FACTOR)?;
+            match run.cut_short_by() {
                 Some(cause) => tests = tests_without(&tests, |test| cause.tests.contains(&test)),
-                None => break run.coverage.unwrap_or_default(),
+                None => break arcs,
             }
         };
-        let mut measured: BTreeMap<u32, LineCoverage> = measured.into_iter().map(|it| (it.line, it)).collect();
-        let line = |known: &LineCoverage| {
-            let (covered, mut taken) =
-                measured.remove(&known.line).map(|it| (it.covered, it.branches_taken)).unwrap_or_default();
-            taken.truncate(known.branches as usize);
-            let (file, branches_covered) = (self.subject.frozen.file.clone(), taken.len() as u64);
-            LineCoverage {
-                file,
-                line: known.line,
-                covered,
-                branches: known.branches,
-                branches_covered,
-                branches_taken: taken,
-            }
-        };
-        Ok(Coverage { lines: self.subject.mutants.lines.iter().map(line).collect(), probes: BTreeMap::new() })
+        Ok(Coverage { lines: self.subject.count_coverage(&self.host.cache, &arcs)?, probes: BTreeMap::new() })
     }
 
     fn cpu_time(&self) -> Duration {
@@ -157,6 +140,7 @@ impl SuiteRunner for ModuleWorkspace<'_> {
         let (mode, sites, mutant) = match version {
             CodeVersion::Fixed => (RunnerMode::Plain, None, None),
             CodeVersion::Mutant(number) => (RunnerMode::Traced, None, Some(number)),
+            CodeVersion::Placebo => (RunnerMode::Plain, Some(&self.subject.placebo), None),
             CodeVersion::Buggy | CodeVersion::BuggyWithStubs => (RunnerMode::Buggy, buggy, None),
             CodeVersion::ControlForBuggy => (RunnerMode::Buggy, None, None),
         };
@@ -164,7 +148,9 @@ impl SuiteRunner for ModuleWorkspace<'_> {
             .run_watched(InterpreterSetup { mode, version: sites, tests, mutant, ..Default::default() }, watch)?
             .run;
         // The buggy version's module runs as soon as it is imported.
-        run.failures.iter_mut().for_each(|failure| failure.used |= version == CodeVersion::Buggy);
+        run.failures
+            .iter_mut()
+            .for_each(|failure| failure.used |= matches!(version, CodeVersion::Buggy | CodeVersion::Placebo));
         Ok(run)
     }
 
@@ -202,7 +188,7 @@ impl FastEngine for ModuleWorkspace<'_> {
     fn judge_quickly(&self, tracker: &mut MutantTracker) -> Result<()> {
         let mut judge = || -> Result<()> {
             let (mut copies, mut findings) =
-                (InterpreterCopies::start(self, tracker.suite.tests, &tracker.suite.flaky)?, CopyFindings::new());
+                (InterpreterCopies::start(self, tracker.suite.tests, &tracker.suite.discounted)?, CopyFindings::new());
             let open = tracker.open();
             let outcome = judge_in_copies(tracker.suite, &mut copies, &open, &mut findings);
             for number in open {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::assess::{LineCoverage, Test};
+use crate::assess::Test;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -44,6 +44,8 @@ pub struct RunnerStart {
     pub suspect: Vec<usize>,
     /// The folder of the mutants, if the process is to be copied.
     pub mutants: Vec<String>,
+    /// The tests whose use of the module's file hides no kill.
+    pub code_bound: Vec<usize>,
 }
 
 /// What a frozen process or its copy is to do.
@@ -61,6 +63,8 @@ pub struct WakeRequest {
 pub struct LineTrace {
     /// Each line with the checkpoint before it. -1 stands for before the first.
     pub first: Vec<(u32, i64)>,
+    /// Likewise, when something first took the line's bytecode, which it may run unseen.
+    pub read: Vec<(u32, i64)>,
     /// The checkpoint after which lines may first have run unseen.
     pub blind_from: Option<i64>,
 }
@@ -100,7 +104,8 @@ pub enum RunnerEvent {
     /// The module can now matter where no line is seen, for this reason.
     Escaped(String),
     Traced(LineTrace),
-    Covered(Vec<LineCoverage>),
+    /// The jumps between the module's lines, as coverage.py records them.
+    Covered(Vec<[i32; 2]>),
     Done,
     Checkpoint(usize),
     Frozen(i32),
@@ -110,4 +115,13 @@ pub enum RunnerEvent {
     TooLate,
     /// Whether the running test is proven never to end.
     Endless(bool),
+    /// joust's own code has raised this error, and the process ends.
+    RunnerFailed(String),
+}
+
+/// The error for [`RunnerEvent::RunnerFailed`]. It is the harness's, so the trial gets no figure from it.
+pub fn runner_failure(error: &str) -> anyhow::Error {
+    anyhow::anyhow!(
+        "joust's runner has failed in the tests' interpreter, perhaps by what a test has left patched: {error}"
+    )
 }

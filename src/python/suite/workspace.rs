@@ -31,6 +31,7 @@ pub struct InterpreterSetup<'a> {
     /// A test that may loop without end, and after how long a proof is tried.
     pub suspect: Option<(usize, Duration)>,
     pub is_copyable: bool,
+    pub code_bound: Vec<usize>,
     pub left_out: Vec<String>,
     pub hash_seed: usize,
 }
@@ -89,7 +90,7 @@ impl<'a> ModuleWorkspace<'a> {
         }
         let own = [(&subject.toolchain, "toolchain"), (&self.runner, "runner"), (&self.libraries, "libraries")];
         let own = own.map(|(folder, name)| spec.mount_read_only(folder, &format!("/joust/{name}/site-packages")));
-        let (mut environment, [root, _]) = subject.mount(&host.cache, &mut spec, &version, &[], &own)?;
+        let (mut environment, [root, _]) = subject.mount(&host.cache, &mut spec, &version, &own)?;
         // With CI set, Hypothesis draws the same examples in each run, and has no deadline.
         environment
             .extend([("PYTHONHASHSEED".into(), (setup.hash_seed + 1).to_string()), ("CI".into(), "true".into())]);
@@ -107,6 +108,7 @@ impl<'a> ModuleWorkspace<'a> {
             files: setup.tests.iter().map(|test| test.class.clone()).collect(),
             names: setup.tests.iter().map(|test| test.method.clone()).collect(),
             left_out: setup.left_out,
+            code_bound: setup.code_bound,
             difference: difference
                 .map(|(_, file)| spec.mount_read_only(file, "/joust/difference.json"))
                 .unwrap_or_default(),

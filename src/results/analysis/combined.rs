@@ -84,7 +84,8 @@ impl CombinedResults {
             if suites.iter().all(|suite| suite.version() == suites[0].version()) {
                 all.subjects.push(unite(subject, &suites)?);
             } else {
-                all.warnings.push(format!("the folders have different builds of {subject}, so it is not combined"));
+                all.warnings
+                    .push(format!("the folders have different builds or mutants of {subject}, so it is not combined"));
             }
         }
         Ok(all)
@@ -142,8 +143,8 @@ fn unite(subject: &str, suites: &[StoredSuite]) -> Result<CombinedSubject> {
         let [from, to] = [line, line + 1].map(|line| Goal::Branch(line, String::new()));
         MissedBranches { line, missed: total.saturating_sub(holders.range::<&Goal, _>(&from..&to).count()), total }
     };
-    let StoredSuite { store, trial, .. } = &suites[0];
-    let mutants = store.mutants(trial.subject.id()).map_err(damaged)?;
+    let StoredSuite { store, trial, record } = &suites[0];
+    let mutants = store.mutants(trial.subject.id(), record).map_err(damaged)?;
     let alive = |executed: bool| {
         let wanted =
             |index: &usize| !holders.contains_key(&Goal::Mutant(*index)) && reached.contains(index) == executed;

@@ -19,7 +19,19 @@ pub struct MetricOrigins {
     givers: BTreeMap<(String, String), BTreeSet<String>>,
     /// Likewise, the sampled tests that are rated.
     rated_tests: BTreeMap<(String, String), BTreeSet<String>>,
+    /// The metrics with a rating that holds for all of a tool's subjects, as that of a blind sample does.
+    pub of_whole_tools: BTreeSet<String>,
+    /// By the id of a sampled test.
+    sampled_subjects: HashMap<String, String>,
+    /// By metric, tool and subject: the ratings that were given to a suite or a test of that subject.
+    by_subject: HashMap<[String; 3], Vec<f64>>,
     pub warnings: Vec<String>,
+}
+
+impl MetricOrigins {
+    pub fn ratings_of_subject(&self, metric: &str, trial: &Trial) -> Option<&[f64]> {
+        self.by_subject.get(&[metric, &trial.tool, &trial.subject].map(str::to_owned)).map(Vec::as_slice)
+    }
 }
 
 /// One metric of one tool.
@@ -68,8 +80,8 @@ impl TrialPool {
         for (source, ratings) in stored_ratings.iter_mut().enumerate() {
             let Some(store) = self.sources[source].store() else { continue };
             let (stored, root) = (store.metrics()?, store.root.display().to_string());
-            if stored.is_altered {
-                origins.warnings.push(format!("the metrics of {root} are not as joust wrote them; see `joust verify`"));
+            if let Some(flaw) = stored.flaw {
+                origins.warnings.push(format!("{} in {root} {flaw}; see `joust verify`", layout::METRICS));
             }
             for (name, metric) in &stored.commands {
                 if !commands.entry(name.clone()).or_insert_with(|| metric.without_trials()).is_made_like(metric) {
@@ -143,14 +155,18 @@ impl TrialPool {
                     other => outdated += usize::from(other.is_some()),
                 }
             }
-            suites.insert(folder, record.measured_suite());
+            suites.insert(folder, (record.measured_suite(), &trial.subject));
         }
         for rating in stored.ratings {
             match &rating.rated {
                 Rated::Suites(scope) => ratings.push((scope.clone(), rating)),
-                Rated::Test(id) => match stored.sampled.get(id).filter(|it| suites.get(&it.trial) == Some(&it.suite)) {
-                    Some(test) => ratings.push((Scope::of_tool(&test.tool), rating)),
-                    None => outdated += 1,
+                Rated::Test(id) => match stored.sampled.get(id).and_then(|test| Some((test, suites.get(&test.trial)?)))
+                {
+                    Some((test, (suite, subject))) if *suite == test.suite => {
+                        origins.sampled_subjects.insert(id.clone(), (*subject).clone());
+                        ratings.push((Scope::of_tool(&test.tool), rating));
+                    }
+                    _ => outdated += 1,
                 },
             }
         }
@@ -160,8 +176,16 @@ impl TrialPool {
     fn add_ratings(&mut self, source: usize, ratings: &[&(Scope, Rating)], origins: &mut MetricOrigins) {
         for (scope, rating) in ratings {
             let key = (rating.metric.clone(), scope.tool.clone());
+            let mut subject = scope.subject.clone();
+            if subject.is_none() {
+                origins.of_whole_tools.insert(rating.metric.clone());
+            }
             if let Rated::Test(id) = &rating.rated {
                 origins.rated_tests.entry(key.clone()).or_default().insert(id.clone());
+                subject = origins.sampled_subjects.get(id).cloned();
+            }
+            if let Some(subject) = subject {
+                origins.by_subject.entry([key.0.clone(), key.1.clone(), subject]).or_default().push(rating.value);
             }
             origins.givers.entry(key).or_default().insert(rating.rater.clone());
         }

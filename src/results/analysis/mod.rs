@@ -2,6 +2,7 @@
 
 mod combined;
 mod empty_suites;
+mod metric_pairs;
 mod metrics;
 mod models;
 mod moves;
@@ -20,6 +21,7 @@ use scoring::{Grid, Leaderboard, Missing, Rules};
 use serde::Serialize;
 
 pub use combined::{CombinedResults, CombinedSubject};
+pub use metric_pairs::MetricPair;
 pub use metrics::{MetricMean, check_scopes, read_ratings};
 pub use models::ModelTotals;
 pub use moves::RankMove;
@@ -72,6 +74,8 @@ pub struct Analysis {
     /// One for each further metric of each tool.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub metrics: Vec<MetricMean>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub metric_pairs: Vec<MetricPair>,
     /// The chosen trials.
     #[serde(skip)]
     pub pool: TrialPool,
@@ -116,6 +120,11 @@ impl Analysis {
         let mut leaderboard = scoring::leaderboard(&pool.trials, &rules, options.missing);
         leaderboard.warnings.extend(pool.warnings());
         let metrics = MetricMean::of(&pool.trials, &metric_origins);
+        let metric_pairs = MetricPair::of(&pool.trials, &metric_origins, options.settings.alpha);
+        let mut of_each_subject = rules.clone();
+        of_each_subject.metrics.retain(|name, _| !metric_origins.of_whole_tools.contains(name));
+        let [grid, own] = [&rules, &of_each_subject].map(|rules| Grid::new(&pool.trials, rules, options.missing));
+        let statistics = Statistics::with_shared_points(&grid, &own, options.settings);
         leaderboard.warnings.extend(metric_origins.warnings);
         leaderboard.warnings.extend(pool.mixed_salvage().filter(|_| !options.before_salvage));
         if leaderboard.tools.len() > MAX_PAIRED_TOOLS {
@@ -125,7 +134,7 @@ impl Analysis {
         }
         let unfinished_trials = pool.unfinished();
         Ok(Self {
-            statistics: Statistics::of(&Grid::new(&pool.trials, &rules, options.missing), options.settings),
+            statistics,
             what_if: before.map(|before| WhatIf { moves: moves::between(&before, &leaderboard), against, selection }),
             complete: unfinished_trials == 0,
             unfinished_trials,
@@ -133,6 +142,7 @@ impl Analysis {
             models: ModelTotals::of(&pool),
             salvage,
             metrics,
+            metric_pairs,
             before_salvage: options.before_salvage,
             leaderboard,
             pool,

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use scoring::{Trial, counted};
 use serde::Serialize;
 
-use super::pool::TrialPool;
-use crate::model::{ModelUse, TokenUsage};
+use super::pool::{StoredTrial, TrialPool};
+use crate::model::ModelUse;
 
 /// Summed over the trials that count. What attempts that were set aside have cost is in the round's ledger.
 #[derive(Default, Serialize)]
@@ -36,14 +36,8 @@ impl ModelTotals {
             let Some(used) = origin.record.as_ref().and_then(|record| record.generation.model.as_deref()) else {
                 continue;
             };
-            let tools = pool.sources[origin.source].store().into_iter().flat_map(|store| &store.plan.tools);
-            let price = tools
-                .filter(|tool| tool.name.as_str() == trial.tool)
-                .find_map(|tool| tool.model.as_ref()?.service.price);
-            let usage = used.input_tokens.zip(used.output_tokens);
-            let usage = usage.map(|(input_tokens, output_tokens)| TokenUsage { input_tokens, output_tokens });
             let totals = all.entry(&trial.tool).or_insert_with(|| Self::empty(&trial.tool));
-            totals.add(used, price.zip(usage).map(|(price, usage)| price.of(usage)));
+            totals.add(used, pool.stored(trial, origin).and_then(|stored| stored.cost()));
         }
         all.into_values().collect()
     }
@@ -67,6 +61,21 @@ impl ModelTotals {
 
     pub fn tokens(&self) -> Option<u64> {
         Some(self.input_tokens?.saturating_add(self.output_tokens?))
+    }
+}
+
+impl StoredTrial<'_> {
+    /// At the plan's prices, so that a corrected price applies to every trial.
+    pub fn cost(&self) -> Option<f64> {
+        let (used, service) = (self.record.generation.model.as_deref()?, &self.planned.tool.model.as_ref()?.service);
+        let mut usage = used.usage()?;
+        // An older record does not count embeddings apart, but its exchanges show them.
+        if used.embedding_tokens.is_none() && service.embedding_price() != Some(service.price?.input) {
+            let exchanges = self.store.exchanges(&self.planned, used).ok()?;
+            usage.embedding_tokens =
+                exchanges.iter().flat_map(|it| it.answer.usage).map(|it| it.embedding_tokens).sum();
+        }
+        service.cost(usage)
     }
 }
 

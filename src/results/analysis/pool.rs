@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use scoring::{Trial, transcript};
 
-use crate::assess::Details;
+use crate::assess::{Details, Mutant};
 use crate::results::store::{PlannedTrial, Record, Store};
 use crate::util::exit::{BadInput, refuse};
 use crate::util::files;
@@ -26,6 +26,8 @@ pub struct TrialOrigin {
     /// An index into the sources.
     pub source: usize,
     pub record: Option<Record>,
+    /// `None` if it is not measured, or if no fault was looked for.
+    pub fault_found: Option<bool>,
 }
 
 /// How far a trial has come.
@@ -93,9 +95,15 @@ impl TrialPool {
     }
 
     fn add(&mut self, source: TrialSource, rows: impl IntoIterator<Item = (Trial, Option<Record>)>) {
+        let rows: Vec<_> = rows.into_iter().collect();
+        let reveals = |trial: &Trial| trial.measures.as_ref().map(|measures| measures.revealing_tests > 0);
+        // JUGE writes 0 revealing tests also in a year whose subjects have no faults.
+        let has_faults = rows.iter().any(|(trial, _)| reveals(trial) == Some(true));
         for (trial, record) in rows {
+            let assessment = record.as_ref().and_then(|record| record.assessment.as_ref());
+            let fault_found = assessment.map_or(reveals(&trial).filter(|_| has_faults), |it| it.summary.fault_found);
             self.trials.push(trial);
-            self.origins.push(TrialOrigin { source: self.sources.len(), record });
+            self.origins.push(TrialOrigin { source: self.sources.len(), record, fault_found });
         }
         self.sources.push(source);
     }
@@ -163,6 +171,11 @@ impl StoredTrial<'_> {
             .as_ref()
             .map(|_| self.store.details(&self.planned).map_err(Self::damaged))
             .transpose()?)
+    }
+
+    /// Those that its verdicts are of. There are none unless joust has assessed it.
+    pub fn mutants(&self) -> Result<Vec<Mutant>> {
+        Ok(self.store.mutants(self.planned.subject.id(), self.record).map_err(Self::damaged)?)
     }
 
     /// For a stored file that cannot be read.

@@ -6,6 +6,7 @@ use scoring::{Trial, counted};
 
 use super::pool::{TrialOrigin, TrialPool};
 use super::{empty_suites, models};
+use crate::assess::TestCounts;
 use crate::results::store::Record;
 
 impl TrialPool {
@@ -39,7 +40,11 @@ impl TrialPool {
             ));
         }
         warnings.extend(self.mixed_rules());
-        warnings.extend(self.flaky_tests());
+        let flaky = ["test was found flaky after the five runs", "tests were found flaky after the five runs"];
+        warnings.extend(self.discounted_tests(|tests| tests.flaky, flaky, "flaky"));
+        let code_bound =
+            ["test is code-bound, as it fails on the placebo", "tests are code-bound, as they fail on the placebo"];
+        warnings.extend(self.discounted_tests(|tests| tests.code_bound.unwrap_or(0), code_bound, "code_bound"));
         warnings.extend(empty_suites::warnings(self));
         warnings.extend(empty_suites::missing_samples(self));
         warnings.extend(models::warnings(self));
@@ -52,17 +57,18 @@ impl TrialPool {
         warnings
     }
 
-    fn flaky_tests(&self) -> Option<String> {
-        let count = |origin: &TrialOrigin| Some(origin.record.as_ref()?.assessment.as_ref()?.summary.tests.flaky);
+    /// `what` is said of one test and of many. `key` is that of their list in the details.
+    fn discounted_tests(&self, count: fn(&TestCounts) -> u64, what: [&str; 2], key: &str) -> Option<String> {
+        let count = |origin: &TrialOrigin| Some(count(&origin.record.as_ref()?.assessment.as_ref()?.summary.tests));
         let trials: Vec<(&Trial, u64)> = self
             .rows()
             .filter_map(|(trial, origin)| Some((trial, count(origin).filter(|&count| count > 0)?)))
             .collect();
         let ((first, _), tests) = (trials.first()?, trials.iter().map(|(_, count)| count).sum::<u64>());
         Some(format!(
-            "{} found flaky after the five runs, in {}, such as {first}; such failures earn \
-             nothing, and `flaky` in each trial's details.json names the tests",
-            counted(tests, "test was", "tests were"),
+            "{}, in {}, such as {first}; such failures earn nothing, and `{key}` in each trial's details.json names \
+             the tests",
+            counted(tests, what[0], what[1]),
             counted(trials.len(), "trial", "trials")
         ))
     }

@@ -19,7 +19,7 @@ pub const SCORE: usize = 0;
 
 type Column = (&'static str, fn(&TrialFacts) -> Figure);
 
-const COLUMNS: [Column; 33] = [
+const COLUMNS: [Column; 34] = [
     ("score", |it| Some(it.score)),
     ("test_classes", |it| count(it.measures.classes)),
     ("compiled_classes", |it| count(it.compiled_classes())),
@@ -41,7 +41,7 @@ const COLUMNS: [Column; 33] = [
     ("mutants_covered", |it| it.part(it.measures.mutants_covered).filter(|_| it.has_mutation_analysis())),
     ("mutants_killed", |it| it.part(it.measures.mutants_killed).filter(|_| it.has_mutation_analysis())),
     ("mutation_score", |it| it.has_mutation_analysis().then(|| share(it.measures.mutants_killed))),
-    ("fault_found", |it| count(it.fault_found()?.into())),
+    ("fault_found", |it| count(it.fault_found?.into())),
     ("suite_lines", |it| count(it.size?.lines)),
     ("assertions", |it| count(it.size?.assertions)),
     ("ignore_annotations", |it| count(it.size?.ignore_annotations)),
@@ -52,7 +52,8 @@ const COLUMNS: [Column; 33] = [
     ("requests", |it| count(it.model?.requests)),
     ("input_tokens", |it| count(it.model?.input_tokens?)),
     ("output_tokens", |it| count(it.model?.output_tokens?)),
-    ("cost", |it| it.model?.cost),
+    ("cost", |it| it.cost),
+    ("code_bound_tests", |it| count(it.assessment?.summary.tests.code_bound?)),
 ];
 
 pub fn names() -> impl Iterator<Item = String> {
@@ -78,7 +79,13 @@ impl<'a> TrialFigures<'a> {
                 continue;
             };
             let score = points(&analysis.leaderboard.rules, trial.budget, measures).score;
-            let facts = TrialFacts::new(measures, score, subjects[trial.subject.as_str()], pool.stored(trial, origin))?;
+            let facts = TrialFacts::new(
+                measures,
+                score,
+                subjects[trial.subject.as_str()],
+                origin.fault_found,
+                pool.stored(trial, origin),
+            )?;
             let of_metrics = metrics.iter().map(|&name| measures.metrics.get(name).copied());
             let figures = COLUMNS.iter().map(|(_, figure)| figure(&facts)).chain(of_metrics).collect();
             all.push(Self { trial, status, figures });
@@ -115,15 +122,17 @@ impl SubjectTotals {
     }
 }
 
-/// All that is known of a measured trial. A transcript gives only the first three.
+/// All that is known of a measured trial. A transcript gives only the first four.
 struct TrialFacts<'a> {
     measures: &'a Measures,
     score: f64,
     subject: SubjectTotals,
+    fault_found: Option<bool>,
     assessment: Option<&'a AssessmentRecord>,
     details: Option<Details>,
     size: Option<SuiteSize>,
     model: Option<&'a ModelUse>,
+    cost: Option<f64>,
 }
 
 impl<'a> TrialFacts<'a> {
@@ -131,6 +140,7 @@ impl<'a> TrialFacts<'a> {
         measures: &'a Measures,
         score: f64,
         subject: SubjectTotals,
+        fault_found: Option<bool>,
         stored: Option<StoredTrial<'a>>,
     ) -> Result<Self> {
         let assessment = stored.and_then(|it| it.record.assessment.as_ref());
@@ -144,9 +154,11 @@ impl<'a> TrialFacts<'a> {
             measures,
             score,
             subject,
+            fault_found,
             assessment,
             details: stored.map(|it| it.details()).transpose()?.flatten(),
             size: size.transpose()?,
+            cost: stored.and_then(|it| it.cost()),
             model: stored.and_then(|it| it.record.generation.model.as_deref()),
         })
     }
@@ -181,10 +193,6 @@ impl<'a> TrialFacts<'a> {
     fn has_mutation_analysis(&self) -> bool {
         let Measures { lines, mutants_killed, .. } = self.measures;
         mutants_killed.total > 0 || mutants_killed.percent > 0.0 || lines.count == 0
-    }
-
-    fn fault_found(&self) -> Option<bool> {
-        self.assessment.map_or(Some(self.measures.revealing_tests > 0), |it| it.summary.fault_found)
     }
 }
 

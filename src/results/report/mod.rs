@@ -77,7 +77,12 @@ impl<'a> Report<'a> {
             ),
             section("moves", "What moves", moves, Vec::new()),
             section("significance", "Significance", vec![scores::pairs(analysis), scores::places(analysis)], ranks),
-            section("metrics", "Metrics", vec![tables::metrics::means(analysis)], Vec::new()),
+            section(
+                "metrics",
+                "Metrics",
+                vec![tables::metrics::means(analysis), tables::metrics::pairs(analysis)],
+                Vec::new(),
+            ),
             section("models", "Models", vec![tables::models::usage(analysis)], plots::against_usage(analysis)),
             section("salvage", "Salvage", vec![tables::models::salvage(analysis)], Vec::new()),
             section("penalties", "Penalties", Vec::new(), vec![plots::penalties(analysis)]),

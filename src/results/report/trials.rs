@@ -54,7 +54,7 @@ pub fn gather(analysis: &Analysis) -> Result<TrialData> {
     let mut data = TrialData { columns: &COLUMNS, rows: Vec::new(), details: Vec::new(), classes: BTreeMap::new() };
     for (trial, origin) in pool.rows() {
         let stored = pool.stored(trial, origin);
-        data.rows.push(row(trial, pool.status(trial, origin), rules, stored));
+        data.rows.push(row(trial, pool.status(trial, origin), rules, origin.fault_found));
         let Some(stored) = stored else {
             data.details.push(Value::Null);
             continue;
@@ -64,7 +64,8 @@ pub fn gather(analysis: &Analysis) -> Result<TrialData> {
             let steps = scores::arithmetic(&scoring::explain(rules, trial.budget, measures));
             detail["arithmetic"] =
                 steps.rows.iter().map(|row| row.iter().map(|cell| cell.text.as_str()).collect::<Value>()).collect();
-            let key = format!("{}/{}", origin.source, trial.subject);
+            let mutants = stored.record.assessment.as_ref().map_or("", |it| &it.mutants_sha256);
+            let key = format!("{}/{}/{mutants:.8}", origin.source, trial.subject);
             if !data.classes.contains_key(&key) {
                 data.classes.insert(key.clone(), class(&stored, &details).map_err(StoredTrial::damaged)?);
             }
@@ -77,7 +78,7 @@ pub fn gather(analysis: &Analysis) -> Result<TrialData> {
 }
 
 /// A trial without a measurement has the reason in place of its score, and no other figure.
-fn row(trial: &Trial, status: Completion, rules: &Rules, stored: Option<StoredTrial>) -> Vec<String> {
+fn row(trial: &Trial, status: Completion, rules: &Rules, found: Option<bool>) -> Vec<String> {
     let mut row =
         vec![escape_line(&trial.tool), escape_line(&trial.subject), trial.budget.to_string(), trial.run.to_string()];
     if let Some(m) = &trial.measures {
@@ -88,8 +89,6 @@ fn row(trial: &Trial, status: Completion, rules: &Rules, stored: Option<StoredTr
         };
         row.push(Cell::points(points(rules, trial.budget, m).score).text);
         row.extend([m.lines, m.branches, m.mutants_killed].map(percent));
-        let assessment = stored.and_then(|it| it.record.assessment.as_ref());
-        let found = assessment.map_or(Some(m.revealing_tests > 0), |it| it.summary.fault_found);
         row.push(found.map_or("", |found| if found { "found" } else { "no" }).into());
         row.push(Cell::number(m.generation_ms as f64 / 1000.0, 1).text);
         row.extend([m.tests, m.broken_tests, m.classes, m.uncompilable_classes].map(|count| count.to_string()));
@@ -126,6 +125,7 @@ fn found(details: &Details, room: usize) -> Value {
         .map(|it| vec![it.test.to_string(), format!("{}, {}", it.why, how_often(it.always)), it.message.clone()]);
     let flaky = details.flaky.iter().map(|it| vec![it.test.to_string(), it.check.to_string(), it.message.clone()]);
     let uncompilable = details.uncompilable.iter().map(|it| vec![it.file.clone(), it.errors.join("\n")]);
+    let code_bound = details.code_bound.iter().flatten().map(|it| vec![it.test.to_string(), it.message.clone()]);
     let revealing = details.revealing.iter().flatten().map(|it| vec![it.test.to_string(), it.message.clone()]);
     let steps = details.salvage.iter().flat_map(|salvage| &salvage.steps);
     let salvage = steps.map(|step| vec![step.file.clone(), step.describe(), step.reason.clone()]);
@@ -137,6 +137,7 @@ fn found(details: &Details, room: usize) -> Value {
     json!({
         "broken": list(broken, room),
         "flaky": list(flaky, room),
+        "code_bound": list(code_bound, room),
         "uncompilable": list(uncompilable, room),
         "salvage": list(salvage, room),
         "revealing": list(revealing, room),
@@ -159,8 +160,8 @@ fn list(rows: impl Iterator<Item = Vec<String>>, room: usize) -> Value {
     json!({"rows": shown, "total": total})
 }
 
-fn class(StoredTrial { store, planned: trial, .. }: &StoredTrial, details: &Details) -> Result<Value> {
-    let mutants = store.mutants(trial.subject.id())?;
+fn class(stored @ StoredTrial { store, planned: trial, .. }: &StoredTrial, details: &Details) -> Result<Value> {
+    let mutants = store.mutants(trial.subject.id(), stored.record)?;
     Ok(json!({
         "name": trial.subject.class(),
         "source": trial.subject.frozen().map(|frozen| store.source(frozen)).transpose()?.flatten().map(|text| escape_lines(&text)),

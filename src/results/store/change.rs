@@ -20,6 +20,7 @@ impl Store {
     pub(super) fn follow(&mut self, stored: Plan, update: bool) -> Result<()> {
         let PlanDifferences { added, altered, incidental } = self.plan.differences_from(&stored);
         self.plan.changes.clone_from(&stored.changes);
+        self.plan.metrics_sha256.clone_from(&stored.metrics_sha256);
         if added.is_empty() && altered.is_empty() && incidental.is_empty() {
             return Ok(());
         }
@@ -57,7 +58,7 @@ impl Store {
                 .iter()
                 .map(|subject| subject.id())
                 .filter(|id| !counts(id))
-                .try_for_each(|id| files::remove(&self.mutants_file(id)))?;
+                .try_for_each(|id| files::remove(&self.latest_mutants_file(id)))?;
         }
         let what = if stale.is_empty() { what } else { format!("{what}; {} trial(s) were set aside", stale.len()) };
         self.note_change(what, Vec::new())?;

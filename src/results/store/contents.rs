@@ -2,19 +2,18 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use subjects::Name;
 use walkdir::WalkDir;
 
 use super::Store;
-use super::layout::{self, ATTEMPTS, DETAILS, METRICS, PLAN, RECORD, SPENDING, TRANSCRIPT, TRIALS};
+use super::layout::{self, ATTEMPTS, DETAILS, METRICS, PLAN, RECORD, TRANSCRIPT, TRIALS};
 use super::plan::PlannedTrial;
-use crate::assess::{Details, Mutant};
+use crate::assess::Details;
 use crate::cache::InputFile;
 use crate::language::StoredSubject;
-use crate::model::{Exchange, Ledger, ModelUse, read_exchanges};
+use crate::model::{Exchange, ModelUse, read_exchanges};
 use crate::tool::generation::ToolOutputPaths;
 use crate::util::files;
 
@@ -27,16 +26,8 @@ impl Store {
         self.root.join(layout::input_path(input))
     }
 
-    pub fn mutants_file(&self, subject: &Name) -> PathBuf {
-        self.root.join(layout::mutants_path(subject))
-    }
-
     pub fn attempts_folder(&self) -> PathBuf {
         self.root.join(ATTEMPTS)
-    }
-
-    pub fn mutants(&self, subject: &Name) -> Result<Vec<Mutant>> {
-        files::read_json(&self.mutants_file(subject))
     }
 
     pub fn details(&self, trial: &PlannedTrial) -> Result<Details> {
@@ -58,11 +49,6 @@ impl Store {
     /// `used` is from the trial's record, and has the checksum.
     pub fn exchanges(&self, trial: &PlannedTrial, used: &ModelUse) -> Result<Vec<Exchange>> {
         read_exchanges(&self.output(trial).exchanges, &used.exchanges_sha256)
-    }
-
-    /// Of the results folder at `root`, which need not exist yet.
-    pub fn ledger(root: &Path) -> Ledger {
-        Ledger::new(root.join(SPENDING))
     }
 
     /// The source file of the class under test, if the folder has it.

@@ -51,6 +51,9 @@ pub fn mutants_path(subject: &Name) -> String {
     format!("mutants/{subject}.json")
 }
 
+/// Lists of mutants that older measuring rules have made, each named after its checksum.
+pub const EARLIER_MUTANTS: &str = "mutants/earlier";
+
 /// The files of a tool's run, in a trial's folder or a draft of one.
 pub fn tool_output(folder: &Path) -> ToolOutputPaths {
     let [suite, left, log, file_list] = ["suite", "left", "tool.log", "checksums.json"].map(|name| folder.join(name));

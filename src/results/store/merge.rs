@@ -20,19 +20,14 @@ pub fn merge(sources: &[PathBuf], out: &Path) -> Result<(Store, usize)> {
     let present = Store::inspect(out)?.map(|_| Store::read(out)).transpose()?;
     sources.iter().chain(&present).try_for_each(|other| check_alike(first, other))?;
 
-    let mut store = Store::create(out, Plan::read(&first.root.join(PLAN))?, WriterRole::Exclusive, false, |input| {
-        first.input(input)
-    })?;
+    let plan = Plan { metrics_sha256: None, ..Plan::read(&first.root.join(PLAN))? };
+    let mut store = Store::create(out, plan, WriterRole::Exclusive, false, |input| first.input(input))?;
     let changes: BTreeSet<_> = sources.iter().chain([&store]).flat_map(|it| it.plan.changes.clone()).collect();
     store.plan.changes = changes.into_iter().collect();
     store.put(&out.join(PLAN), &checksummed_json::bytes(&store.plan)?, Existing::Replace)?;
     let mut twice = 0;
     for source in sources.iter().filter(|source| files::real(&source.root) != files::real(out)) {
-        for subject in
-            store.plan.subjects.iter().map(|subject| subject.id()).filter(|id| source.mutants_file(id).exists())
-        {
-            store.put(&store.mutants_file(subject), &files::read(&source.mutants_file(subject))?, Existing::Keep)?;
-        }
+        store.merge_mutants(source)?;
         store.merge_ledger(source)?;
         store.merge_metrics(source)?;
         for trial in store.plan.trials() {

@@ -5,11 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use scoring::ratings::Rating;
 use serde::{Deserialize, Serialize};
+use tracing::warn;
 
-use super::layout::METRICS;
+use super::layout::{METRICS, PLAN};
+use super::plan::{Plan, PlanChange};
 use super::{Store, checksummed_json};
 use crate::util::exit::{BadInput, refuse};
-use crate::util::files::Existing;
+use crate::util::files::{self, Existing};
+use crate::util::units::now;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,9 +22,8 @@ pub struct StoredMetrics {
     /// The key to all blind samples, by each test's id.
     pub sampled: BTreeMap<String, SampledTest>,
     pub ratings: Vec<Rating>,
-    /// Whether the file is not as joust wrote it.
     #[serde(skip)]
-    pub is_altered: bool,
+    pub flaw: Option<MetricsFlaw>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -51,36 +53,66 @@ pub struct SampledTest {
     pub scale: [f64; 2],
 }
 
+/// Why the file does not hold what joust last wrote.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum MetricsFlaw {
+    #[error("is not as joust wrote it")]
+    Altered,
+    #[error("is missing, so its values and ratings are lost")]
+    Missing,
+    #[error("is not the one that was written last")]
+    Replaced,
+}
+
 impl Store {
     pub fn metrics(&self) -> Result<StoredMetrics> {
-        let file = self.root.join(METRICS);
+        // This joust may have written both since it read the plan.
+        let (file, expected) = (self.root.join(METRICS), Plan::read(&self.root.join(PLAN))?.metrics_sha256);
         if !file.exists() {
-            return Ok(StoredMetrics::default());
+            return Ok(StoredMetrics { flaw: expected.map(|_| MetricsFlaw::Missing), ..StoredMetrics::default() });
         }
         let damaged = |error: anyhow::Error| BadInput(format!("{error:#}; restore it from a copy, or remove it"));
         let (metrics, intact) = checksummed_json::read(&file).map_err(damaged)?;
-        Ok(StoredMetrics { is_altered: !intact, ..metrics })
+        let found = files::checksum(&file)?;
+        let replaced = expected.filter(|expected| *expected != found).map(|_| MetricsFlaw::Replaced);
+        Ok(StoredMetrics { flaw: if intact { replaced } else { Some(MetricsFlaw::Altered) }, ..metrics })
     }
 
     /// Refuses to put a new checksum on a file that someone has changed.
     pub fn metrics_to_extend(&self) -> Result<StoredMetrics> {
-        let altered = || {
-            let file = self.root.join(METRICS);
-            BadInput(format!("{} is not as joust wrote it; restore it from a copy, or remove it", file.display()))
-        };
-        Ok(Some(self.metrics()?).filter(|metrics| !metrics.is_altered).ok_or_else(altered)?)
+        let metrics = self.metrics()?;
+        if let Some(flaw @ MetricsFlaw::Altered) = metrics.flaw {
+            refuse!("{} {flaw}; restore it from a copy, or remove it", self.root.join(METRICS).display());
+        }
+        if !self.plan.intact {
+            refuse!("the plan of {} is not as joust wrote it; restore it from a copy", self.root.display());
+        }
+        Ok(metrics)
     }
 
+    /// If the earlier ones were lost, that becomes one of the plan's changes.
     pub fn keep_metrics(&self, metrics: &StoredMetrics) -> Result<()> {
-        self.put(&self.root.join(METRICS), &checksummed_json::bytes(metrics)?, Existing::Replace)
+        let loss = self.metrics()?.flaw.map(|flaw| {
+            warn!("{} {flaw}; the plan now records that", self.root.join(METRICS).display());
+            PlanChange { time: now(), what: format!("{METRICS} {flaw}"), redone: Vec::new() }
+        });
+        let (bytes, plan_file) = (checksummed_json::bytes(metrics)?, self.root.join(PLAN));
+        self.put(&self.root.join(METRICS), &bytes, Existing::Replace)?;
+        let mut plan = Plan { metrics_sha256: Some(files::digest(&bytes)), ..Plan::read(&plan_file)? };
+        plan.changes.extend(loss);
+        self.put(&plan_file, &checksummed_json::bytes(&plan)?, Existing::Replace)
     }
 
     /// Adds another folder's. Where both have something, this one's stays.
     pub(super) fn merge_metrics(&self, source: &Self) -> Result<()> {
+        let theirs = source.metrics()?;
+        if let Some(flaw) = theirs.flaw {
+            refuse!("{} {flaw}; restore it from a copy", source.root.join(METRICS).display());
+        }
         if !source.root.join(METRICS).exists() {
             return Ok(());
         }
-        let (mut ours, theirs) = (self.metrics_to_extend()?, source.metrics_to_extend()?);
+        let mut ours = self.metrics_to_extend()?;
         for (name, metric) in theirs.commands {
             let own = ours.commands.entry(name.clone()).or_insert_with(|| metric.without_trials());
             if !own.is_made_like(&metric) {

@@ -10,10 +10,12 @@ pub mod layout;
 mod lease;
 mod merge;
 mod metrics;
+mod mutants;
 mod plan;
 mod plan_changes;
 mod record;
 mod shard;
+mod spending;
 mod trials;
 
 use std::fs::{self, File};
@@ -24,7 +26,7 @@ use anyhow::{Context, Result};
 
 pub use lease::{Activity, WriterRole};
 pub use merge::merge;
-pub use metrics::{CommandMetric, SampledTest, StoredMetrics, SuiteValues};
+pub use metrics::{CommandMetric, MetricsFlaw, SampledTest, StoredMetrics, SuiteValues};
 pub use plan::{MAX_TRIALS, Plan, PlannedSubject, PlannedTrial};
 pub use record::{AssessmentRecord, ImportedMeasures, Record, measures};
 pub use shard::Shard;

@@ -45,6 +45,9 @@ pub struct Plan {
     pub only: Option<BTreeSet<String>>,
     /// The SHA-256 of each jar that measures, by its coordinates. For Python, the releases that measure.
     pub toolchain: BTreeMap<String, String>,
+    /// Of the further metrics as they were last written, so that their loss shows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub metrics_sha256: Option<String>,
     /// What has been done to the round since it began.
     pub changes: Vec<PlanChange>,
     /// Whether the file is as joust wrote it.
@@ -151,6 +154,7 @@ impl Plan {
             max_cost: None,
             only: None,
             toolchain,
+            metrics_sha256: None,
             changes: Vec::new(),
             intact: true,
         }

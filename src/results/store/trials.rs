@@ -12,8 +12,7 @@ use super::layout::{DETAILS, FAILURES, GENERATION, PLAN, RECORD};
 use super::plan::{Plan, PlannedTrial};
 use super::record::{AssessmentRecord, Record};
 use super::{Store, checksummed_json};
-use crate::assess::{Details, Mutant};
-use crate::language::ReadySubject;
+use crate::assess::Details;
 use crate::util::files::{self, Existing, Links};
 use crate::util::{identity, units};
 
@@ -162,17 +161,6 @@ impl Store {
                 || current.keeps(&self.plan)(trial) && current.salvage == self.plan.salvage,
             "the round has been changed meanwhile"
         );
-        Ok(())
-    }
-
-    /// Keeps a subject's mutants, and makes sure that every trial has had the same.
-    pub fn keep_mutants(&self, subject: &dyn ReadySubject) -> Result<()> {
-        let path = self.mutants_file(subject.id());
-        let mutants: Vec<&Mutant> = subject.mutants();
-        let Ok(stored) = self.mutants(subject.id()) else {
-            return self.put(&path, &serde_json::to_vec_pretty(&mutants)?, Existing::Replace);
-        };
-        ensure!(stored.iter().eq(mutants), "this joust makes other mutants than {} lists", path.display());
         Ok(())
     }
 

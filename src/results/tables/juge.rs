@@ -7,7 +7,7 @@ use crate::results::analysis::Analysis;
 
 /// There are none for one tool.
 pub fn all(analysis: &Analysis) -> Vec<Table> {
-    let mut tables = vec![ranks(analysis), pairs(analysis)];
+    let mut tables = vec![ranks(analysis), tests(analysis), pairs(analysis)];
     tables.retain(|table| analysis.leaderboard.tools.len() > 1 && !table.rows.is_empty());
     tables
 }
@@ -22,16 +22,32 @@ fn ranks(analysis: &Analysis) -> Table {
         .rows(rows)
 }
 
+fn tests(analysis: &Analysis) -> Table {
+    let (friedman, kruskal_wallis) = (analysis.leaderboard.friedman, analysis.statistics.kruskal_wallis);
+    let tests =
+        [("Friedman", friedman.statistic, friedman.p), ("Kruskal-Wallis", kruskal_wallis.statistic, kruskal_wallis.p)];
+    Table::new("juge-tests", "JUGE's tests of all tools", ["test", "statistic", "p"])
+        .note("These take each budget of a subject as independent, so their p is too small. Use them to compare with papers.")
+        .rows(tests.map(|(name, statistic, p)| [Cell::text(name), Cell::points(statistic), Cell::p(Some(p))]))
+}
+
 fn pairs(analysis: &Analysis) -> Table {
     let row = |pair: &Pair| {
         let p = match pair.p_single_step {
             Some(p) if p >= 1e-4 => Cell::number(p, 4),
             other => Cell::p(other),
         };
-        [Cell::text(&pair.tools[0]), Cell::text(&pair.tools[1]), p]
+        let [after_friedman, after_kruskal_wallis] = [pair.p_after_friedman, pair.p_after_kruskal_wallis].map(Cell::p);
+        [Cell::text(&pair.tools[0]), Cell::text(&pair.tools[1]), after_friedman, after_kruskal_wallis, p]
     };
-    Table::new("juge-pairs", "JUGE's pairs of tools", ["tool", "against", "p"])
-        .note("Conover's test after Kruskal-Wallis, with the single-step correction, as JUGE reports it since 2022.")
-        .named_by(0..2)
-        .rows(analysis.statistics.pairs.iter().map(row))
+    let note = "Conover's tests over blocks. The first two have Holm's correction. The last follows Kruskal-Wallis, \
+                as JUGE reports it since 2022. The verdict uses none of them.";
+    Table::new(
+        "juge-pairs",
+        "JUGE's pairs of tools",
+        ["tool", "against", "p after Friedman", "p after Kruskal-Wallis", "single-step p"],
+    )
+    .note(note)
+    .named_by(0..2)
+    .rows(analysis.statistics.pairs.iter().map(row))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use scoring::statistics::{Interval, Pair};
+use scoring::statistics::{Interval, Pair, SubjectRank};
 use scoring::{Standing, Step};
 
 use super::table::{Cell, Table};
@@ -58,37 +58,43 @@ pub fn level(analysis: &Analysis) -> String {
 pub fn places(analysis: &Analysis) -> Table {
     let (intervals, settings) = (&analysis.statistics.intervals, analysis.statistics.settings);
     let places = (1..=intervals.len().min(PLACES)).map(|place| format!("place {place}"));
-    let row = |interval: &Interval| {
+    let row = |(interval, rank): (&Interval, &SubjectRank)| {
         let mut row = vec![Cell::text(&interval.name), Cell::points(interval.low), Cell::points(interval.high)];
         row.extend(interval.places.iter().take(PLACES).map(|&share| Cell::percent(share)));
+        row.push(Cell::points(rank.mean));
         row
     };
+    let critical = analysis
+        .statistics
+        .critical_difference
+        .map(|difference| format!(" The critical difference of the mean ranks by subject is {difference:.2}."));
     let note = format!(
-        "The {} interval of each score, and how often each place is taken, in {} rounds drawn from these subjects and runs (seed {}).",
+        "The {} interval of each score, and how often each place is taken, in {} rounds drawn from these subjects and runs (seed {}).{}",
         level(analysis),
         settings.resamples,
-        settings.seed
+        settings.seed,
+        critical.unwrap_or_default()
     );
-    let header = ["tool", "low", "high"].map(String::from).into_iter().chain(places);
-    Table::new("places", "Intervals and places", header).note(&note).rows(intervals.iter().map(row))
+    let header = ["tool", "low", "high"].map(String::from).into_iter().chain(places).chain(["rank by subject".into()]);
+    Table::new("places", "Intervals and places", header)
+        .note(&note)
+        .rows(intervals.iter().zip(&analysis.statistics.subject_ranks).map(row))
 }
 
 pub fn pairs(analysis: &Analysis) -> Table {
     let row = |pair: &Pair| {
         let mut row = pair.tools.each_ref().map(|name| Cell::text(name)).to_vec();
-        row.extend([pair.p_after_friedman, pair.p_after_kruskal_wallis].map(Cell::p));
-        row.push(Cell::text(pair.better.as_deref().unwrap_or("undecided")));
+        row.extend([Cell::p(Some(pair.p)), Cell::text(pair.better.as_deref().unwrap_or("undecided"))]);
         row.extend([pair.wins, pair.ties, pair.losses].map(Cell::count));
         row
     };
-    let zero = analysis.statistics.pairs.iter().any(|pair| pair.p_after_friedman == Some(0.0));
-    let caution =
-        if zero { " A p of 0 can merely mean that every block has the same order, however few there are." } else { "" };
+    let units = if analysis.subject_count() == 1 { "runs of the one subject" } else { "subjects" };
     let note = format!(
-        "Conover's tests, with Holm's correction. Wins and losses are the subjects on which Mann-Whitney's p is below {}.{caution}",
+        "A permutation test of the lead over the {units}, with Holm's correction. Wins and losses only describe: they are \
+         the subjects on which Mann-Whitney's uncorrected p is below {}.",
         analysis.statistics.settings.alpha
     );
-    let header = ["tool", "against", "p after Friedman", "p after Kruskal-Wallis", "better", "wins", "ties", "losses"];
+    let header = ["tool", "against", "p", "better", "wins", "ties", "losses"];
     Table::new("pairs", "Pairs of tools", header)
         .note(&note)
         .named_by(0..2)

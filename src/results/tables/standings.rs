@@ -2,7 +2,6 @@
 
 use scoring::counted;
 
-use super::table::Cell;
 use super::{metrics, models, scores, verdict};
 use crate::results::analysis::Analysis;
 use crate::util::text::escape_line;
@@ -14,7 +13,7 @@ const SHOWN: usize = 5;
 pub fn standings(analysis: &Analysis, statistics: bool) -> String {
     let words = [verdict(analysis), findings(analysis), notices(analysis)].concat().join("\n");
     let mut parts = vec![scores::leaderboard(analysis, false).plain(), words];
-    let compared = [scores::places(analysis), scores::pairs(analysis)];
+    let compared = [scores::places(analysis), scores::pairs(analysis), metrics::pairs(analysis)];
     let compared = compared
         .into_iter()
         .filter(|table| statistics && analysis.leaderboard.tools.len() > 1 && !table.rows.is_empty());
@@ -27,7 +26,7 @@ pub fn standings(analysis: &Analysis, statistics: bool) -> String {
     parts.join("\n\n")
 }
 
-/// What was scored, and what the tests over all tools say.
+/// What was scored, and what the tests of all pairs say.
 pub fn findings(analysis: &Analysis) -> Vec<String> {
     let board = &analysis.leaderboard;
     let budgets = counted(board.tools.first().map_or(0, |tool| tool.budgets.len()), "budget", "budgets");
@@ -36,14 +35,9 @@ pub fn findings(analysis: &Analysis) -> Vec<String> {
     if let Some(what_if) = analysis.what_if.as_ref().filter(|what_if| !what_if.selection.is_empty()) {
         lines.push(format!("Only {}.", what_if.selection));
     }
-    if let Some(difference) = analysis.statistics.critical_difference {
-        let (statistic, p) = (board.friedman.statistic, Cell::p(Some(board.friedman.p)).text);
-        lines.push(format!(
-            "Friedman statistic {statistic:.2}, p = {p}. The critical difference of mean ranks is {difference:.2}."
-        ));
-        if board.friedman.p >= analysis.statistics.settings.alpha {
-            lines.push("These results do not show that the tools differ.".into());
-        }
+    let pairs = &analysis.statistics.pairs;
+    if !pairs.is_empty() && pairs.iter().all(|pair| pair.better.is_none()) {
+        lines.push("These results do not show that the tools differ.".into());
     }
     for [scorer, ranker] in board.disagreements.iter().take(SHOWN) {
         lines.push(format!("Score and rank disagree: {scorer} scores more, but {ranker} has the better mean rank."));

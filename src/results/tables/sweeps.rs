@@ -29,7 +29,8 @@ pub fn tables(sweeps: &[SweepResult]) -> Vec<Table> {
             "Sensitive classes",
             "subject, worst, median, best, default, relative worst, relative median, relative best, noise, p, spread",
             "Covered branches by variant, as means over runs. The relative figures run from a class's worst run to its \
-             best, however near those are. Noise is the standard deviation between runs.",
+             best, however near those are. Noise is the standard deviation between runs. p is by permutation of the runs, \
+             with Holm's correction, and speaks of that class alone.",
             |sweep| sweep.tuning.sensitive.iter().map(class).collect(),
         )
         .named_by(0..2),
@@ -45,8 +46,10 @@ pub fn tables(sweeps: &[SweepResult]) -> Vec<Table> {
         table(
             "sweep-variants",
             "Variants",
-            "place, variant, branches, relative, parameters",
-            "Covered branches summed over all classes, and the mean relative coverage of the sensitive ones.",
+            "place, variant, branches, relative, p, against default, parameters",
+            "Covered branches summed over all classes, and the mean relative coverage of the sensitive ones. p is from a paired \
+             permutation test against the default over the classes, with Holm's correction. With one class, it speaks of \
+             that class alone.",
             |sweep| sweep.tuning.variants.iter().map(|placed| variant(sweep, placed)).collect(),
         )
         .named_by(2..3),
@@ -96,6 +99,13 @@ fn variant(sweep: &SweepResult, placed: &Placed) -> Vec<Cell> {
         Cell::text(&placed.name),
         Cell::number(placed.branches, 1),
         optional(placed.relative),
+        Cell::p(placed.p),
+        Cell::text(match placed.beats_default {
+            Some(true) => "better",
+            Some(false) => "worse",
+            None if variant.default => "",
+            None => "undecided",
+        }),
         Cell::text(&(values.join(" ") + if variant.default { " (default)" } else { "" })),
     ]
 }

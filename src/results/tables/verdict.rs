@@ -26,7 +26,7 @@ fn sentences(board: &Leaderboard, statistics: &Statistics, is_complete: bool) ->
         [first, second, ..] => {
             let wins = if is_complete { "wins" } else { "leads so far" };
             let lead = format!("{} {wins} with {}, {}.", first.name, points(first.score), margin(first, second));
-            vec![lead, significance(board, statistics)]
+            vec![lead, significance(statistics)]
         }
     }
 }
@@ -44,31 +44,24 @@ fn margin(first: &Standing, second: &Standing) -> String {
     }
 }
 
-fn significance(board: &Leaderboard, statistics: &Statistics) -> String {
-    let alpha = statistics.settings.alpha;
-    let p = |p: f64| format!("p = {}", Cell::p(Some(p)).text);
-    let Some(Pair { tools: [first, second], p_after_friedman, better, subjects, .. }) = statistics.pairs.first() else {
+fn significance(statistics: &Statistics) -> String {
+    let Some(Pair { p, better, subjects, .. }) = statistics.pairs.first() else {
         return format!("That lead is not tested, since pairs are compared for up to {MAX_PAIRED_TOOLS} tools.");
     };
-    let (better, tests) = match p_after_friedman {
-        None => {
-            let test = &subjects[0].test;
-            let better = (test.p < alpha).then_some(if test.a12 > 0.5 { first } else { second });
-            (better, format!("Mann-Whitney's test on the runs of the one subject ({})", p(test.p)))
-        }
-        Some(_) if board.friedman.p >= alpha => (None, format!("Friedman's test ({})", p(board.friedman.p))),
-        // Conover's test then finds no variance, however few the blocks are.
-        Some(0.0) => {
-            (better.as_ref(), format!("Friedman's test ({}), with the same order in every block", p(board.friedman.p)))
-        }
-        Some(of_pair) => {
-            (better.as_ref(), format!("Conover's test after Friedman's, with Holm's correction ({})", p(*of_pair)))
-        }
-    };
-    match better {
-        None => format!("That lead is not significant at the level {alpha}, by {tests}."),
-        Some(name) if name == first => format!("That lead is significant at the level {alpha}, by {tests}."),
-        Some(name) => format!("But {name} ranks significantly better at the level {alpha}, by {tests}."),
+    let (is, alpha, p) =
+        (if better.is_some() { "is" } else { "is not" }, statistics.settings.alpha, Cell::p(Some(*p)).text);
+    let correction = if statistics.pairs.len() > 1 { ", with Holm's correction" } else { "" };
+    match &subjects[..] {
+        [only] => format!(
+            "That lead {is} significant at the level {alpha}, by a permutation test on the runs{correction} (p = {p}). \
+             This speaks of {} alone, and of no other subject.",
+            only.subject
+        ),
+        all => format!(
+            "That lead {is} significant at the level {alpha}, by a paired permutation test on the {} subjects{correction} \
+             (p = {p}).",
+            all.len()
+        ),
     }
 }
 
@@ -107,19 +100,21 @@ mod tests {
         assert_eq!(
             said(&[&[10, 20], &[50, 60]], false, false),
             "b leads so far with 1.10 points, 0.80 ahead of a. \
-             That lead is not significant at the level 0.05, by Friedman's test (p = 0.157)."
+             That lead is not significant at the level 0.05, by a paired permutation test on the 2 subjects (p = 0.500)."
         );
-        let always = said(&[&[50; 9], &[10; 9]], false, true);
-        assert!(always.contains("is significant at the level 0.05, by Friedman's test (p = 2.700e-3)"), "{always}");
-        let clear = said(&[&[50; 9], &[0, 0, 0, 0, 0, 0, 0, 30, 60]], false, true);
-        assert!(clear.contains("3.60 ahead of b. That lead is significant at the level 0.05, by Conover's"), "{clear}");
-        let runs = said(&[&[51, 52, 53, 54, 55], &[1, 2, 3, 4, 5]], true, true);
-        assert!(runs.contains("is significant at the level 0.05, by Mann-Whitney's"), "{runs}");
+        let always = said(&[&[50; 9], &[10; 9], &[0; 9]], false, true);
+        assert!(always.contains("is significant at") && always.ends_with("Holm's correction (p = 0.012)."), "{always}");
     }
 
     #[test]
-    fn a_winner_that_ranks_worse_is_not_called_significantly_better() {
-        let both = said(&[&[100, 1, 1, 1, 1, 1, 1, 1, 1, 1], &[2; 10]], false, true);
-        assert!(both.starts_with("a wins") && both.contains("But b ranks significantly better"), "{both}");
+    fn with_one_subject_the_claim_is_about_that_alone() {
+        let runs = said(&[&[51, 52, 53, 54, 55], &[1, 2, 3, 4, 5]], true, true);
+        assert!(runs.contains("is significant at") && runs.ends_with("of 0 alone, and of no other subject."), "{runs}");
+    }
+
+    #[test]
+    fn a_lead_from_one_subject_of_ten_is_not_significant() {
+        let lucky = said(&[&[100, 1, 1, 1, 1, 1, 1, 1, 1, 1], &[2; 10]], false, true);
+        assert!(lucky.starts_with("a wins") && lucky.contains("is not significant"), "{lucky}");
     }
 }

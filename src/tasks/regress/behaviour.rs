@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::assess::RevealingTest;
+use crate::assess::FailingTest;
 use crate::java::CompilerJvm;
 use crate::java::builds::Builds;
 use crate::java::subject::PreparedSubject;
@@ -106,7 +106,7 @@ fn failures(
     subject: &PreparedSubject,
     trial: &PlannedTrial,
     changed_and_all: &[BTreeSet<&str>; 2],
-    revealing: Vec<RevealingTest>,
+    revealing: Vec<FailingTest>,
 ) -> Result<Vec<BehaviourChange>> {
     let suite = store.output(trial).suite;
     let outlines = if revealing.is_empty() { Vec::new() } else { compiler.outline(&subject.frozen.jdk, &suite)? };

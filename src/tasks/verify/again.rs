@@ -1,8 +1,9 @@
 //! Assesses stored suites anew.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
+use serde_json::Value;
 
 use super::discrepancy::{Discrepancy, unequal};
 use crate::assess::{
@@ -32,7 +33,9 @@ pub fn assess_again(
         let before = record.assessment.as_ref().and_then(|it| it.salvage.as_ref()).zip(again.details.salvage.as_ref());
         let before = before.into_iter().flat_map(|(stored, again)| figures(&stored.before, &again.before));
         let stored = stored.chain(before.map(|(topic, problem)| (topic, format!("before salvage {problem}"))));
-        let problems: Vec<(RuleTopic, String)> = stored.chain(facts(round.store, trial, &again)).collect();
+        let mutants = round.subject(trial)?.mutants();
+        let problems: Vec<(RuleTopic, String)> =
+            stored.chain(facts(round.store, (trial, record), &again, &mutants)).collect();
         bar.advance(1, &format!("{trial}: {} difference(s)", problems.len()));
         let difference = |(topic, problem)| Discrepancy {
             corrected_rule: record.measuring_rules().and_then(|version| corrected_since(version, topic)),
@@ -45,8 +48,11 @@ pub fn assess_again(
 }
 
 fn figures(stored: &Summary, again: &Summary) -> impl Iterator<Item = (RuleTopic, String)> + use<> {
-    let differing =
-        unequal(stored, again).into_iter().filter(|(field, ..)| !MACHINE_DEPENDENT.contains(&field.as_str()));
+    // Rules without a placebo have no such count. If it matters, the kills or the fault differ too.
+    let is_new = |field: &str, stored: &Value| field == "tests.code_bound" && stored.is_null();
+    let differing = unequal(stored, again)
+        .into_iter()
+        .filter(move |(field, stored, _)| !MACHINE_DEPENDENT.contains(&field.as_str()) && !is_new(field, stored));
     differing.map(|(field, stored, again)| {
         (topic(&field), format!("has {field} {stored}, but a new assessment gives {again}"))
     })
@@ -66,10 +72,11 @@ fn topic(field: &str) -> RuleTopic {
 /// Each test, line and mutant that fares otherwise. Files that cannot be read have been reported already.
 fn facts(
     store: &Store,
-    trial: &PlannedTrial,
+    (trial, record): (&PlannedTrial, &Record),
     Assessment { details: again, .. }: &Assessment,
+    mutants_now: &[&Mutant],
 ) -> Vec<(RuleTopic, String)> {
-    let (Ok(stored), Ok(mutants)) = (store.details(trial), store.mutants(trial.subject.id())) else {
+    let (Ok(stored), Ok(mutants)) = (store.details(trial), store.mutants(trial.subject.id(), record)) else {
         return Vec::new();
     };
     let broken = |details: &Details| details.broken.iter().map(|it| it.test.to_string()).collect::<BTreeSet<_>>();
@@ -85,7 +92,10 @@ fn facts(
         MutantStatus::Survived => "surviving",
         MutantStatus::Killed | MutantStatus::TimedOut => "killed",
     };
-    for (mutant, (before, now)) in mutants.iter().zip(stored.mutants.iter().zip(&again.mutants)) {
+    let verdicts_now: HashMap<_, _> = mutants_now.iter().map(|mutant| mutant.identity()).zip(&again.mutants).collect();
+    for (mutant, before) in mutants.iter().zip(&stored.mutants) {
+        // Later rules may have left it out. The totals then differ.
+        let Some(now) = verdicts_now.get(&mutant.identity()) else { continue };
         let (before, now) = (word(before.status), word(now.status));
         if before != now {
             let Mutant { description, line, .. } = mutant;

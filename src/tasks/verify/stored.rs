@@ -6,8 +6,8 @@ use std::path::Path;
 use super::discrepancy::{Discrepancy, unequal};
 use super::scores;
 use crate::assess::Summary;
-use crate::results::store::layout::{self, DETAILS, GENERATION, METRICS, PLAN, RECORD};
-use crate::results::store::{PlannedTrial, Record, Store};
+use crate::results::store::layout::{self, DETAILS, GENERATION, METRICS, PLAN, RECORD, SPENDING};
+use crate::results::store::{MetricsFlaw, PlannedTrial, Record, Store};
 use crate::tool::generation::{FileList, OutputChecksums, ToolOutputPaths};
 use crate::util::files;
 
@@ -68,9 +68,9 @@ pub fn check(store: &Store) -> StoredFilesCheck<'_> {
                 record.details_sha256.as_deref().unwrap_or_default(),
             ));
             if lists.insert((trial.subject.id(), assessed.mutants_sha256.clone())) {
-                let problem = changed(&store.mutants_file(trial.subject.id()), &assessed.mutants_sha256);
-                discrepancies
-                    .extend(problem.map(|problem| Discrepancy::at(layout::mutants_path(trial.subject.id()), problem)));
+                let list = store.mutants_path(trial.subject.id(), &record);
+                let problem = changed(&store.root.join(&list), &assessed.mutants_sha256);
+                discrepancies.extend(problem.map(|problem| Discrepancy::at(list, problem)));
             }
             sound.extend(fit.then_some((trial, record)));
         }
@@ -80,9 +80,13 @@ pub fn check(store: &Store) -> StoredFilesCheck<'_> {
     discrepancies.extend(
         store.strays().iter().map(|folder| Discrepancy::at(folder, "is no trial of the plan, and does not count")),
     );
-    if store.metrics_to_extend().is_err() {
-        discrepancies.push(Discrepancy::at(METRICS, "is not as joust wrote it"));
-    }
+    let flaw = store.metrics().map_or(Some(MetricsFlaw::Altered), |metrics| metrics.flaw);
+    discrepancies.extend(flaw.map(|flaw| Discrepancy::at(METRICS, flaw)));
+    let lacking = match store.complete_ledger(&Store::ledger(&store.root)) {
+        Ok(trials) => trials.iter().map(|trial| format!("lacks answers that the records of {trial} show")).collect(),
+        Err(error) => vec![format!("{error:#}")],
+    };
+    discrepancies.extend(lacking.iter().map(|problem| Discrepancy::at(SPENDING, problem)));
     discrepancies.extend(scores::check(store, &rows));
     StoredFilesCheck { discrepancies, generated, sound }
 }

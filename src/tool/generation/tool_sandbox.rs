@@ -124,8 +124,7 @@ fn show_module(
     let own = tool.wheels_for(subject).map_or(&[][..], |wheels| &wheels.tool);
     let site =
         spec.mount_read_only(&wheels::install(&host.cache, &subject.frozen.python, own)?, "/joust/tool/site-packages");
-    let (mut environment, folders) =
-        subject.mount(&host.cache, spec, &subject.fixed, std::slice::from_ref(&site), &[])?;
+    let (mut environment, folders) = subject.mount(&host.cache, spec, &subject.fixed, std::slice::from_ref(&site))?;
     for (_, path) in environment.iter_mut().filter(|(name, _)| name == "PATH") {
         *path = format!("{site}/bin:{path}");
     }

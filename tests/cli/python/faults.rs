@@ -74,3 +74,58 @@ fn a_name_that_the_buggy_code_itself_misses_is_its_fault() {
     desk.write("tests/test_a.py", tests);
     assert_eq!(names(&measure(&desk)["details"]["revealing"]), ["test_attribute", "test_import", "test_method"]);
 }
+
+#[test]
+fn it_depends_on_who_asked_which_object_for_what() {
+    let buggy = r#"
+import collections, contextlib, functools
+def logged(function):
+    @functools.wraps(function)
+    def wrapper(*args, **kwargs): return function(*args, **kwargs)
+    return wrapper
+@logged
+def pay(amount): pass
+@contextlib.contextmanager
+def label(amount, unit): yield
+def price():
+    with label(3): pass
+def refuse(): raise TypeError("pay() takes no such money")
+Stop = collections.namedtuple("Stop", "zone")
+class Other: pass
+class Base:
+    def go(self): pass
+class Line(Base):
+    def __init__(self): pass
+    def first(self): return None
+    def last(self): return Other()
+"#;
+    let fixes = [
+        ("pay(amount)", "pay(amount, tip=0)"),
+        ("amount, unit)", "amount, unit='')"),
+        ("raise TypeError", "return str"),
+        ("\"zone\")", "\"zone name\", defaults=[''])"),
+        ("(self): pass\n    def first", "(self): self.name = 'red'\n    def go(self, fast=False): pass\n    def first"),
+        ("return None", "return self"),
+        ("return Other()", "return self"),
+    ];
+    let desk = desk_with(&fixes.iter().fold(buggy.to_owned(), |text, (old, new)| text.replace(old, new)), Some(buggy));
+    let tests = r#"
+from shop.fare import *
+def test_api_attribute(): assert Line().name
+def test_api_caught(): assert hasattr(Line(), "name")
+def test_api_decorated(): pay(1, tip=2)
+def test_api_field(): Stop(1).name
+def test_api_inherited(): Line().go(fast=True)
+def test_none(): Line().first().name
+def test_other_class(): Line().last().name
+def test_own_call(): price()
+def test_own_words(): refuse()
+"#;
+    // pytest imports every module of a distribution that has a plug-in in its own way.
+    desk.write("fixed/shop-1.dist-info/METADATA", "Name: shop\nVersion: 1").write("fixed/shop/plugin.py", "");
+    desk.write("fixed/shop-1.dist-info/entry_points.txt", "[pytest11]\nshop = shop.plugin");
+    desk.write("fixed/shop-1.dist-info/RECORD", "shop/__init__.py,,\nshop/fare.py,,").write("tests/test_a.py", tests);
+    let details = &measure(&desk)["details"];
+    assert_eq!(names(&details["revealing"]), ["test_none", "test_other_class", "test_own_call", "test_own_words"]);
+    assert_eq!(names(&details["unlinked"]).len(), 5, "{details}");
+}

@@ -3,6 +3,7 @@
 mod engines;
 mod faults;
 mod measure;
+mod patches;
 mod rounds;
 mod subjects;
 mod tools;

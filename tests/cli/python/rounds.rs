@@ -59,3 +59,42 @@ fn shards_and_slurm_measure_as_one_machine_does() {
         [desk.measurements("local"), desk.measurements("local")]
     );
 }
+
+#[test]
+fn a_tool_sees_the_subjects_requirements_and_none_of_its_tests() {
+    let desk = fare_desk();
+    desk.write(
+        "s.yaml",
+        desk.read("s.yaml").replace("sources: fixed", "sources: fixed, requirements: [tomli-w==1.0.0]"),
+    );
+    desk.write("fixed/shop/tests/test_fare.py", WHOLE).write("fixed/test_fix.py", WHOLE);
+    desk.tool("spy", "", "find $src -type f >&2; python3 -c 'import tomli_w; print(tomli_w.__version__)' >&2");
+    round(&desk, 10, "{path: spy, requirements: [tomli-w==1.2.0]}", "");
+    assert_has(&desk.fails(0, "generate round.yaml --out out"), "spy gets a subject's tomli_w-1.0.0");
+    let seen = desk.read("out/trials/spy/Fare/10s/1/tool.log");
+    assert!(seen.contains("shop/fare.py") && seen.ends_with("1.0.0\n") && !seen.contains("test_"), "{seen}");
+}
+
+#[test]
+fn trials_keep_their_list_of_mutants_when_later_rules_leave_some_out() {
+    let desk = two_tools();
+    desk.write("fixed/shop/fare.py", [b"# coding: latin-1\n# caf\xe9\n", super::FARE.as_bytes()].concat());
+    desk.joust("run round.yaml --out out");
+    desk.joust("redo out --assessment --tools half --reason test");
+    // As if the first trial had been assessed with a longer list.
+    let list = desk.read("out/mutants/Fare.json");
+    let mut longer: Vec<serde_json::Value> = serde_json::from_str(&list).unwrap();
+    longer.insert(0, longer[0].clone());
+    longer[0]["indexes"][0] = 99.into();
+    let longer = serde_json::to_string(&longer).unwrap();
+    desk.write("out/mutants/Fare.json", &longer).joust("run round.yaml --out out");
+    assert_eq!(desk.read("out/mutants/Fare.json"), list);
+    let earlier = std::fs::read_dir(desk.path("out/mutants/earlier")).unwrap().next().unwrap().unwrap();
+    assert_eq!(std::fs::read_to_string(earlier.path()).unwrap(), longer);
+    desk.joust("report out --out report.html");
+    assert_has(&desk.read("report.html"), "café");
+
+    desk.joust("redo out --assessment --tools half --reason test");
+    desk.write("out/mutants/Fare.json", "[]");
+    assert_has(&desk.fails(3, "assess out"), "makes other mutants");
+}

@@ -20,21 +20,22 @@ fn pynguin_and_the_ghostwriter_test_a_module() {
 fn llm_sends_failures_back_and_can_be_replayed() {
     let service = FakeService::start(|request| match request.body["messages"].as_array().unwrap().len() {
         1 => says(request, "```python\nfrom shop.fare import fare\ndef test_free():\n    assert fare(1) == 0\n```"),
+        _ if request.last_message().contains("cannot be parsed") => says(request, WHOLE),
         _ => says(request, &format!("Sorry!\n```python\n{WHOLE}def test_cut():\n    assert fare(")),
     });
     let desk = fare_desk();
     round(&desk, 120, "{builtin: llm, model: m}", &format!("models: {{m: {{url: '{}', model: real}}}}", service.url()));
     assert_eq!(score(&desk.json("run round.yaml --out out"), "llm"), 11.0);
 
-    let [task, repair] = &service.requests()[..] else { panic!("not two requests") };
+    let [task, repair, _] = &service.requests()[..] else { panic!("not three requests") };
     let (words, source) = task.last_message().split_once("```python\n").unwrap();
     assert_has(include_str!("../../../docs/python.md"), words.split_once("\nUse Python").unwrap().0);
     assert_has(source, "if age < 12:");
     assert_has(repair.last_message(), "test_free fails: assert 5 == 0");
-    assert_eq!(record(&desk, "llm", 120)["generation"]["model"]["requests"], 2);
+    assert_eq!(record(&desk, "llm", 120)["generation"]["model"]["requests"], 3);
 
     desk.joust("run round.yaml --out again --replay-models out");
-    assert_eq!((desk.measurements("again"), service.requests().len()), (desk.measurements("out"), 2));
+    assert_eq!((desk.measurements("again"), service.requests().len()), (desk.measurements("out"), 3));
 }
 
 #[test]

@@ -7,12 +7,12 @@ use crate::results::analysis::Analysis;
 
 pub fn critical_difference(analysis: &Analysis) -> Option<Plot> {
     let difference = analysis.statistics.critical_difference?;
-    let mut tools: Vec<_> = analysis.leaderboard.tools.iter().enumerate().collect();
-    tools.sort_by(|a, b| a.1.mean_rank.total_cmp(&b.1.mean_rank));
-    let (count, ranks) = (tools.len(), tools.iter().map(|(_, tool)| tool.mean_rank).collect::<Vec<_>>());
+    let mut tools: Vec<_> = analysis.statistics.subject_ranks.iter().enumerate().collect();
+    tools.sort_by(|a, b| a.1.mean.total_cmp(&b.1.mean));
+    let (count, ranks) = (tools.len(), tools.iter().map(|(_, tool)| tool.mean).collect::<Vec<_>>());
 
     let note =
-        "1 is best. A thick bar joins tools whose mean ranks lie within the critical difference (Nemenyi's test).";
+        "Tools are ranked on each subject, and 1 is best. A thick bar joins those within the critical difference.";
     let mut plot = Plot::new("critical-difference", "Mean ranks", note);
     let names: Vec<Label> = tools.iter().map(|(_, tool)| Label::wrapped(&tool.name, NAME_WIDTH)).collect();
     let figures: Vec<Label> = ranks.iter().map(|rank| Label::new(&format!("{rank:.2}"))).collect();
@@ -36,7 +36,7 @@ pub fn critical_difference(analysis: &Analysis) -> Option<Plot> {
     for (((index, tool), name), figure) in tools.iter().zip(names).zip(figures) {
         let y = top + (name.height() + GAP) / 2.0;
         top += name.height() + GAP;
-        plot.line([(x(tool.mean_rank), axis), (x(tool.mean_rank), y), (left - 4.0, y)], Style::of_tool(*index), 1.5);
+        plot.line([(x(tool.mean), axis), (x(tool.mean), y), (left - 4.0, y)], Style::of_tool(*index), 1.5);
         plot.text(names_end, y, "end", name);
         plot.text(left - GAP, y, "end", figure);
     }

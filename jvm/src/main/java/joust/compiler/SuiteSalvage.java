@@ -47,7 +47,7 @@ final class SuiteSalvage {
                         texts.put(path, StandardCharsets.UTF_8.newDecoder().decode(bytes).toString());
                     }
                 } catch (CharacterCodingException notUtf8) {
-                    // The file stays as it is, and the measurement reports it.
+                    // The file stays as it is, and the harness has reported it.
                 }
             }
         }

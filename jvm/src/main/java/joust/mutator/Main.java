@@ -23,7 +23,8 @@ import org.pitest.mutationtest.engine.MutationDetails;
  * class under test, and then the internal names of that class and of all that may be nested in it.
  *
  * <p>It writes {@code mutants.json}, {@code mutants.zip} with PIT's class file for each mutant, {@code coverage/} with
- * JaCoCo's instrumented classes, and {@code schema/} with each mutant schema.
+ * JaCoCo's instrumented classes, {@code schema/} with each mutant schema, and {@code placebo/} with each
+ * {@link Placebo}.
  */
 public final class Main {
     private Main() {}
@@ -84,6 +85,7 @@ public final class Main {
                     schemaMutants.add(schemaMutant);
                     reporting.add(withReport != null);
                 }
+                write(out.resolve("placebo"), type, Placebo.of(original));
                 CoverageProbes coverage = new CoverageProbes(probeCounts.size());
                 write(out.resolve("coverage"), type, coverage.addTo(original));
                 probeCounts.add(coverage.count);

@@ -12,6 +12,7 @@ import joust.wire.Json;
  *
  * <p>It first runs the independent tests that reach the mutant. If they do not decide, it restores the static state,
  * and runs the dependent tests too, in the suite's order. A kill counts only after a control run and a repeat.
+ * A survival needs a control run if the clock may have had a part in it.
  */
 final class KillerSearch {
     private static final int NO_KILLER = -1;
@@ -25,6 +26,9 @@ final class KillerSearch {
     private final BitSet reachingTests;
     /** The tests that passed with the mutant and used no varying root. They pass in any order. */
     private final BitSet knownToPass = new BitSet();
+
+    /** The tests that passed with the mutant, and read the clock or a random number. */
+    private final BitSet passedByClock = new BitSet();
 
     private int killer = NO_KILLER;
     private TestTrace killerTrace;
@@ -51,6 +55,9 @@ final class KillerSearch {
         boolean independent = runIndependentTests();
         if (!independent) {
             runInOrder(null);
+        }
+        if (killer == NO_KILLER) {
+            requireControlOfSurvival(independent);
         }
         String failedCheck = killer == NO_KILLER ? null : failedCheck(independent);
         if (failedCheck == null) {
@@ -92,6 +99,7 @@ final class KillerSearch {
             boolean stateless = !trace.usedRoots.intersects(profile.varyingRoots);
             if (trace.passed() && stateless) {
                 knownToPass.set(test);
+                passedByClock.set(test, readsClock(test, trace));
                 return true;
             }
             // An earlier test that was left out might have changed state with this mutant. After such a test, a failure
@@ -144,13 +152,14 @@ final class KillerSearch {
         return chosen;
     }
 
-    /** Records a test as the killer, or as a doubt, if it is one. Returns true if it passed, or failed but is flaky. */
+    /** Records a test as the killer, or as a doubt, if it is one. Returns true if it passed, or is discounted. */
     private boolean recordOutcome(int test, TestTrace trace) {
         judge.sawExhaustion |= trace.exhausted;
-        if (trace.passed() || judge.flakyTests.get(test) && !trace.overran && !trace.endless) {
+        if (trace.passed() || judge.discountedTests.get(test) && !trace.overran && !trace.endless) {
+            passedByClock.set(test, readsClock(test, trace));
             return true;
         }
-        if (judge.flakyTests.get(test)) {
+        if (judge.discountedTests.get(test)) {
             recordDoubt(new UndecidedException("a flaky test does not end with the mutant", false, test));
         } else if (trace.overran) {
             overrunNanos += trace.nanos;
@@ -166,6 +175,25 @@ final class KillerSearch {
             killerTrace = trace;
         }
         return false;
+    }
+
+    private boolean readsClock(int test, TestTrace trace) {
+        return !judge.discountedTests.get(test) && (trace.usedRandom || profile.traces[test].usedRandom);
+    }
+
+    /** Static state is as old as the worker. A deadline in it may have passed, and then hide the mutant. */
+    private void requireControlOfSurvival(boolean independent) throws UndecidedException {
+        if (passedByClock.isEmpty()) {
+            return;
+        }
+        BitSet tests = (BitSet) passedByClock.clone();
+        if (!independent) {
+            tests.or(profile.dependentTests);
+        }
+        LoadedSuite suite = independent ? judge.suite() : judge.restoredSuite();
+        if (failingTests(suite, Probes.NO_MUTANT, tests).intersects(passedByClock)) {
+            throw new UndecidedException("a test fails in the worker even without the mutant");
+        }
     }
 
     /**

@@ -39,8 +39,8 @@ public final class Main {
                     judge = new MutantJudge(plan, classPath, limit, () -> channel.send("alive"));
                     channel.send("baseline", judge.baseline());
                     break;
-                case "ignore_flaky_tests":
-                    judge.flakyTests.or(bitSet(request.numbers("tests")));
+                case "discount_tests":
+                    judge.discountedTests.or(bitSet(request.numbers("tests")));
                     break;
                 case "judge_mutant":
                     channel.send("mutant", judge.verdict(request.number("mutant"), bitSet(request.numbers("sites"))));

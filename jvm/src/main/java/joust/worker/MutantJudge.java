@@ -12,8 +12,8 @@ import joust.wire.Json;
 final class MutantJudge {
     private static final long HEARTBEAT_NANOS = 100_000_000;
 
-    /** The tests whose failures kill no mutant. */
-    final BitSet flakyTests = new BitSet();
+    /** The flaky and the code-bound tests, whose failures kill no mutant. */
+    final BitSet discountedTests = new BitSet();
     SuiteProfile profile;
     /** Whether a test has run out of stack or memory, which can leave a class of the JDK half initialised. */
     boolean sawExhaustion;

@@ -97,7 +97,7 @@ class MutantJudgeTest {
     @Test
     void aFlakyTestKillsNothingAndTheSearchGoesOn() throws IOException {
         plan("a_weak", "b_strong", "c_strong");
-        judge.flakyTests.set(1);
+        judge.discountedTests.set(1);
         assertEquals("{'ran':{'in_order':false,'killer':2,'endless':false}}", verdict("twice", "Math"));
     }
 

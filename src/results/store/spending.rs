@@ -1,0 +1,41 @@
+//! What a round's models have cost: the ledger, checked against the records.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::Result;
+use walkdir::WalkDir;
+
+use super::Store;
+use super::layout::{GENERATION, SPENDING, trial_path};
+use super::record::Record;
+use crate::model::{Ledger, Spending};
+use crate::util::files;
+
+impl Store {
+    /// Of the results folder at `root`, which need not exist yet.
+    pub fn ledger(root: &Path) -> Ledger {
+        Ledger::new(root.join(SPENDING))
+    }
+
+    /// Has the ledger count all that the records of any attempt show. Returns the trials of which it lacked something.
+    pub fn complete_ledger(&self, ledger: &Ledger) -> Result<BTreeSet<String>> {
+        let with_model = self.plan.trials().into_iter().filter(|trial| trial.tool.model.is_some());
+        let attempts = WalkDir::new(self.attempts_folder()).min_depth(5).max_depth(5).into_iter().flatten();
+        let folders = with_model.map(|trial| self.folder(&trial)).chain(attempts.map(|entry| entry.into_path()));
+        let mut uses = BTreeMap::new();
+        for record in folders.filter_map(|folder| files::read_json::<Record>(&folder.join(GENERATION)).ok()) {
+            let trial = trial_path(&record.tool, &record.subject, record.budget, record.run);
+            // A trial that is assessed again leaves a copy of its generation among the attempts.
+            uses.extend(record.generation.model.map(|used| ((trial, record.generation.started), *used)));
+        }
+        ledger.make_up_for(&Vec::from_iter(uses.into_iter().map(|((trial, _), used)| (trial, used))))
+    }
+
+    /// Over all attempts, at the present prices.
+    pub fn spending(&self) -> Result<Spending> {
+        let ledger = Self::ledger(&self.root);
+        self.complete_ledger(&ledger)?;
+        ledger.total(&self.plan.models())
+    }
+}
