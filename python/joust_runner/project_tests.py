@@ -45,7 +45,7 @@ def needed(root: Path, modules: dict[str, Path], wanted: list[str]) -> set[Path]
 
 
 def project_tests(root: Path, module: str) -> set[Path]:
-    """Test files, and all else in the folders for tests that hold them. What the project's other code imports is none."""
+    """Test files and all else in their folders for tests, except what the project's other code imports."""
     files = [file.relative_to(root) for file in root.rglob("*") if file.is_file()]
     sources = [file for file in files if file.suffix == ".py"]
 

@@ -47,7 +47,8 @@ pub struct Sensitive {
     pub relative: Spread,
     /// Those that reach `raw.best`.
     pub best_variants: Vec<String>,
-    /// `None` if no variant has two runs. Its `p` is by permutation of the runs, with Holm's correction for the classes.
+    /// `None` if no variant has two runs. Its `p` is by permutation of the runs, with Holm's correction for the
+    /// classes.
     pub noise: Option<Anova>,
     /// Whether the spread is more than that noise explains. That speaks of this class alone.
     pub beyond_noise: Option<bool>,

@@ -76,8 +76,9 @@ impl Ledger {
         Self { folder, own_file, read: Mutex::default() }
     }
 
-    /// Counts what the records of attempts show and the files lack, so that losing those lifts no cap. Each record comes
-    /// with its trial's folder, and has been read before this call. Returns the trials of which something was lacking.
+    /// Counts what the records of attempts show and the files lack, so that losing those lifts no cap. Each record
+    /// comes with its trial's folder, and has been read before this call. Returns the trials of which something was
+    /// lacking.
     pub fn make_up_for(&self, records: &[(String, ModelUse)]) -> Result<BTreeSet<String>> {
         let mut recorded = SpendingByAccount::new();
         for (trial, used) in records.iter().filter(|(_, used)| !used.replayed) {

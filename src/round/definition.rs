@@ -68,7 +68,8 @@ impl Round {
         if let Some(model) = self.models().find(|it| self.max_cost.is_some() && it.service.embedding_price().is_none())
         {
             let problem = format!(
-                "model {} has an `embedding_model` without a price, so its cost cannot be capped; add `embedding` to its `price`",
+                "model {} has an `embedding_model` without a price, so its cost cannot be capped; add `embedding` \
+                 to its `price`",
                 model.name
             );
             return Err(document.error("max_cost", problem).into());

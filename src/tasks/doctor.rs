@@ -24,7 +24,8 @@ const GIB: f64 = (1_u64 << 30) as f64;
 /// Free space below the first is a failure, and below the second a warning.
 const DISK_GIB: [f64; 2] = [0.5, 5.0];
 const OPEN_FILES: u64 = 256;
-/// The first with `pidfd_open`, which the sandbox's init needs, and the first that counts processes for each user namespace.
+/// The first with `pidfd_open`, which the sandbox's init needs, and the first that counts processes for each user
+/// namespace.
 const KERNELS: [&str; 2] = ["5.3", "5.14"];
 
 pub fn examine(limits: &Limits, language: SubjectLanguage, runtime: &RuntimeChoice) -> Vec<CheckItem> {

@@ -94,13 +94,14 @@ impl OutsideValues {
             None => return true,
         };
         warn!(
-            "{module} gives its tests {property}, with a value from {origin}. It is left out, since results store it; if \
-             it is no secret, add it to `jvm_args` in the subject files"
+            "{module} gives its tests {property}, with a value from {origin}. It is left out, since results store \
+             it; if it is no secret, add it to `jvm_args` in the subject files"
         );
         false
     }
 
-    /// Puts `${NAME}` in place of each value that the build has filled into a copy of a resource. `shown` is its original.
+    /// Puts `${NAME}` in place of each value that the build has filled into a copy of a resource. `shown` is its
+    /// original.
     pub fn remove_from(&self, copy: &Path, shown: &Path) -> Result<()> {
         for Setting { name, value } in self.may_be_in_files() {
             let mut bytes = files::read(copy)?;
@@ -115,7 +116,8 @@ impl OutsideValues {
                 );
             }
             warn!(
-                "the build has put the value of {name} into {}; the subject has ${{{name}}} there, since results store it",
+                "the build has put the value of {name} into {}; the subject has ${{{name}}} there, since results \
+                 store it",
                 shown.display()
             );
             places

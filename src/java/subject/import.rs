@@ -166,7 +166,8 @@ impl Importer<'_> {
             let bytes = files::read(file)?;
             let Some(text) = encoding::decode(&bytes, name) else {
                 warn!(
-                    "{}: joust cannot read {name}, so tools and reports get its sources as if they were UTF-8; save them so",
+                    "{}: joust cannot read {name}, so tools and reports get its sources as if they were UTF-8; save \
+                     them so",
                     self.subject.id
                 );
                 return Ok(sources);

@@ -1,4 +1,5 @@
-//! A subject's placebo: other code for each class that a mutant or the fault changes. `joust.mutator.Placebo` writes it.
+//! A subject's placebo: other code for each class that a mutant or the fault changes. `joust.mutator.Placebo` writes
+//! it.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -66,7 +66,8 @@ impl PreparedModule {
     }
 
     /// Shows Python and a version in a sandbox, at the same places for tools and tests. `further` folders come last on
-    /// `sys.path`, so that they replace nothing of the subject's. Returns the variables, and the version's two folders inside.
+    /// `sys.path`, so that they replace nothing of the subject's. Returns the variables, and the version's two folders
+    /// inside.
     pub fn mount(
         &self,
         cache: &Cache,

@@ -69,7 +69,8 @@ pub fn places(analysis: &Analysis) -> Table {
         .critical_difference
         .map(|difference| format!(" The critical difference of the mean ranks by subject is {difference:.2}."));
     let note = format!(
-        "The {} interval of each score, and how often each place is taken, in {} rounds drawn from these subjects and runs (seed {}).{}",
+        "The {} interval of each score, and how often each place is taken, in {} rounds drawn from these subjects \
+         and runs (seed {}).{}",
         level(analysis),
         settings.resamples,
         settings.seed,
@@ -90,8 +91,8 @@ pub fn pairs(analysis: &Analysis) -> Table {
     };
     let units = if analysis.subject_count() == 1 { "runs of the one subject" } else { "subjects" };
     let note = format!(
-        "A permutation test of the lead over the {units}, with Holm's correction. Wins and losses only describe: they are \
-         the subjects on which Mann-Whitney's uncorrected p is below {}.",
+        "A permutation test of the lead over the {units}, with Holm's correction. Wins and losses only describe: \
+         they are the subjects on which Mann-Whitney's uncorrected p is below {}.",
         analysis.statistics.settings.alpha
     );
     let header = ["tool", "against", "p", "better", "wins", "ties", "losses"];

@@ -29,8 +29,8 @@ pub fn tables(sweeps: &[SweepResult]) -> Vec<Table> {
             "Sensitive classes",
             "subject, worst, median, best, default, relative worst, relative median, relative best, noise, p, spread",
             "Covered branches by variant, as means over runs. The relative figures run from a class's worst run to its \
-             best, however near those are. Noise is the standard deviation between runs. p is by permutation of the runs, \
-             with Holm's correction, and speaks of that class alone.",
+             best, however near those are. Noise is the standard deviation between runs. p is by permutation of the \
+             runs, with Holm's correction, and speaks of that class alone.",
             |sweep| sweep.tuning.sensitive.iter().map(class).collect(),
         )
         .named_by(0..2),
@@ -47,9 +47,9 @@ pub fn tables(sweeps: &[SweepResult]) -> Vec<Table> {
             "sweep-variants",
             "Variants",
             "place, variant, branches, relative, p, against default, parameters",
-            "Covered branches summed over all classes, and the mean relative coverage of the sensitive ones. p is from a paired \
-             permutation test against the default over the classes, with Holm's correction. With one class, it speaks of \
-             that class alone.",
+            "Covered branches summed over all classes, and the mean relative coverage of the sensitive ones. p is \
+             from a paired permutation test against the default over the classes, with Holm's correction. With one \
+             class, it speaks of that class alone.",
             |sweep| sweep.tuning.variants.iter().map(|placed| variant(sweep, placed)).collect(),
         )
         .named_by(2..3),

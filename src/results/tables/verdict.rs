@@ -58,8 +58,8 @@ fn significance(statistics: &Statistics) -> String {
             only.subject
         ),
         all => format!(
-            "That lead {is} significant at the level {alpha}, by a paired permutation test on the {} subjects{correction} \
-             (p = {p}).",
+            "That lead {is} significant at the level {alpha}, by a paired permutation test on the {} \
+             subjects{correction} (p = {p}).",
             all.len()
         ),
     }
