@@ -13,8 +13,8 @@ import tokenize
 import warnings
 from pathlib import Path
 
-#: What is text, or is read as it is written: an annotation, a pattern, and the parameters of a type.
-UNTOUCHED_FIELDS = {"annotation", "returns", "pattern", "type_params"}
+#: What is read as it is written: an annotation and its target, a pattern, and the parameters of a type.
+UNTOUCHED_FIELDS = {"annotation", "target", "returns", "pattern", "type_params"}
 #: Python has one object for each of these, so `is` cannot tell one that is computed.
 SHARED_INTEGERS = range(-5, 257)
 
@@ -106,7 +106,9 @@ def spread(text: str) -> str:
     lines, places, depth = text.split("\n"), [], 0
     for token in tokenize.generate_tokens(io.StringIO(text).readline):
         (row, column), kind = token.start, tokenize.tok_name[token.type]
-        if depth == 0 and token.string.strip() and lines[row - 1][:column].strip():
+        # Before 3.12, a name with a combining mark is several tokens.
+        is_within_name = ("_" + token.line[max(column - 1, 0) : column + 1]).isidentifier()
+        if depth == 0 and token.string.strip() and lines[row - 1][:column].strip() and not is_within_name:
             places.append((row - 1, column))
         # From 3.12, the parts of an f-string are tokens too.
         depth += kind.endswith("STRING_START") - kind.endswith("STRING_END")

@@ -16,7 +16,9 @@ MODULE = '''\
 from __future__ import annotations
 KIND = "a child"
 class Base:
-    def name(self): return KIND
+    def name(self):
+        self.मूल्य: str = KIND
+        return self.मूल्य
 class Fare(Base):
     def price(self, zones: int | None = 2 + 1, *, scale=lambda n: n * 0.0) -> list[3]:
         """In cents."""
