@@ -4,9 +4,15 @@ import dis
 from collections.abc import Iterable
 from inspect import getargvalues
 from types import FrameType
+from typing import NamedTuple
 
 #: A frame, and the offset of the instruction that it had come to.
 Step = tuple[FrameType, int]
+
+
+class RefusedCall(NamedTuple):
+    #: The keyword that the function does not take, if that was the reason.
+    keyword: str | None = None
 
 
 def operation(step: Step) -> str:
@@ -15,16 +21,16 @@ def operation(step: Step) -> str:
 
 
 class Askers:
-    def __init__(self, folders: Iterable[str], changed_modules: list[str]) -> None:
+    def __init__(self, folders: Iterable[str], buggy_modules: list[str]) -> None:
         """`folders` hold the subject and the suite. Code elsewhere is a library's, which asks for its caller."""
-        self._folders, self._changed = tuple(f"{folder}/" for folder in folders), changed_modules
+        self._folders, self._buggy = tuple(f"{folder}/" for folder in folders), set(buggy_modules)
 
-    def is_buggy_code(self, steps: Iterable[Step], name: str | None) -> bool:
-        """The steps begin with the innermost. `name` is the one that is asked for, or None for a call."""
+    def is_buggy_code(self, steps: Iterable[Step], asked: str | RefusedCall) -> bool:
+        """The steps begin with the innermost. What is asked for is a name, or a call."""
         for step in steps:
-            is_passing_on = _passes_call_on(step) if name is None else _passes_name_on(step[0], name)
+            is_passing_on = _passes_name_on(step[0], asked) if isinstance(asked, str) else _passes_call_on(step, asked)
             if step[0].f_code.co_filename.startswith(self._folders) and not is_passing_on:
-                return step[0].f_globals.get("__name__") in self._changed
+                return step[0].f_globals.get("__name__") in self._buggy
         return False
 
 
@@ -33,8 +39,11 @@ def _passes_name_on(frame: FrameType, name: str) -> bool:
     return is_lookup and any(type(value) is str and value == name for value in frame.f_locals.values())
 
 
-def _passes_call_on(step: Step) -> bool:
-    """As a decorator's wrapper does with `*args` and `**kwargs`."""
+def _passes_call_on(step: Step, call: RefusedCall) -> bool:
+    """As a decorator's wrapper does with `*args` and `**kwargs`. A keyword that it spells is its own."""
+    constants = step[0].f_code.co_consts
+    if call.keyword and any(call.keyword in (it if type(it) is tuple else [it]) for it in constants):
+        return False
     _, positional, keywords, values = getargvalues(step[0])
     rest = [values.get(name) for name in (positional, keywords) if name]
     has_some = any(type(given) in (tuple, dict) and given for given in rest)

@@ -11,7 +11,7 @@ Names = dict[str, dict[str, list[str]]]
 
 
 class Difference(TypedDict):
-    #: Those whose source differs.
+    #: Those that are the buggy version's own code, and not taken from the fixed release.
     modules: list[str]
     members: Names
     #: What a class's methods store on its instances.

@@ -1,10 +1,11 @@
 """Tells whether an error only shows that the fix has changed the API: by who asked which object for what."""
 
 import dis
+import re
 from collections.abc import Iterator
 from types import FrameType, ModuleType, TracebackType
 
-from .askers import Askers, Step, operation
+from .askers import Askers, RefusedCall, Step, operation
 from .difference import CONSTRUCTORS, Difference, find_class
 
 
@@ -44,13 +45,13 @@ class MissingErrors:
         steps = list(_steps(error.__traceback__))[::-1]
         if not steps or has_read_stub(error.__traceback__):
             return bool(steps)
-        is_lacking, name = self._what_was_asked(error, steps[0])
-        return is_lacking and not self._askers.is_buggy_code(steps, name)
+        is_lacking, asked = self._what_was_asked(error, steps[0])
+        return is_lacking and not self._askers.is_buggy_code(steps, asked)
 
-    def _what_was_asked(self, error: BaseException, last: Step) -> tuple[bool, str | None]:
+    def _what_was_asked(self, error: BaseException, last: Step) -> tuple[bool, str | RefusedCall]:
         """Whether it is something that only the fixed version has, and its name, unless it is a call."""
         if self._is_lookup_in_smaller_enum(last[0]):
-            return True, None
+            return True, RefusedCall()
         match error:
             case AttributeError(name=str() as name, obj=owner):
                 return self._lacks(owner, name), name
@@ -61,8 +62,9 @@ class MissingErrors:
                 return operation(last) == "IMPORT_FROM" and path.startswith(self._root), ""
             case TypeError(args=[str() as message]) if operation(last) != "RAISE_VARARGS":
                 # The interpreter has refused a call. It keeps nothing of the function but its name, at this place.
-                return message.partition("(")[0] in self._changed_callees(), None
-        return False, None
+                keyword = re.search(r"unexpected keyword argument '(\w+)'", message)
+                return message.partition("(")[0] in self._changed_callees(), RefusedCall(keyword[1] if keyword else None)
+        return False, RefusedCall()
 
     def _lacks(self, owner: object, name: str) -> bool:
         kind = type(owner)

@@ -4,14 +4,17 @@ Arguments: the module under test, and the root of the packages.
 """
 
 import ast
+import re
 import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from .declared_tests import declared_tests, is_test_file
+from .declared_tests import declared_tests
 
 FOLDERS = {"test", "tests", "unittests", "unit_tests"}
+#: Wider than the default patterns of pytest and of unittest.
+TEST_PATH = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$|(^|/)testing/")
 
 
 def module_name(file: Path) -> str:
@@ -52,7 +55,7 @@ def project_tests(root: Path, module: str) -> set[Path]:
     def folders_for_tests(file: Path) -> set[Path]:
         return {folder for folder in file.parents if folder.name in FOLDERS}
 
-    candidates = [file for file in sources if is_test_file(file) or file.stem in FOLDERS or folders_for_tests(file)]
+    candidates = [file for file in sources if TEST_PATH.search(str(file)) or file.stem in FOLDERS or folders_for_tests(file)]
     tests = {file for file in candidates if declared_tests((root / file).read_bytes())}
     tests |= {file for file in sources if file.name == "conftest.py"}
     if not tests:

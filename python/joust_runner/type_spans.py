@@ -13,6 +13,8 @@ def type_spans(tree: ast.Module) -> list[tuple[Place, Place]]:
     """The start and the end of each annotation, alias and parameter of a type."""
     classes = {node.name for node in tree.body if isinstance(node, ast.ClassDef)}
     classes |= {name for name, value in vars(builtins).items() if isinstance(value, type)}
+    imported = [it.asname or it.name for it in ast.walk(tree) if isinstance(it, ast.alias)]
+    classes |= {name for name in imported if _is_named_as_class(name)}
     nodes = [*(part for node in ast.walk(tree) for part in _declared(node)), *_unions(tree, classes)]
     return [((it.lineno, it.col_offset), (it.end_lineno or 0, it.end_col_offset or 0)) for it in nodes]
 
@@ -49,7 +51,16 @@ def _is_type(node: ast.expr, classes: set[str]) -> bool:
             return True
         case ast.Name(name):
             return name in classes
-        # `Colour["RED"]` is a member of an enum, so only a built-in class counts here.
-        case ast.Subscript(ast.Name(name)):
-            return isinstance(vars(builtins).get(name), type)
+        # `os.PathLike` is a class, and `Align.Left` a member of an enum.
+        case ast.Attribute(ast.Name(owner), name):
+            return owner.islower() and _is_named_as_class(name)
+        # So is `Colour["RED"]`.
+        case ast.Subscript(generic, index):
+            is_built_in = isinstance(generic, ast.Name) and isinstance(vars(builtins).get(generic.id), type)
+            arguments = index.elts if isinstance(index, ast.Tuple) else [index]
+            return is_built_in or _is_type(generic, classes) and any(_is_type(it, classes) for it in arguments)
     return False
+
+
+def _is_named_as_class(name: str) -> bool:
+    return name[0].isupper() and not name.isupper() and "_" not in name

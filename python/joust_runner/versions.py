@@ -1,6 +1,6 @@
 """Compares the fixed and the buggy version by their sources. It runs neither.
 
-Arguments: the two roots, and the file to write.
+Arguments: the two roots, the file to write, and `whole` if the unchanged modules belong to the buggy version too.
 """
 
 import ast
@@ -96,16 +96,18 @@ def no_difference() -> Difference:
     return Difference(modules=[], members={}, attributes={}, stored_elsewhere=[], reshaped={}, signatures={})
 
 
-def main(fixed: Path, buggy: Path, out: Path) -> None:
+def main(fixed: Path, buggy: Path, out: Path, is_whole: bool) -> None:
     difference = no_difference()
     for file in sorted(fixed.rglob("*.py")):
         relative = file.relative_to(fixed)
         sources = [(root / relative).read_bytes() for root in (fixed, buggy) if (root / relative).exists()]
+        module = ".".join(relative.with_suffix("").parts).removesuffix(".__init__")
         if sources[0] != sources[-1]:
-            module = ".".join(relative.with_suffix("").parts).removesuffix(".__init__")
             compare(module, ast.parse(sources[0], relative), ast.parse(sources[1], relative), difference)
+        elif is_whole:
+            difference["modules"].append(module)
     out.write_text(json.dumps(difference))
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3]), is_whole=sys.argv[4] == "whole")

@@ -101,6 +101,9 @@ impl Ledger {
                 sum.add(Spending { answers, usage, cost, ..Spending::default() });
                 let [_, _, trial] = account;
                 lacking.insert(trial);
+            } else {
+                // Older entries do not count embeddings apart.
+                sum.usage.add(usage);
             }
         }
         Ok(lacking)

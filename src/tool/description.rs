@@ -13,7 +13,6 @@ use super::frozen::{FrozenTool, PinnedLibraries};
 use super::mount::{Mount, MountPoint};
 use super::python_environment::{ToolWheels, WantedWheels};
 use super::samples;
-use super::secret_files::is_withheld;
 use super::variant::Variant;
 use crate::java::{jdk, maven};
 use crate::language::{InLanguage, ReadySubject};
@@ -21,6 +20,7 @@ use crate::model::ToolModel;
 use crate::sandbox::{Host, Isolation};
 use crate::util::exit::refuse;
 use crate::util::files::{self, Links};
+use crate::util::secret_files::is_withheld;
 
 /// Where a tool's `runtool` comes from.
 #[derive(Clone)]

@@ -12,7 +12,6 @@ pub mod keys;
 mod mount;
 mod python_environment;
 pub mod samples;
-mod secret_files;
 mod variant;
 
 pub use builtin::{Builtin, evosuite_runtime};

@@ -9,9 +9,9 @@ use anyhow::{Context, Result};
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::secret_files::is_withheld;
 use crate::cache::{Cache, InputFile};
 use crate::util::files::{self, Links};
+use crate::util::secret_files::is_withheld;
 
 /// What the sandbox has there already.
 const TAKEN: &str = "/bin /sbin /lib /lib32 /lib64 /libx32 /proc /dev /tmp /joust /subject /usr/src /etc/passwd \

@@ -7,6 +7,7 @@ pub mod identity;
 pub mod interrupt;
 pub mod one_or_many;
 pub mod progress;
+pub mod secret_files;
 pub mod text;
 pub mod units;
 pub mod version;

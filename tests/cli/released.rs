@@ -100,4 +100,5 @@ fn a_corrected_price_reaches_every_table_and_embeddings_have_their_own() {
     // Each of the two requests had 10 tokens in, and one was for embeddings.
     assert_eq!(desk.json("score out")["models"][0]["cost"], 11.0);
     assert_eq!(crate::exports::columns(&desk, "tables/trials.csv", "cost"), ["NA", "11"]);
+    assert_eq!(desk.json("status out")["spending"]["cost"], 11.0);
 }

@@ -20,8 +20,21 @@ fn a_tools_file_of_secrets_is_not_stored() {
     desk.tool("t", "", "ls -A . /opt/data >&2").write("t/.env", "PW=hunter2").write("t/.env.example", "PW=");
     desk.write("data/prod.env", "PW=hunter2").write("data/table", "").round(10, &["t"], "");
     edit(&desk, "round.yaml", "path: t", "path: t, mounts: {/opt/data: data}");
-    assert_has(&desk.fails(0, "generate round.yaml --out out"), "does not get its .env,");
+    assert_has(&desk.fails(0, "generate round.yaml --out out"), "t/.env is left out");
     assert!(desk.log("t").contains(".env.example") && desk.log("t").contains("table"));
+    assert_nowhere(&desk, "out", &["hunter2"]);
+}
+
+#[test]
+fn nor_is_one_beside_a_subjects_sources() {
+    let desk = Desk::new();
+    desk.write("p/S.java", "public class S { int one() { return 1; } }")
+        .write("p/.env", "PW=hunter2")
+        .write("p/data/sample.env", "A=kept");
+    desk.write("s.yaml", "{id: S, class: S, fixed: {sources: p}}").tool("t", "", "find $src >&2");
+    desk.write("round.yaml", "{budgets: [10], runs: 1, subjects: [s.yaml], tools: [{path: t}]}");
+    assert_has(&desk.fails(0, "generate round.yaml --out out"), "p/.env is left out");
+    assert_has(&desk.read("out/trials/t/S/10s/1/tool.log"), "sample.env");
     assert_nowhere(&desk, "out", &["hunter2"]);
 }
 
@@ -35,16 +48,20 @@ fn what_maven_takes_from_the_environment_and_the_settings_is_not_stored() {
         "<plugins><plugin><artifactId>maven-surefire-plugin</artifactId><configuration>\
          <systemPropertyVariables>{properties}</systemPropertyVariables></configuration></plugin></plugins>"
     );
-    let filtered = "<resources><resource><directory>src/main/resources</directory><filtering>true</filtering></resource></resources>";
+    let filtered =
+        "<resources><resource><directory>config</directory><filtering>true</filtering></resource></resources>";
     edit(&desk, "market/shop/pom.xml", "</project>", &format!("<build>{filtered}{surefire}</build></project>"));
-    desk.write("settings.xml", settings).write("market/shop/src/main/resources/db.properties", "password=${env.PW}");
+    desk.write("settings.xml", settings).write("market/shop/config/db.properties", "password=${env.OTHER}");
     let global = desk.path("settings.xml").display().to_string();
     let mut command =
         desk.command(&format!("subjects project market/shop --class Discount --out made -- -gs {global} -Pown"));
-    let said = String::from_utf8(command.env("PW", "hunter2").assert().success().get_output().stderr.clone()).unwrap();
+    let said = String::from_utf8(
+        command.envs([("PW", "hunter2"), ("OTHER", "swordfish")]).assert().success().get_output().stderr.clone(),
+    )
+    .unwrap();
     ["db.url, with a value from PW", "login, with a value from db.user", "db.properties"]
         .iter()
         .for_each(|it| assert_has(&said, it));
     assert_eq!(subjects::read(&desk.path("made/Discount.yaml")).unwrap()[0].jvm_args, ["-Dshop.currency=EUR"]);
-    assert_nowhere(&desk, "made", &["hunter2", "of-settings"]);
+    assert_nowhere(&desk, "made", &["hunter2", "swordfish", "of-settings"]);
 }

@@ -46,8 +46,11 @@ def described(tmp_path, source):
 
 def test_nothing_that_names_a_type_is_mutated(tmp_path):
     source = """\
-import typing
+import os, typing
+from fractions import Decimal, Fraction
 Number = int | float
+Exact = Decimal | Fraction
+Paths = os.PathLike | typing.Sequence[Exact, str]
 Pair: typing.TypeAlias = typing.Literal[1, 2]
 Handler = typing.Callable[[Number | None], None]
 class A:
@@ -57,6 +60,8 @@ def é(a: "é" | int, *b: tuple[1] | None) -> int | None:
     return c
 """
     assert described(tmp_path, source) == set()
+    flags = "import re\nfrom m import Align, READ\na = re.I | READ\nb = Align.Left | Align['Top']"
+    assert {line for line, _ in described(tmp_path, flags)} == {3, 4}
     assert {line for line, _ in described(tmp_path, "a = b | c\ndef f(x: int | None = 1): ...")} == {1, 2}
 
 

@@ -15,9 +15,10 @@ def left_of(root, files):
 
 def test_tests_go_with_their_helpers_their_data_and_their_bytecode(tmp_path):
     tests = ["shop/test_fare.py", "shop/fare_test.py", "shop/tests.py", "shop/tests/unit/check.py", "test/test_a.py"]
+    tests += ["shop/testfare.py", "shop/fare_tests.py", "shop/testing/check.py"]
     others = ["conftest.py", "shop/tests/__init__.py", "shop/tests/golden.txt", "shop/__pycache__/test_fare.a.pyc"]
     files = dict.fromkeys(tests, TEST) | dict.fromkeys([*others, "shop/fare.py"], "")
-    assert left_of(tmp_path, files) == ["shop", "shop/__pycache__", "shop/fare.py"]
+    assert left_of(tmp_path, files) == ["shop", "shop/__pycache__", "shop/fare.py", "shop/testing"]
 
 
 def test_what_only_looks_like_a_test_stays(tmp_path):

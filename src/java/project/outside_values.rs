@@ -20,12 +20,24 @@ const DISTINCT: usize = 4;
 /// A larger file of the project's is not searched.
 const MAX_FILE: u64 = 4 << 20;
 const BUILD_FILES: [&str; 4] = ["pom.xml", "gradle.properties", ".gradle", ".gradle.kts"];
+/// Where Maven and Gradle put resources.
+const RESOURCE_FOLDERS: [&str; 3] = ["classes", "test-classes", "resources"];
+/// A parent outside the project may ask for a setting, so one whose name has such a word counts as asked for.
+const SECRET_WORDS: [&str; 6] = ["PASS", "PW", "TOKEN", "SECRET", "KEY", "CREDENTIAL"];
 
 /// A variable or a setting.
 #[derive(Clone)]
 pub(super) struct Setting {
     pub name: String,
     pub value: String,
+}
+
+impl Setting {
+    fn has_secret_name(&self) -> bool {
+        let is_secret =
+            |word: String| word != "PWD" && word != "OLDPWD" && SECRET_WORDS.iter().any(|it| word.contains(it));
+        words(&self.name.to_uppercase()).any(is_secret)
+    }
 }
 
 /// Each `NAME=VALUE` of a file of properties, or each `-DNAME=VALUE` among options.
@@ -73,7 +85,9 @@ impl OutsideValues {
                 own_words.extend(words(&text).filter(|_| is_program));
             }
         }
-        let named = settings.into_iter().zip(is_named).filter_map(|(it, is_named)| is_named.then_some(it)).collect();
+        let mut named: Vec<_> =
+            settings.into_iter().zip(is_named).filter_map(|(it, is_named)| is_named.then_some(it)).collect();
+        named.extend(foreign.iter().filter(|it| it.value.len() >= DISTINCT && it.has_secret_name()).cloned());
         Self { root: files::real(root), named, foreign, own_words: is_program.then_some(own_words) }
     }
 
@@ -151,8 +165,12 @@ impl OutsideValues {
     }
 }
 
-/// The build files, and all that lies under a `src`.
+/// The build files, all that lies under a `src`, and each other file of which the build has a copy as a resource.
 fn own_files(root: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_built = |file: &Path| file.iter().any(|part| RESOURCE_FOLDERS.iter().any(|folder| part == *folder));
+    let built = WalkDir::new(root).into_iter().flatten();
+    let built = built.filter(|entry| entry.path().strip_prefix(root).is_ok_and(is_built));
+    let resources: BTreeSet<_> = built.map(|entry| entry.file_name().to_owned()).collect();
     let is_passed_over = |entry: &walkdir::DirEntry| {
         let (name, beside) = (entry.file_name().to_string_lossy(), |file| entry.path().with_file_name(file).exists());
         let is_output =
@@ -163,7 +181,8 @@ fn own_files(root: &Path) -> impl Iterator<Item = PathBuf> {
     let small = all.filter(|entry| entry.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE));
     small.map(walkdir::DirEntry::into_path).filter(move |file| {
         let is_in_sources = file.strip_prefix(root).is_ok_and(|inner| inner.iter().any(|part| part == "src"));
-        is_in_sources || BUILD_FILES.iter().any(|end| file.to_string_lossy().ends_with(end))
+        let is_resource = file.file_name().is_some_and(|name| resources.contains(name));
+        is_in_sources || is_resource || BUILD_FILES.iter().any(|end| file.to_string_lossy().ends_with(end))
     })
 }
 
@@ -199,6 +218,14 @@ mod tests {
     fn a_program_may_have_computed_any_word_that_it_does_not_spell() {
         let values = outside("build.gradle", "systemProperty 'mode', 'very-fast'", "");
         assert_eq!(["-Dmode=very-fast", "-Dauth=aHVudGVyMg"].map(|it| values.allows("m", it)), [true, false]);
+    }
+
+    #[test]
+    fn a_password_that_only_a_parent_asks_for_is_taken_out_too() {
+        let (values, folder) = (outside("pom.xml", "", "DB_PASSWORD=hunter2\nPWD=/here"), tempfile::tempdir().unwrap());
+        let resource = folder.path().join("db.properties");
+        files::write(&resource, "hunter2 /here").and_then(|()| values.remove_from(&resource, &resource)).unwrap();
+        assert_eq!(files::read(&resource).unwrap(), b"${DB_PASSWORD} /here");
     }
 
     #[test]

@@ -19,6 +19,7 @@ use crate::sandbox::{self, Host};
 use crate::util::encoding;
 use crate::util::exit::{BadInput, locate_refusal, refuse};
 use crate::util::files::{self, Links};
+use crate::util::secret_files::is_withheld;
 
 /// What javac and its launcher say when the sources are not to blame.
 const MACHINE_FAILURES: [&str; 4] = [
@@ -90,11 +91,11 @@ impl Importer<'_> {
                 classpath.retain(|entry| entry.sha256 != classes.sha256);
                 Ok((
                     SubjectBuild { maven: None, classes, classpath },
-                    sources.as_deref().map(|path| self.add(path)).transpose()?,
+                    sources.as_deref().map(|path| self.add_sources(path)).transpose()?,
                 ))
             }
             Version::Sources { sources, classpath, .. } => {
-                let (frozen, classpath) = (self.add(sources)?, self.add_all(classpath)?);
+                let (frozen, classpath) = (self.add_sources(sources)?, self.add_all(classpath)?);
                 let inherited = base.into_iter().flat_map(|base| [&base.classes].into_iter().chain(&base.classpath));
                 let classes = self.compile(&frozen, sources, classpath.iter().chain(inherited).collect())?;
                 Ok((SubjectBuild { maven: None, classes, classpath }, Some(frozen)))
@@ -186,12 +187,22 @@ impl Importer<'_> {
         paths.iter().map(|path| self.add(path)).collect()
     }
 
+    /// Their folder may be the project's own, with its `.env`. Such a file further down is a resource.
+    fn add_sources(&self, path: &Path) -> Result<InputFile> {
+        self.add_only(path, |file| file.iter().count() > 1 || !is_withheld(path, file))
+    }
+
     fn add(&self, path: &Path) -> Result<InputFile> {
+        self.add_only(path, |_| true)
+    }
+
+    fn add_only(&self, path: &Path, is_kept: impl Fn(&Path) -> bool) -> Result<InputFile> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c), "_") + ".jar";
         if path.is_dir() {
             // A repository's history would show tools the buggy version.
-            self.cache.add_folder(&name, path, Links::Follow, |file| !file.iter().any(|part| part == ".git"))
+            self.cache
+                .add_folder(&name, path, Links::Follow, |file| !file.iter().any(|part| part == ".git") && is_kept(file))
         } else {
             self.cache.add_file(&name, path)
         }

@@ -85,6 +85,8 @@ impl PreparedSubject {
             if prepared.frozen.buggy.is_some() {
                 prepared.check_loads_and_correct_zone(host, SubjectClasses::Buggy).context(InBuggyVersion)?;
             }
+            // Otherwise every test would fail on it, and so be code-bound.
+            prepared.check_loads_and_correct_zone(host, SubjectClasses::Placebo).context("in its placebo")?;
             files::write(&folder.join("timezone"), &prepared.frozen.timezone)
         })?;
         prepared.frozen.timezone = fs::read_to_string(checked.join("timezone"))?;

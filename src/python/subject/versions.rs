@@ -61,13 +61,17 @@ pub(super) fn buggy_version(
         }
         changes.retain(|name, own| files::checksum(own).ok() != files::checksum(&fixed.join(name)).ok());
         if !changes.keys().any(|name| fixed.join(name).exists()) {
-            refuse!("the buggy version changes no file of the fixed one, such as {file}; check which is which, and their roots");
+            refuse!(
+                "the buggy version changes no file of the fixed one, such as {file}; \
+                 check which is which, and their roots"
+            );
         }
         files::copy_tree(fixed, &root)?;
         changes.iter().try_for_each(|(name, own)| files::copy(own, &root.join(name)))?;
         remove_project_tests(cache, frozen, &root)?;
         wheels::compile(python, &root)?;
-        let arguments = [fixed.into(), root.into(), entry.join("difference.json").into()];
+        let extent = if buggy.pypi.is_some() { "module" } else { "whole" };
+        let arguments = [fixed.into(), root.into(), entry.join("difference.json").into(), extent.into()];
         let said = own_code::run_reader(cache, python, "versions", &[], &arguments)?;
         if !said.success {
             refuse!("the buggy version cannot be parsed; mend it\n{}", said.output.lines().last().unwrap_or_default());

@@ -66,6 +66,13 @@ pub fn check_imports(host: &Host, subject: &PreparedModule) -> Result<()> {
                 refuse!("{} cannot be imported in the {name} version: {error}; {remedy}", subject.frozen.module);
             }
         }
+        // Otherwise every test would fail on it, and so be code-bound.
+        if let Some(error) = collect::import_error(&workspace, &subject.placebo)? {
+            refuse!(
+                "the placebo of {} cannot be imported: {error}; choose a module that does not depend on its own source",
+                subject.frozen.module
+            );
+        }
         Ok(())
     };
     host.cache.entry("checked", &key, check).map(drop)

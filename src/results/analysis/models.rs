@@ -69,12 +69,7 @@ impl StoredTrial<'_> {
     pub fn cost(&self) -> Option<f64> {
         let (used, service) = (self.record.generation.model.as_deref()?, &self.planned.tool.model.as_ref()?.service);
         let mut usage = used.usage()?;
-        // An older record does not count embeddings apart, but its exchanges show them.
-        if used.embedding_tokens.is_none() && service.embedding_price() != Some(service.price?.input) {
-            let exchanges = self.store.exchanges(&self.planned, used).ok()?;
-            usage.embedding_tokens =
-                exchanges.iter().flat_map(|it| it.answer.usage).map(|it| it.embedding_tokens).sum();
-        }
+        usage.embedding_tokens = self.store.embedding_tokens(&self.planned, used)?;
         service.cost(usage)
     }
 }

@@ -89,6 +89,8 @@ def pay(amount): pass
 def label(amount, unit): yield
 def price():
     with label(3): pass
+def send(text): pass
+def forward(*args, **kwargs): return send(*args, timeout=3, **kwargs)
 def refuse(): raise TypeError("pay() takes no such money")
 Stop = collections.namedtuple("Stop", "zone")
 class Other: pass
@@ -102,6 +104,7 @@ class Line(Base):
     let fixes = [
         ("pay(amount)", "pay(amount, tip=0)"),
         ("amount, unit)", "amount, unit='')"),
+        ("send(text)", "send(text, timeout=0)"),
         ("raise TypeError", "return str"),
         ("\"zone\")", "\"zone name\", defaults=[''])"),
         ("(self): pass\n    def first", "(self): self.name = 'red'\n    def go(self, fast=False): pass\n    def first"),
@@ -110,22 +113,29 @@ class Line(Base):
     ];
     let desk = desk_with(&fixes.iter().fold(buggy.to_owned(), |text, (old, new)| text.replace(old, new)), Some(buggy));
     let tests = r#"
+import shop.plugin
 from shop.fare import *
 def test_api_attribute(): assert Line().name
 def test_api_caught(): assert hasattr(Line(), "name")
 def test_api_decorated(): pay(1, tip=2)
 def test_api_field(): Stop(1).name
 def test_api_inherited(): Line().go(fast=True)
+def test_forwarded(): forward("a")
+def test_in_base(): shop.plugin.hurry(Line())
 def test_none(): Line().first().name
 def test_other_class(): Line().last().name
 def test_own_call(): price()
 def test_own_words(): refuse()
 "#;
     // pytest imports every module of a distribution that has a plug-in in its own way.
-    desk.write("fixed/shop-1.dist-info/METADATA", "Name: shop\nVersion: 1").write("fixed/shop/plugin.py", "");
+    desk.write("fixed/shop-1.dist-info/METADATA", "Name: shop\nVersion: 1");
+    desk.write("fixed/shop/plugin.py", "def hurry(line): line.go(fast=True)");
     desk.write("fixed/shop-1.dist-info/entry_points.txt", "[pytest11]\nshop = shop.plugin");
     desk.write("fixed/shop-1.dist-info/RECORD", "shop/__init__.py,,\nshop/fare.py,,").write("tests/test_a.py", tests);
     let details = &measure(&desk)["details"];
-    assert_eq!(names(&details["revealing"]), ["test_none", "test_other_class", "test_own_call", "test_own_words"]);
+    assert_eq!(
+        names(&details["revealing"]),
+        ["test_forwarded", "test_in_base", "test_none", "test_other_class", "test_own_call", "test_own_words"]
+    );
     assert_eq!(names(&details["unlinked"]).len(), 5, "{details}");
 }

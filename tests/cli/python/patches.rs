@@ -85,6 +85,13 @@ fn a_module_that_remembers_its_process_keeps_its_kill() {
 }
 
 #[test]
+fn a_module_whose_placebo_cannot_be_imported_is_refused() {
+    let desk = desk_with("import sys\nassert sys._getframe().f_lineno == 2\n", None);
+    desk.write("tests/test_a.py", "import shop.fare\ndef test_a(): pass");
+    assert_has(&desk.fails(2, "measure --subject s.yaml --tests tests"), "the placebo of shop.fare cannot be imported");
+}
+
+#[test]
 fn code_bound_tests_earn_nothing_and_slow_nothing_down() {
     let desk = desk_with(FARE, Some(&FARE.replace('<', "<=")));
     let tests = r#"

@@ -16,12 +16,9 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.commons.CodeSizeEvaluator;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
-import org.objectweb.asm.tree.FrameNode;
 import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.IntInsnNode;
-import org.objectweb.asm.tree.JumpInsnNode;
-import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.LineNumberNode;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -80,12 +77,17 @@ public final class Placebo {
                 if (hasRoomForConstants && staysCompilable(method)) {
                     rewrite(method.instructions);
                 }
-                method.instructions.insert(skippedReport((type.version & 0xFFFF) >= Opcodes.V1_6));
+                // It has no jump, since EvoSuite's runtime limits how often a test may pass one.
+                method.instructions.insert(code(new InsnNode(Opcodes.ICONST_0), new InsnNode(Opcodes.POP)));
                 method.maxStack += 2;
             }
         }
         // In a new pool a constant may need a longer instruction, for which a full method has no room.
         ClassWriter writer = full.isEmpty() ? new ClassWriter(0) : new ClassWriter(reader, 0);
+        // A mutant's class file reports its use, so a test that looks for that is code-bound.
+        if (hasRoomForConstants) {
+            writer.newMethod(ProbeSites.PROBES, "reach", "(I)I", false);
+        }
         writer.newUTF8("placebo");
         type.accept(writer);
         return writer.toByteArray();
@@ -166,20 +168,6 @@ public final class Placebo {
     private static boolean isIndex(AbstractInsnNode instruction) {
         int next = instruction.getNext().getOpcode();
         return next == Opcodes.AALOAD || next == Opcodes.IALOAD;
-    }
-
-    /** A mutant's class file has such a report, so a test that looks for one is code-bound. This one never runs. */
-    private static InsnList skippedReport(boolean hasFrames) {
-        LabelNode after = new LabelNode();
-        InsnList code = code(new InsnNode(Opcodes.ICONST_0), new JumpInsnNode(Opcodes.IFEQ, after));
-        code.add(ProbeSites.report(0));
-        code.add(after);
-        if (hasFrames) {
-            code.add(new FrameNode(Opcodes.F_SAME, 0, null, 0, null));
-        }
-        // The method's own first instruction may have a frame too.
-        code.add(new InsnNode(Opcodes.NOP));
-        return code;
     }
 
     private static MethodInsnNode callOnString(String name, String descriptor) {

@@ -10,6 +10,9 @@ import java.nio.file.Path;
 import joust.testing.Fixtures;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.JumpInsnNode;
 
 class PlaceboTest {
     @TempDir Path folder;
@@ -63,6 +66,14 @@ class PlaceboTest {
             }""");
         assertNotEquals(result(original, true), result(placebo, true));
         assertNotEquals(result(original, false), result(placebo, false));
+    }
+
+    @Test
+    void noJumpIsAdded() throws Exception {
+        make("public static int run() { return 70000; }");
+        ClassNode type = new ClassNode();
+        new ClassReader(placebo).accept(type, 0);
+        type.methods.forEach(method -> method.instructions.forEach(it -> assertFalse(it instanceof JumpInsnNode)));
     }
 
     @Test

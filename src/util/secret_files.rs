@@ -1,16 +1,16 @@
-//! The files of a tool that no results folder may store.
+//! The files that no results folder may store.
 
 use std::path::Path;
 
 use tracing::warn;
 
-use crate::util::text::escape_line;
+use super::text::escape_line;
 
 /// Files in which other programs keep passwords.
 const OF_PASSWORDS: [&str; 5] = [".envrc", ".netrc", ".npmrc", ".pypirc", ".git-credentials"];
 
 /// Whether a file under `root` is one for secrets, as `.env` is. It then warns that the file is left out.
-pub(super) fn is_withheld(root: &Path, file: &Path) -> bool {
+pub fn is_withheld(root: &Path, file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let is_example = [".example", ".sample", ".template", ".dist"].iter().any(|end| name.ends_with(end));
     let is_secret =
@@ -21,9 +21,9 @@ pub(super) fn is_withheld(root: &Path, file: &Path) -> bool {
     if is_withheld {
         warn!(
             once = true,
-            "a tool does not get its {}, which may hold secrets and would be stored with the results; put its other \
-             settings in the tool's `env`",
-            escape_line(&file.display().to_string())
+            "{} is left out, since it may hold secrets and would be stored with the results; a tool's other settings \
+             belong in its `env`",
+            escape_line(&root.join(file).display().to_string())
         );
     }
     is_withheld
