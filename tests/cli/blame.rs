@@ -34,11 +34,11 @@ fn measure_flaky(desk: &Desk, before: &str, condition: &str, flag: &str) -> Valu
 fn a_test_that_turns_flaky_after_the_five_runs_kills_nothing() {
     let desk = Desk::new();
     desk.subject(ONE);
-    // The sixth run finds what the suite reaches, and the seventh has the mutant.
+    // The sixth run has the placebo, the seventh finds what the suite reaches, and the eighth has the mutant.
     for (before, condition, check) in [
-        ("", "run == 7", "unused"),
-        ("S.one();", "run == 7", "not_repeated"),
-        ("S.one();", "run >= 7", "fails_in_control"),
+        ("", "run == 8", "unused"),
+        ("S.one();", "run == 8", "not_repeated"),
+        ("S.one();", "run >= 8", "fails_in_control"),
     ] {
         let reference = measure_flaky(&desk, before, condition, " --reference");
         assert_eq!(reference["details"]["flaky"][0]["check"], check);
@@ -57,7 +57,7 @@ fn the_search_goes_on_past_a_flaky_test() {
     let desk = Desk::new();
     desk.subject(ONE).class("U", "@Test public void kills() { assertEquals(1, S.one()); }");
     for flag in ["", " --reference"] {
-        let measured = measure_flaky(&desk, "S.one();", "run == 7", flag);
+        let measured = measure_flaky(&desk, "S.one();", "run == 8", flag);
         assert_eq!(measured["tests"]["flaky"], 1);
         assert_eq!(measured["details"]["mutants"][0]["killer"], "U#kills");
     }
@@ -67,9 +67,9 @@ fn the_search_goes_on_past_a_flaky_test() {
 fn a_flaky_test_reveals_no_fault() {
     let desk = with_buggy_version();
     for (before, condition, check) in [
-        ("", "run == 6 || run == 8", "unused"),
-        ("S.one();", "run == 6", "not_repeated"),
-        ("S.one();", "run >= 6", "fails_in_control"),
+        ("", "run == 7 || run == 9", "unused"),
+        ("S.one();", "run == 7", "not_repeated"),
+        ("S.one();", "run >= 7", "fails_in_control"),
     ] {
         let measured = measure_flaky(&desk, before, condition, "");
         assert_eq!(measured["fault_found"], false, "{check}");
@@ -103,7 +103,7 @@ fn the_leaderboard_warns_of_tests_found_flaky() {
         r#"@Test public void a() throws Exception {{
             new Till().total();
             try (java.io.OutputStream out = new java.io.FileOutputStream({counter:?}, true)) {{ out.write(0); }}
-            assertNotEquals(6, new java.io.File({counter:?}).length()); }}"#
+            assertNotEquals(7, new java.io.File({counter:?}).length()); }}"#
     );
     desk.class("T", &test)
         .tool("t", "", "cp T.java temp/testcases")

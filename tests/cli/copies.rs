@@ -173,11 +173,19 @@ fn what_copies_would_share_is_never_shared() {
 }
 
 #[test]
-fn a_suite_that_notices_being_copied_takes_the_slow_way_and_is_told_so() {
+fn a_suite_that_remembers_its_process_is_copied_from_its_start() {
     let tests = r#"static String process() throws Exception { return new java.io.File("/proc/self").getCanonicalPath(); }
         static String first;
         @Test public void a() throws Exception { first = process(); }
         @Test public void b() throws Exception { S.n1(); assertEquals(2, S.n2()); assertEquals(first, process()); }"#;
+    assert_eq!(verdicts(&numbers(2), tests), ["n1 survived copy", "n2 killed copy"]);
+}
+
+#[test]
+fn a_suite_that_notices_being_copied_takes_the_slow_way_and_is_told_so() {
+    // A new JVM is among the first processes of its sandbox. A copy comes after all its threads.
+    let tests = r#"@Test public void b() throws Exception { S.n1(); assertEquals(2, S.n2());
+        assertTrue(Integer.parseInt(new java.io.File("/proc/self").getCanonicalFile().getName()) < 10); }"#;
     assert_eq!(verdicts(&numbers(2), tests), ["n1 survived new_jvm", "n2 killed new_jvm"]);
     let said = Desk::new().subject(&numbers(2)).class("T", tests).fails(0, "measure --subject s.yaml --tests tests");
     assert_has(&said, "2 mutant(s) take the slow way, a new JVM each, because T#b fails in a copy of the JVM");

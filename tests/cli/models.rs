@@ -76,9 +76,9 @@ fn the_key_is_nowhere_even_if_the_service_echoes_it_and_another_key_makes_nothin
 #[test]
 fn a_key_among_a_tools_files_is_refused_and_one_in_its_env_gets_a_warning() {
     let (service, desk) = (FakeService::start(|request| says(request, "")), Desk::new());
-    desk.model_tool("t", "win").write("t/.env", format!("OPENAI_API_KEY={KEY}\n"));
+    desk.model_tool("t", "win").write("t/settings.ini", format!("OPENAI_API_KEY={KEY}\n"));
     desk.model_round(30, &["t"], &service.url(), "");
-    assert_has(&desk.fails(2, "run round.yaml --out out"), "the file .env of t holds the key that is in MODEL_KEY");
+    assert_has(&desk.fails(2, "run round.yaml --out out"), "settings.ini of t holds the key that is in MODEL_KEY");
     desk.write("round.yaml", desk.read("round.yaml").replace("model: m}", "env: {TOKEN: hf_0123456789abcdefgh}}"));
     assert_has(&desk.fails(0, "run round.yaml --dry-run"), "the value of TOKEN in `env` looks like a key");
     assert!(!desk.path("out").exists());
