@@ -7,10 +7,16 @@ import warnings
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import PurePath
 from types import CodeType, ModuleType
 
 #: A project may have modules of these names beside its packages. The suite's own come first.
 TESTS = re.compile(r"tests?|conftest|test_.*|.*_test")
+
+
+def module_name(file: PurePath) -> str:
+    """Of a source, by its path from the root of the packages."""
+    return ".".join(file.with_suffix("").parts).removesuffix(".__init__")
 
 
 def without_warnings() -> AbstractContextManager[object]:

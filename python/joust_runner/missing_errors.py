@@ -25,16 +25,12 @@ class Stub:
     """Stands for a missing name that a file takes while it is imported."""
 
 
-def has_read_stub(traceback: TracebackType | None) -> bool:
+def has_read_stub(step: Step) -> bool:
     """Whether a function had got as far as a stub. `is`, `except` and `issubclass` use one without its knowledge."""
-    while traceback is not None:
-        frame, end = traceback.tb_frame, traceback.tb_lasti
-        passed = [it for it in dis.get_instructions(frame.f_code) if it.offset <= end]
-        loaded = [it.argval for it in passed if it.opname == "LOAD_GLOBAL"]
-        if any(issubclass(type(it), Stub) for it in [*map(frame.f_globals.get, loaded), *frame.f_locals.values()]):
-            return True
-        traceback = traceback.tb_next
-    return False
+    frame, end = step
+    passed = [it for it in dis.get_instructions(frame.f_code) if it.offset <= end]
+    loaded = [it.argval for it in passed if it.opname == "LOAD_GLOBAL"]
+    return any(issubclass(type(it), Stub) for it in [*map(frame.f_globals.get, loaded), *frame.f_locals.values()])
 
 
 class MissingErrors:
@@ -43,8 +39,10 @@ class MissingErrors:
 
     def is_about_api(self, error: BaseException) -> bool:
         steps = list(_steps(error.__traceback__))[::-1]
-        if not steps or has_read_stub(error.__traceback__):
-            return bool(steps)
+        if not steps:
+            return False
+        if any(map(has_read_stub, steps)):
+            return True
         is_lacking, asked = self._what_was_asked(error, steps[0])
         return is_lacking and not self._askers.is_buggy_code(steps, asked)
 

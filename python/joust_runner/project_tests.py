@@ -11,14 +11,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .declared_tests import declared_tests
+from .importer import module_name
 
 FOLDERS = {"test", "tests", "unittests", "unit_tests"}
 #: Wider than the default patterns of pytest and of unittest.
 TEST_PATH = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$|(^|/)testing/")
-
-
-def module_name(file: Path) -> str:
-    return ".".join(file.with_suffix("").parts).removesuffix(".__init__")
 
 
 def imported(file: Path, source: bytes) -> Iterator[str]:

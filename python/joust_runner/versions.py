@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .difference import Difference
+from .importer import module_name
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -101,7 +102,7 @@ def main(fixed: Path, buggy: Path, out: Path, is_whole: bool) -> None:
     for file in sorted(fixed.rglob("*.py")):
         relative = file.relative_to(fixed)
         sources = [(root / relative).read_bytes() for root in (fixed, buggy) if (root / relative).exists()]
-        module = ".".join(relative.with_suffix("").parts).removesuffix(".__init__")
+        module = module_name(relative)
         if sources[0] != sources[-1]:
             compare(module, ast.parse(sources[0], relative), ast.parse(sources[1], relative), difference)
         elif is_whole:
