@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 fn main() {
-    for embedded in ["jvm/src/main", "native", "python", "examples/check", "examples/check-python"] {
+    for embedded in ["native", "examples/check", "examples/check-python"] {
         println!("cargo::rerun-if-changed={embedded}");
     }
     let library = PathBuf::from(env::var_os("OUT_DIR").expect("Cargo sets it")).join("libcopier.so");

@@ -17,10 +17,6 @@ mod model;
 
 mod language;
 
-mod python;
-
-mod java;
-
 mod assess;
 
 mod sandbox;

@@ -37,19 +37,16 @@ impl fmt::Display for Test {
 #[derive(Serialize, Deserialize)]
 pub struct Details {
     /// Of classes that one library hides in another, and of tests that cannot run.
-    #[serde(default)]
     pub warnings: Vec<String>,
     pub uncompilable: Vec<UncompilableFile>,
     pub broken: Vec<BrokenTest>,
     /// The stable tests that were found flaky after the five runs.
-    #[serde(default)]
     pub flaky: Vec<FlakyTest>,
-    /// The stable tests that fail on the placebo. `None` under rules that had none.
-    #[serde(default)]
+    /// The stable tests that fail on the placebo. `None` if that was not measured.
     pub code_bound: Option<Vec<FailingTest>>,
     /// How many tests compile and are not broken.
     pub stable: u64,
-    /// Older results have none.
+    /// `None` if that was not recorded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub execution: Option<ExecutionCounts>,
     pub lines: Vec<LineCoverage>,
@@ -150,8 +147,7 @@ pub struct FlakyTest {
 /// One line of the subject that has code.
 #[derive(Serialize, Deserialize)]
 pub struct LineCoverage {
-    /// The source file, from the root of the sources. Empty in older results.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
+    /// The source file, from the root of the sources.
     pub file: String,
     pub line: u32,
     pub covered: bool,

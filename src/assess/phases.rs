@@ -1,7 +1,8 @@
 //! One assessment, phase by phase: compile, find the stable suite and its code-bound tests, search for the fault, judge
 //! mutants, count coverage.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -9,6 +10,7 @@ use tracing::warn;
 
 use super::discounted::DiscountedTests;
 use super::fault::search_fault;
+use super::goal::Goal;
 use super::mutation::{FastEngine, MutantVerdicts};
 use super::outcome::{Assessment, Details, Engine, FailureKind, LineCoverage, PhaseTime, Test, UncompilableFile};
 use super::placebo::find_code_bound;
@@ -21,13 +23,16 @@ use crate::util::units::{Seconds, millis};
 use crate::util::{interrupt, progress};
 
 /// One suite for one subject, in some language.
-pub trait Language: SuiteRunner + FastEngine {
+pub trait SuiteDriver: SuiteRunner + FastEngine {
     /// Comes before any run.
     fn compile(&mut self) -> Result<CompiledSuite>;
 
     fn has_buggy_version(&self) -> bool;
 
     fn coverage(&self, tests: &[Test]) -> Result<Coverage>;
+
+    /// The lines and branches of each test, in the order in which they ran. Those of a fixture belong to all its tests.
+    fn coverage_by_test(&self, tests: &[Test]) -> Result<Vec<(Range<usize>, BTreeSet<Goal>)>>;
 
     /// The CPU time that this thread and its processes have used so far.
     fn cpu_time(&self) -> Duration;
@@ -61,8 +66,8 @@ pub struct Coverage {
 pub struct AssessmentTooLong(pub Seconds);
 
 /// An assessment, with the means to run more of the suite.
-pub struct AssessedSuite<L> {
-    pub language: L,
+pub struct AssessedSuite<'a> {
+    pub driver: Box<dyn SuiteDriver + 'a>,
     pub assessment: Assessment,
     /// The tests that compiled, sorted.
     pub compiled: Vec<Test>,
@@ -71,7 +76,7 @@ pub struct AssessedSuite<L> {
     times: TestTimes,
 }
 
-impl<L: Language> AssessedSuite<L> {
+impl AssessedSuite<'_> {
     /// Some of the stable tests, with what is known of the flaky and the code-bound ones.
     pub fn part<'a>(&'a self, tests: &'a [Test]) -> StableSuite<'a> {
         let (details, mut discounted) = (&self.assessment.details, DiscountedTests::default());
@@ -83,48 +88,48 @@ impl<L: Language> AssessedSuite<L> {
         let code_bound = details.code_bound.iter().flatten().filter_map(|known| tests.binary_search(&known.test).ok());
         code_bound.for_each(|test| discounted.note_code_bound(test));
         let times = if tests.len() == self.stable.len() { self.times.clone() } else { TestTimes::default() };
-        StableSuite { runner: &self.language, tests, times, discounted }
+        StableSuite { runner: &*self.driver, tests, times, discounted }
     }
 }
 
 /// Measures a suite. With `None` for the engine, the mutation phase is left out, and the result lists no mutants.
-pub fn assess<L: Language>(language: L, mutation: Option<Engine>) -> Result<AssessedSuite<L>> {
-    interrupt::fail_if_paused(|| run_phases(language, mutation))
+pub fn assess<'a>(driver: Box<dyn SuiteDriver + 'a>, mutation: Option<Engine>) -> Result<AssessedSuite<'a>> {
+    interrupt::fail_if_paused(|| run_phases(driver, mutation))
 }
 
-fn run_phases<L: Language>(mut language: L, mutation: Option<Engine>) -> Result<AssessedSuite<L>> {
-    let mut clock = PhaseClock::start(&language);
+fn run_phases<'a>(mut driver: Box<dyn SuiteDriver + 'a>, mutation: Option<Engine>) -> Result<AssessedSuite<'a>> {
+    let mut clock = PhaseClock::start(&*driver);
     progress::status("compiling the tests");
-    let compiled = language.compile()?;
+    let compiled = driver.compile()?;
     if let Some(first) = compiled.test_warnings.first() {
-        warn!("{}: some tests cannot run, such as {first}", language.label());
+        warn!("{}: some tests cannot run, such as {first}", driver.label());
     }
-    clock.charge(Phase::Compile, &language);
-    let stable = find_stable_suite(&language, &compiled.tests)?;
-    clock.charge(Phase::Stability, &language);
+    clock.charge(Phase::Compile, &*driver);
+    let stable = find_stable_suite(&*driver, &compiled.tests)?;
+    clock.charge(Phase::Stability, &*driver);
 
     progress::status("running the tests on the placebo");
     let discounted = DiscountedTests::new(stable.broken.iter().any(|test| !test.always));
-    let mut whole = StableSuite { runner: &language, tests: &stable.tests, times: stable.times.clone(), discounted };
+    let mut whole = StableSuite { runner: &*driver, tests: &stable.tests, times: stable.times.clone(), discounted };
     let code_bound = find_code_bound(&mut whole)?;
-    clock.charge(Phase::Placebo, &language);
+    clock.charge(Phase::Placebo, &*driver);
 
     // A code-bound test that ends or stalls the process would do so with every mutant, and hide all later tests.
     let goes_on = |test: &usize| code_bound.get(test).is_none_or(|it| it.why == FailureKind::Failed);
     let kept: Vec<usize> = (0..stable.tests.len()).filter(goes_on).collect();
     let tests: Vec<Test> = kept.iter().map(|&test| stable.tests[test].clone()).collect();
     let (times, discounted) = (whole.times.of_part(&kept), whole.discounted.of_part(&kept));
-    let mut suite = StableSuite { runner: &language, tests: &tests, times, discounted };
+    let mut suite = StableSuite { runner: &*driver, tests: &tests, times, discounted };
     let mut verdicts = MutantVerdicts::default();
     // Judging mutants can show that a test is flaky whose failure has counted for the fault. Both are then done again.
     let fault = loop {
         progress::status("looking for the fault");
-        let fault = language.has_buggy_version().then(|| search_fault(&mut suite)).transpose()?;
-        clock.charge(Phase::Fault, &language);
+        let fault = driver.has_buggy_version().then(|| search_fault(&mut suite)).transpose()?;
+        clock.charge(Phase::Fault, &*driver);
         if let Some(engine) = mutation {
             progress::status("trying mutants");
-            verdicts.judge_all(&mut suite, engine, &language)?;
-            clock.charge(Phase::Mutation, &language);
+            verdicts.judge_all(&mut suite, engine, &*driver)?;
+            clock.charge(Phase::Mutation, &*driver);
         }
         let mut revealing = fault.iter().flat_map(|fault| fault.revealing.keys());
         if revealing.all(|&test| suite.discounted.counts(&(test..test + 1))) {
@@ -132,8 +137,8 @@ fn run_phases<L: Language>(mut language: L, mutation: Option<Engine>) -> Result<
         }
     };
     progress::status("measuring coverage");
-    let Coverage { lines, probes } = language.coverage(&stable.tests)?;
-    clock.charge(Phase::Coverage, &language);
+    let Coverage { lines, probes } = driver.coverage(&stable.tests)?;
+    clock.charge(Phase::Coverage, &*driver);
 
     let (revealing, unlinked) =
         fault.map(|it| (it.revealing.into_values().collect(), it.unlinked.into_values().collect())).unzip();
@@ -155,7 +160,7 @@ fn run_phases<L: Language>(mut language: L, mutation: Option<Engine>) -> Result<
     };
     let summary = Summary::of(&details, compiled.classes, compiled.total, millis(stable.time));
     let assessment = Assessment { summary, details };
-    Ok(AssessedSuite { language, assessment, compiled: compiled.tests, stable: stable.tests, times: stable.times })
+    Ok(AssessedSuite { driver, assessment, compiled: compiled.tests, stable: stable.tests, times: stable.times })
 }
 
 #[derive(Clone, Copy)]
@@ -177,17 +182,17 @@ struct PhaseClock {
 }
 
 impl PhaseClock {
-    fn start(language: &impl Language) -> Self {
+    fn start(driver: &dyn SuiteDriver) -> Self {
         let phase = |name: &str| PhaseTime { name: name.to_owned(), ms: 0, cpu_ms: 0 };
         Self {
             phases: ["compile", "stability", "coverage", "mutation", "fault", "placebo"].map(phase),
-            last: (Instant::now(), language.cpu_time()),
+            last: (Instant::now(), driver.cpu_time()),
         }
     }
 
     /// Adds the time since the last charge to a phase.
-    fn charge(&mut self, phase: Phase, language: &impl Language) {
-        let (now, phase) = ((Instant::now(), language.cpu_time()), &mut self.phases[phase as usize]);
+    fn charge(&mut self, phase: Phase, driver: &dyn SuiteDriver) {
+        let (now, phase) = ((Instant::now(), driver.cpu_time()), &mut self.phases[phase as usize]);
         phase.ms += millis(now.0 - self.last.0);
         phase.cpu_ms += millis(now.1.saturating_sub(self.last.1));
         self.last = now;

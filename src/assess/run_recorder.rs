@@ -51,10 +51,6 @@ impl SuiteRunRecorder {
         Self { run, classes: self.classes.clone(), test_count: self.test_count, position: self.position.clone() }
     }
 
-    pub fn has_started_a_class(&self) -> bool {
-        self.position.class.is_some()
-    }
-
     pub fn running_test(&self) -> Option<usize> {
         self.position.last.filter(|_| self.position.last_is_running)
     }
@@ -215,8 +211,8 @@ mod tests {
         original.fail(Some(1), String::new(), false, false).unwrap();
         let copy = original.for_copy();
         assert_eq!((copy.running_test(), copy.run.starts, copy.run.time.as_secs()), (Some(1), 1, 3));
-        assert!(copy.has_started_a_class() && copy.run.failures.is_empty());
-        assert!(!SuiteRunRecorder::new(&[]).has_started_a_class());
+        assert!(copy.position.class.is_some() && copy.run.failures.is_empty());
+        assert!(SuiteRunRecorder::new(&[]).position.class.is_none());
     }
 
     #[test]

@@ -24,7 +24,7 @@ pub struct SalvageStep {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SalvageAction {
-    /// A file was read as UTF-16.
+    /// A file was read by its byte order mark.
     Decoded,
     /// A source was taken out of its Markdown fences.
     Unfenced,
@@ -67,7 +67,6 @@ pub struct SalvageSummary {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SalvageCounts {
-    #[serde(default)]
     pub decoded: usize,
     pub unfenced: usize,
     pub trimmed: usize,

@@ -22,10 +22,8 @@ pub struct TestCounts {
     pub total: u64,
     pub broken: u64,
     /// Stable, but found flaky later. They cost no points, and their failures earn none.
-    #[serde(default)]
     pub flaky: u64,
-    /// Stable, but they fail on the placebo. Likewise. `None` under rules that had no placebo.
-    #[serde(default)]
+    /// Stable, but they fail on the placebo. Likewise. `None` if that was not measured.
     pub code_bound: Option<u64>,
 }
 

@@ -4,32 +4,24 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use include_dir::{Dir, include_dir};
 use runtool_protocol::Harness;
 use subjects::{Subject, SubjectLanguage};
 
-use super::console;
 use super::shared_args::{LimitsArgs, RuntimeArgs, SandboxArgs};
 use super::tool_args::ToolArgs;
-use super::views;
-use crate::java::maven;
-use crate::java::subject::SubjectFinder;
-use crate::language::{self, InLanguage, ReadySubject};
+use super::{console, views};
+use crate::language::{self, ReadySubject, SubjectFinder};
 use crate::model;
 use crate::results::store::layout;
 use crate::results::tables::scores;
-use crate::round;
 use crate::sandbox::{EndCause, StreamWiring, cores};
-use crate::tasks::check::{CheckReport, ToolCheck, second_class};
-use crate::tasks::checklist::failures;
+use crate::tasks::check::{CheckReport, ToolCheck};
 use crate::tool::generation::{ToolSandbox, TraceLine};
 use crate::tool::{checks, keys};
+use crate::util::checklist::failures;
 use crate::util::exit::{CheckFailed, refuse};
 use crate::util::units::Seconds;
 use crate::util::{files, text};
-
-static BUNDLED_CLASS: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/check");
-static BUNDLED_MODULE: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/check-python");
 
 /// How many of the log's last lines follow a failure.
 const LOG_LINES: usize = 15;
@@ -46,7 +38,7 @@ pub struct CheckArgs {
     #[arg(long, short)]
     subject: Option<String>,
     /// The language of that small subject: java or python
-    #[arg(long, default_value = "java", conflicts_with = "subject")]
+    #[arg(long, default_value_t = language::USUAL, conflicts_with = "subject")]
     language: SubjectLanguage,
     #[command(flatten)]
     runtime: RuntimeArgs,
@@ -83,7 +75,7 @@ impl CheckArgs {
         }
         let origin = files::real(&self.folder);
         let named = self.subject.as_deref().map(|name| SubjectFinder::default().one(name)).transpose()?;
-        let language = named.as_ref().map_or(self.language, Subject::language);
+        let language = language::of(named.as_ref().map_or(self.language, Subject::language));
         let description = self.tool.describe(&origin, language)?;
         if let Err(problem) = checks::check_folder(&description) {
             return print(CheckReport::unstartable(&problem), self.json, false);
@@ -102,25 +94,17 @@ impl CheckArgs {
         let lanes = cores::lanes(&limits, Some(1))?;
         let host = self.sandbox.open(limits)?;
         let (bundled, scratch) = (host.cache.scratch()?, host.cache.scratch()?);
-        if language == SubjectLanguage::Python { &BUNDLED_MODULE } else { &BUNDLED_CLASS }.extract(&bundled)?;
+        language.small_subject.0.extract(&bundled)?;
         let small = || SubjectFinder::default().one(&bundled.path().join("subject.yaml").display().to_string());
         let prepared = language::prepare_for_scoring(&host, &named.map_or_else(small, Ok)?, &self.runtime.choice())?;
         let (subject, mut tool) = (prepared.as_ref(), description.freeze(&host)?);
-        description.add_wheels(&host, &mut tool, subject)?;
-        if let InLanguage::Java(class) = subject.in_language() {
-            maven::check_libraries(
-                &host.cache,
-                &description.libraries,
-                subject.id().as_str(),
-                class.frozen.jdk.release,
-            )?;
-        }
+        subject.equip(&host, &description.settings, &mut tool.parts)?;
         for variable in tool.model.iter().flat_map(|model| &model.service.key_env) {
             keys::refuse_key(&host.cache, &tool, variable)?;
         }
-        round::announce_jdk_homes(&host, &tool)?;
+        tool.announce(&host.cache)?;
         lanes[0].enter()?;
-        let second_class = if self.subject.is_some() { subject.class() } else { second_class(language) };
+        let second_class = if self.subject.is_some() { subject.class() } else { language.small_subject.1 };
         let trial = ToolCheck {
             host: &host,
             tool: &tool,

@@ -6,13 +6,12 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
-use super::console;
 use super::shared_args::LimitsArgs;
-use super::views;
-use crate::language::RuntimeChoice;
+use super::{console, views};
+use crate::language::{self, RuntimeChoice};
 use crate::round::Round;
-use crate::tasks::checklist::failures;
 use crate::tasks::doctor;
+use crate::util::checklist::failures;
 use crate::util::exit::CheckFailed;
 
 #[derive(Args)]
@@ -21,7 +20,7 @@ pub struct DoctorArgs {
     #[arg(conflicts_with = "limits")]
     round: Option<PathBuf>,
     /// What to examine the machine for: java or python
-    #[arg(long, default_value = "java", conflicts_with = "round")]
+    #[arg(long, default_value_t = language::USUAL, conflicts_with = "round")]
     language: subjects::SubjectLanguage,
     #[command(flatten)]
     limits: LimitsArgs,
@@ -34,7 +33,7 @@ impl DoctorArgs {
     pub fn execute(self) -> Result<()> {
         let checks = match &self.round {
             Some(file) => doctor::examine_for(&Round::read(file)?),
-            None => doctor::examine(&self.limits.read()?, self.language, &RuntimeChoice::default()),
+            None => doctor::examine(&self.limits.read()?, language::of(self.language), &RuntimeChoice::default()),
         };
         let failures = failures(&checks);
         if self.json {

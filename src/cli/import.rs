@@ -9,8 +9,8 @@ use subjects::{JdkChoice, Subject};
 use wildmatch::WildMatch;
 
 use super::console;
-use super::shared_args::{LimitsArgs, SandboxArgs, TestLibraryArgs};
-use crate::java::subject::{self, SubjectFinder, check_paths};
+use super::shared_args::{LimitsArgs, SandboxArgs, TestLibraryArgs, absent_tool};
+use crate::language::{self, RuntimeChoice, SubjectFinder, check_paths};
 use crate::results::store::Store;
 use crate::round;
 use crate::sandbox::{Host, Isolation};
@@ -65,15 +65,16 @@ impl ImportArgs {
         } else {
             Host::open(Isolation::None, self.limits.read()?)?
         };
-        let jdk = self.libraries.jdk(self.jdk.clone());
+        let mut runtime = RuntimeChoice { jdk: self.jdk.clone(), ..RuntimeChoice::default() };
+        let tool = absent_tool(language::of(language::OF_JUGE), self.libraries.keys(), &mut runtime)?;
+        let mut parts = tool.freeze(&host)?.parts;
         let freeze = |subject: &Subject| {
-            let frozen = subject::prepare_for_scoring(&host, subject, jdk.as_ref())?.frozen;
-            self.libraries.check_against(&host, &frozen).map(|()| frozen)
+            let ready = language::prepare_for_scoring(&host, subject, &runtime)?;
+            ready.equip(&host, &tool.settings, &mut parts).map(|()| ready.stored())
         };
-        let subjects = subjects.map(|all| subject::prepare_each(&all, freeze)).transpose()?;
+        let subjects = subjects.map(|all| language::prepare_each(&all, freeze)).transpose()?;
         let next = if subjects.is_some() { "assess" } else { "score" };
-        import::JugeImport { host: &host, rules, subjects, classpath: self.libraries.entries(&host)? }
-            .run(&found, &self.out)?;
+        import::JugeImport { host: &host, rules, subjects, tool }.run(&found, &self.out)?;
         console::note(&format!("imported {} trial(s); next: joust {next} {}", found.len(), self.out.display()));
         Ok(())
     }
@@ -86,6 +87,11 @@ impl ImportArgs {
             let Some(subject) = listed.iter().find(|subject| subject.id == *id) else {
                 refuse!("--subjects has no {id}; add it, or leave its trials out with --only");
             };
+            if subject.language() != language::OF_JUGE {
+                let (own, only) = (language::of(subject.language()), language::OF_JUGE);
+                let problem = format!("it is a {} {}, and this command serves only {only}", own.name, own.unit);
+                return Err(subject.error(own.unit, problem).into());
+            }
             check_paths(subject).map(|()| subject.clone())
         };
         BTreeSet::from_iter(found.iter().map(|trial| &trial.subject)).into_iter().map(describe).collect()

@@ -7,11 +7,9 @@ use clap::{Args, ValueEnum};
 use subjects::SubjectLanguage;
 
 use super::console;
+use crate::language;
 use crate::util::exit::{BadInput, refuse};
 use crate::util::files;
-
-const SMOKE_TEST: &str = include_str!("../../templates/wrappers/SmokeTest.java");
-const SMOKE_TEST_OF_MODULE: &str = include_str!("../../templates/wrappers/smoke_test.py");
 
 #[derive(Args)]
 pub struct InitArgs {
@@ -21,7 +19,7 @@ pub struct InitArgs {
     #[arg(long, value_enum, value_name = "LANGUAGE", ignore_case = true)]
     wrapper: Option<WrapperLanguage>,
     /// The language of the subjects: java or python
-    #[arg(long, default_value = "java")]
+    #[arg(long, default_value_t = language::USUAL)]
     language: SubjectLanguage,
 }
 
@@ -33,39 +31,29 @@ enum WrapperLanguage {
     Java,
 }
 
-impl WrapperLanguage {
-    /// Of a wrapper that writes tests for subjects in this language.
-    fn files(self, language: SubjectLanguage) -> Result<Vec<(&'static str, &'static str)>> {
-        let (java, python) = (("SmokeTest.template", SMOKE_TEST), ("test_smoke.template", SMOKE_TEST_OF_MODULE));
-        Ok(match (self, language == SubjectLanguage::Python) {
-            (Self::Shell, false) => vec![("runtool", include_str!("../../templates/wrappers/shell.sh")), java],
-            (Self::Shell, true) => vec![("runtool", include_str!("../../templates/wrappers/for_modules.sh")), python],
-            (Self::Python, false) => vec![("runtool", include_str!("../../templates/wrappers/python.py")), java],
-            (Self::Python, true) => vec![("runtool", include_str!("../../templates/wrappers/for_modules.py")), python],
-            (Self::Java, false) => vec![
-                ("runtool", include_str!("../../templates/wrappers/java.sh")),
-                ("Wrapper.java", include_str!("../../templates/wrappers/Wrapper.java")),
-                java,
-            ],
-            (Self::Java, true) => refuse!("a tool for Python gets no JDK; choose --wrapper python or --wrapper shell"),
-        })
-    }
-}
-
 impl InitArgs {
     pub fn execute(self) -> Result<()> {
         let path = self.path.unwrap_or(if self.wrapper.is_some() { "mytool" } else { "round.yaml" }.into());
-        let (name, is_python) = (path.display(), self.language == SubjectLanguage::Python);
-        let (contents, next): (Vec<(PathBuf, &str)>, _) = match self.wrapper {
-            None => {
-                let python = include_str!("../../examples/python.yaml");
-                let round = if is_python { python } else { include_str!("../../examples/short.yaml") };
-                (vec![(path.clone(), round)], format!("run {name} --out results"))
+        let (name, language) = (path.display(), language::of(self.language));
+        let (contents, next): (Vec<(PathBuf, &str)>, _) = match self.wrapper.and_then(|it| it.to_possible_value()) {
+            None => (vec![(path.clone(), language.round_file)], format!("run {name} --out results")),
+            Some(wrapper) => {
+                let Some((_, files)) = language.wrappers.iter().find(|(kind, _)| *kind == wrapper.get_name()) else {
+                    let offered: Vec<String> =
+                        language.wrappers.iter().map(|(kind, _)| format!("--wrapper {kind}")).collect();
+                    refuse!(
+                        "a tool for {} could not run such a wrapper; choose {}",
+                        language.name,
+                        offered.join(" or ")
+                    );
+                };
+                let flag =
+                    (self.language != language::USUAL).then(|| format!(" --language {}", language.name).to_lowercase());
+                (
+                    files.iter().map(|&(file, text)| (path.join(file), text)).collect(),
+                    format!("check {name}{}", flag.unwrap_or_default()),
+                )
             }
-            Some(wrapper) => (
-                wrapper.files(self.language)?.into_iter().map(|(file, text)| (path.join(file), text)).collect(),
-                format!("check {name}{}", if is_python { " --language python" } else { "" }),
-            ),
         };
         if let Some((file, _)) = contents.iter().find(|(file, _)| file.symlink_metadata().is_ok()) {
             refuse!("cannot write {}: it is there already; choose a new name", file.display());

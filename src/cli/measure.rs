@@ -6,19 +6,16 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
-use subjects::{Subject, SubjectLanguage};
+use subjects::Subject;
 
 use super::console;
 use super::progress::with_status_line;
 use super::shared_args::{
-    EngineArgs, LimitsArgs, RuntimeArgs, SandboxArgs, TestLibraryArgs, check_out_folder, requirements,
+    EngineArgs, LimitsArgs, RuntimeArgs, SandboxArgs, TestLibraryArgs, absent_tool, check_out_folder, requirements,
 };
 use super::views::measurement;
-use crate::assess::{Assessment, MEASURING_RULES, Mutant, Submission};
-use crate::java::CompilerJvm;
-use crate::java::subject::SubjectFinder;
-use crate::language::{self, InLanguage, ReadySubject, RuntimeChoice, RuntimeVersion};
-use crate::python::wheels::{self, WithDependencies};
+use crate::assess::{Assessment, MEASURING_RULES, Mutant};
+use crate::language::{self, LanguageFacts, ReadySubject, SubjectFinder, Submission, ToolKeys, Workbench};
 use crate::sandbox::{Host, cores};
 use crate::tasks::formats::FormatSource;
 use crate::tasks::measure::LocalSuite;
@@ -28,7 +25,7 @@ use crate::util::exit::refuse;
 pub struct MeasureArgs {
     #[command(flatten)]
     suite: SuiteArgs,
-    /// Strip Markdown fences, name files after their classes and drop the methods that do not compile; then compare
+    /// Strip Markdown fences, rename files and drop the tests that do not compile; then compare
     #[arg(long)]
     salvage: bool,
     /// Also write jacoco.xml, PIT's mutations.xml and mutation-report.json into this folder
@@ -72,22 +69,22 @@ pub struct SuiteArgs {
 impl SuiteArgs {
     /// Readies the subject and the tests, and does the work on one core.
     pub fn with(&self, work: impl FnOnce(&Host, &dyn ReadySubject, &Submission) -> Result<()>) -> Result<()> {
-        let subject = self.check()?;
+        let (subject, mut runtime) = (self.check()?, self.runtime.choice());
+        let language = language::of(subject.language());
+        let keys = ToolKeys {
+            test_requirements: requirements("--test-requirement", &self.test_requirement)?,
+            ..self.libraries.keys()
+        };
+        if keys.foreign_key(language.name).is_some() {
+            let LanguageFacts { name, unit, library_flag, .. } = **language;
+            refuse!("{} is a {name} {unit}; name what its tests need with {library_flag}", subject.id);
+        }
+        let tool = absent_tool(language, keys, &mut runtime)?;
         let limits = self.limits.read()?;
         let lanes = cores::lanes(&limits, Some(1))?;
         let host = self.sandbox.open(limits)?;
-        let libraries = self.libraries.entries(&host)?;
-        let chosen = self.runtime.choice();
-        let runtime = RuntimeChoice { jdk: self.libraries.jdk(chosen.jdk), ..chosen };
         let subject = language::prepare_for_scoring(&host, &subject, &runtime)?;
-        let mut suite = LocalSuite::copy(&host, &self.tests, self.workdir.as_deref(), &libraries)?;
-        match subject.in_language() {
-            InLanguage::Java(class) => self.libraries.check_against(&host, &class.frozen)?,
-            InLanguage::Python(module) => {
-                let wanted = requirements("--test-requirement", &self.test_requirement)?;
-                suite.wheels = wheels::fetch(&host.cache, &module.frozen.python, &wanted, WithDependencies::Yes)?;
-            }
-        }
+        let suite = LocalSuite::copy(&host, subject.as_ref(), &self.tests, self.workdir.as_deref(), &tool.settings)?;
         lanes[0].enter()?;
         work(&host, subject.as_ref(), &suite.submission())
     }
@@ -100,15 +97,7 @@ impl SuiteArgs {
                 refuse!("{flag}: {} is not a folder; name one that exists", folder.display());
             }
         }
-        match subject.language() {
-            SubjectLanguage::Python if !self.libraries.is_empty() => {
-                refuse!("{} is a Python module; name what its tests need with --test-requirement", subject.id)
-            }
-            SubjectLanguage::Java if !self.test_requirement.is_empty() => {
-                refuse!("{} is a Java class; name what its tests need with --library", subject.id)
-            }
-            _ => Ok(subject),
-        }
+        Ok(subject)
     }
 }
 
@@ -116,12 +105,12 @@ impl MeasureArgs {
     pub fn execute(self) -> Result<()> {
         self.export.iter().try_for_each(|folder| check_out_folder("--export", folder))?;
         self.suite.with(|host, subject, submission| {
-            let (compiler, engine) = (CompilerJvm::new(host)?, self.suite.engine.engine());
-            let assessment = with_status_line(|| subject.assess(&compiler, submission, Some(engine), self.salvage))?;
+            let (bench, engine) = (Workbench::new(host)?, self.suite.engine.engine());
+            let assessment = with_status_line(|| subject.assess(&bench, submission, Some(engine), self.salvage))?;
             if let Some(folder) = &self.export {
                 let mutants: Vec<Mutant> = subject.mutants().into_iter().cloned().collect();
                 let (name, details) = (subject.id().as_str(), &assessment.details);
-                FormatSource { name, subject, mutants: &mutants, details }.write(&compiler, folder)?;
+                FormatSource { name, subject, mutants: &mutants, details }.write(&bench, folder)?;
             }
             if self.json {
                 console::json(&self.document(host, subject, &assessment)?)
@@ -133,14 +122,13 @@ impl MeasureArgs {
 
     fn document(&self, host: &Host, subject: &dyn ReadySubject, assessment: &Assessment) -> Result<impl Serialize> {
         let mut document = serde_json::to_value(&assessment.summary)?;
+        for (key, version) in json!(subject.runtime()).as_object().into_iter().flatten() {
+            document[key] = version.clone();
+        }
         document["subject"] = json!(subject.id());
         document["engine"] = json!(self.suite.engine.engine());
         document["measuring_rules"] = json!(MEASURING_RULES);
         document["isolation"] = json!(host.isolation());
-        match subject.runtime() {
-            RuntimeVersion { python: Some(version), .. } => document["python"] = json!(version),
-            RuntimeVersion { jdk, .. } => document["jdk"] = json!(jdk),
-        }
         if let Some(salvage) = &assessment.details.salvage {
             document["salvage"] = json!(salvage.summary());
         }

@@ -9,9 +9,8 @@ use serde_json::json;
 
 use super::console;
 use super::measure::SuiteArgs;
-use crate::assess::{Goal, Summary};
-use crate::java::subject::PreparedSubject;
-use crate::java::{self, AssessedJavaSuite, CompilerJvm, GoalMatrix};
+use crate::assess::{AssessedSuite, Goal, GoalMatrix, Summary};
+use crate::language::{ReadySubject, Workbench};
 use crate::results::tables::{Cell, Table};
 use crate::round;
 use crate::tasks::minimize::{MinimizeOptions, Minimized, describe, minimize};
@@ -54,8 +53,8 @@ impl MinimizeArgs {
         let rules = round::find_rules(&self.rules, Path::new(""))?;
         let engine = self.suite.engine.engine();
         self.suite.with(|host, subject, submission| {
-            let (subject, compiler) = (subject.java("minimize")?, CompilerJvm::new(host)?);
-            let whole = java::assess_suite(&compiler, subject, submission, Some(engine))?;
+            let bench = Workbench::new(host)?;
+            let whole = subject.assess_and_keep(&bench, submission, Some(engine))?;
             for source in &whole.assessment.details.uncompilable {
                 let file = text::escape_line(&source.file);
                 console::warn(&format!("{file} does not compile, and is left out; `joust measure` shows why"));
@@ -66,7 +65,7 @@ impl MinimizeArgs {
             }
             let size = self.size.map(|size| (size.get(), rules));
             let options = MinimizeOptions { subject, submission, engine, size, limit: self.time_limit.duration() };
-            let found = minimize(&compiler, &whole, &matrix, &options)?;
+            let found = minimize(&bench, &whole, &matrix, &options)?;
             files::copy_tree(found.folder.path(), &self.out)?;
             let by_chance = matrix.goals.iter().filter(|(_, reach)| reach.is_random());
             let by_chance: Vec<String> = by_chance.map(|(goal, _)| describe(goal, subject)).collect();
@@ -109,10 +108,11 @@ impl MinimizeArgs {
     }
 }
 
-fn kills(subject: &PreparedSubject, whole: &AssessedJavaSuite, matrix: &GoalMatrix) -> Result<Vec<u8>> {
+fn kills(subject: &dyn ReadySubject, whole: &AssessedSuite, matrix: &GoalMatrix) -> Result<Vec<u8>> {
     let text = scoring::transcript::text;
-    let mutants = subject.mutants.list.iter().map(|in_schema| &in_schema.mutant).enumerate();
-    let names = mutants.map(|(number, it)| text(&format!("{number}: line {}: {}", it.line, it.description)));
+    let mutants = subject.mutants();
+    let names =
+        mutants.iter().enumerate().map(|(number, it)| text(&format!("{number}: line {}: {}", it.line, it.description)));
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(["test".to_owned()].into_iter().chain(names))?;
     for (index, test) in whole.stable.iter().enumerate() {
@@ -122,7 +122,7 @@ fn kills(subject: &PreparedSubject, whole: &AssessedJavaSuite, matrix: &GoalMatr
             _ => "0",
         };
         writer.write_field(text(&test.to_string()))?;
-        writer.write_record((0..subject.mutants.list.len()).map(cell))?;
+        writer.write_record((0..mutants.len()).map(cell))?;
     }
     Ok(writer.into_inner()?)
 }

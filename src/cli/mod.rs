@@ -8,6 +8,7 @@ mod doctor;
 mod export;
 mod import;
 mod init;
+mod llm_tool;
 mod logging;
 mod manual;
 mod measure;
@@ -33,11 +34,13 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::sandbox;
+pub use crate::util::carried::Carried;
 use crate::util::exit::Exit;
-use crate::util::interrupt;
+use crate::util::{carried, interrupt};
 
 /// Runs joust with the arguments of this process.
-pub fn main() -> ExitCode {
+pub fn main(carried: &'static Carried) -> ExitCode {
+    carried::set(carried);
     let arguments: Vec<_> = std::env::args_os().collect();
     let outcome = match &arguments[..] {
         [_, first, home] if first == sandbox::init::ARGUMENT => sandbox::init::run(home.as_ref()).map_err(Into::into),
@@ -52,7 +55,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-/// Runs competitions between Java unit-test generators.
+/// Runs competitions between unit-test generators for Java and Python.
 #[derive(Parser)]
 #[command(
     name = "joust",
@@ -94,6 +97,9 @@ enum Command {
     /// Do one task of a job array
     #[command(hide = true)]
     Task(cluster::TaskArgs),
+    /// Be `builtin: llm`, in its sandbox
+    #[command(hide = true)]
+    LlmTool(llm_tool::LlmToolArgs),
     /// Measure one folder of tests against one subject
     Measure(measure::MeasureArgs),
     /// Write the smallest part of a suite that covers and kills as much
@@ -148,6 +154,7 @@ impl Command {
             Self::Cancel(command) => command.execute(),
             Self::Merge(command) => command.execute(),
             Self::Task(command) => command.execute(),
+            Self::LlmTool(command) => command.execute(),
             Self::Measure(command) => command.execute(),
             Self::Minimize(command) => command.execute(),
             Self::Regress(command) => command.execute(),

@@ -11,7 +11,6 @@ use super::cluster::SlurmArgs;
 use super::shared_args::{EngineArgs, MachineArgs};
 use super::{console, score, views};
 use crate::assess::MEASURING_RULES;
-use crate::language::InLanguage;
 use crate::model::ToolModel;
 use crate::results::analysis::Analysis;
 use crate::results::store::{Plan, PlannedTrial, Record, Shard, Store, TrialState, WriterRole};
@@ -184,10 +183,7 @@ impl GenerateArgs {
         let known: Vec<&ToolModel> = stored.iter().flat_map(Plan::models).collect();
         self.executor.probe(&models, round.models().filter(|model| !known.contains(model)))?;
         let (plan, subjects) = round::prepare_round(&host, &round)?;
-        for subject in subjects
-            .iter()
-            .filter(|it| matches!(it.in_language(), InLanguage::Java(class) if class.frozen.sources.is_none()))
-        {
+        for subject in subjects.iter().filter(|it| !it.has_sources()) {
             console::warn(&format!("subject {} has no sources, so tools get an empty source folder", subject.id()));
         }
         let store = Store::create(&out, plan, self.executor.role(), self.update, |input| host.cache.path(input))?;

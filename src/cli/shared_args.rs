@@ -6,18 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use subjects::yaml::Document;
-use subjects::{Coordinates, JdkChoice, PythonChoice, Requirement, Requirements};
+use subjects::{Coordinates, JdkChoice, PythonChoice, Requirement, Requirements, SubjectLanguage};
 
 use super::console;
 use crate::assess::Engine;
-use crate::java::subject::FrozenSubject;
-use crate::java::{expand_classpath, maven};
-use crate::language::RuntimeChoice;
+use crate::language::{KeyProblem, Language, Origin, RuntimeChoice, ToolKeys};
 use crate::results::analysis::Selection;
-use crate::round::EVOSUITE_JDK;
 use crate::sandbox::cores::{self, Lane};
 use crate::sandbox::{Host, Isolation, Limits};
-use crate::tool::evosuite_runtime;
+use crate::tool::{ToolDescription, ToolKind};
 use crate::util::exit::{BadInput, refuse};
 use crate::util::units::Seconds;
 
@@ -39,7 +36,7 @@ impl SandboxArgs {
 
 #[derive(Args)]
 pub struct EngineArgs {
-    /// Give every mutant a new JVM and the whole suite. Slow; it defines the verdicts that the default engine gives
+    /// Give every mutant a new process and the whole suite. Slow; it defines the verdicts that the default engine gives
     #[arg(long)]
     reference: bool,
 }
@@ -99,34 +96,47 @@ pub struct TestLibraryArgs {
 }
 
 impl TestLibraryArgs {
-    pub fn jdk(&self, chosen: Option<JdkChoice>) -> Option<JdkChoice> {
-        chosen.or(self.evosuite.then_some(JdkChoice::Release(EVOSUITE_JDK)))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.classpath.is_empty() && self.library.is_empty() && !self.evosuite
-    }
-
-    pub fn entries(&self, host: &Host) -> Result<Vec<PathBuf>> {
-        let mut entries = existing_classpath(&self.classpath)?;
-        entries.extend(maven::libraries(&host.cache, &self.library)?);
-        entries.extend(self.evosuite.then(|| evosuite_runtime(&host.cache)).transpose()?);
-        Ok(entries)
-    }
-
-    /// Refuses a library that is too new for the subject's JDK.
-    pub fn check_against(&self, host: &Host, subject: &FrozenSubject) -> Result<()> {
-        maven::check_libraries(&host.cache, &self.library, subject.id.as_str(), subject.jdk.release)
+    pub fn keys(&self) -> ToolKeys {
+        let (classpath, libraries) = (self.classpath.clone(), self.library.clone());
+        ToolKeys { classpath, libraries, evosuite: self.evosuite, ..ToolKeys::default() }
     }
 }
 
-/// The value of `--classpath`, with its wildcards filled in.
-pub fn existing_classpath(entries: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let entries = expand_classpath(entries.to_vec()).map_err(|problem| BadInput(format!("--classpath: {problem}")))?;
-    if let Some(missing) = entries.iter().find(|entry| !entry.exists()) {
-        refuse!("--classpath: {} is not there; name jars or folders that exist", missing.display());
+/// Stands for whatever has written tests without joust. It also chooses the runtime that those tests need.
+pub fn absent_tool(language: &dyn Language, keys: ToolKeys, runtime: &mut RuntimeChoice) -> Result<ToolDescription> {
+    let tool = ToolDescription::new("tool".parse().map_err(BadInput)?, ToolKind::Absent, None, language, keys)
+        .map_err(at_flag)?;
+    tool.settings.imply_runtime(runtime);
+    Ok(tool)
+}
+
+/// For a key of a tool's entry that was given as a flag.
+pub fn at_flag((key, problem): KeyProblem) -> BadInput {
+    BadInput(if key == ".classpath" { format!("--classpath: {problem}") } else { problem })
+}
+
+/// What a release or a build needs that no subject file describes yet.
+#[derive(Args)]
+pub struct OriginArgs {
+    /// java or python [default: python for NAME==VERSION, or with an option for Python, and otherwise java]
+    #[arg(long)]
+    language: Option<SubjectLanguage>,
+    /// Jars and folders that the classes need, separated by colons
+    #[arg(long, value_name = "PATHS", value_delimiter = ':')]
+    classpath: Vec<PathBuf>,
+    /// What the modules need, as pip takes it, or a requirements.txt. Repeatable
+    #[arg(long, value_name = "REQUIREMENT", conflicts_with = "classpath")]
+    requirement: Vec<String>,
+    #[command(flatten)]
+    runtime: RuntimeArgs,
+}
+
+impl OriginArgs {
+    pub fn origin(self, from: String) -> Result<(&'static dyn Language, Origin)> {
+        let (requirements, runtime) = (requirements("--requirement", &self.requirement)?, self.runtime.choice());
+        let origin = Origin { from, sources: None, classpath: self.classpath, requirements, runtime };
+        Ok((origin.language(self.language), origin))
     }
-    Ok(entries)
 }
 
 #[derive(Args)]

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use subjects::{Coordinates, JdkChoice, Name, SubjectLanguage};
+use subjects::{Coordinates, JdkChoice, Name};
 
-use super::shared_args::requirements;
-use crate::java::expand_classpath;
+use super::shared_args::{at_flag, requirements};
+use crate::language::{Language, ToolKeys};
 use crate::model::{ModelService, ToolModel};
-use crate::tool::{CommandLine, MountPoint, ToolDescription, ToolKind};
+use crate::sandbox::MountPoint;
+use crate::tool::{CommandLine, ToolDescription, ToolKind};
 use crate::util::exit::BadInput;
 
 #[derive(Args)]
@@ -65,25 +66,27 @@ fn variable(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl ToolArgs {
-    pub fn describe(self, folder: &Path, language: SubjectLanguage) -> Result<ToolDescription> {
+    pub fn describe(self, folder: &Path, language: &dyn Language) -> Result<ToolDescription> {
         let own = folder.file_name().and_then(|name| name.to_str()?.parse().ok());
         let name = self.name.or(own).map_or_else(|| "tool".parse(), Ok).map_err(anyhow::Error::msg)?;
         let model =
             self.model.zip(self.model_url).map(|(model, url)| tool_model(model, &url, self.key_env)).transpose()?;
-        Ok(ToolDescription {
-            folder: Some(folder.to_owned()),
-            classpath: expand_classpath(self.classpath)
-                .map_err(|problem| BadInput(format!("--classpath: {problem}")))?,
+        let keys = ToolKeys {
+            classpath: self.classpath,
             libraries: self.library,
-            model,
-            language,
             requirements: requirements("--requirement", &self.requirement)?,
             test_requirements: requirements("--test-requirement", &self.test_requirement)?,
-            env: self.env.into_iter().collect(),
             jdk: self.tool_jdk,
             jdk_at: self.jdk_at,
+            ..ToolKeys::default()
+        };
+        let kind = self.command.map_or(ToolKind::Wrapper, ToolKind::Command);
+        let tool = ToolDescription::new(name, kind, Some(folder.to_owned()), language, keys).map_err(at_flag)?;
+        Ok(ToolDescription {
+            model,
+            env: self.env.into_iter().collect(),
             mounts: self.mount.into_iter().collect(),
-            ..ToolDescription::new(name, self.command.map_or(ToolKind::Wrapper, ToolKind::Command))
+            ..tool
         })
     }
 }

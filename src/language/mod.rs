@@ -1,42 +1,135 @@
-//! A subject in either language, for the layers that serve both.
+//! All that depends on the language of a subject.
+//!
+//! [`Language`] is what a language supplies. Each has a folder here, and no other layer can name its items. This file
+//! is the one list of them: the enums below hold what each keeps of a subject, a tool and a lane.
 
+mod answers;
+mod builds;
+mod builtin;
+mod find;
+mod interface;
+mod java;
+mod keys;
+pub mod names;
+mod outline;
+mod paths;
+mod python;
 mod ready;
-mod stored;
+mod salvage;
+mod subject_file;
+mod subject_folder;
+mod submission;
+mod survey;
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::fmt;
+use std::ops::Deref;
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use subjects::SubjectLanguage;
 
-pub use ready::{InLanguage, ReadySubject, RuntimeChoice, RuntimeVersion, SubjectView, prepare, prepare_for_scoring};
-pub use stored::StoredSubject;
+pub use builds::{ApiChange, Builds};
+pub use builtin::{Builtin, DEVELOPERS, LLM, ModelNeed, REPLAY};
+pub use find::{SubjectFinder, keep_fixed_between};
+pub use interface::{FrozenParts, FrozenSubject, Language, LanguageFacts, ReadySubject, ToolNeeds};
+pub use interface::{InBuggyVersion, ShownTool, SubjectView, TestChoice, TestSources};
+/// Defects4J has only Java projects, so there is nothing to choose.
+pub use java::defects4j::{BugRange, Defects4jInstallation};
+pub use keys::{BuildOptions, KeyProblem, Origin, RuntimeChoice, ToolBasics, ToolKeys};
+pub use outline::{MethodCall, SourceClass, SourceMethod, SourceOutline};
+pub use paths::check_paths;
+pub use ready::{prepare, prepare_each, prepare_for_scoring};
+pub use subject_file::{SubjectFile, SubjectTemplate};
+pub use subject_folder::SubjectFolderDraft;
+pub use submission::{ClasspathEntry, Submission, SuiteSize};
+pub use survey::{ChangedPart, Comparison, FixCheckout, Survey, SurveyedUnit};
 
-use crate::assess::SuiteSize;
-use crate::util::files::{self, Links};
-use crate::{java, python};
+use crate::sandbox::Host;
 
-/// What measures, for a plan.
-pub fn toolchain(language: SubjectLanguage) -> BTreeMap<String, String> {
-    if language == SubjectLanguage::Python { python::toolchain() } else { java::toolchain() }
+/// The language of a command that is told of none.
+pub const USUAL: SubjectLanguage = SubjectLanguage::Java;
+
+/// That of JUGE's results.
+pub const OF_JUGE: SubjectLanguage = SubjectLanguage::Java;
+
+pub fn of(language: SubjectLanguage) -> &'static dyn Language {
+    match language {
+        SubjectLanguage::Java => &java::Java,
+        SubjectLanguage::Python => &python::PythonLanguage,
+    }
 }
 
-pub fn is_source(language: SubjectLanguage, file: &Path) -> bool {
-    if language == SubjectLanguage::Python { python::is_source(file) } else { java::answers::is_source(file) }
+pub fn all() -> impl Iterator<Item = &'static dyn Language> {
+    SubjectLanguage::ALL.iter().map(|&language| of(language))
 }
 
-/// Of all sources in a folder, which need not exist.
-pub fn suite_size(language: SubjectLanguage, suite: &Path) -> Result<SuiteSize> {
-    let of_source = if language == SubjectLanguage::Python { python::suite_size } else { java::suite_size };
-    let mut sum = SuiteSize::default();
-    for item in files::walk(suite, Links::Keep).filter(|_| suite.exists()) {
-        let (file, entry) = item?;
-        if entry.file_type().is_file() && is_source(language, &file) {
-            let own = of_source(&String::from_utf8_lossy(&files::read(entry.path())?));
-            sum.lines += own.lines;
-            sum.assertions += own.assertions;
-            sum.ignore_annotations += own.ignore_annotations;
+/// What one lane keeps from one assessment to the next.
+pub struct Workbench<'a> {
+    pub host: &'a Host,
+    java: java::JavaLane<'a>,
+}
+
+impl<'a> Workbench<'a> {
+    /// It starts no process until one is needed.
+    pub fn new(host: &'a Host) -> Result<Self> {
+        Ok(Self { host, java: java::JavaLane::new(host)? })
+    }
+}
+
+/// What a results folder keeps of a subject.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(tag = "language", rename_all = "lowercase")]
+pub enum StoredSubject {
+    Java(java::FrozenClass),
+    Python(python::FrozenModule),
+}
+
+/// The part of a tool's description that depends on its language.
+#[derive(Clone)]
+pub enum ToolSettings {
+    Java(java::JavaToolSettings),
+    Python(python::PythonToolSettings),
+}
+
+/// The part of a frozen tool that depends on its language.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "language", rename_all = "lowercase")]
+pub enum ToolParts {
+    Java(java::JavaToolParts),
+    Python(python::PythonToolParts),
+}
+
+/// Lets each of those enums be used as the trait that all its variants have.
+macro_rules! deref_to_variant {
+    ($($union:ty => $shared:path),*) => {$(
+        impl Deref for $union {
+            type Target = dyn $shared;
+
+            fn deref(&self) -> &Self::Target {
+                match self {
+                    Self::Java(it) => it,
+                    Self::Python(it) => it,
+                }
+            }
+        }
+    )*};
+}
+
+deref_to_variant!(StoredSubject => FrozenSubject, ToolSettings => ToolNeeds, ToolParts => FrozenParts);
+
+/// What ran a tool or its tests, as a record has it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum RuntimeVersion {
+    Java { jdk: String },
+    Python { python: String },
+}
+
+impl fmt::Display for RuntimeVersion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Java { jdk } => write!(f, "JDK {jdk}"),
+            Self::Python { python } => write!(f, "Python {python}"),
         }
     }
-    Ok(sum)
 }

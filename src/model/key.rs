@@ -6,6 +6,8 @@ use std::{env, fmt};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::util::secrets::looks_like_key;
+
 /// A shorter key, such as a local server's `none`, is also an ordinary word. It is hidden only in error messages.
 const SHORTEST_SECRET: usize = 8;
 /// An error message may quote a part of the key. Any part of this length is hidden.
@@ -111,15 +113,6 @@ fn strings(value: &mut Value) -> Vec<&mut String> {
         Value::Object(fields) => fields.values_mut().flat_map(strings).collect(),
         _ => Vec::new(),
     }
-}
-
-/// A guess, from the name of a setting and its value.
-pub fn looks_like_key(name: &str, value: &str) -> bool {
-    let value = value.trim().trim_start_matches("Bearer ");
-    let is_token = value.len() >= 16 && value.bytes().all(|byte| byte.is_ascii_graphic()) && !value.starts_with('/');
-    let has_known_start = ["sk-", "sk_", "hf_", "gsk_", "xai-", "AIza", "ghp_"].iter().any(|it| value.starts_with(it));
-    let is_named_so = ["KEY", "TOKEN", "SECRET", "PASSWORD"].iter().any(|it| name.to_uppercase().ends_with(it));
-    is_token && (has_known_start || is_named_so)
 }
 
 #[cfg(test)]

@@ -15,7 +15,6 @@ const MAX_NAMES: usize = 10;
 
 /// What a trial's record says of its model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct ModelUse {
     /// The model's key under `models`.
     pub name: String,
@@ -31,11 +30,12 @@ pub struct ModelUse {
     pub retries: u64,
     /// The answers in which the key was hidden.
     pub with_key: u64,
-    /// These three are `None` unless every answer came with its usage. `cost` is at the prices of the time.
+    /// These four are `None` unless every answer came with its usage. `cost` is at the prices of the time.
     pub input_tokens: Option<u64>,
     pub output_tokens: Option<u64>,
     pub cost: Option<f64>,
-    /// The part of the input that was for embeddings. Older records have none.
+    /// The part of the input that was for embeddings.
+    #[serde(deserialize_with = "Option::deserialize")]
     pub embedding_tokens: Option<u64>,
     /// The answers without usage. If there are any, `at_least` is the sum of the others.
     pub without_usage: u64,
@@ -59,7 +59,7 @@ pub struct ModelUse {
 impl ModelUse {
     /// `None` unless every answer came with its usage.
     pub fn usage(&self) -> Option<TokenUsage> {
-        let embedding_tokens = self.embedding_tokens.unwrap_or(0);
+        let embedding_tokens = self.embedding_tokens?;
         Some(TokenUsage { input_tokens: self.input_tokens?, output_tokens: self.output_tokens?, embedding_tokens })
     }
 }

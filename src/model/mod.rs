@@ -26,7 +26,7 @@ mod usage;
 pub use conversation::conversation;
 pub use exchange::{Exchange, read_exchanges};
 pub use gateway::{AnswerSource, Gateway, MODEL_PLACEHOLDERS, ModelConnection};
-pub use key::{ApiKey, KeyVariable, looks_like_key};
+pub use key::{ApiKey, KeyVariable};
 pub use ledger::{Ledger, LedgerAccount, Spending};
 pub use meter::ModelUse;
 pub use probe::probe;

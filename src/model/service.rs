@@ -10,8 +10,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_untagged::UntaggedEnumVisitor;
 use subjects::Name;
 
-use super::key::{KeyVariable, looks_like_key};
+use super::key::KeyVariable;
 use super::usage::TokenUsage;
+use crate::util::secrets::looks_like_key;
 use crate::util::units::Seconds;
 
 /// One model at one OpenAI-compatible service.

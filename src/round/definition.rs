@@ -4,17 +4,14 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use scoring::Rules;
+use subjects::Subject;
 use subjects::yaml::Document;
-use subjects::{JdkChoice, Subject, SubjectLanguage};
 
-use crate::language::RuntimeChoice;
+use crate::language::{self, DEVELOPERS, Language, RuntimeChoice};
 use crate::model::{Amount, ToolModel};
 use crate::results::store::{MAX_TRIALS, Plan};
 use crate::sandbox::Limits;
-use crate::tool::{Builtin, ToolDescription};
-
-/// The only release on which EvoSuite 1.0.6 runs, and one on which all later ones do.
-pub const EVOSUITE_JDK: u32 = 8;
+use crate::tool::ToolDescription;
 
 pub struct Round {
     /// The round file, for errors that point into it.
@@ -43,7 +40,7 @@ pub struct Implied {
 }
 
 impl Round {
-    /// Refuses tools of one name, too many trials, and a subject or a JDK that does not suit a tool.
+    /// Refuses tools of one name, too many trials, and a subject or a runtime that does not suit a tool.
     pub fn check(&self) -> Result<()> {
         let Self { document, tools, .. } = self;
         // A sweep goes by its tool's own name.
@@ -74,22 +71,20 @@ impl Round {
             );
             return Err(document.error("max_cost", problem).into());
         }
-        let has_developers = tools.iter().any(|(_, tool)| tool.builtin() == Some(Builtin::Developers));
+        let has_developers = tools.iter().any(|(_, tool)| tool.builtin() == Some(DEVELOPERS));
         for subject in &self.subjects {
-            if has_developers && subject.tests.is_none() {
+            if has_developers && !subject.project.has_own_tests() {
                 let problem = "it has no `tests`, which the tool developers enters; make it with `joust subjects project`, or leave it out";
                 return Err(subject.error("tests", problem).into());
             }
-            if let Some(JdkChoice::Release(release)) = subject.jdk.as_ref().or(self.runtime.jdk.as_ref()) {
-                self.check_jdk(subject, *release)?;
-            }
+            self.entries().try_for_each(|(_, tool)| tool.settings.check_subject(subject, &self.runtime, document))?;
         }
         Ok(())
     }
 
     /// All its subjects have the same.
-    pub fn language(&self) -> SubjectLanguage {
-        self.subjects.first().map(Subject::language).unwrap_or_default()
+    pub fn language(&self) -> &'static dyn Language {
+        language::of(self.subjects.first().map_or(language::USUAL, Subject::language))
     }
 
     pub fn trial_count(&self) -> u64 {
@@ -114,25 +109,6 @@ impl Round {
     /// The first tool of each entry, which has the files of all its variants.
     pub fn entries(&self) -> impl Iterator<Item = (usize, &ToolDescription)> {
         self.tools.chunk_by(|a, b| a.0 == b.0).map(|variants| (variants[0].0, &variants[0].1))
-    }
-
-    /// Refuses a JDK on which some tool's tests could only fail.
-    pub fn check_jdk(&self, subject: &Subject, release: u32) -> Result<()> {
-        for (_, tool) in &self.tools {
-            if tool.builtin() == Some(Builtin::EvoSuite) && tool.jar.is_none() && release != EVOSUITE_JDK {
-                let problem = format!(
-                    "{} and its tests run only on JDK {EVOSUITE_JDK}, not {release}; write `jdk: {EVOSUITE_JDK}`",
-                    tool.name
-                );
-                let error = if subject.jdk.is_some() {
-                    subject.error("jdk", problem)
-                } else {
-                    self.document.error("jdk", problem)
-                };
-                return Err(error.into());
-            }
-        }
-        Ok(())
     }
 }
 

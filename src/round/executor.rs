@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use crate::assess::{Assessment, Engine};
-use crate::java::{self, CompilerJvm};
-use crate::language::ReadySubject;
+use crate::language::{ReadySubject, Workbench};
 use crate::results::store::{PlannedTrial, Store, TrialState, layout};
 use crate::sandbox::Host;
 use crate::tool::generation::{Generation, OutputChecksums, ToolOutputPaths, TreeShape};
@@ -37,7 +36,6 @@ pub struct Phases {
     pub generate: bool,
     pub assess: Option<Engine>,
     /// Leaves mutation out of the assessment. Only for a results folder that is thrown away, and never scored.
-    #[serde(default)]
     pub skip_mutation: bool,
 }
 
@@ -76,7 +74,7 @@ impl PreparedRound<'_> {
     /// Assesses a stored suite, and stores nothing. See [`assess`](crate::assess::assess) for `mutation`.
     pub fn assess(
         &self,
-        compiler: &CompilerJvm,
+        bench: &Workbench,
         trial: &PlannedTrial,
         generation: &Generation,
         mutation: Option<Engine>,
@@ -84,18 +82,18 @@ impl PreparedRound<'_> {
         let scratch = self.host.cache.scratch()?;
         let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch.path())?;
         let submission = generation.submission(&self.host.cache, trial.tool, self.subject(trial)?, &output)?;
-        self.subject(trial)?.assess(compiler, &submission, mutation, self.store.plan.salvage)
+        self.subject(trial)?.assess(bench, &submission, mutation, self.store.plan.salvage)
     }
 
     /// A copy of a stored suite as it is measured: salvaged, if the round salvages.
-    pub fn copy_suite(&self, compiler: &CompilerJvm, trial: &PlannedTrial, generation: &Generation) -> Result<TempDir> {
+    pub fn copy_suite(&self, bench: &Workbench, trial: &PlannedTrial, generation: &Generation) -> Result<TempDir> {
         let scratch = self.host.cache.scratch()?;
         let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch.path())?;
         let copy = if self.store.plan.salvage {
             let submission = generation.submission(&self.host.cache, trial.tool, self.subject(trial)?, &output)?;
-            java::salvaged_copy(compiler, self.subject(trial)?.java("salvage")?, &submission)?.0
+            self.subject(trial)?.salvaged_copy(bench, &submission)?.0
         } else {
-            let copy = compiler.new_folder()?;
+            let copy = self.host.cache.scratch()?;
             files::copy_tree(&output.suite, copy.path())?;
             copy
         };

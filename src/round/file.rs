@@ -12,14 +12,12 @@ use subjects::yaml::Document;
 use subjects::{Date, JdkChoice, Name, PythonChoice, Subject, SubjectLanguage};
 use tracing::warn;
 
-use super::definition::{EVOSUITE_JDK, Implied, Round, refuse_repeats};
+use super::definition::{Implied, Round, refuse_repeats};
 use super::stored_suites::StoredSamples;
 use super::tool_entry::ToolEntry;
-use crate::java::subject::{SubjectFinder, check_paths, keep_fixed_between};
-use crate::language::RuntimeChoice;
+use crate::language::{self, REPLAY, RuntimeChoice, SubjectFinder, check_paths, keep_fixed_between};
 use crate::model::{Amount, ModelService};
 use crate::sandbox::Limits;
-use crate::tool::Builtin;
 use crate::util::exit::{locate_refusal, refuse};
 use crate::util::units::{Count, Seconds};
 
@@ -113,12 +111,11 @@ impl Round {
                 .map_err(|(index, problem)| document.error(&format!("{key}[{index}]"), problem))
         };
         check_arguments("jvm_args", &file.jvm_args)?;
-        let mut subjects = Vec::new();
+        let (mut subjects, mut has_foreign_jvm_args) = (Vec::new(), false);
         for (index, entry) in file.subjects.iter().enumerate() {
             check_arguments(&format!("subjects[{index}].jvm_args"), &entry.jvm_args)?;
             for mut subject in entry.find(&finder).map_err(|error| at(&format!("subjects[{index}]"), error))? {
-                // Of two conflicting arguments, a JVM uses the last.
-                subject.jvm_args.splice(..0, file.jvm_args.iter().chain(&entry.jvm_args).cloned());
+                has_foreign_jvm_args |= !subject.add_jvm_args([&file.jvm_args[..], &entry.jvm_args].concat());
                 subjects.push((subject, index));
             }
         }
@@ -127,41 +124,37 @@ impl Round {
         subjects.iter().try_for_each(|(subject, _)| check_paths(subject))?;
 
         let language = one_language(&document, &subjects)?;
-        let has_jvm_args = subjects.iter().any(|(subject, _)| !subject.jvm_args.is_empty());
-        let keys = [
-            ("jdk", SubjectLanguage::Java, file.jdk.is_some()),
-            ("jvm_args", SubjectLanguage::Java, has_jvm_args),
-            ("salvage", SubjectLanguage::Java, file.salvage),
-            ("python", SubjectLanguage::Python, file.python.is_some()),
-        ];
-        if let Some((key, of, _)) = keys.into_iter().find(|(_, of, is_given)| *is_given && *of != language) {
-            let problem = format!("`{key}` serves only {of}, and the subjects are in {language}; remove it");
+        let mut runtime = RuntimeChoice {
+            jdk: file.jdk.map(|jdk| jdk.within(&document)),
+            python: file.python.map(|python| python.within(&document)),
+        };
+        if let Some((key, problem)) = runtime.foreign_key(language, has_foreign_jvm_args) {
             return Err(document.error(key, problem).into());
         }
         let subjects: Vec<Subject> = subjects.into_iter().map(|(subject, _)| subject).collect();
 
         let (mut tools, mut stored) = (Vec::new(), Vec::new());
         for (index, line) in file.tools.into_iter().enumerate() {
-            tools
-                .extend(line.describe(&document, index, &file.models, language)?.into_iter().map(|tool| (index, tool)));
+            tools.extend(
+                line.describe(&document, index, &file.models, language::of(language))?
+                    .into_iter()
+                    .map(|tool| (index, tool)),
+            );
         }
-        for (index, tool) in tools.iter_mut().filter(|(_, tool)| tool.builtin() == Some(Builtin::Replay)) {
-            let samples = StoredSamples::find(tool, &subjects)
+        for (index, tool) in tools.iter_mut().filter(|(_, tool)| tool.builtin() == Some(REPLAY)) {
+            let samples = StoredSamples::find(tool, &subjects, language::of(language))
                 .map_err(|problem| document.error(&format!("tools[{index}].path"), problem))?;
             stored.push((tool.name.clone(), samples));
         }
         let highest = stored.iter().map(|(_, samples)| samples.highest_run()).fold(1, u32::max);
         let runs = file.runs.map_or(if is_all_stored { highest } else { DEFAULT_RUNS }, |runs| runs.0);
 
-        let needed = tools.iter().any(|(_, tool)| tool.builtin() == Some(Builtin::EvoSuite)).then_some(EVOSUITE_JDK);
+        tools.iter().for_each(|(_, tool)| tool.settings.imply_runtime(&mut runtime));
         let round = Self {
             rules: rules.unwrap_or_default(),
             budgets,
             runs,
-            runtime: RuntimeChoice {
-                jdk: file.jdk.map(|jdk| jdk.within(&document)).or(needed.map(JdkChoice::Release)),
-                python: file.python.map(|python| python.within(&document)),
-            },
+            runtime,
             limits: file.limits,
             tools,
             subjects,

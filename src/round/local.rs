@@ -12,7 +12,7 @@ use super::executor::{Execution, Executor, MAX_TRIES, Phases, PreparedRound};
 use super::lanes::in_lanes;
 use super::models::{ModelAccess, Postponed};
 use crate::assess::{Assessment, AssessmentTooLong, Engine, MEASURING_RULES};
-use crate::java::CompilerJvm;
+use crate::language::Workbench;
 use crate::results::store::{Activity, AssessmentRecord, HarnessFailure, PlannedTrial, Record, TrialState, layout};
 use crate::sandbox::ProcessEnd;
 use crate::sandbox::cores::Lane;
@@ -54,12 +54,11 @@ impl Executor for LocalExecutor<'_> {
             generated.extend(done);
         }
         if let Some(engine) = phases.assess {
-            // A lane's compiler stays warm while the JDK stays the same.
-            generated.sort_by_key(|trial| trial.subject.jdk_release());
-            let assess = |compiler: &mut CompilerJvm, trial: &PlannedTrial| {
-                self.assess(compiler, trial, engine, phases.skip_mutation)
-            };
-            let done = self.run_phase("assessing", &generated, |_| 1, || CompilerJvm::new(self.round.host), assess)?;
+            // What a lane keeps stays warm while the runtime stays the same.
+            generated.sort_by_cached_key(|trial| trial.subject.frozen().map(|it| it.runtime_release()));
+            let assess =
+                |bench: &mut Workbench, trial: &PlannedTrial| self.assess(bench, trial, engine, phases.skip_mutation);
+            let done = self.run_phase("assessing", &generated, |_| 1, || Workbench::new(self.round.host), assess)?;
             unfinished += generated.len() - done.len();
         }
         Ok(Execution::Ended { unfinished })
@@ -147,13 +146,7 @@ impl LocalExecutor<'_> {
         Ok(line)
     }
 
-    fn assess(
-        &self,
-        compiler: &CompilerJvm,
-        trial: &PlannedTrial,
-        engine: Engine,
-        skip_mutation: bool,
-    ) -> Result<String> {
+    fn assess(&self, bench: &Workbench, trial: &PlannedTrial, engine: Engine, skip_mutation: bool) -> Result<String> {
         let PreparedRound { host, store, .. } = self.round;
         let record = store.record(trial)?.context("the trial's record has gone")?;
         if record.assessment.is_some() {
@@ -167,7 +160,7 @@ impl LocalExecutor<'_> {
         let (subject, start) = (self.round.subject(trial)?, Instant::now());
         let mutants_sha256 = store.keep_mutants(subject)?;
         let mutation = (!skip_mutation).then_some(engine);
-        let Assessment { summary, details } = self.round.assess(compiler, trial, &record.generation, mutation)?;
+        let Assessment { summary, details } = self.round.assess(bench, trial, &record.generation, mutation)?;
         let line = summary.one_line();
         let assessed = AssessmentRecord {
             summary,
@@ -175,8 +168,7 @@ impl LocalExecutor<'_> {
             engine,
             measuring_rules: MEASURING_RULES,
             isolation: host.isolation(),
-            jdk: subject.runtime().jdk,
-            python: subject.runtime().python,
+            runtime: subject.runtime(),
             host: identity::host_name(),
             joust: env!("CARGO_PKG_VERSION").into(),
             ms: millis(start.elapsed()),

@@ -16,11 +16,11 @@ mod sweep;
 mod tool_entry;
 
 pub use cost::GreatestCost;
-pub use definition::{EVOSUITE_JDK, Implied, Round};
+pub use definition::{Implied, Round};
 pub use executor::{Execution, Executor, Phases, PreparedRound};
 pub use file::find_rules;
 pub use lanes::in_lanes;
 pub use local::LocalExecutor;
 pub use models::ModelAccess;
-pub use prepare::{announce_jdk_homes, prepare_round, prepare_stored};
+pub use prepare::{prepare_round, prepare_stored};
 pub use status::RoundStatus;

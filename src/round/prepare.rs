@@ -6,12 +6,10 @@ use anyhow::Result;
 use tracing::{info, warn};
 
 use super::definition::Round;
-use crate::java::{CompilerJvm, jdk, maven, subject};
-use crate::language::{self, InLanguage, ReadySubject, StoredSubject};
-use crate::python::Python;
+use crate::language::{self, DEVELOPERS, LLM, ReadySubject, StoredSubject, TestChoice, Workbench};
 use crate::results::store::{Plan, PlannedSubject, PlannedTrial, Store};
 use crate::sandbox::Host;
-use crate::tool::{Builtin, DeveloperTests, FrozenTool, keys, missing_jdk_homes};
+use crate::tool::{FrozenTool, keys};
 use crate::util::exit::{locate_refusal, refuse};
 
 /// Fetches, freezes and checks all of a round.
@@ -27,38 +25,22 @@ pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<Box<dyn Re
         for variable in &key_variables {
             keys::refuse_key(&host.cache, &tool, variable).map_err(|error| in_entry(*index, "", error))?;
         }
-        announce_jdk_homes(host, &tool)?;
+        tool.announce(&host.cache)?;
         tools.extend(variants.iter().map(|(_, it)| FrozenTool {
             name: it.name.clone(),
             variant: it.variant.clone(),
             ..tool.clone()
         }));
     }
-    if let Some(jdk) = &round.runtime.jdk {
-        jdk::choose(Some(jdk))
-            .map_err(|error| locate_refusal(error, |problem| round.document.error("jdk", problem)))?;
-    }
-    if let Some(python) = &round.runtime.python {
-        Python::choose(Some(python))
-            .map_err(|error| locate_refusal(error, |problem| round.document.error("python", problem)))?;
-    }
-    let mut releases = BTreeSet::new();
-    let subjects = subject::prepare_each(&round.subjects, |subject| {
+    round.language().check_runtime(&round.runtime, &round.document)?;
+    let subjects = language::prepare_each(&round.subjects, |subject| {
         let prepare = if round.requires_mutants { language::prepare_for_scoring } else { language::prepare };
         let ready = prepare(host, subject, &round.runtime)?;
         for (tool, (index, entry)) in tools.iter_mut().zip(&round.tools) {
-            entry.add_wheels(host, tool, ready.as_ref()).map_err(|error| in_entry(*index, "", error))?;
+            let equipped = ready.equip(host, &entry.settings, &mut tool.parts);
+            equipped.map_err(|error| in_entry(*index, round.language().library_key, error))?;
         }
-        let InLanguage::Java(prepared) = ready.in_language() else { return Ok(ready) };
-        let release = prepared.frozen.jdk.release;
-        round.check_jdk(subject, release)?;
-        if releases.insert(release) {
-            for (index, tool) in round.entries() {
-                maven::check_libraries(&host.cache, &tool.libraries, subject.id.as_str(), release)
-                    .map_err(|error| in_entry(index, ".libraries", error))?;
-            }
-        }
-        if prepared.frozen.sources.is_none() && round.entries().any(|(_, tool)| tool.builtin() == Some(Builtin::Llm)) {
+        if !ready.has_sources() && round.entries().any(|(_, tool)| tool.builtin() == Some(LLM)) {
             let problem =
                 "it has no sources, which the tool llm puts into its prompt; name them, or leave the subject out";
             return Err(subject.error("fixed", problem).into());
@@ -78,37 +60,23 @@ fn add_developers_tests(
     subjects: &[Box<dyn ReadySubject>],
     tools: &mut [FrozenTool],
 ) -> Result<()> {
-    let compiler = CompilerJvm::new(host)?;
-    let developers = DeveloperTests::new(&compiler);
-    for (tool, (_, entry)) in
-        tools.iter_mut().zip(&round.tools).filter(|(it, _)| it.builtin == Some(Builtin::Developers))
-    {
+    let bench = Workbench::new(host)?;
+    for (tool, (_, entry)) in tools.iter_mut().zip(&round.tools).filter(|(it, _)| it.builtin == Some(DEVELOPERS)) {
         for (subject, prepared) in round.subjects.iter().zip(subjects) {
-            let Some(tests) = &subject.tests else { continue };
-            let prepared = prepared.java("the tool developers")?;
-            let chosen = developers.choose(tests, prepared, &entry.test_classes)?;
-            let rule = if entry.test_classes.is_empty() { "reach" } else { "fit `classes` for" };
-            match (chosen.len(), DeveloperTests::all(tests)?.len()) {
+            let (choice, rule) = match &entry.test_classes[..] {
+                [] => (TestChoice::Reaching, "reach"),
+                patterns => (TestChoice::Fitting(patterns), "fit `classes` for"),
+            };
+            let chosen = prepared.project_tests(&bench, subject, choice)?;
+            match (chosen.len(), prepared.project_tests(&bench, subject, TestChoice::All)?.len()) {
                 (0, all) => {
                     warn!("{}: none of {all} test files {rule} {}, so it scores 0 there", tool.name, subject.id)
                 }
                 (count, all) => info!("{}: {count} of {all} test files {rule} {}", tool.name, subject.id),
             }
-            let files = developers.files(subject, prepared, &chosen);
-            let files = files.map_err(|error| locate_refusal(error, |problem| subject.error("encoding", problem)))?;
-            tool.subject_files.insert(subject.id.clone(), files);
+            tool.subject_files.insert(subject.id.clone(), prepared.project_test_files(&bench, subject, &chosen)?);
         }
         tool.check_fits(host)?;
-    }
-    Ok(())
-}
-
-/// Tells the user which JDK a tool gets at a hard-coded path, since that path may name another release.
-pub fn announce_jdk_homes(host: &Host, tool: &FrozenTool) -> Result<()> {
-    for home in missing_jdk_homes(&host.cache.unpacked(&tool.files)?).iter().filter(|home| !tool.jdk_at.contains(home))
-    {
-        let jdk = tool.jdk.as_ref().map_or("the subject's JDK".to_owned(), |jdk| format!("JDK {}", jdk.release));
-        info!("{} names {}, which this machine lacks; it gets {jdk} there", tool.name, home.as_str());
     }
     Ok(())
 }
@@ -119,7 +87,7 @@ pub fn prepare_stored(host: &Host, store: &Store, trials: &[PlannedTrial]) -> Re
         refuse!("{} was imported without its subjects; import it again with --subjects", store.root.display());
     }
     anyhow::ensure!(
-        store.plan.toolchain == language::toolchain(store.plan.language()),
+        store.plan.toolchain == store.plan.language().toolchain(),
         "this round is measured with other releases of the test runner, or of the coverage or mutation tool; assess it with joust {}",
         store.plan.joust
     );

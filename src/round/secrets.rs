@@ -4,10 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use subjects::Subject;
+use subjects::{NamedPath, PathRole, Subject};
 
 use super::definition::Round;
-use crate::java::subject::{test_paths, version_paths};
 use crate::sandbox::is_visible;
 use crate::util::exit::refuse;
 use crate::util::files::{self, Links, real};
@@ -25,14 +24,14 @@ impl Round {
     pub fn check_secrets(&self, out: Option<&Path>) -> Result<()> {
         let mut secrets: Vec<(&Path, String)> = out.iter().map(|out| (*out, "the results folder".to_owned())).collect();
         for subject in &self.subjects {
+            let paths = subject.paths();
             // Paths that the fixed version has too are skipped. Another check refuses identical versions.
-            let fixed = version_paths(&subject.fixed).own();
-            let own =
-                subject.buggy.iter().flat_map(|buggy| version_paths(buggy).own()).filter(|path| !fixed.contains(path));
-            secrets.extend(own.map(|path| (path, format!("the buggy version of {}", subject.id))));
-            secrets.extend(
-                test_paths(subject).into_iter().map(|(key, path)| (path, format!("`{key}` of {}", subject.id))),
-            );
+            let is_fixed = |path| paths.iter().any(|it| it.role == PathRole::Fixed && it.path == path);
+            secrets.extend(paths.iter().filter_map(|NamedPath { key, path, role, .. }| match role {
+                PathRole::Buggy if !is_fixed(*path) => Some((*path, format!("the buggy version of {}", subject.id))),
+                PathRole::Tests => Some((*path, format!("`{key}` of {}", subject.id))),
+                _ => None,
+            }));
         }
         if let Some((path, what)) = secrets.iter().find(|(path, _)| is_visible(&real(path))) {
             refuse!("{what}, {}, lies under /usr, which every tool can read; move it", path.display());
@@ -67,14 +66,20 @@ impl Round {
         let mut seen = HashMap::new();
         for (index, tool) in self.entries() {
             let folder = tool.folder.iter().map(|path| (path, "path"));
-            let others =
-                tool.mounts.values().map(|it| (it, "mounts")).chain(tool.classpath.iter().map(|it| (it, "classpath")));
+            let others = tool
+                .mounts
+                .values()
+                .map(|it| (it, "mounts"))
+                .chain(tool.settings.classpath().iter().map(|it| (it, "classpath")));
             seen.extend(folder.chain(others).map(|(path, key)| (real(path), Viewer::Tool(index, key))));
         }
         let mut walked = HashSet::new();
         for subject in &self.subjects {
-            let paths = version_paths(&subject.fixed);
-            let roots = paths.own().into_iter().chain(paths.classpath.iter().map(PathBuf::as_path));
+            let roots = subject
+                .paths()
+                .into_iter()
+                .filter(|it| matches!(it.role, PathRole::Fixed | PathRole::FixedLibrary))
+                .map(|it| it.path);
             for root in roots.filter(|root| walked.insert(*root)) {
                 // A subject's links are followed when it is frozen.
                 let links = files::walk(root, Links::Follow).flatten().filter(|(_, entry)| entry.path_is_symlink());

@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use subjects::{Name, Subject};
 use tracing::warn;
 
-use crate::java::answers::{holds_tests, tree_holds_tests};
+use crate::language::Language;
 use crate::tool::ToolDescription;
 use crate::tool::samples::{Samples, samples_in};
 
@@ -21,13 +21,13 @@ pub struct StoredSamples(BTreeMap<Name, Samples>);
 
 impl StoredSamples {
     /// Also tells the tool how its folder is laid out.
-    pub fn find(tool: &mut ToolDescription, subjects: &[Subject]) -> Result<Self, String> {
+    pub fn find(tool: &mut ToolDescription, subjects: &[Subject], language: &dyn Language) -> Result<Self, String> {
         let folder = &tool.folder.clone().unwrap_or_default();
         let (found, lacking): (Vec<_>, Vec<_>) =
             subjects.iter().partition(|subject| folder.join(subject.id.as_str()).is_dir());
         let mut stored = Self::default();
         if found.is_empty() {
-            warn_of_merged_samples(tool, folder);
+            warn_of_merged_samples(tool, folder, language);
             return Ok(stored);
         }
         tool.env.insert("JOUST_REPLAY".into(), "each".into());
@@ -37,7 +37,7 @@ impl StoredSamples {
         for subject in found {
             let own = folder.join(subject.id.as_str());
             match samples_in(&own)? {
-                samples if samples.is_empty() => warn_of_merged_samples(tool, &own),
+                samples if samples.is_empty() => warn_of_merged_samples(tool, &own, language),
                 samples => drop(stored.0.insert(subject.id.clone(), samples)),
             }
         }
@@ -71,12 +71,15 @@ impl StoredSamples {
 }
 
 /// In one suite, the second sample's classes would count as duplicates of the first's.
-fn warn_of_merged_samples(tool: &ToolDescription, suite: &Path) {
+fn warn_of_merged_samples(tool: &ToolDescription, suite: &Path, language: &dyn Language) {
     let numbered = Regex::new(r"(?i)^((run|sample|seed|rep|attempt|trial|answer|response)[-_ ]?)?\d+$")
         .expect("the pattern is valid");
     let is_numbered = |path: &PathBuf| numbered.is_match(&path.file_stem().unwrap_or_default().to_string_lossy());
     let entries = fs::read_dir(suite).into_iter().flatten().flatten().map(|entry| entry.path());
-    let count = entries.filter(is_numbered).filter(|path| holds_tests(path) || tree_holds_tests(path)).count();
+    let count = entries
+        .filter(is_numbered)
+        .filter(|path| language.holds_tests(path) || language.tree_holds_tests(path))
+        .count();
     if count > 1 {
         warn!(
             "{}: all of {} is taken as one suite; if its numbered parts are samples, lay them out as \

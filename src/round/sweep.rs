@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use crate::tool::checks::KeyProblem;
+use crate::language::KeyProblem;
 use crate::tool::{Parameter, ToolDescription, Variant};
 use crate::util::files;
 use crate::util::units::Count;
@@ -100,7 +100,15 @@ impl SweepEntry {
 fn a_sample_holds_the_default_and_any_smaller_sample() {
     let names = |more: &str| -> Vec<String> {
         let text = format!(r#"{{"grid": {{"a": ["1", "2", "3"], "b": ["x", "y"]}}, "default": {{"a": "2"}}{more}}}"#);
-        let tool = ToolDescription::new("t".parse().unwrap(), crate::tool::ToolKind::Wrapper);
+        let language = crate::language::of(crate::language::USUAL);
+        let tool = ToolDescription::new(
+            "t".parse().unwrap(),
+            crate::tool::ToolKind::Wrapper,
+            None,
+            language,
+            Default::default(),
+        )
+        .unwrap();
         let variants = serde_json::from_str::<SweepEntry>(&text).unwrap().expand(&tool).unwrap();
         variants.iter().map(|variant| variant.name.to_string()).collect()
     };

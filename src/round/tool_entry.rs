@@ -9,10 +9,10 @@ use subjects::yaml::Document;
 use subjects::{Coordinates, JdkChoice, Name, Requirements, SubjectLanguage};
 
 use super::sweep::SweepEntry;
-use crate::java::expand_classpath;
+use crate::language::{Builtin, KeyProblem, Language, ToolKeys};
 use crate::model::{ModelService, ToolModel};
-use crate::tool::checks::{self, KeyProblem};
-use crate::tool::{Builtin, CommandLine, MountPoint, ToolDescription, ToolKind, keys};
+use crate::sandbox::MountPoint;
+use crate::tool::{CommandLine, ToolDescription, ToolKind, checks, keys};
 use crate::util::files;
 use crate::util::one_or_many::one_or_many;
 
@@ -20,7 +20,6 @@ use crate::util::one_or_many::one_or_many;
 #[serde(deny_unknown_fields, expecting = "{name: NAME, path: FOLDER}, {name: NAME, command: LINE} or {builtin: NAME}")]
 pub struct ToolEntry {
     name: Option<Name>,
-    #[serde(alias = "tests")]
     path: Option<PathBuf>,
     command: Option<CommandLine>,
     builtin: Option<Builtin>,
@@ -50,7 +49,7 @@ pub struct ToolEntry {
 impl ToolEntry {
     /// Whether its suites were made beforehand.
     pub fn is_stored(&self) -> bool {
-        matches!(self.builtin, Some(Builtin::Replay | Builtin::Developers))
+        self.builtin.is_some_and(|builtin| builtin.is_stored)
     }
 
     /// One tool, or the variants of its sweep. `language` is that of the subjects.
@@ -59,40 +58,43 @@ impl ToolEntry {
         document: &Document,
         index: usize,
         models: &BTreeMap<Name, ModelService>,
-        language: SubjectLanguage,
+        language: &dyn Language,
     ) -> Result<Vec<ToolDescription>> {
         let error = |(key, problem): KeyProblem| document.error(&format!("tools[{index}]{key}"), problem);
-        if let Some(own) = self.language.filter(|own| *own != language) {
-            let problem =
-                format!("it writes tests for {own}, and the subjects are in {language}; leave it out of this round");
+        if let Some(own) = self.language.filter(|own| *own != language.name) {
+            let problem = format!(
+                "it writes tests for {own}, and the subjects are in {}; leave it out of this round",
+                language.name
+            );
             return Err(error((".language", problem)).into());
         }
         let folder = self.path.map(|path| document.resolve(path));
         let own_name =
             folder.as_ref().map(|folder| files::real(folder).file_name().unwrap_or_default().display().to_string());
         let (kind, usual_name) = match (self.builtin, self.command, own_name) {
-            (Some(builtin), None, _) => (ToolKind::Builtin(builtin), Some(builtin.name().to_owned())),
+            (Some(builtin), None, _) => (ToolKind::Builtin(builtin), Some(builtin.name.to_owned())),
             (None, Some(line), name) => (ToolKind::Command(line), name),
             (None, None, name @ Some(_)) => (ToolKind::Wrapper, name),
             _ => return Err(error(("", "give either `path`, `command` or `builtin`".into())).into()),
         };
         let name = self.name.map_or_else(|| usual_name.ok_or("it has no name")?.parse(), Ok);
-        let classpath = expand_classpath(self.classpath.into_iter().map(|entry| document.resolve(entry)));
-        let tool = ToolDescription {
-            folder,
+        let name = name.map_err(|problem: String| error(("", format!("{problem}; set `name`"))))?;
+        let keys = ToolKeys {
             jar: self.jar.map(|jar| document.resolve(jar)),
-            classpath: classpath.map_err(|problem| error((".classpath", problem)))?,
+            classpath: self.classpath.into_iter().map(|entry| document.resolve(entry)).collect(),
             libraries: self.libraries,
+            jdk: self.jdk.map(|jdk| jdk.within(document)),
+            jdk_at: self.jdk_at,
+            evosuite: false,
+            requirements: self.requirements.read(document, &format!("tools[{index}].requirements"))?,
+            test_requirements: self.test_requirements.read(document, &format!("tools[{index}].test_requirements"))?,
+        };
+        let tool = ToolDescription {
             test_classes: self.classes,
             model: self.model.map(|name| find_model(name, models)).transpose().map_err(error)?,
             env: self.env,
-            language,
-            requirements: self.requirements.read(document, &format!("tools[{index}].requirements"))?,
-            test_requirements: self.test_requirements.read(document, &format!("tools[{index}].test_requirements"))?,
-            jdk: self.jdk.map(|jdk| jdk.within(document)),
-            jdk_at: self.jdk_at,
             mounts: self.mounts.into_iter().map(|(at, host)| (at, document.resolve(host))).collect(),
-            ..ToolDescription::new(name.map_err(|problem: String| error(("", format!("{problem}; set `name`"))))?, kind)
+            ..ToolDescription::new(name, kind, folder, language, keys).map_err(error)?
         };
         checks::check(&tool).map_err(error)?;
         keys::warn_of_keys(&tool);

@@ -1,6 +1,6 @@
 //! The private line to a program of joust's own that runs in a sandbox, such as the test runner.
 //!
-//! A request is one line of tab-separated `name=value` fields, which needs no JSON parser beside the tests. A reply is
+//! A request is one line: JSON, or tab-separated `name=value` fields, which need no parser beside the tests. A reply is
 //! one line of JSON behind a random token, so that a test's stray output is never taken for one.
 
 use std::thread;
@@ -42,6 +42,11 @@ impl Channel {
     /// A request is a struct of texts, numbers and lists of those.
     pub fn send(&mut self, request: &impl Serialize) {
         self.process.send(&request_line(request));
+    }
+
+    /// For a program whose language has a JSON parser of its own.
+    pub fn send_json(&mut self, request: &impl Serialize) {
+        self.process.send(&format!("{}\n", serde_json::json!(request)));
     }
 
     /// Waits for a reply. Time in which other work kept the program off its core does not count towards `limit`.

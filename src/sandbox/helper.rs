@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::{ChildStdin, ChildStdout, Command, Output, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use rustix::process::{Signal, set_parent_process_death_signal};
@@ -49,6 +49,14 @@ pub fn ask_helper(program: &Path, arguments: &[&str], environment: &[(&str, Opti
     let output = run(program, with_environment(duct::cmd(program, arguments), environment).stderr_capture())?;
     ensure!(output.status.success(), "{}", String::from_utf8_lossy(&shortened(&output.stderr, 4000)).trim());
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Starts a program to talk to, and returns its input and its output. It is to end when its input does.
+pub fn start_helper(command: &[String]) -> Result<(ChildStdin, ChildStdout)> {
+    let (program, arguments) = command.split_first().context("the command is empty")?;
+    let started = Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+    let child = started.with_context(|| format!("cannot start {program}"))?;
+    child.stdin.zip(child.stdout).context("it has no pipes")
 }
 
 fn with_environment(command: duct::Expression, environment: &[(&str, Option<OsString>)]) -> duct::Expression {

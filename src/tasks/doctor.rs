@@ -3,21 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::Result;
 use rustix::process::{PidfdFlags, Resource, geteuid, getpid, getrlimit, pidfd_open};
-use subjects::{JdkChoice, SubjectLanguage};
 
-use super::checklist::{CheckItem, CheckResult};
 use crate::cache::Cache;
-use crate::java::jdk::{self, Jdk};
-use crate::java::subject::PIT_RELEASE;
-use crate::java::{self, maven};
-use crate::language::RuntimeChoice;
+use crate::language::{Language, RuntimeChoice};
 use crate::model;
-use crate::python::wheels::WithDependencies;
-use crate::python::{self, Python};
 use crate::round::Round;
 use crate::sandbox::{self, Host, Limits, cores};
+use crate::util::checklist::{CheckItem, CheckResult};
 use crate::util::{files, version};
 
 const GIB: f64 = (1_u64 << 30) as f64;
@@ -28,35 +21,11 @@ const OPEN_FILES: u64 = 256;
 /// namespace.
 const KERNELS: [&str; 2] = ["5.3", "5.14"];
 
-pub fn examine(limits: &Limits, language: SubjectLanguage, runtime: &RuntimeChoice) -> Vec<CheckItem> {
+pub fn examine(limits: &Limits, language: &dyn Language, runtime: &RuntimeChoice) -> Vec<CheckItem> {
     let cache = Cache::open();
-    let describe_jdk =
-        |found: Result<Jdk>| check_result(found.map(|jdk| format!("{} in {}", jdk.version, jdk.home.display())));
     let with_cache = |check: &dyn Fn(&Cache) -> CheckResult| cache.as_ref().map_or(CheckResult::Skipped, check);
-    let old_jdk = || match describe_jdk(jdk::choose(Some(&JdkChoice::Release(8)))) {
-        CheckResult::Failed { .. } => CheckResult::warning(
-            "It is not installed. EvoSuite and most of JUGE's tools need it.",
-            "micromamba create -p ~/.jdks/8 -c conda-forge openjdk=8",
-        ),
-        found => found,
-    };
-    let (runtimes, fetching) = if language == SubjectLanguage::Python {
-        let python = Python::choose(runtime.python.as_ref());
-        let pip = python
-            .as_ref()
-            .map_or(CheckResult::Skipped, |python| with_cache(&|cache| check_result(wheels(cache, python))));
-        let found = check_result(python.map(|it| format!("{} at {}", it.version, it.program.display())));
-        (vec![("python", "Python", found)], ("pip", "pip", pip))
-    } else {
-        let jdks = vec![
-            ("jdk", "JDK", describe_jdk(jdk::choose(None))),
-            ("jdk_for_mutants", "JDK for making mutants", describe_jdk(jdk::at_least(PIT_RELEASE))),
-            ("jdk_8", "JDK 8", old_jdk()),
-        ];
-        (jdks, ("maven", "Maven", with_cache(&|cache| check_result(jars(cache)))))
-    };
     let sandbox =
-        |cache: &Cache| check_result(Host::working_bubblewrap(cache, limits).map(|_| "bubblewrap works".into()));
+        |cache: &Cache| CheckResult::of(Host::working_bubblewrap(cache, limits).map(|_| "bubblewrap works".into()));
     let items = [
         (
             "cache",
@@ -65,7 +34,6 @@ pub fn examine(limits: &Limits, language: SubjectLanguage, runtime: &RuntimeChoi
                 disk(cache.root(), "joust cache prune, or export JOUST_CACHE=FOLDER")
             }),
         ),
-        fetching,
         (
             "kernel",
             "kernel",
@@ -80,11 +48,11 @@ pub fn examine(limits: &Limits, language: SubjectLanguage, runtime: &RuntimeChoi
         (
             "cores",
             "cores",
-            check_result(cores::lane_count(limits).map(|count| format!("{count} trial(s) can run at once"))),
+            CheckResult::of(cores::lane_count(limits).map(|count| format!("{count} trial(s) can run at once"))),
         ),
         ("disk", "disk", disk(Path::new("."), "free some, or give --out a folder on another disk (df -h lists them)")),
     ];
-    runtimes.into_iter().chain(items).map(|(id, title, result)| CheckItem { id, title, result }).collect()
+    language.examine(cache.as_ref().ok(), runtime).into_iter().chain(CheckItem::list(items)).collect()
 }
 
 /// Also asks each of the round's models for a few tokens, and fetches its tools' libraries.
@@ -93,29 +61,12 @@ pub fn examine_for(round: &Round) -> Vec<CheckItem> {
     let models: BTreeMap<_, _> = round.models().map(|model| (&model.name, model)).collect();
     for (name, model) in models {
         let answers = model::probe(model).map(|_| format!("{name} answers at {}", model.service.url));
-        items.push(CheckItem { id: "model", title: "model", result: check_result(answers) });
+        items.push(CheckItem { id: "model", title: "model", result: CheckResult::of(answers) });
     }
-    for (_, tool) in round.entries().filter(|(_, tool)| !tool.libraries.is_empty()) {
-        let jars = Cache::open().and_then(|cache| maven::libraries(&cache, &tool.libraries));
-        let fetched = jars.map(|jars| format!("{} jar(s) for {}", jars.len(), tool.name));
-        items.push(CheckItem { id: "libraries", title: "libraries", result: check_result(fetched) });
+    for fetched in round.entries().filter_map(|(_, tool)| tool.settings.fetch_libraries()) {
+        items.push(CheckItem { id: "libraries", title: "libraries", result: CheckResult::of(fetched) });
     }
     items
-}
-
-fn check_result(outcome: Result<String>) -> CheckResult {
-    outcome.map_or_else(|error| CheckResult::failed_by(&error), |note| CheckResult::passed(&note))
-}
-
-fn jars(cache: &Cache) -> Result<String> {
-    let version = maven::version()?;
-    maven::pinned(cache, &java::measuring_jars())?;
-    Ok(format!("{version}, and the jars that measure are fetched"))
-}
-
-fn wheels(cache: &Cache, python: &Python) -> Result<String> {
-    python::wheels::fetch(cache, python, &python::measuring_releases(), WithDependencies::No)?;
-    Ok("the wheels that measure are fetched".into())
 }
 
 fn kernel(release: &str, has_pidfd_open: bool) -> CheckResult {

@@ -3,11 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use tracing::warn;
 
 use crate::assess::{Details, Mutant};
-use crate::java::{CompilerJvm, xml_reports};
-use crate::language::{InLanguage, ReadySubject};
+use crate::language::{ReadySubject, Workbench};
 use crate::results::analysis::{StoredTrial, TrialPool};
 use crate::results::export::mutation_report;
 use crate::results::store::PlannedTrial;
@@ -25,30 +23,14 @@ pub struct FormatSource<'a> {
 }
 
 impl FormatSource<'_> {
-    /// A module gets only the JSON: the other two formats are of Java's classes.
-    pub fn write(&self, compiler: &CompilerJvm, folder: &Path) -> Result<()> {
+    pub fn write(&self, bench: &Workbench, folder: &Path) -> Result<()> {
         let Self { name, subject, mutants, details } = self;
-        // Older results do not name the file.
-        let named = details.lines.first().map(|line| line.file.clone()).filter(|file| !file.is_empty());
-        let file = named.unwrap_or_else(|| subject.stored().source_file());
-        if let InLanguage::Java(class) = subject.in_language() {
-            let coverage = xml_reports::jacoco(compiler, class, details, name)?;
-            let covered = details.lines.iter().filter(|line| line.covered).count() as u64;
-            if [coverage.lines, coverage.branches]
-                != [covered, details.lines.iter().map(|it| it.branches_covered).sum()]
-            {
-                warn!("{name}: jacoco.xml has other figures than the trial; see `joust redo --outdated`");
-            }
-            files::replace(&folder.join("jacoco.xml"), coverage.xml)?;
-            files::replace(&folder.join("mutations.xml"), xml_reports::pit(&file, mutants, &details.mutants)?)?;
-        } else {
-            warn!(
-                once = true,
-                "JaCoCo's and PIT's formats serve only Java, so a module gets only mutation-report.json"
-            );
+        for (file, text) in subject.reports(bench, name, mutants, details)? {
+            files::replace(&folder.join(file), text)?;
         }
-        let source = subject.stored().source(|input| compiler.host.cache.path(input))?;
-        let report = mutation_report(&file, source.as_deref(), mutants, &details.mutants);
+        let file = details.lines.first().map_or_else(|| subject.source_file(), |line| line.file.clone());
+        let source = subject.source(&|input| bench.host.cache.path(input))?;
+        let report = mutation_report(subject.language().name, &file, source.as_deref(), mutants, &details.mutants);
         files::replace(&folder.join("mutation-report.json"), serde_json::to_string_pretty(&report)? + "\n")
     }
 }
@@ -61,7 +43,7 @@ pub fn assessed_trials(pool: &TrialPool) -> Vec<StoredTrial<'_>> {
 
 /// Gives each trial a folder under `out`.
 pub fn write_all(host: &Host, trials: &[StoredTrial], out: &Path) -> Result<()> {
-    let compiler = CompilerJvm::new(host)?;
+    let bench = Workbench::new(host)?;
     let progress = progress::start("exporting", trials.len(), trials.len() as u64);
     for of_store in trials.chunk_by(|a, b| a.store.root == b.store.root) {
         let store = of_store[0].store;
@@ -77,7 +59,7 @@ pub fn write_all(host: &Host, trials: &[StoredTrial], out: &Path) -> Result<()> 
                 mutants: &mutants,
                 details: &details,
             };
-            source.write(&compiler, &out.join(format!("{}/{}/{budget}s/{run}", tool.name, subject.id())))?;
+            source.write(&bench, &out.join(format!("{}/{}/{budget}s/{run}", tool.name, subject.id())))?;
             progress.advance(1, &name);
         }
     }

@@ -1,16 +1,13 @@
 //! Makes a folder of tests on this machine into something that can be assessed, as if a tool had written it.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use tempfile::TempDir;
 use tracing::warn;
 
-use crate::assess::{ClasspathEntry, Submission};
-use crate::cache::InputFile;
+use crate::language::{ClasspathEntry, ReadySubject, Submission, ToolParts, ToolSettings};
 use crate::sandbox::{FileListing, Host};
-use crate::tool::{copy_classpath, true_names};
 use crate::util::files;
 
 /// A copy of the user's tests and of what they need.
@@ -19,13 +16,17 @@ pub struct LocalSuite {
     /// Stands for the tool's folder.
     workdir: TempDir,
     classpath: Vec<ClasspathEntry>,
-    jar_names: BTreeMap<String, String>,
-    /// For Python.
-    pub wheels: Vec<InputFile>,
+    parts: ToolParts,
 }
 
 impl LocalSuite {
-    pub fn copy(host: &Host, tests: &Path, workdir: Option<&Path>, libraries: &[PathBuf]) -> Result<Self> {
+    pub fn copy(
+        host: &Host,
+        subject: &dyn ReadySubject,
+        tests: &Path,
+        workdir: Option<&Path>,
+        settings: &ToolSettings,
+    ) -> Result<Self> {
         let copy = |from: &Path, to: &Path| -> Result<()> {
             for warning in FileListing::of(from, host.limits())?.copy(to, host.limits().suite_size.0)? {
                 warn!("{warning}");
@@ -41,15 +42,10 @@ impl LocalSuite {
         if let Some(workdir) = workdir {
             copy(workdir, own_workdir.path())?;
         }
-        let copied = copy_classpath(libraries, own_workdir.path())?;
-        let classpath = copied.iter().map(|(kept, _)| ClasspathEntry::Tool(kept.clone())).collect();
-        Ok(Self {
-            tests: own_tests,
-            workdir: own_workdir,
-            classpath,
-            jar_names: true_names(&copied),
-            wheels: Vec::new(),
-        })
+        let mut parts = settings.lay_out(host, own_workdir.path())?;
+        subject.equip(host, settings, &mut parts)?;
+        let classpath = parts.classpath().iter().cloned().map(ClasspathEntry::Tool).collect();
+        Ok(Self { tests: own_tests, workdir: own_workdir, classpath, parts })
     }
 
     pub fn submission(&self) -> Submission<'_> {
@@ -59,8 +55,7 @@ impl LocalSuite {
             layers: vec![self.workdir.path().to_owned()],
             deleted: &[],
             classpath: &self.classpath,
-            jar_names: &self.jar_names,
-            wheels: &self.wheels,
+            parts: &self.parts,
             mounts: Vec::new(),
         }
     }

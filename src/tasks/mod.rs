@@ -1,7 +1,6 @@
 //! The use cases beside running a round, one in each module. None of them prints.
 
 pub mod check;
-pub mod checklist;
 pub mod doctor;
 pub mod formats;
 pub mod import;

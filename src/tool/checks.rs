@@ -5,17 +5,12 @@ use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
-use subjects::SubjectLanguage;
-
-use super::builtin::{Builtin, LLM_PARAMETERS};
 use super::description::{ToolDescription, ToolKind};
 use super::folder::is_part_of_tool;
+use crate::language::{Builtin, DEVELOPERS, KeyProblem, ModelNeed};
 use crate::sandbox::is_visible;
 use crate::util::exit::Problem;
 use crate::util::files::{self, Links};
-
-/// A key of the tool's entry, such as `.jar`, and what is wrong there.
-pub type KeyProblem = (&'static str, String);
 
 /// Refuses a command line that names a parameter without values.
 pub fn check_placeholders(tool: &ToolDescription) -> Result<(), KeyProblem> {
@@ -31,35 +26,22 @@ pub fn check_placeholders(tool: &ToolDescription) -> Result<(), KeyProblem> {
 
 /// Everything but the folder.
 pub fn check_settings(tool: &ToolDescription) -> Result<(), KeyProblem> {
-    match (tool.builtin().and_then(Builtin::jar), &tool.jar) {
-        (None, Some(_)) => Err("only the built-in randoop and evosuite take a jar; remove `jar`".to_owned()),
-        (Some((_, whence)), None) if tool.builtin() == Some(Builtin::Randoop) => {
-            Err(format!("joust cannot fetch Randoop; get {whence}, and name it in `jar`"))
-        }
-        (Some((main, whence)), Some(jar)) => match files::open_zip(jar) {
-            Ok(archive) if archive.index_for_name(main).is_some() => Ok(()),
-            Ok(_) => Err(format!("{} lacks {main}; get {whence}", jar.display())),
-            Err(error) => Err(format!("{error:#}; get {whence}")),
-        },
-        _ => Ok(()),
-    }
-    .map_err(|problem| (".jar", problem))?;
-
     check_model(tool)?;
-    check_language(tool)?;
-    if !tool.test_classes.is_empty() && tool.builtin() != Some(Builtin::Developers) {
+    if !tool.test_classes.is_empty() && tool.builtin() != Some(DEVELOPERS) {
         return Err((".classes", "only the built-in developers chooses test classes; remove `classes`".into()));
     }
 
-    let entries = tool.classpath.iter().map(|entry| (".classpath", entry));
-    if let Some((key, path)) =
-        entries.chain(tool.mounts.values().map(|host| (".mounts", host))).find(|(_, path)| !path.exists())
-    {
-        return Err((key, format!("{} is not there; name a file or folder that exists", path.display())));
+    if let Some(path) = tool.mounts.values().find(|path| !path.exists()) {
+        return Err((".mounts", format!("{} is not there; name a file or folder that exists", path.display())));
     }
     let home = PathBuf::from(format!("/home/{}", tool.name));
-    let mut points: Vec<&Path> =
-        tool.mounts.keys().chain(&tool.jdk_at).map(|at| Path::new(at.as_str())).chain([home.as_path()]).collect();
+    let mut points: Vec<&Path> = tool
+        .mounts
+        .keys()
+        .chain(tool.settings.mount_points())
+        .map(|at| Path::new(at.as_str()))
+        .chain([home.as_path()])
+        .collect();
     points.sort();
     if let Some([outer, inner]) = points.windows(2).find(|pair| pair[1].starts_with(pair[0])) {
         return Err((
@@ -73,56 +55,21 @@ pub fn check_settings(tool: &ToolDescription) -> Result<(), KeyProblem> {
     Ok(())
 }
 
-fn check_language(tool: &ToolDescription) -> Result<(), KeyProblem> {
-    let language = tool.language;
-    if let Some(own) = tool.builtin().and_then(Builtin::language).filter(|own| *own != language) {
-        let others = if language == SubjectLanguage::Python { "pynguin or ghostwriter" } else { "guided or evosuite" };
-        return Err((
-            ".builtin",
-            format!("it writes tests for {own}, and the subjects are in {language}; choose {others}"),
-        ));
-    }
-    let keys = [
-        (".classpath", SubjectLanguage::Java, !tool.classpath.is_empty()),
-        (".libraries", SubjectLanguage::Java, !tool.libraries.is_empty()),
-        (".jdk", SubjectLanguage::Java, tool.jdk.is_some()),
-        (".jdk_at", SubjectLanguage::Java, !tool.jdk_at.is_empty()),
-        (".requirements", SubjectLanguage::Python, !tool.requirements.is_empty()),
-        (".test_requirements", SubjectLanguage::Python, !tool.test_requirements.is_empty()),
-    ];
-    match keys.into_iter().find(|(_, of, is_given)| *is_given && *of != language) {
-        Some((key, of, _)) => Err((
-            key,
-            format!(
-                "`{}` is for {of}, and the subjects are in {language}; remove it, or choose other subjects",
-                &key[1..]
-            ),
-        )),
-        None => Ok(()),
-    }
-}
-
 fn check_model(tool: &ToolDescription) -> Result<(), KeyProblem> {
     let remedy = "describe one under `models` in a round file, and name it in the tool's `model`";
     match (&tool.kind, &tool.model) {
-        (ToolKind::Builtin(Builtin::Llm), None) => Err(("", format!("llm needs a model; {remedy}"))),
+        (ToolKind::Builtin(builtin), None) if builtin.model == ModelNeed::Required => {
+            Err(("", format!("{} needs a model; {remedy}", builtin.name)))
+        }
         (ToolKind::Command(line), None) if line.needs_model => {
             Err((".command", format!("this line has a placeholder for a model, but the tool has none; {remedy}")))
         }
-        (
-            ToolKind::Builtin(
-                Builtin::Random
-                | Builtin::Guided
-                | Builtin::Randoop
-                | Builtin::Replay
-                | Builtin::Developers
-                | Builtin::Ghostwriter,
-            ),
-            Some(_),
-        ) => Err((".model", "this built-in tool uses no model; remove `model`".into())),
-        (ToolKind::Builtin(Builtin::Llm), Some(_)) => LLM_PARAMETERS.iter().try_for_each(|name| {
-            let value = tool.env.get(&format!("JOUST_{}", name.to_uppercase()));
-            value.map_or(Ok(()), |value| Builtin::Llm.check_parameter(name, value)).map_err(|problem| (".env", problem))
+        (ToolKind::Builtin(builtin), Some(_)) if builtin.model == ModelNeed::Never => {
+            Err((".model", "this built-in tool uses no model; remove `model`".into()))
+        }
+        (ToolKind::Builtin(builtin), Some(_)) => builtin.parameters.into_iter().flatten().try_for_each(|rule| {
+            let value = tool.env.get(&format!("JOUST_{}", rule.name.to_uppercase()));
+            value.map_or(Ok(()), |value| builtin.check_parameter(rule.name, value)).map_err(|problem| (".env", problem))
         }),
         _ => Ok(()),
     }
@@ -130,17 +77,10 @@ fn check_model(tool: &ToolDescription) -> Result<(), KeyProblem> {
 
 /// Refuses a folder with which every trial would fail.
 pub fn check_folder(tool: &ToolDescription) -> Result<(), Problem> {
-    let takes_folder =
-        matches!(tool.kind, ToolKind::Builtin(Builtin::Replay | Builtin::Plugin2024) | ToolKind::Command(_));
+    let takes_folder = tool.builtin().is_none_or(|builtin| builtin.folder.is_some());
     let folder = match (&tool.kind, &tool.folder) {
-        (ToolKind::Builtin(Builtin::Replay), None) => {
-            return Err(Problem::new("replay has no folder", "name the folder of tests that it enters"));
-        }
-        (ToolKind::Builtin(Builtin::Plugin2024), None) => {
-            return Err(Problem::new(
-                "plugin2024 has no folder",
-                "name the one that holds the plug-in's pyproject.toml",
-            ));
+        (ToolKind::Builtin(Builtin { name, folder: Some((_, remedy)), .. }), None) => {
+            return Err(Problem::new(format!("{name} has no folder"), *remedy));
         }
         (_, None) => return Ok(()),
         (ToolKind::Wrapper, Some(folder)) => check_runtool(folder).map(|()| folder)?,

@@ -4,23 +4,20 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use subjects::{Coordinates, JdkChoice, Name, Requirement, SubjectLanguage};
+use subjects::Name;
 
-use super::builtin::Builtin;
 use super::command::CommandLine;
-use super::folder::{self, CopiedEntry, copy_classpath, true_names, write_runtool};
-use super::frozen::{FrozenTool, PinnedLibraries};
-use super::mount::{Mount, MountPoint};
-use super::python_environment::{ToolWheels, WantedWheels};
-use super::samples;
+use super::folder::{self, write_runtool};
+use super::frozen::FrozenTool;
+use super::mount::Mount;
 use super::variant::Variant;
-use crate::java::{jdk, maven};
-use crate::language::{InLanguage, ReadySubject};
+use super::{llm, samples};
+use crate::language::{Builtin, KeyProblem, LLM, Language, ToolBasics, ToolKeys, ToolSettings};
 use crate::model::ToolModel;
-use crate::sandbox::{Host, Isolation};
-use crate::util::exit::refuse;
+use crate::sandbox::{Host, Isolation, MountPoint};
+use crate::util::exit::{BadInput, refuse};
 use crate::util::files::{self, Links};
-use crate::util::secret_files::is_withheld;
+use crate::util::secrets::is_withheld;
 
 /// Where a tool's `runtool` comes from.
 #[derive(Clone)]
@@ -44,131 +41,97 @@ pub struct ToolDescription {
     pub has_samples: bool,
     /// For `developers`, patterns of the test classes to enter.
     pub test_classes: Vec<String>,
-    /// Of a built-in tool that joust cannot fetch.
-    pub jar: Option<PathBuf>,
-    pub classpath: Vec<PathBuf>,
-    /// What its tests need from Maven.
-    pub libraries: Vec<Coordinates>,
     pub model: Option<ToolModel>,
     pub env: BTreeMap<String, String>,
-    pub jdk: Option<JdkChoice>,
-    pub jdk_at: Vec<MountPoint>,
     pub mounts: BTreeMap<MountPoint, PathBuf>,
     pub variant: Option<Variant>,
-    /// That of its subjects.
-    pub language: SubjectLanguage,
-    /// For Python: what it needs itself, and what its tests need.
-    pub requirements: Vec<Requirement>,
-    pub test_requirements: Vec<Requirement>,
+    /// For the language of its subjects.
+    pub settings: ToolSettings,
+}
+
+impl ToolKind {
+    fn builtin(&self) -> Option<Builtin> {
+        if let Self::Builtin(builtin) = self { Some(*builtin) } else { None }
+    }
 }
 
 impl ToolDescription {
-    pub fn new(name: Name, kind: ToolKind) -> Self {
-        let (folder, has_samples, jar, classpath, libraries, model, env, jdk, jdk_at, mounts) = Default::default();
-        Self {
-            name,
-            kind,
-            folder,
-            has_samples,
-            jar,
-            classpath,
-            libraries,
-            model,
-            env,
-            jdk,
-            jdk_at,
-            mounts,
-            test_classes: Vec::new(),
-            variant: None,
-            language: SubjectLanguage::Java,
-            requirements: Vec::new(),
-            test_requirements: Vec::new(),
-        }
+    pub fn new(
+        name: Name,
+        kind: ToolKind,
+        folder: Option<PathBuf>,
+        language: &dyn Language,
+        keys: ToolKeys,
+    ) -> Result<Self, KeyProblem> {
+        let basics = ToolBasics { name: name.clone(), builtin: kind.builtin(), folder: folder.clone() };
+        let settings = keys.into_settings(language, basics)?;
+        let (has_samples, test_classes, model, env, mounts, variant) = Default::default();
+        Ok(Self { name, kind, folder, has_samples, test_classes, model, env, mounts, variant, settings })
     }
 
     /// A built-in tool with its usual name and settings.
-    pub fn of_builtin(builtin: Builtin) -> Self {
-        let name = builtin.name().parse().expect("a built-in tool's name is valid");
-        Self { language: builtin.language().unwrap_or_default(), ..Self::new(name, ToolKind::Builtin(builtin)) }
+    pub fn of_builtin(builtin: Builtin, language: &dyn Language) -> Result<Self> {
+        let (name, kind) = (builtin.name.parse().map_err(BadInput)?, ToolKind::Builtin(builtin));
+        Ok(Self::new(name, kind, None, language, ToolKeys::default()).map_err(|(_, problem)| BadInput(problem))?)
     }
 
     pub fn builtin(&self) -> Option<Builtin> {
-        if let ToolKind::Builtin(builtin) = self.kind { Some(builtin) } else { None }
+        self.kind.builtin()
     }
 
+    /// [`ReadySubject::equip`](crate::language::ReadySubject::equip) then adds what it needs for each subject.
     pub fn freeze(&self, host: &Host) -> Result<FrozenTool> {
-        if host.isolation() == Isolation::None && self.mounts.len() + self.jdk_at.len() > 0 {
+        if host.isolation() == Isolation::None && self.mounts.len() + self.settings.mount_points().len() > 0 {
             refuse!("{} has `mounts` or `jdk_at`, which need the sandbox; leave out --no-sandbox", self.name);
         }
         let scratch = host.cache.scratch()?;
-        let libraries = maven::libraries(&host.cache, &self.libraries)?;
-        let entries = [&self.classpath[..], &libraries].concat();
-        let (root, classpath) = match (&self.kind, &self.folder) {
-            (ToolKind::Wrapper, Some(folder)) if entries.is_empty() => (folder.as_path(), Vec::new()),
-            _ => (scratch.path(), self.lay_out(host, &entries, scratch.path())?),
+        let parts = self.settings.lay_out(host, scratch.path())?;
+        let root = match (&self.kind, &self.folder) {
+            (ToolKind::Wrapper, Some(folder)) if scratch.path().read_dir()?.next().is_none() => folder.as_path(),
+            _ => self.lay_out(scratch.path()).map(|()| scratch.path())?,
         };
         let is_kept = |file: &Path| folder::is_part_of_tool(file) && !is_withheld(root, file);
-        let files = host.cache.add_folder("tool.zip", root, Links::Keep, is_kept)?;
         let tool = FrozenTool {
             name: self.name.clone(),
             builtin: self.builtin(),
-            files,
+            files: host.cache.add_folder("tool.zip", root, Links::Keep, is_kept)?,
             subject_files: BTreeMap::new(),
-            jar_names: true_names(&classpath),
-            classpath: classpath.into_iter().map(|(kept, _)| kept).collect(),
-            libraries: PinnedLibraries::of(&self.libraries, &libraries)?,
             model: self.model.clone(),
             has_samples: self.has_samples,
             env: self.env.clone(),
-            jdk: self.jdk.as_ref().map(|jdk| jdk::choose(Some(jdk))).transpose()?,
-            jdk_at: self.jdk_at.clone(),
             variant: self.variant.clone(),
-            wheels: BTreeMap::new(),
             mounts: self
                 .mounts
                 .iter()
                 .map(|(at, source)| Mount::freeze(&host.cache, at, source))
                 .collect::<Result<_>>()?,
+            parts,
         };
         tool.check_fits(host)?;
         Ok(tool)
     }
 
-    /// Gives the frozen tool its environment for the Python of this subject, if that is a module.
-    pub fn add_wheels(&self, host: &Host, frozen: &mut FrozenTool, subject: &dyn ReadySubject) -> Result<()> {
-        if let (InLanguage::Python(module), None) = (subject.in_language(), frozen.wheels_for(subject)) {
-            let python = &module.frozen.python;
-            let wanted = WantedWheels {
-                builtin: self.builtin(),
-                folder: self.folder.as_deref(),
-                requirements: &self.requirements,
-                test_requirements: &self.test_requirements,
-            };
-            frozen.wheels.insert(python.release_name(), ToolWheels::fetch(&host.cache, &wanted, python)?);
-        }
-        if let (InLanguage::Python(module), Some(own)) = (subject.in_language(), frozen.wheels_for(subject)) {
-            own.warn_of_hidden(self.name.as_str(), &module.frozen.fixed.requirements);
-        }
-        Ok(())
-    }
-
-    /// Writes it as a wrapper's folder. Returns the entries that its tests need.
-    fn lay_out(&self, host: &Host, entries: &[PathBuf], root: &Path) -> Result<Vec<CopiedEntry>> {
+    /// Writes it as a wrapper's folder, beside what its language has put there.
+    fn lay_out(&self, root: &Path) -> Result<()> {
         if let Some(folder) = &self.folder {
-            let place = self.builtin().map_or("", |it| if it == Builtin::Plugin2024 { "plugin" } else { "tests" });
+            let place = self.builtin().and_then(|builtin| builtin.folder).map_or("", |(place, _)| place);
             files::copy_tree(folder, &root.join(place))?;
         }
         if self.has_samples {
             samples::sort_out(root)?;
         }
-        let mut classpath = copy_classpath(entries, root)?;
-        match &self.kind {
-            ToolKind::Command(line) => write_runtool(root, &line.script())?,
-            ToolKind::Builtin(builtin) => {
-                classpath.extend(builtin.lay_out(host, self.language, self.jar.as_deref(), root)?)
-            }
-            ToolKind::Wrapper | ToolKind::Absent => {}
+        if self.builtin() == Some(LLM) {
+            files::write(&root.join("loop.sha256"), llm::checksum())?;
         }
-        Ok(classpath)
+        match &self.kind {
+            ToolKind::Command(line) => write_runtool(root, &line.script()),
+            ToolKind::Builtin(builtin) => {
+                let script =
+                    if self.has_samples { include_str!("../../tools/replay-samples.sh") } else { builtin.script };
+                std::fs::create_dir_all(root.join("lib"))?;
+                write_runtool(root, &script.replace("SETTING", builtin.name))
+            }
+            ToolKind::Wrapper | ToolKind::Absent => Ok(()),
+        }
     }
 }

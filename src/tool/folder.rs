@@ -1,10 +1,9 @@
 //! Fills a tool's folder, and fits its copy to the sandbox.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use regex_lite::Regex;
 use walkdir::WalkDir;
 
@@ -64,27 +63,6 @@ pub fn move_virtualenvs(copy: &Path, home: &str) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// A class path entry's name in a tool's folder, and the name that it had.
-pub type CopiedEntry = (String, String);
-
-pub fn true_names(classpath: &[CopiedEntry]) -> BTreeMap<String, String> {
-    classpath.iter().filter(|(kept, _)| kept.ends_with(".jar")).cloned().collect()
-}
-
-/// Copies jars and folders into a tool's folder.
-pub fn copy_classpath(entries: &[PathBuf], root: &Path) -> Result<Vec<CopiedEntry>> {
-    let copy = |(index, entry): (usize, &PathBuf)| {
-        let name = format!(".classpath-{index}{}", if entry.is_dir() { "" } else { ".jar" });
-        if entry.is_dir() {
-            files::copy_tree(entry, &root.join(&name))?;
-        } else {
-            fs::copy(entry, root.join(&name)).with_context(|| files::cannot("copy", entry))?;
-        }
-        Ok((name, entry.file_name().unwrap_or_default().to_string_lossy().into_owned()))
-    };
-    entries.iter().enumerate().map(copy).collect()
 }
 
 pub fn write_runtool(root: &Path, script: &str) -> Result<()> {

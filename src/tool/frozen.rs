@@ -5,18 +5,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use subjects::{Coordinates, Name};
+use subjects::Name;
 
-use super::builtin::Builtin;
 use super::folder;
-use super::mount::{Mount, MountPoint};
-use super::python_environment::ToolWheels;
+use super::mount::Mount;
 use super::variant::Variant;
 use crate::cache::{Cache, InputFile};
-use crate::java::jdk::Jdk;
-use crate::language::{InLanguage, ReadySubject};
+use crate::language::{Builtin, ToolParts};
 use crate::model::ToolModel;
-use crate::python::wheels;
 use crate::sandbox::Host;
 use crate::util::files;
 
@@ -29,50 +25,17 @@ pub struct FrozenTool {
     /// What is laid over those files for the trials on a subject.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub subject_files: BTreeMap<Name, Vec<InputFile>>,
-    /// What its tests need beside its `CLASSPATH` reply, relative to its folder.
-    pub classpath: Vec<String>,
-    /// The true names of those that are jars.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub jar_names: BTreeMap<String, String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub libraries: Option<PinnedLibraries>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<ToolModel>,
     /// Whether it is `replay`, with a stored suite for each run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_samples: bool,
     pub env: BTreeMap<String, String>,
-    /// The JDK that it runs on, if not the subject's.
-    pub jdk: Option<Jdk>,
-    /// Where it also finds that JDK.
-    pub jdk_at: Vec<MountPoint>,
     pub mounts: Vec<Mount>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variant: Option<Variant>,
-    /// By the release of Python, as in `3.12`.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub wheels: BTreeMap<String, ToolWheels>,
-}
-
-/// The libraries that a tool names, and the jars that they gave. Those are among its files, and on its `classpath`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PinnedLibraries {
-    pub coordinates: Vec<String>,
-    jars: Vec<InputFile>,
-}
-
-impl PinnedLibraries {
-    pub(super) fn of(named: &[Coordinates], jars: &[PathBuf]) -> Result<Option<Self>> {
-        let pin = |jar: &PathBuf| {
-            Ok(InputFile {
-                name: jar.file_name().unwrap_or_default().display().to_string(),
-                sha256: files::checksum(jar)?,
-            })
-        };
-        let (coordinates, jars) =
-            (named.iter().map(Coordinates::to_string).collect(), jars.iter().map(pin).collect::<Result<_>>()?);
-        Ok((!named.is_empty()).then_some(Self { coordinates, jars }))
-    }
+    #[serde(flatten)]
+    pub parts: ToolParts,
 }
 
 impl FrozenTool {
@@ -98,18 +61,9 @@ impl FrozenTool {
         })
     }
 
-    /// Has none for Java.
-    pub fn wheels_for(&self, subject: &dyn ReadySubject) -> Option<&ToolWheels> {
-        let InLanguage::Python(module) = subject.in_language() else { return None };
-        self.wheels.get(&module.frozen.python.release_name())
-    }
-
-    /// The entries of the cache in which those wheels are installed.
-    pub fn sites(&self, cache: &Cache, subject: &dyn ReadySubject) -> Result<Vec<PathBuf>> {
-        let (InLanguage::Python(module), Some(own)) = (subject.in_language(), self.wheels_for(subject)) else {
-            return Ok(Vec::new());
-        };
-        [&own.tool, &own.tests].iter().map(|set| wheels::install(cache, &module.frozen.python, set)).collect()
+    /// Tells the user of anything that it gets without having asked for it.
+    pub fn announce(&self, cache: &Cache) -> Result<()> {
+        cache.unpacked(&self.files).map(|folder| self.parts.announce(&self.name, &folder))
     }
 
     /// Where each lies on this machine, and where in the sandbox.
@@ -119,10 +73,6 @@ impl FrozenTool {
 
     pub fn inputs(&self) -> impl Iterator<Item = &InputFile> {
         let mounted = self.mounts.iter().map(|mount| &mount.files);
-        [&self.files]
-            .into_iter()
-            .chain(self.subject_files.values().flatten())
-            .chain(mounted)
-            .chain(self.wheels.values().flat_map(|it| it.tool.iter().chain(&it.tests)))
+        [&self.files].into_iter().chain(self.subject_files.values().flatten()).chain(mounted).chain(self.parts.inputs())
     }
 }

@@ -6,9 +6,10 @@ use tracing::warn;
 use super::description::ToolDescription;
 use super::frozen::FrozenTool;
 use crate::cache::Cache;
-use crate::model::{KeyVariable, looks_like_key};
+use crate::model::KeyVariable;
 use crate::util::exit::refuse;
 use crate::util::files::{self, Links};
+use crate::util::secrets::looks_like_key;
 
 pub fn warn_of_keys(tool: &ToolDescription) {
     for (name, _) in tool.env.iter().filter(|(name, value)| looks_like_key(name, value)) {

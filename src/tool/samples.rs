@@ -6,20 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::java::answers;
-use crate::python;
+use crate::language;
 use crate::util::files::{self, Links};
 
 /// The folder of each run.
 pub type Samples = BTreeMap<u32, PathBuf>;
-
-fn is_source(file: &Path) -> bool {
-    answers::is_source(file) || python::is_source(file)
-}
-
-fn holds_tests(file: &Path) -> bool {
-    answers::holds_tests(file) || python::is_test_file(file)
-}
 
 fn subfolders(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
@@ -28,7 +19,7 @@ fn subfolders(folder: &Path) -> Vec<PathBuf> {
     found
 }
 
-/// Empty if the folder is one suite. No Java package is named by a number, so such a folder holds a sample or data.
+/// Empty if the folder is one suite. No package is named by a number, so such a folder holds a sample or data.
 pub fn samples_in(folder: &Path) -> Result<Samples, String> {
     let mut samples = Samples::new();
     let mut twice = None;
@@ -42,10 +33,12 @@ pub fn samples_in(folder: &Path) -> Result<Samples, String> {
         return Ok(samples);
     }
     let all = files::walk(folder, Links::Follow).flatten().map(|(relative, _)| folder.join(relative));
-    let (within, beside): (Vec<PathBuf>, Vec<PathBuf>) =
-        all.filter(|file| holds_tests(file)).partition(|file| samples.values().any(|sample| file.starts_with(sample)));
+    let (within, beside): (Vec<PathBuf>, Vec<PathBuf>) = all
+        .filter(|file| language::all().any(|it| it.holds_tests(file)))
+        .partition(|file| samples.values().any(|sample| file.starts_with(sample)));
     // A prompt may lie beside the samples, with an example of a test in it.
-    let beside: Vec<&PathBuf> = beside.iter().filter(|file| within.is_empty() || is_source(file)).collect();
+    let beside: Vec<&PathBuf> =
+        beside.iter().filter(|file| within.is_empty() || language::all().any(|it| it.is_source(file))).collect();
     match (twice, within.first(), beside.first()) {
         (_, None, Some(_)) => Ok(Samples::new()),
         (Some((one, other)), ..) => {

@@ -15,6 +15,11 @@ pub fn decode<'a>(source: &'a [u8], name: &str) -> Option<Cow<'a, str>> {
     Some(encoding.decode(source).0)
 }
 
+/// For a reader, with `\n` for each line end. In an encoding that is unknown, it is read as UTF-8.
+pub fn source_text(source: &[u8], name: &str) -> String {
+    decode(source, name).unwrap_or_else(|| String::from_utf8_lossy(source)).replace("\r\n", "\n").replace('\r', "\n")
+}
+
 #[test]
 fn a_source_is_read_as_its_build_reads_it() {
     let read = |name| decode(b"\xe9\x80", name).map(Cow::into_owned);

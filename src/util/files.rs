@@ -201,6 +201,17 @@ pub fn open_zip(archive: &Path) -> Result<ZipArchive<BufReader<File>>> {
     ZipArchive::new(BufReader::new(file)).with_context(|| format!("{} is not a jar or zip file", archive.display()))
 }
 
+/// The source in an archive whose name ends in `path` and is shortest, if both are there.
+pub fn read_source(archive: &Path, path: &str) -> Result<Option<Vec<u8>>> {
+    const MAX_SOURCE: u64 = 8 << 20;
+    let Some(mut archive) = archive.exists().then(|| open_zip(archive)).transpose()? else { return Ok(None) };
+    let found = archive.file_names().filter(|name| Path::new(name).ends_with(path)).min_by_key(|name| name.len());
+    let Some(name) = found.map(str::to_owned) else { return Ok(None) };
+    let mut bytes = Vec::new();
+    io::Read::read_to_end(&mut io::Read::take(archive.by_name(&name)?, MAX_SOURCE), &mut bytes)?;
+    Ok(Some(bytes))
+}
+
 /// Writes a file, and the folders above it.
 pub fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     let parent = path.parent().unwrap_or(Path::new(""));

@@ -1,5 +1,7 @@
 //! Plumbing that knows nothing of rounds, suites or sandboxes.
 
+pub mod carried;
+pub mod checklist;
 pub mod encoding;
 pub mod exit;
 pub mod files;
@@ -7,7 +9,7 @@ pub mod identity;
 pub mod interrupt;
 pub mod one_or_many;
 pub mod progress;
-pub mod secret_files;
+pub mod secrets;
 pub mod text;
 pub mod units;
 pub mod version;

@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 
 use crate::yaml::Document;
-use crate::{Coordinates, Date, Lock, Name, Subject, Trigger, Version};
+use crate::{Coordinates, Date, Dependencies, JavaProject, Lock, Name, Project, Subject, Trigger, Version};
 
 static TRIGGERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/catalogue/triggers");
 
@@ -49,20 +49,30 @@ static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
 /// Every subject of the catalogue. The competitions' subjects are in [`crate::sets`].
 pub fn all() -> Vec<Subject> {
     let document = Arc::new(Document::new("bundled catalogue", ""));
-    let version = |artifact: &Coordinates| Version::maven(artifact.clone(), Vec::new());
+    let version = |artifact: &Coordinates| Version::Maven {
+        artifact: artifact.clone(),
+        classpath: Vec::new(),
+        dependencies: Dependencies::default(),
+    };
+    let project = |entry: &CatalogueEntry| JavaProject {
+        buggy: entry.buggy.as_ref().map(version),
+        ..JavaProject::new(version(&entry.fixed))
+    };
     let trigger = |id: &Name| TRIGGERS.get_file(format!("{id}/TriggerTest.java"))?.contents_utf8();
     let subject = |entry: &CatalogueEntry| Subject {
-        buggy: entry.buggy.as_ref().map(version),
         fixed_on: entry.fixed_on.clone(),
         trigger: trigger(&entry.id).map(Trigger::Bundled),
-        ..Subject::new(entry.id.clone(), entry.class.clone(), version(&entry.fixed), Arc::clone(&document))
+        ..Subject::new(entry.id.clone(), entry.class.clone(), Project::Java(project(entry)), Arc::clone(&document))
     };
     CATALOGUE.subjects.iter().map(subject).collect()
 }
 
 /// The bundled class or Python module with this id, in any letter case.
 pub fn find(id: &str) -> Option<Subject> {
-    all().into_iter().chain(crate::python::bundled()).find(|subject| subject.id.as_str().eq_ignore_ascii_case(id))
+    all()
+        .into_iter()
+        .chain(crate::languages::bundled_modules())
+        .find(|subject| subject.id.as_str().eq_ignore_ascii_case(id))
 }
 
 /// The pinned files of a release, if the catalogue has it.

@@ -1,12 +1,16 @@
 //! JUGE's `benchmarks.list`, an old-style property list.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use plist::Value;
 
-use crate::model::check_class_name;
-use crate::yaml::{Document, Error, MAX_DEPTH};
-use crate::{Subject, Version, check_jvm_args};
+use crate::languages::check_class_name;
+use crate::yaml::{Document, Error};
+use crate::{JavaProject, Project, Subject, Version, check_jvm_args};
+
+/// Where JUGE's lists have their projects.
+pub const ROOT: &str = "/var/benchmarks";
 
 /// A list opens with a brace and assigns with `=`, which no subject file does.
 pub(crate) fn is_list(document: &Document) -> bool {
@@ -17,9 +21,7 @@ pub(crate) fn is_list(document: &Document) -> bool {
 pub(crate) fn subjects(document: &Document) -> Result<Vec<Subject>, Error> {
     let error = |line, problem| Error { file: document.path().to_owned(), line, problem };
     // The parser has no limit of its own, and would run out of stack.
-    if let Some(line) = line_nested_too_deep(document.text()) {
-        return Err(error(Some(line), format!("brackets are nested over {MAX_DEPTH} deep; check that they pair up")));
-    }
+    document.check_depth(['{', '('], ['}', ')'])?;
     let list = Value::from_reader_ascii(document.text().as_bytes())
         .map_err(|cause| error(None, format!("not a JUGE list ({cause}); check that its brackets pair up")))?;
     let shared = Arc::new(document.clone());
@@ -35,25 +37,6 @@ pub(crate) fn subjects(document: &Document) -> Result<Vec<Subject>, Error> {
         subjects.push(subject(&shared, id, entry).map_err(|problem| error(line, format!("{id}: {problem}")))?);
     }
     Ok(subjects)
-}
-
-fn line_nested_too_deep(text: &str) -> Option<usize> {
-    let (mut depth, mut quoted, mut escaped) = (0_usize, false, false);
-    for (line, number) in text.lines().zip(1..) {
-        for sign in line.chars() {
-            match sign {
-                '"' if !escaped => quoted = !quoted,
-                '{' | '(' if !quoted => depth += 1,
-                '}' | ')' if !quoted => depth = depth.saturating_sub(1),
-                _ => {}
-            }
-            escaped = sign == '\\' && !escaped;
-            if depth > MAX_DEPTH {
-                return Some(number);
-            }
-        }
-    }
-    None
 }
 
 fn subject(document: &Arc<Document>, id: &str, entry: &Value) -> Result<Subject, String> {
@@ -79,9 +62,29 @@ fn subject(document: &Arc<Document>, id: &str, entry: &Value) -> Result<Subject,
     let jvm_args = if entry.contains_key("jvm_args") { texts("jvm_args")? } else { Vec::new() };
     let jvm_args: Vec<String> = jvm_args.into_iter().map(str::to_owned).collect();
     check_jvm_args(&jvm_args).map_err(|(_, problem)| format!("jvm_args: {problem}"))?;
-    Ok(Subject {
-        from_juge: true,
-        jvm_args,
-        ..Subject::new(id.parse()?, class.to_owned(), fixed, Arc::clone(document))
-    })
+    let project = JavaProject { from_juge: true, jvm_args, ..JavaProject::new(fixed) };
+    Ok(Subject::new(id.parse()?, class.to_owned(), Project::Java(project), Arc::clone(document)))
+}
+
+/// Whether a list describes this subject.
+pub fn is_entry(subject: &Subject) -> bool {
+    subject.java().is_some_and(|project| project.from_juge)
+}
+
+/// Points a list's entry at this machine's files, given where [`ROOT`] really is. Removes and returns the paths that
+/// JUGE would silently ignore. Any other subject stays as it is.
+pub fn locate(subject: &mut Subject, benchmarks: Option<&Path>) -> Vec<PathBuf> {
+    let Project::Java(JavaProject { fixed, from_juge: true, .. }) = &mut subject.project else { return Vec::new() };
+    let Version::Built { sources, classes, classpath } = fixed else { return Vec::new() };
+    for path in sources.iter_mut().chain([&mut *classes]).chain(classpath.iter_mut()) {
+        if let (Some(root), Ok(inside)) = (benchmarks, path.strip_prefix(ROOT)) {
+            *path = root.join(inside);
+        }
+    }
+    // Then the project is absent as a whole, which is an error of its own.
+    if !classes.exists() {
+        return Vec::new();
+    }
+    let useless = |entry: &mut PathBuf| !entry.exists() || entry != classes && classes.starts_with(entry);
+    classpath.extract_if(.., useless).chain(sources.take_if(|sources| !sources.exists())).collect()
 }

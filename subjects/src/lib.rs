@@ -3,10 +3,9 @@
 //! The crate only reads descriptions. It fetches and compiles nothing. `docs/subjects.md` gives the formats.
 
 pub mod catalogue;
-mod file;
-mod juge;
+pub mod juge;
+mod languages;
 mod model;
-mod python;
 mod requirements;
 pub mod sets;
 mod values;
@@ -14,8 +13,8 @@ pub mod yaml;
 
 use std::path::Path;
 
-pub use model::{Dependencies, Lock, ProjectTests, Subject, SubjectLanguage, Trigger, Version, check_jvm_args};
-pub use python::PythonChoice;
+pub use languages::*;
+pub use model::{NamedPath, PathKind, PathRole, ProjectDescription, Subject, Trigger};
 pub use requirements::{Requirement, Requirements};
 pub use values::{Coordinates, Date, JdkChoice, Name};
 pub use yaml::Error;
@@ -26,5 +25,5 @@ pub fn read(path: &Path) -> Result<Vec<Subject>, Error> {
     if juge::is_list(&document) {
         return juge::subjects(&document);
     }
-    Ok(vec![if python::is_module_file(&document) { python::subject(&document)? } else { file::subject(&document)? }])
+    Ok(vec![Subject::parse(&document)?])
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use crate::yaml::Document;
-use crate::{Coordinates, Dependencies, JdkChoice, Lock, Name, Subject, Version, catalogue};
+use crate::{Coordinates, Dependencies, JavaProject, JdkChoice, Lock, Name, Project, Subject, Version, catalogue};
 
 /// The name of the set that [`catalogue::all`] gives.
 pub const CATALOGUE: &str = "catalogue";
@@ -42,7 +42,7 @@ pub fn find(name: &str) -> Option<Vec<Subject>> {
     let name = name.to_ascii_lowercase();
     let text = match name.as_str() {
         CATALOGUE => return Some(catalogue::all()),
-        PYTHON => return Some(crate::python::bundled()),
+        PYTHON => return Some(crate::languages::bundled_modules()),
         "sbst2022" => include_str!("../catalogue/sbst2022.yaml"),
         "sbft2024" => include_str!("../catalogue/sbft2024.yaml"),
         _ => return None,
@@ -53,11 +53,10 @@ pub fn find(name: &str) -> Option<Vec<Subject>> {
     for Library { release, jar, sources, jvm_args, subjects, classpath } in libraries {
         let dependencies = Dependencies { lock: Some(Lock { jar, sources, classpath }), ..Dependencies::default() };
         let fixed = Version::Maven { artifact: release, classpath: Vec::new(), dependencies };
-        all.extend(subjects.into_iter().map(|(id, class)| Subject {
-            jdk: Some(jdk.clone()),
-            jvm_args: jvm_args.clone(),
-            ..Subject::new(id, class, fixed.clone(), Arc::clone(&document))
-        }));
+        let project = Project::Java(JavaProject { jdk: Some(jdk.clone()), jvm_args, ..JavaProject::new(fixed) });
+        all.extend(
+            subjects.into_iter().map(|(id, class)| Subject::new(id, class, project.clone(), Arc::clone(&document))),
+        );
     }
     Some(all)
 }

@@ -22,10 +22,12 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Subject>, String> {
 fn paths_are_relative_to_the_file() {
     let subject = &read(format!("{PLAIN}jdk: 1.8\nbuggy: {{classes: /old.jar}}")).unwrap()[0];
     assert!(
-        matches!(&subject.fixed, Version::Sources { sources, .. } if sources.is_absolute() && sources.ends_with("fixed"))
+        matches!(&subject.java().unwrap().fixed, Version::Sources { sources, .. } if sources.is_absolute() && sources.ends_with("fixed"))
     );
-    assert!(matches!(&subject.buggy, Some(Version::Built { classes, .. }) if classes == Path::new("/old.jar")));
-    assert_eq!(subject.jdk, Some(JdkChoice::Release(8)));
+    assert!(
+        matches!(&subject.java().unwrap().buggy, Some(Version::Built { classes, .. }) if classes == Path::new("/old.jar"))
+    );
+    assert_eq!(subject.java().unwrap().jdk, Some(JdkChoice::Release(8)));
 }
 
 #[test]
@@ -57,7 +59,9 @@ fn each_mistake_is_refused_at_its_line() {
 fn a_juge_list_gives_built_subjects() {
     let subject = &read(LIST).unwrap()[0];
     assert_eq!((subject.id.as_str(), subject.class.as_str()), ("B-1", "p.B"));
-    assert!(matches!(&subject.fixed, Version::Built { classpath, .. } if classpath[1] == Path::new("/p/x.jar")));
+    assert!(
+        matches!(&subject.java().unwrap().fixed, Version::Built { classpath, .. } if classpath[1] == Path::new("/p/x.jar"))
+    );
 }
 
 #[test]
@@ -75,12 +79,12 @@ fn the_catalogue_pins_every_release_and_has_a_trigger_for_every_fault() {
     };
     let mut fresh = Vec::new();
     for subject in catalogue::all() {
-        let (library, release) = pinned(&subject.fixed);
+        let (library, release) = pinned(&subject.java().unwrap().fixed);
         assert!(release.sources.is_some() && release.dependencies.iter().all(|d| catalogue::release(d).is_some()));
-        if let Some(buggy) = &subject.buggy {
+        if let Some(buggy) = &subject.java().unwrap().buggy {
             assert_ne!(pinned(buggy).1.jar, release.jar);
             assert!(subject.trigger.is_some(), "{}", subject.id);
-            if subject.fixed_on.unwrap() >= "2025-01-01".parse().unwrap() {
+            if subject.fixed_on.clone().unwrap() >= "2025-01-01".parse().unwrap() {
                 fresh.push(library);
             }
         }
@@ -91,9 +95,9 @@ fn the_catalogue_pins_every_release_and_has_a_trigger_for_every_fault() {
 #[test]
 fn a_competitions_subjects_name_their_jdk_and_leave_maven_nothing_to_choose() {
     for subject in ["sbst2022", "sbft2024"].into_iter().flat_map(|name| subjects::sets::find(name).unwrap()) {
-        let Version::Maven { dependencies, .. } = &subject.fixed else { panic!("{}", subject.id) };
-        assert!(dependencies.lock.is_some() && subject.jdk == Some(subjects::JdkChoice::Release(8)));
-        assert_eq!(subject.jvm_args.len(), usize::from(subject.id.as_str().starts_with("ERRORPRONE")));
+        let Version::Maven { dependencies, .. } = &subject.java().unwrap().fixed else { panic!("{}", subject.id) };
+        assert!(dependencies.lock.is_some() && subject.java().unwrap().jdk == Some(subjects::JdkChoice::Release(8)));
+        assert_eq!(subject.java().unwrap().jvm_args.len(), usize::from(subject.id.as_str().starts_with("ERRORPRONE")));
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use subjects::{PythonChoice, Requirement, Subject, Version};
+use subjects::{ModuleVersion, PythonChoice, Requirement, Subject};
 
 const PLAIN: &str = "id: fare\nmodule: shop.fare\nfixed:\n  pypi: shop==1.0\n";
 
@@ -21,13 +21,18 @@ fn read(text: &str, needs: impl AsRef<[u8]>) -> Result<Subject, String> {
 
 fn requirements(needs: impl AsRef<[u8]>) -> Result<Vec<String>, String> {
     let subject = read(&format!("{PLAIN}  requirements: [six, needs.txt]"), needs)?;
-    let Version::PyPi { requirements, .. } = subject.fixed else { panic!("{:?}", subject.fixed) };
+    let ModuleVersion::PyPi { requirements, .. } = subject.python().unwrap().fixed.clone() else {
+        panic!("{subject:?}")
+    };
     Ok(requirements.iter().map(Requirement::to_string).collect())
 }
 
 #[test]
 fn a_release_of_python_is_not_read_as_a_decimal_number() {
-    assert_eq!(read(&format!("{PLAIN}python: 3.20"), "").unwrap().python, Some(PythonChoice::Release(20)));
+    assert_eq!(
+        read(&format!("{PLAIN}python: 3.20"), "").unwrap().python().unwrap().python,
+        Some(PythonChoice::Release(20))
+    );
 }
 
 #[test]
@@ -65,8 +70,8 @@ fn what_would_make_pip_build_or_read_something_is_no_requirement() {
 fn each_bundled_module_is_pinned_and_has_a_trigger() {
     let (all, mut projects) = (subjects::sets::find("python").unwrap(), BTreeSet::new());
     for subject in &all {
-        for version in [&subject.fixed, subject.buggy.as_ref().unwrap()] {
-            let Version::PyPi { release, sha256: Some(sha256), .. } = version else { panic!("{}", subject.id) };
+        for version in [&subject.python().unwrap().fixed, subject.python().unwrap().buggy.as_ref().unwrap()] {
+            let ModuleVersion::PyPi { release, sha256: Some(sha256), .. } = version else { panic!("{}", subject.id) };
             assert!(release.is_pinned() && sha256.len() == 64 && subject.trigger.is_some(), "{}", subject.id);
             projects.insert(release.project().to_owned());
         }

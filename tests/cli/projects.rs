@@ -56,7 +56,7 @@ fn a_maven_modules_own_tests_compete_without_the_project() {
     assert_has(&said, "own build, outside the sandbox");
     assert_has(&said, "-Dshop.token, which looks like a key");
     let subject = &subjects::read(&desk.path("made/Discount.yaml")).unwrap()[0];
-    assert_eq!(subject.jvm_args, ["-Dshop.currency=EUR"]);
+    assert_eq!(subject.java().unwrap().jvm_args, ["-Dshop.currency=EUR"]);
     assert_developers_test_the_discount(&desk, "2 of 3");
 
     // Another subject makes no trial stale, another tool sees no test, and the results need no subject file.

@@ -20,7 +20,8 @@ fn every_bundled_subject_is_fit_and_each_trigger_reveals_its_fault() {
     let (all, checked) = (subjects::catalogue::all(), desk.json("subjects check"));
     assert_eq!([desk.joust("subjects list").lines().count(), items(&checked).len()], [all.len(); 2]);
     for (subject, checked) in all.iter().zip(items(&checked)) {
-        let expected = if subject.buggy.is_some() { "passed passed passed" } else { "passed skipped passed" };
+        let expected =
+            if subject.project.has_buggy_version() { "passed passed passed" } else { "passed skipped passed" };
         assert_eq!(statuses(checked), expected, "{checked}");
     }
 }

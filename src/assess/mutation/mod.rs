@@ -6,6 +6,7 @@
 mod finding;
 mod in_copies;
 mod reference;
+mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -14,9 +15,13 @@ use anyhow::Result;
 use tracing::warn;
 
 pub use finding::{FallbackReason, MutantFinding};
-pub use in_copies::{ControlRun, CopyFindings, ProcessCopies, Walk, judge_in_copies};
+#[cfg(test)]
+pub use in_copies::Walk;
+pub use in_copies::{ControlRun, CopyFindings, ProcessCopies, judge_in_copies};
+pub use walk::{Copies, CopyableRunner, Uncopyable, Waking, copier_reply};
 
-use super::outcome::{Engine, JudgedBy, MutantStatus, MutantVerdict};
+use super::discounted::DiscountedTests;
+use super::outcome::{Engine, JudgedBy, MutantStatus, MutantVerdict, Test};
 use super::stable_suite::StableSuite;
 use crate::util::progress;
 use crate::util::text::escape_line;
@@ -29,6 +34,29 @@ pub trait FastEngine {
     /// Whether a new process, with the mutant from its start, comes to a loop in this test that provably cannot end.
     /// That saves waiting for `limits.test`.
     fn proves_endless(&self, suite: &StableSuite, mutant: usize, test: usize) -> Result<bool>;
+
+    /// Fails with [`Uncopyable`] if the runner cannot be copied.
+    fn copies<'a>(&'a self, _tests: &'a [Test], _: &mut DiscountedTests) -> Result<Box<dyn ProcessCopies + 'a>> {
+        Err(Uncopyable("the runner cannot be copied".into()).into())
+    }
+
+    /// For those of these mutants for which it has a way quicker than copies, the tests that fail with each.
+    fn find_killers(&self, _tests: &[Test], _mutants: &[usize]) -> Result<BTreeMap<usize, Killers>> {
+        Ok(BTreeMap::new())
+    }
+
+    /// The tests that are known to read a random number or the clock.
+    fn random_tests(&self, _tests: &[Test]) -> Result<BTreeSet<usize>> {
+        Ok(BTreeSet::new())
+    }
+}
+
+/// The tests that fail with a mutant.
+#[derive(Default)]
+pub struct Killers {
+    pub tests: BTreeSet<usize>,
+    /// False if there may be more.
+    pub complete: bool,
 }
 
 /// The verdicts so far, by the mutant's number.
@@ -94,6 +122,26 @@ impl MutantTracker<'_, '_> {
     pub fn decide_unaffected(&mut self, number: usize, reached: bool) {
         let way = if reached { JudgedBy::Uninfected } else { JudgedBy::Unreached };
         self.decide(number, MutantFinding::Survives { reached }, way);
+    }
+
+    /// Judges these open mutants in copies, and decides all others that change no value. If that fails with
+    /// [`Uncopyable`], the findings up to then are kept.
+    pub fn judge_in<R: CopyableRunner>(&mut self, copies: &mut Copies<R>, mutants: &[usize]) -> Result<()> {
+        let mut findings = CopyFindings::new();
+        let outcome = judge_in_copies(self.suite, copies, mutants, &mut findings);
+        for number in self.open() {
+            let reached = copies.runner.reaches(number);
+            match findings.remove(&number) {
+                Some(Ok(MutantFinding::Survives { .. })) => {
+                    self.decide(number, MutantFinding::Survives { reached }, JudgedBy::Copy)
+                }
+                Some(Ok(kill)) => self.decide(number, kill, JudgedBy::Copy),
+                Some(Err(fallback)) => self.fall_back(number, fallback),
+                None if !copies.infects(number) => self.decide_unaffected(number, reached),
+                None => {}
+            }
+        }
+        outcome
     }
 
     /// Leaves a mutant to the reference engine.

@@ -7,10 +7,8 @@ use anyhow::Result;
 use super::fake::Act::*;
 use super::fake::{Act, Call, Fake};
 use crate::assess::CodeVersion::{Fixed, Mutant};
-use crate::assess::{
-    ControlRun, CopyFindings, DiscountedTests, MutantFinding, ProcessCopies, RunWatch, StableSuite, SuiteRun,
-    SuiteRunner, Walk, judge_in_copies,
-};
+use crate::assess::mutation::{ControlRun, CopyFindings, Walk, judge_in_copies};
+use crate::assess::{DiscountedTests, MutantFinding, ProcessCopies, RunWatch, StableSuite, SuiteRun, SuiteRunner};
 
 /// Each copy is a whole run of the fake language.
 struct FakeCopies<'a> {
@@ -82,7 +80,7 @@ fn a2_fails(it: &Call) -> Act {
 fn a_failure_kills_when_it_repeats_in_a_second_walk() {
     let fake = Fake::new("a1 a2", a2_fails);
     assert_eq!(judge(&fake, false).0[&0], Ok(MutantFinding::Killed { by: 1..2, timed_out: false }));
-    assert_eq!(fake.runs_of(Mutant(0)).len(), 2);
+    assert_eq!(fake.runs.of(Mutant(0)).len(), 2);
 }
 
 #[test]
@@ -116,7 +114,7 @@ fn a_control_run_that_keeps_failing_leaves_the_mutant_to_the_reference_engine() 
         (fallback.reason.as_str(), fallback.is_caused_by_suite),
         ("a#a1 fails in a copy of the process: wrong", true)
     );
-    assert_eq!(fake.runs_of(Fixed).len(), 3);
+    assert_eq!(fake.runs.of(Fixed).len(), 3);
 }
 
 #[test]

@@ -1,13 +1,17 @@
 //! A made-up language for the unit tests of the rules. A script says what each test does in each run.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::ops::{Deref, Range};
+use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::assess::goal::Goal;
 use crate::assess::mutation::{FastEngine, MutantTracker};
 use crate::assess::outcome::{Engine, FailureKind, LineCoverage, Test};
-use crate::assess::phases::{AssessedSuite, CompiledSuite, Coverage, Language, assess};
+use crate::assess::phases::{AssessedSuite, CompiledSuite, Coverage, SuiteDriver, assess};
 use crate::assess::run::{RunWatch, SuiteRun, tests_by_class};
 use crate::assess::run_recorder::SuiteRunRecorder;
 use crate::assess::runner::{CodeVersion, ReachedMutants, SuiteRunner};
@@ -42,6 +46,29 @@ pub struct Call<'a> {
     pub after: &'a [String],
 }
 
+#[derive(Clone, Default)]
+pub struct Runs(Rc<RefCell<Vec<(CodeVersion, Vec<String>)>>>);
+
+impl Runs {
+    /// The tests that started in each.
+    pub fn of(&self, version: CodeVersion) -> Vec<String> {
+        self.0.borrow().iter().filter(|run| run.0 == version).map(|run| run.1.join(" ")).collect()
+    }
+}
+
+pub struct Assessed {
+    pub suite: AssessedSuite<'static>,
+    pub runs: Runs,
+}
+
+impl Deref for Assessed {
+    type Target = AssessedSuite<'static>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.suite
+    }
+}
+
 pub struct Fake {
     pub tests: Vec<Test>,
     pub limits: Limits,
@@ -55,7 +82,7 @@ pub struct Fake {
     pub fast_engine: fn(&mut MutantTracker),
     pub proves_endless: bool,
     /// Of each run so far: its version, and the tests that started.
-    pub runs: RefCell<Vec<(CodeVersion, Vec<String>)>>,
+    pub runs: Runs,
     script: fn(&Call) -> Act,
 }
 
@@ -72,7 +99,7 @@ impl Fake {
             reached: None,
             fast_engine: |_| {},
             proves_endless: false,
-            runs: RefCell::default(),
+            runs: Runs::default(),
             script,
         }
     }
@@ -85,17 +112,12 @@ impl Fake {
         Self { has_buggy_version: true, ..self }
     }
 
-    pub fn assess(self, engine: Engine) -> AssessedSuite<Self> {
-        assess(self, Some(engine)).unwrap()
-    }
-
-    /// The tests that started in each run of this version.
-    pub fn runs_of(&self, version: CodeVersion) -> Vec<String> {
-        self.runs.borrow().iter().filter(|run| run.0 == version).map(|run| run.1.join(" ")).collect()
+    pub fn assess(self, engine: Engine) -> Assessed {
+        Assessed { runs: self.runs.clone(), suite: assess(Box::new(self), Some(engine)).unwrap() }
     }
 
     fn perform(&self, version: CodeVersion, shift: usize, tests: &[Test], watch: RunWatch) -> Result<SuiteRun> {
-        let (mut recorder, nth) = (SuiteRunRecorder::new(tests), self.runs_of(version).len());
+        let (mut recorder, nth) = (SuiteRunRecorder::new(tests), self.runs.of(version).len());
         let seen = if version == CodeVersion::Placebo && !self.tells_placebo { CodeVersion::Fixed } else { version };
         let mut started = Vec::new();
         let classes =
@@ -133,7 +155,7 @@ impl Fake {
             }
             recorder.run.complete = true;
         }
-        self.runs.borrow_mut().push((version, started));
+        self.runs.0.borrow_mut().push((version, started));
         Ok(recorder.run)
     }
 }
@@ -193,7 +215,7 @@ impl FastEngine for Fake {
     }
 }
 
-impl Language for Fake {
+impl SuiteDriver for Fake {
     fn compile(&mut self) -> Result<CompiledSuite> {
         let (classes, total) = (tests_by_class(&self.tests).count() as u64, self.tests.len() as u64);
         Ok(CompiledSuite { tests: self.tests.clone(), classes, total, ..CompiledSuite::default() })
@@ -220,8 +242,12 @@ impl Language for Fake {
         Ok(Coverage { lines: self.tests.iter().zip(1..).map(line).collect(), ..Coverage::default() })
     }
 
+    fn coverage_by_test(&self, _: &[Test]) -> Result<Vec<(Range<usize>, BTreeSet<Goal>)>> {
+        Ok(Vec::new())
+    }
+
     /// One second for each run.
     fn cpu_time(&self) -> Duration {
-        Duration::from_secs(self.runs.borrow().len() as u64)
+        Duration::from_secs(self.runs.0.borrow().len() as u64)
     }
 }

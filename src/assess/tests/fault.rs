@@ -10,7 +10,7 @@ fn outcome(fake: Fake) -> [String; 3] {
     fn names<'a>(tests: impl Iterator<Item = &'a Test>) -> String {
         tests.map(|test| test.method.as_str()).collect::<Vec<_>>().join(" ")
     }
-    let details = fake.with_fault().assess(Engine::Reference).assessment.details;
+    let details = fake.with_fault().assess(Engine::Reference).suite.assessment.details;
     [
         names(details.revealing.iter().flatten().map(|it| &it.test)),
         names(details.unlinked.iter().map(|it| &it.test)),
@@ -45,7 +45,7 @@ fn a_failure_must_be_the_faults() {
 #[test]
 fn a_failure_repeats_once_and_in_a_flaky_suite_twice() {
     let fake = Fake::new("a1", |it| if it.version == Buggy { Fail } else { Pass }).with_fault();
-    assert_eq!(fake.assess(Engine::Default).language.runs_of(Buggy).len(), 2);
+    assert_eq!(fake.assess(Engine::Default).runs.of(Buggy).len(), 2);
     let script = |it: &Call| match (it.test, it.version, it.nth) {
         ("a1", Buggy, 0) | ("a2", Buggy, 0 | 1) => Fail,
         _ => Pass,
@@ -79,10 +79,7 @@ fn a_missing_member_after_a_failure_does_not_start_the_search_again() {
         ("a2", Buggy) => FailForMissingMember,
         _ => Pass,
     };
-    assert_eq!(
-        Fake::new("a1 a2", script).with_fault().assess(Engine::Default).language.runs_of(Buggy),
-        ["a1 a2", "a1"]
-    );
+    assert_eq!(Fake::new("a1 a2", script).with_fault().assess(Engine::Default).runs.of(Buggy), ["a1 a2", "a1"]);
 }
 
 #[test]

@@ -3,25 +3,23 @@
 use std::time::Duration;
 
 use super::fake::Act::*;
-use super::fake::{Act, Call, Fake};
+use super::fake::{Act, Assessed, Call, Fake};
 use crate::assess::CodeVersion::{Fixed, Mutant};
 use crate::assess::MutantStatus::{Killed, NotCovered, Survived, TimedOut};
-use crate::assess::{
-    AssessedSuite, Engine, FallbackReason, FlakyReason, JudgedBy, MutantFinding, MutantStatus, MutantTracker,
-};
+use crate::assess::{Engine, FallbackReason, FlakyReason, JudgedBy, MutantFinding, MutantStatus, MutantTracker};
 
 /// The number of runs of the fixed version that come before any control run, if no test is broken.
 const FIVE: usize = 5;
 
-fn by_reference(tests: &str, script: fn(&Call) -> Act) -> AssessedSuite<Fake> {
+fn by_reference(tests: &str, script: fn(&Call) -> Act) -> Assessed {
     Fake::new(tests, script).with_mutants(1).assess(Engine::Reference)
 }
 
-fn verdicts(assessed: &AssessedSuite<Fake>) -> Vec<(MutantStatus, Option<&str>)> {
+fn verdicts(assessed: &Assessed) -> Vec<(MutantStatus, Option<&str>)> {
     assessed.assessment.details.mutants.iter().map(|it| (it.status, it.killer.as_deref())).collect()
 }
 
-fn flaky(assessed: &AssessedSuite<Fake>) -> Vec<(&str, FlakyReason)> {
+fn flaky(assessed: &Assessed) -> Vec<(&str, FlakyReason)> {
     assessed.assessment.details.flaky.iter().map(|it| (it.test.method.as_str(), it.check)).collect()
 }
 
@@ -33,15 +31,15 @@ fn a2_kills(it: &Call) -> Act {
 fn a_kill_takes_a_failure_a_control_run_and_a_repeat() {
     let assessed = by_reference("a1 a2 a3 a4", a2_kills);
     assert_eq!(verdicts(&assessed), [(Killed, Some("a#a2"))]);
-    assert_eq!(assessed.language.runs_of(Mutant(0)), ["a1 a2"; 2]);
-    assert_eq!(assessed.language.runs_of(Fixed)[FIVE..], ["a1 a2 a3"]);
+    assert_eq!(assessed.runs.of(Mutant(0)), ["a1 a2"; 2]);
+    assert_eq!(assessed.runs.of(Fixed)[FIVE..], ["a1 a2 a3"]);
 }
 
 #[test]
 fn a_broken_test_kills_nothing() {
     let assessed = by_reference("a1 a2", |it| if it.test == "a1" { Fail } else { Pass });
     assert_eq!(verdicts(&assessed), [(Survived, None)]);
-    assert_eq!(assessed.language.runs_of(Mutant(0)), ["a2"]);
+    assert_eq!(assessed.runs.of(Mutant(0)), ["a2"]);
 }
 
 #[test]
@@ -58,7 +56,7 @@ fn a_failure_that_does_not_repeat_is_no_kill_and_the_search_goes_on() {
     });
     assert_eq!(verdicts(&assessed), [(Killed, Some("a#a3"))]);
     assert_eq!(flaky(&assessed), [("a1", FlakyReason::NotRepeated)]);
-    assert_eq!(assessed.language.runs_of(Mutant(0)).len(), 2 + 3, "once a test is flaky, a failure must repeat twice");
+    assert_eq!(assessed.runs.of(Mutant(0)).len(), 2 + 3, "once a test is flaky, a failure must repeat twice");
 }
 
 #[test]
@@ -159,7 +157,7 @@ fn without_a_stable_test_no_mutant_is_run() {
     let assessed = Fake::new("a1", |_| Fail).with_mutants(2).assess(Engine::Default);
     assert_eq!(verdicts(&assessed), [(NotCovered, None); 2]);
     assert_eq!(assessed.assessment.details.mutants[0].way, JudgedBy::Unreached);
-    assert!(assessed.language.runs_of(Mutant(0)).is_empty());
+    assert!(assessed.runs.of(Mutant(0)).is_empty());
 }
 
 fn with_fast_engine(
@@ -188,7 +186,7 @@ fn the_reference_engine_judges_whatever_the_fast_one_does_not() {
     let mutants = &assessed.assessment.details.mutants;
     assert_eq!([0, 1, 2].map(|it| mutants[it].way), [JudgedBy::Copy, JudgedBy::Uninfected, JudgedBy::NewProcess]);
     assert_eq!(mutants[2].because.as_deref(), Some("it has a socket"));
-    assert!(assessed.language.runs_of(Mutant(0)).is_empty());
+    assert!(assessed.runs.of(Mutant(0)).is_empty());
 }
 
 #[test]
@@ -201,7 +199,7 @@ fn the_reference_engine_never_asks_the_fast_one() {
 fn a_failure_in_the_fast_engine_serves_as_the_repeat_only_for_the_same_test_in_a_steady_suite() {
     let runs = |tests, script, fast| {
         let assessed = with_fast_engine(tests, 1, script, fast).assess(Engine::Default);
-        (verdicts(&assessed)[0].0, assessed.language.runs_of(Mutant(0)).len())
+        (verdicts(&assessed)[0].0, assessed.runs.of(Mutant(0)).len())
     };
     let saw_second: fn(&mut MutantTracker) =
         |tracker| tracker.fall_back(0, FallbackReason::of_mutant("slow", Some(1..2)));

@@ -21,7 +21,7 @@ fn fake() -> Fake {
 
 #[test]
 fn the_summary_counts_what_only_the_stable_tests_achieve() {
-    let summary = fake().assess(Engine::Reference).assessment.summary;
+    let summary = fake().assess(Engine::Reference).suite.assessment.summary;
     let expected = serde_json::json!({
         "tests": {"classes": 2, "uncompilable_classes": 0, "total": 3, "broken": 1, "flaky": 0, "code_bound": 0},
         "lines": {"total": 3, "covered": 2},
@@ -49,16 +49,23 @@ fn the_goals_are_those_that_the_summary_counts() {
 
 #[test]
 fn the_mutation_phase_can_be_left_out() {
-    let assessed = assess(fake(), None).unwrap();
+    let fake = fake();
+    let (runs, assessed) = (fake.runs.clone(), assess(Box::new(fake), None).unwrap());
     let summary = &assessed.assessment.summary;
     assert_eq!((summary.mutants.total, summary.lines.covered, summary.fault_found), (0, 2, Some(true)));
-    assert!(assessed.language.runs_of(Mutant(0)).is_empty());
+    assert!(runs.of(Mutant(0)).is_empty());
 }
 
 #[test]
 fn each_run_is_charged_to_its_phase() {
-    let phases =
-        Fake::new("a1", |_| Pass).with_mutants(2).with_fault().assess(Engine::Reference).assessment.details.phases;
+    let phases = Fake::new("a1", |_| Pass)
+        .with_mutants(2)
+        .with_fault()
+        .assess(Engine::Reference)
+        .suite
+        .assessment
+        .details
+        .phases;
     let runs: Vec<_> = phases.iter().map(|phase| (phase.name.as_str(), phase.cpu_ms / 1000)).collect();
     assert_eq!(
         runs,

@@ -1,11 +1,11 @@
 //! What a code-bound test earns.
 
 use super::fake::Act::*;
-use super::fake::{Act, Call, Fake};
+use super::fake::{Act, Assessed, Call, Fake};
 use crate::assess::CodeVersion::{Buggy, Fixed, Mutant, Placebo};
-use crate::assess::{AssessedSuite, Engine, FlakyReason};
+use crate::assess::{Engine, FlakyReason};
 
-fn assessed(script: fn(&Call) -> Act) -> AssessedSuite<Fake> {
+fn assessed(script: fn(&Call) -> Act) -> Assessed {
     let mut fake = Fake::new("a1 a2", script).with_mutants(2).with_fault();
     fake.tells_placebo = true;
     fake.assess(Engine::Reference)
@@ -28,13 +28,13 @@ fn it_kills_and_reveals_nothing_and_keeps_its_coverage() {
         assert_eq!(summary.one_line(), "2 tests, 2/2 lines, 1/2 mutants");
         assert_eq!((summary.tests.code_bound, summary.tests.broken, summary.tests.flaky), (Some(1), 0, 0));
         assert_eq!(assessed.part(&assessed.stable).discounted.code_bound().collect::<Vec<_>>(), [0]);
-        assert_eq!(assessed.language.runs_of(Mutant(0)).len(), 2, "it does not make the suite a flaky one");
+        assert_eq!(assessed.runs.of(Mutant(0)).len(), 2, "it does not make the suite a flaky one");
     }
 }
 
 #[test]
 fn one_that_stops_the_run_is_not_waited_for_with_each_mutant() {
-    assert_eq!(assessed(|it| with_a1(it, Hang)).language.runs_of(Mutant(1)), ["a2"]);
+    assert_eq!(assessed(|it| with_a1(it, Hang)).runs.of(Mutant(1)), ["a2"]);
 }
 
 #[test]
@@ -46,7 +46,9 @@ fn one_that_hides_behind_another_is_found() {
 
 #[test]
 fn a_failure_on_the_placebo_must_repeat() {
-    let details =
-        assessed(|it| if (it.test, it.version, it.nth) == ("a1", Placebo, 0) { Fail } else { Pass }).assessment.details;
+    let details = assessed(|it| if (it.test, it.version, it.nth) == ("a1", Placebo, 0) { Fail } else { Pass })
+        .suite
+        .assessment
+        .details;
     assert_eq!((details.code_bound.unwrap().len(), details.flaky[0].check), (0, FlakyReason::NotRepeated));
 }

@@ -23,7 +23,7 @@ fn a_passing_suite_runs_exactly_five_times() {
     let fake = Fake::new("a1 a2", |_| Take(Duration::from_secs(2)));
     let found = find(&fake);
     assert_eq!((found.tests.len(), found.broken.len(), found.time), (2, 0, Duration::from_secs(4)));
-    assert_eq!(fake.runs_of(Fixed), ["a1 a2"; 5]);
+    assert_eq!(fake.runs.of(Fixed), ["a1 a2"; 5]);
 }
 
 #[test]
@@ -31,7 +31,7 @@ fn a_failure_in_the_fifth_run_starts_the_count_again() {
     let fake = Fake::new("a1 a2", |it| if it.test == "a2" && it.nth == 4 { Fail } else { Pass });
     let found = find(&fake);
     assert_eq!((found.broken[0].test.method.as_str(), found.broken[0].always), ("a2", false));
-    assert_eq!(fake.runs_of(Fixed), [["a1 a2"; 5], ["a1"; 5]].concat());
+    assert_eq!(fake.runs.of(Fixed), [["a1 a2"; 5], ["a1"; 5]].concat());
 }
 
 #[test]
@@ -78,7 +78,7 @@ fn only_tests_that_failed_are_retried_and_only_while_retries_end() {
         _ => Pass,
     });
     find(&fake);
-    assert_eq!(fake.runs_of(Fixed), ["a1 a2", "a3", "a3", "a1", "a3", "a3", "a3"]);
+    assert_eq!(fake.runs.of(Fixed), ["a1 a2", "a3", "a3", "a1", "a3", "a3", "a3"]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use subjects::sets;
 
 use crate::cli::shared_args::{LimitsArgs, MachineArgs, RuntimeArgs};
 use crate::cli::{console, views};
-use crate::java::subject::SubjectFinder;
+use crate::language::SubjectFinder;
 use crate::tasks::subjects::check::check_all;
 use crate::util::exit::CheckFailed;
 

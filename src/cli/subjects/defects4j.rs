@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use crate::cli::console;
-use crate::java::subject::defects4j::{BugRange, Defects4jInstallation};
+use crate::language::{BugRange, Defects4jInstallation};
 
 #[derive(Args)]
 pub struct Defects4jArgs {

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use clap::Args;
-use subjects::{Date, Subject, Version, catalogue};
+use subjects::{Date, Subject, catalogue};
 
 use crate::cli::console;
-use crate::java::subject::{SubjectFinder, keep_fixed_between};
+use crate::language::{SubjectFinder, keep_fixed_between};
 use crate::util::text;
 
 #[derive(Args)]
@@ -30,24 +30,14 @@ impl ListArgs {
         let (id, class) = (widest(|subject| subject.id.as_str()), widest(|subject| &subject.class));
         let line = |subject: &Subject| {
             let day = subject.fixed_on.as_ref().map(|day| format!(", fixed on {day}")).unwrap_or_default();
-            let fault = if subject.buggy.is_some() { ", with a real fault" } else { "" };
+            let fault = if subject.project.has_buggy_version() { ", with a real fault" } else { "" };
             format!(
                 "{:id$}  {:class$}  {}{fault}{day}\n",
                 subject.id,
                 subject.class,
-                text::escape_line(&origin(&subject.fixed))
+                text::escape_line(&subject.project.origin())
             )
         };
         console::result(&all.iter().map(line).collect::<String>())
-    }
-}
-
-fn origin(version: &Version) -> String {
-    match version {
-        Version::Maven { artifact, .. } => artifact.to_string(),
-        Version::Sources { sources: path, .. } | Version::Built { classes: path, .. } => path.display().to_string(),
-        Version::PyPi { release, .. } => release.to_string(),
-        Version::PythonSources { sources, .. } => sources.display().to_string(),
-        _ => String::new(),
     }
 }

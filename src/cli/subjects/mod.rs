@@ -17,7 +17,7 @@ pub enum SubjectsCommand {
     List(list::ListArgs),
     /// Try subjects before a round: each loads, its trigger reveals its fault, and the baseline can test it
     Check(check::SubjectCheckArgs),
-    /// Write subject files for a seeded sample of a library's classes
+    /// Write subject files for a seeded sample of a library's classes or modules
     Pick(pick::PickArgs),
     /// Write subject files for a Maven or Gradle project. This runs the project's own build, outside the sandbox
     Project(project::ProjectArgs),

@@ -7,12 +7,12 @@ use clap::Args;
 use subjects::JdkChoice;
 
 use crate::cli::console;
-use crate::java::project::BuildOptions;
+use crate::language::BuildOptions;
 use crate::tasks::subjects::sample::SampleOptions;
 
 #[derive(Args)]
 pub struct SampleArgs {
-    /// How many classes to pick
+    /// How many to pick
     #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
     count: usize,
     /// Chooses the sample

@@ -1,7 +1,7 @@
 //! The checklists of `joust check`, `joust doctor` and `joust subjects check`.
 
-use crate::tasks::checklist::{CheckItem, CheckResult};
 use crate::tasks::subjects::check::CheckedSubject;
+use crate::util::checklist::{CheckItem, CheckResult};
 use crate::util::text::escape_line;
 
 pub fn checklist(items: &[CheckItem]) -> String {

@@ -2,11 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use crate::java::builds::ApiChange;
+use crate::language::ApiChange;
 use crate::tasks::regress::TestedClass;
 use crate::util::text::{escape_line, escape_lines};
 
-pub fn regression(api: &[ApiChange], unloadable: &BTreeMap<String, String>, tested: &[TestedClass]) -> String {
+pub fn regression(
+    api: &[ApiChange],
+    unloadable: &BTreeMap<String, String>,
+    tested: &[TestedClass],
+    unit: &str,
+) -> String {
     let mut lines = vec![if api.is_empty() { "The API is the same." } else { "Changes of API" }.to_owned()];
     for ApiChange { class, member, removed } in api {
         let what = member.as_ref().map_or(class.clone(), |member| format!("{class}: {member}"));
@@ -14,7 +19,7 @@ pub fn regression(api: &[ApiChange], unloadable: &BTreeMap<String, String>, test
     }
     lines.extend(unloadable.values().map(|why| format!("\nIn the new version only, {}", escape_line(why))));
     if tested.is_empty() && unloadable.is_empty() {
-        lines.push("\nThere is no changed class that can be tested.".into());
+        lines.push(format!("\nThere is no changed {unit} that can be tested."));
     }
     for TestedClass { class, lines_covered, lines: total, differences, tests, unlinked } in tested {
         let count = differences.len();
@@ -37,16 +42,9 @@ pub fn regression(api: &[ApiChange], unloadable: &BTreeMap<String, String>, test
                 it.test,
                 it.tool
             )));
-            lines.extend(flush_left(&escape_lines(&it.source)).map(|line| format!("    {line}")));
+            lines.extend(escape_lines(&it.source).lines().map(|line| format!("    {line}")));
             lines.push(escape_line(&format!("  On the new version: {}", it.message)));
         }
     }
     lines.join("\n")
-}
-
-/// A method's text begins at its first word, so the indentation of its last line goes from the others.
-fn flush_left(method: &str) -> impl Iterator<Item = &str> {
-    let last = method.lines().last().unwrap_or_default();
-    let indentation = &last[..last.len() - last.trim_start().len()];
-    method.lines().map(move |line| line.strip_prefix(indentation).unwrap_or(line))
 }

@@ -68,9 +68,7 @@ impl StoredTrial<'_> {
     /// At the plan's prices, so that a corrected price applies to every trial.
     pub fn cost(&self) -> Option<f64> {
         let (used, service) = (self.record.generation.model.as_deref()?, &self.planned.tool.model.as_ref()?.service);
-        let mut usage = used.usage()?;
-        usage.embedding_tokens = self.store.embedding_tokens(&self.planned, used)?;
-        service.cost(usage)
+        service.cost(used.usage()?)
     }
 }
 

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 use scoring::{Measures, Share, Trial, points};
 
-use crate::assess::{Details, SalvageCounts, SuiteSize};
-use crate::language;
+use crate::assess::{Details, SalvageCounts};
+use crate::language::SuiteSize;
 use crate::model::ModelUse;
 use crate::results::analysis::{Analysis, StoredTrial};
 use crate::results::store::AssessmentRecord;
@@ -149,7 +149,7 @@ impl<'a> TrialFacts<'a> {
             assessment.and_then(|it| it.salvage.as_ref()).is_some_and(|it| it.counts != SalvageCounts::default());
         let size = stored
             .filter(|_| !is_changed)
-            .map(|it| language::suite_size(it.planned.subject.language(), &it.store.output(&it.planned).suite));
+            .map(|it| it.planned.subject.language().size_of_suite(&it.store.output(&it.planned).suite));
         Ok(Self {
             measures,
             score,

@@ -3,11 +3,18 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
+use subjects::SubjectLanguage;
 
 use crate::assess::{Mutant, MutantStatus, MutantVerdict};
 
 /// `file` is the path of the source. Without its text, the report has blank lines.
-pub fn mutation_report(file: &str, source: Option<&str>, mutants: &[Mutant], verdicts: &[MutantVerdict]) -> Value {
+pub fn mutation_report(
+    language: SubjectLanguage,
+    file: &str,
+    source: Option<&str>,
+    mutants: &[Mutant],
+    verdicts: &[MutantVerdict],
+) -> Value {
     let mut lines: Vec<&str> = source.unwrap_or_default().split('\n').collect();
     let last_mutated = mutants.iter().map(|mutant| mutant.line as usize).max().unwrap_or(0);
     lines.resize(lines.len().max(last_mutated), "");
@@ -26,7 +33,7 @@ pub fn mutation_report(file: &str, source: Option<&str>, mutants: &[Mutant], ver
         "thresholds": {"high": 80, "low": 60},
         "framework": {"name": "joust", "version": env!("CARGO_PKG_VERSION")},
         "files": {file: {
-            "language": if file.ends_with(".py") { "python" } else { "java" },
+            "language": language.to_string().to_lowercase(),
             "source": lines.join("\n"),
             "mutants": mutants.iter().zip(verdicts).enumerate().map(describe).collect::<Value>(),
         }},

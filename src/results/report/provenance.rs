@@ -40,7 +40,7 @@ pub fn table(analysis: &Analysis) -> Result<Table> {
             "{} (joust {}, {}, isolation {})",
             it.host.as_ref()?,
             it.joust,
-            runtime(it.jdk.as_deref(), it.python.as_deref())?,
+            it.runtime.as_ref()?,
             words(&it.isolation).ok()?
         ))
     });
@@ -56,17 +56,13 @@ pub fn table(analysis: &Analysis) -> Result<Table> {
         Some(format!(
             "joust {}, {}, {} engine, isolation {}",
             it.joust,
-            runtime(it.jdk.as_deref(), it.python.as_deref())?,
+            it.runtime,
             words(&it.engine).ok()?,
             words(&it.isolation).ok()?
         ))
     });
     let rows = facts.iter().map(|(label, value)| [Cell::text(label), Cell::text(value)]);
     Ok(Table::new("provenance", "Provenance", ["what", "value"]).note("All that these figures depend on.").rows(rows))
-}
-
-fn runtime(jdk: Option<&str>, python: Option<&str>) -> Option<String> {
-    jdk.map(|version| format!("JDK {version}")).or(python.map(|version| format!("Python {version}")))
 }
 
 fn of_plan(store: &Store) -> Result<Vec<(String, String)>> {
@@ -82,11 +78,7 @@ fn of_plan(store: &Store) -> Result<Vec<(String, String)>> {
     for tool in &plan.tools {
         let (name, model) = (&tool.name, tool.model.as_ref().map(|model| words(&model.service)).transpose()?);
         facts.extend(model.map(|model| (format!("model of {name}"), model)));
-        facts.extend(tool.libraries.iter().map(|it| (format!("libraries of {name}"), it.coordinates.join(", "))));
-        for (release, wheels) in tool.wheels.iter().filter(|(_, it)| !it.tool.is_empty() || !it.tests.is_empty()) {
-            let names = BTreeSet::from_iter(wheels.tool.iter().chain(&wheels.tests).map(|wheel| wheel.name.as_str()));
-            facts.push((format!("wheels of {name} for {release}"), Vec::from_iter(names).join(", ")));
-        }
+        facts.extend(tool.parts.provenance(name));
         for (subject, files) in &tool.subject_files {
             let checksums: Vec<&str> = files.iter().map(|file| file.sha256.as_str()).collect();
             facts.push((format!("tests of {name} for {subject}"), format!("SHA-256 {}", checksums.join(", "))));

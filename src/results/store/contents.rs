@@ -7,9 +7,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use super::Store;
-use super::layout::{self, ATTEMPTS, DETAILS, METRICS, PLAN, RECORD, TRANSCRIPT, TRIALS};
+use super::layout::{self, ATTEMPTS, DETAILS, GENERATION, METRICS, PLAN, RECORD, TRANSCRIPT, TRIALS};
 use super::plan::PlannedTrial;
+use super::record::Record;
+use super::{Store, migration};
 use crate::assess::Details;
 use crate::cache::InputFile;
 use crate::language::StoredSubject;
@@ -31,7 +32,12 @@ impl Store {
     }
 
     pub fn details(&self, trial: &PlannedTrial) -> Result<Details> {
-        files::read_json(&self.folder(trial).join(DETAILS))
+        Ok(migration::read(&self.folder(trial).join(DETAILS), |file| migration::details(file, trial))?.0)
+    }
+
+    /// A trial's record as it was before assessment.
+    pub fn first_record(&self, trial: &PlannedTrial) -> Result<Record> {
+        Ok(self.read_record(&self.folder(trial).join(GENERATION))?.0)
     }
 
     pub fn output(&self, trial: &PlannedTrial) -> ToolOutputPaths {
@@ -53,7 +59,7 @@ impl Store {
 
     /// The source file of the class under test, if the folder has it.
     pub fn source(&self, subject: &StoredSubject) -> Result<Option<String>> {
-        subject.source(|input| self.input(input))
+        subject.source(&|input| self.input(input))
     }
 
     /// The folders that stand where trials do, but are none of the plan's.

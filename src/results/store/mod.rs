@@ -10,6 +10,7 @@ pub mod layout;
 mod lease;
 mod merge;
 mod metrics;
+mod migration;
 mod mutants;
 mod plan;
 mod plan_changes;

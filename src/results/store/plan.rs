@@ -7,12 +7,12 @@ use std::path::Path;
 use anyhow::Result;
 use scoring::Rules;
 use serde::{Deserialize, Serialize};
-use subjects::{Name, SubjectLanguage};
+use subjects::Name;
 
-use super::checksummed_json;
 use super::layout::trial_path;
+use super::migration;
 use crate::cache::InputFile;
-use crate::language::{self, StoredSubject};
+use crate::language::{self, Language, StoredSubject};
 use crate::model::{Amount, ToolModel};
 use crate::sandbox::Limits;
 use crate::tool::FrozenTool;
@@ -43,7 +43,7 @@ pub struct Plan {
     /// The folders of the trials, if the round is not the whole product.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub only: Option<BTreeSet<String>>,
-    /// The SHA-256 of each jar that measures, by its coordinates. For Python, the releases that measure.
+    /// The releases that measure, each with its checksum or its source.
     pub toolchain: BTreeMap<String, String>,
     /// Of the further metrics as they were last written, so that their loss shows.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -94,13 +94,9 @@ impl PlannedSubject {
         if let Self::Whole(frozen) = self { Some(frozen) } else { None }
     }
 
-    pub fn language(&self) -> SubjectLanguage {
-        self.frozen().map(StoredSubject::language).unwrap_or_default()
-    }
-
-    /// Of the JDK of its tests.
-    pub fn jdk_release(&self) -> Option<u32> {
-        if let Some(StoredSubject::Java(frozen)) = self.frozen() { Some(frozen.jdk.release) } else { None }
+    /// A subject without its files is one of JUGE's.
+    pub fn language(&self) -> &'static dyn Language {
+        self.frozen().map_or(language::of(language::OF_JUGE), |frozen| frozen.language())
     }
 }
 
@@ -140,7 +136,7 @@ impl Plan {
         tools: Vec<FrozenTool>,
         subjects: Vec<PlannedSubject>,
     ) -> Self {
-        let toolchain = language::toolchain(subjects.first().map(PlannedSubject::language).unwrap_or_default());
+        let toolchain = subjects.first().map(|subject| subject.language().toolchain()).unwrap_or_default();
         Self {
             format: FORMAT,
             joust: env!("CARGO_PKG_VERSION").into(),
@@ -173,7 +169,7 @@ impl Plan {
                 path.display()
             );
         }
-        let (plan, intact): (Self, _) = checksummed_json::read(path).map_err(damaged)?;
+        let (plan, intact): (Self, _) = migration::read(path, migration::plan).map_err(damaged)?;
         // A plan may come from anyone, and these become paths.
         let safe =
             |input: &InputFile| input.sha256.chars().all(|c| c.is_ascii_hexdigit()) && !input.name.contains(['/', ':']);
@@ -190,8 +186,8 @@ impl Plan {
     }
 
     /// A round has only one.
-    pub fn language(&self) -> SubjectLanguage {
-        self.subjects.first().map(PlannedSubject::language).unwrap_or_default()
+    pub fn language(&self) -> &'static dyn Language {
+        self.subjects.first().map_or(language::of(language::USUAL), PlannedSubject::language)
     }
 
     /// One for each tool that has a model.
@@ -230,6 +226,6 @@ impl Plan {
         self.tools
             .iter()
             .flat_map(FrozenTool::inputs)
-            .chain(self.subjects.iter().filter_map(PlannedSubject::frozen).flat_map(StoredSubject::inputs))
+            .chain(self.subjects.iter().filter_map(PlannedSubject::frozen).flat_map(|it| it.inputs()))
     }
 }

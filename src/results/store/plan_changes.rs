@@ -11,7 +11,8 @@ use crate::model::ToolModel;
 use crate::sandbox::Limits;
 use crate::tool::FrozenTool;
 
-/// How one plan differs from an earlier one, in words. Order, and where a JDK is or which update, make no difference.
+/// How one plan differs from an earlier one, in words. Order, the name of a jar, and the place or the update of a
+/// runtime make no difference.
 #[derive(Default)]
 pub(super) struct PlanDifferences {
     pub added: Vec<String>,
@@ -85,14 +86,11 @@ impl Plan {
     fn parts(&self) -> BTreeMap<String, Value> {
         fn value(part: &impl Serialize) -> Value {
             let mut value = serde_json::to_value(part).expect("a plan has a JSON form");
-            for key in ["jdk", "python"] {
-                if let Some(runtime) = value.get_mut(key).filter(|runtime| runtime.is_object()) {
-                    *runtime = runtime["release"].take();
-                }
-            }
-            // Older plans lack this field, which must not make their tools count as changed.
             if let Some(fields) = value.as_object_mut() {
                 fields.remove("jar_names");
+                for runtime in fields.values_mut().filter(|field| field.get("release").is_some()) {
+                    *runtime = runtime["release"].take();
+                }
             }
             value
         }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::plan::{FORMAT, PlannedSubject, PlannedTrial};
 use crate::assess::{Engine, SalvageSummary, Summary};
+use crate::language::RuntimeVersion;
 use crate::sandbox::Isolation;
 use crate::tool::generation::Generation;
 
@@ -35,25 +36,16 @@ pub struct AssessmentRecord {
     pub salvage: Option<Box<SalvageSummary>>,
     pub engine: Engine,
     /// The version of the measuring rules.
-    #[serde(default = "first_rules")]
     pub measuring_rules: u32,
     pub isolation: Isolation,
-    /// One of these two is there.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub jdk: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub python: Option<String>,
+    #[serde(flatten)]
+    pub runtime: RuntimeVersion,
     pub host: String,
     pub joust: String,
     /// The time that it took.
     pub ms: u64,
     /// Of the subject's list of mutants.
     pub mutants_sha256: String,
-}
-
-/// Assessments under the first rules do not name them.
-fn first_rules() -> u32 {
-    1
 }
 
 /// What JUGE knew of a trial.

@@ -8,10 +8,7 @@ use walkdir::WalkDir;
 
 use super::Store;
 use super::layout::{GENERATION, SPENDING, trial_path};
-use super::plan::PlannedTrial;
-use super::record::Record;
-use crate::model::{Ledger, ModelUse, Spending};
-use crate::util::files;
+use crate::model::{Ledger, Spending};
 
 impl Store {
     /// Of the results folder at `root`, which need not exist yet.
@@ -23,13 +20,8 @@ impl Store {
     pub fn complete_ledger(&self, ledger: &Ledger) -> Result<BTreeSet<String>> {
         let with_model = self.plan.trials().into_iter().filter(|trial| trial.tool.model.is_some());
         let attempts = WalkDir::new(self.attempts_folder()).min_depth(5).max_depth(5).into_iter().flatten();
-        let read = |folder: &Path| files::read_json::<Record>(&folder.join(GENERATION)).ok();
-        let present = with_model.filter_map(|trial| {
-            let mut record = read(&self.folder(&trial))?;
-            let used = record.generation.model.as_mut()?;
-            used.embedding_tokens = self.embedding_tokens(&trial, used);
-            Some(record)
-        });
+        let read = |folder: &Path| Some(self.read_record(&folder.join(GENERATION)).ok()?.0);
+        let present = with_model.filter_map(|trial| read(&self.folder(&trial)));
         let mut uses = BTreeMap::new();
         for record in attempts.filter_map(|entry| read(entry.path())).chain(present) {
             let trial = trial_path(&record.tool, &record.subject, record.budget, record.run);
@@ -37,16 +29,6 @@ impl Store {
             uses.extend(record.generation.model.map(|used| ((trial, record.generation.started), *used)));
         }
         ledger.make_up_for(&Vec::from_iter(uses.into_iter().map(|((trial, _), used)| (trial, used))))
-    }
-
-    /// For its price. An older record does not count embeddings apart, but its exchanges show them.
-    pub fn embedding_tokens(&self, trial: &PlannedTrial, used: &ModelUse) -> Option<u64> {
-        let service = &trial.tool.model.as_ref()?.service;
-        if used.embedding_tokens.is_some() || service.embedding_price() == Some(service.price?.input) {
-            return used.embedding_tokens.or(Some(0));
-        }
-        let exchanges = self.exchanges(trial, used).ok()?;
-        Some(exchanges.iter().flat_map(|it| it.answer.usage).map(|it| it.embedding_tokens).sum())
     }
 
     /// Over all attempts, at the present prices.

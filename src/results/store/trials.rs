@@ -1,7 +1,7 @@
 //! The trials in a results folder: reading them, and adding to them.
 
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::layout::{DETAILS, FAILURES, GENERATION, PLAN, RECORD};
 use super::plan::{Plan, PlannedTrial};
 use super::record::{AssessmentRecord, Record};
-use super::{Store, checksummed_json};
+use super::{Store, checksummed_json, migration};
 use crate::assess::Details;
 use crate::util::files::{self, Existing, Links};
 use crate::util::{identity, units};
@@ -34,7 +34,6 @@ pub struct HarnessFailure {
     pub host: String,
     pub time: String,
     /// Whether it exceeded `limits.assessment` or met `max_cost`, as another try would.
-    #[serde(default)]
     pub exceeded_limit: bool,
 }
 
@@ -68,14 +67,19 @@ impl Store {
     /// `None` if the trial has not been generated. A damaged record is taken as it was before assessment.
     pub fn record(&self, trial: &PlannedTrial) -> Result<Option<Record>> {
         let folder = self.folder(trial);
-        let (record, sealed): (Record, _) = match checksummed_json::read(&folder.join(RECORD)) {
+        let (record, sealed): (Record, _) = match self.read_record(&folder.join(RECORD)) {
             Ok(read) => read,
             Err(_) if !folder.exists() => return Ok(None),
-            Err(damage) => checksummed_json::read(&folder.join(GENERATION)).map_err(|_| damage)?,
+            Err(damage) => self.read_record(&folder.join(GENERATION)).map_err(|_| damage)?,
         };
         let own = (record.tool.as_str(), record.subject.as_str(), record.budget, record.run)
             == (trial.tool.name.as_str(), trial.subject.id().as_str(), trial.budget, trial.run);
         Ok(Some(Record { intact: sealed && own, ..record }))
+    }
+
+    /// Of any attempt. Also says whether the file is as it was written.
+    pub(super) fn read_record(&self, file: &Path) -> Result<(Record, bool)> {
+        migration::read(file, |record| migration::record(record, file, &self.plan))
     }
 
     /// Why a stored file of a trial is not as joust wrote it, if so.
@@ -179,7 +183,7 @@ impl Store {
         if self.flaw(trial, DETAILS).is_some() {
             self.put(&path, &bytes, Existing::Replace)?;
         }
-        let (DetailsFile { assessment, .. }, _) = checksummed_json::read(&path)?;
+        let (DetailsFile { assessment, .. }, _) = migration::read(&path, |file| migration::details(file, trial))?;
         let record = Record { assessment: Some(assessment), details_sha256: Some(files::checksum(&path)?), ..record };
         self.put(&self.folder(trial).join(RECORD), &checksummed_json::bytes(&record)?, Existing::Replace)
     }
@@ -199,7 +203,7 @@ impl Store {
 
     pub fn failures(&self) -> Vec<HarnessFailure> {
         let entries = fs::read_dir(self.root.join(FAILURES)).into_iter().flatten().flatten();
-        entries.filter_map(|entry| files::read_json(&entry.path()).ok()).collect()
+        entries.filter_map(|entry| migration::read(&entry.path(), migration::failure).ok()).map(|(it, _)| it).collect()
     }
 }
 

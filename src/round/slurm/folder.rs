@@ -6,11 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use subjects::SubjectLanguage;
 
 use super::client::RoundJobs;
 use crate::cache;
-use crate::java::{self, maven};
 use crate::results::store::{Store, layout};
 use crate::round::executor::{Phases, PreparedRound};
 use crate::sandbox::Isolation;
@@ -19,12 +17,9 @@ use crate::util::files::{self, Existing};
 /// What the tasks of one job array do.
 #[derive(Serialize, Deserialize)]
 pub struct JobArray {
-    /// Jobs that an earlier release has submitted use the older name.
-    #[serde(alias = "halves")]
     pub phases: Phases,
     pub isolation: Isolation,
     /// The folder of `--replay-models`.
-    #[serde(default)]
     pub replayed: Option<PathBuf>,
     /// For each task, the folders of its trials.
     pub batches: Vec<Vec<String>>,
@@ -67,21 +62,17 @@ impl SlurmFolder {
 
     /// Copies in the jars or installed wheels, the mutants and this joust's own binary. Returns the binary's path within the folder.
     pub fn fill(&self, PreparedRound { host, store, subjects }: PreparedRound) -> Result<String> {
-        // A node reads the second, which a round in Python leaves empty.
+        // A node reads the second, which may stay empty.
         [self.logs(), self.seed().join("inputs")].iter().try_for_each(fs::create_dir_all)?;
         files::remove(&self.folder.join(layout::slurm::CANCELLED))?;
-        let is_java = store.plan.language() == SubjectLanguage::Java;
-        let jars = if is_java { maven::pinned(&host.cache, &java::measuring_jars())? } else { Vec::new() };
-        let mut made: Vec<PathBuf> = subjects.iter().flat_map(|it| it.cache_entries()).collect();
+        let tools: Vec<_> = store.plan.tools.iter().map(|tool| &tool.parts).collect();
+        let mut entries = Vec::new();
         for subject in subjects {
-            store
-                .plan
-                .tools
-                .iter()
-                .try_for_each(|tool| tool.sites(&host.cache, subject.as_ref()).map(|sites| made.extend(sites)))?;
+            for entry in subject.cache_entries(&host.cache, &tools)? {
+                let checksums = entry.is_dir().then(|| cache::checksums_file(&entry));
+                entries.extend([entry].into_iter().chain(checksums));
+            }
         }
-        let with_checksums = made.iter().flat_map(|entry| [entry.clone(), cache::checksums_file(entry)]);
-        let entries = jars.iter().map(|jar| host.cache.path(jar)).chain(with_checksums);
         for entry in entries {
             let target = self.seed().join(entry.strip_prefix(host.cache.root())?);
             if target.exists() {

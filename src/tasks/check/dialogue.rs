@@ -5,8 +5,8 @@ use std::fs;
 use super::causes;
 use super::tool_run::{ToolRun, read_start};
 use crate::sandbox::EndCause;
-use crate::tasks::checklist::CheckResult;
 use crate::tool::generation::{Generation, GenerationOutcome};
+use crate::util::checklist::CheckResult;
 
 const READ_THE_LOG: &str = "read its log below; --trace shows the dialogue, and --shell opens its sandbox";
 

@@ -13,15 +13,14 @@ use scoring::{Measures, Rules};
 use serde::Serialize;
 use tracing::info;
 
-use super::checklist::{CheckItem, CheckResult};
 use crate::assess::{Assessment, Engine};
-use crate::java::CompilerJvm;
-use crate::language::ReadySubject;
+use crate::language::{ReadySubject, Workbench};
 use crate::model::{AnswerSource, ApiKey, ModelConnection};
 use crate::results::store::{self, layout};
 use crate::sandbox::Host;
 use crate::tool::FrozenTool;
 use crate::tool::generation::{GenerationOutcome, GenerationRequest, ToolWaitPolicy, TraceLine, generate};
+use crate::util::checklist::{CheckItem, CheckResult};
 use crate::util::exit::Problem;
 use crate::util::files::{self, Links};
 use tool_run::{ToolRun, read_start};
@@ -39,11 +38,6 @@ const ITEMS: [(&str, &str); 10] = [
     ("coverage", "tests cover something"),
     ("processes", "no processes left"),
 ];
-
-/// A second class or module of the bundled subject.
-pub fn second_class(language: subjects::SubjectLanguage) -> &'static str {
-    if language == subjects::SubjectLanguage::Python { "demo.grades" } else { "demo.Grades" }
-}
 
 #[derive(Serialize)]
 pub struct CheckReport {
@@ -125,8 +119,8 @@ impl ToolCheck<'_> {
                 |judge: &dyn Fn(&Assessment) -> CheckResult| assessment.as_ref().map_or(CheckResult::Skipped, judge);
             results.extend([
                 of_suite(&|it| suite::compiles(it, first.language)),
-                of_suite(&suite::is_stable),
-                of_suite(&suite::covers),
+                of_suite(&|it| suite::is_stable(it, first.language)),
+                of_suite(&|it| suite::covers(it, first.language.unit)),
             ]);
             results.push(of_second(&dialogue::processes));
             further.extend(assessment.iter().flat_map(|it| &it.details.salvage).map(suite::salvage));
@@ -158,20 +152,12 @@ impl ToolCheck<'_> {
             |file: &Path| file.extension().is_some_and(|end| ["log", "txt", "err", "out"].iter().any(|it| end == *it));
         let logs = files::walk(&output.left, Links::Keep).flatten().filter(|(file, _)| is_log(file)).take(20);
         let evidence = read_start(&output.log) + &logs.map(|(_, entry)| read_start(entry.path())).collect::<String>();
-        Ok(ToolRun {
-            generation,
-            observed,
-            output,
-            evidence,
-            origin: self.origin,
-            language: self.subject.stored().language(),
-        })
+        Ok(ToolRun { generation, observed, output, evidence, origin: self.origin, language: self.subject.language() })
     }
 
     fn assess(&self, run: &ToolRun) -> Result<Assessment> {
         info!("measuring its tests");
         let submission = run.generation.submission(&self.host.cache, self.tool, self.subject, &run.output)?;
-        let compiler = CompilerJvm::new(self.host)?;
-        self.subject.assess(&compiler, &submission, Some(Engine::Default), self.salvage)
+        self.subject.assess(&Workbench::new(self.host)?, &submission, Some(Engine::Default), self.salvage)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::tool_run::ToolRun;
 use crate::model::ModelUse;
-use crate::tasks::checklist::{CheckItem, CheckResult};
+use crate::util::checklist::{CheckItem, CheckResult};
 
 pub fn item(result: CheckResult) -> CheckItem {
     CheckItem { id: "model", title: "reaches its model", result }

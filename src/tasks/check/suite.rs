@@ -1,24 +1,19 @@
 //! The checks of what a tool has written.
 
-use subjects::SubjectLanguage;
-
 use super::causes;
 use super::tool_run::ToolRun;
 use crate::assess::{Assessment, Salvage, SalvageAction};
-use crate::java::answers::has_only_answers;
-use crate::tasks::checklist::{CheckItem, CheckResult};
+use crate::language::Language;
+use crate::util::checklist::{CheckItem, CheckResult};
 
-const NAME_THE_JAR: &str = "if the tests need a jar of the tool's, name it before the first READY, in three lines: \
-                            CLASSPATH, 1, lib/runtime.jar";
 const RAISE_THE_JDK: &str = "ask for a newer JDK for the tests (--jdk)";
 
 /// With `salvage`, a model's answers are enough.
 pub fn place(run: &ToolRun, salvage: bool) -> CheckResult {
-    let (sources, end) =
-        if run.language == SubjectLanguage::Python { ("pytest files", "py") } else { ("JUnit sources", "java") };
+    let (sources, end) = (run.language.test_files, run.language.extension);
     let remedy = &format!("write {sources} under temp/testcases, relative to the tool's folder, before saying READY");
     match (run.sources(&run.output.suite).len(), run.sources(&run.output.left).first()) {
-        (0, _) if salvage && has_only_answers(&run.output.suite) => {
+        (0, _) if salvage && run.language.has_only_answers(&run.output.suite) => {
             CheckResult::passed("no source file, but answers to salvage")
         }
         (0, Some(stray)) => CheckResult::failed(
@@ -30,16 +25,10 @@ pub fn place(run: &ToolRun, salvage: bool) -> CheckResult {
     }
 }
 
-pub fn compiles(Assessment { summary, details }: &Assessment, language: SubjectLanguage) -> CheckResult {
+pub fn compiles(Assessment { summary, details }: &Assessment, language: &dyn Language) -> CheckResult {
     let Some(first) = details.uncompilable.first() else {
         return match summary.tests.total {
-            0 if language == SubjectLanguage::Python => {
-                CheckResult::failed("pytest finds no test.", "name each file test_*.py, and each test test_*")
-            }
-            0 => CheckResult::failed(
-                "The sources compile, but hold no test.",
-                "mark each test with JUnit's @Test, in a class that is not abstract",
-            ),
+            0 => CheckResult::failed(language.without_tests[0], language.without_tests[1]),
             total => CheckResult::passed(&format!("{total} test(s)")),
         };
     };
@@ -47,21 +36,20 @@ pub fn compiles(Assessment { summary, details }: &Assessment, language: SubjectL
     let problem = format!("{} file(s) do not compile. {}, {said}", details.uncompilable.len(), first.file);
     match causes::too_new(&first.errors.join("\n"), RAISE_THE_JDK) {
         Some((cause, remedy)) => CheckResult::failed(&format!("{problem}\n{cause}"), &remedy),
-        None if said.starts_with("ModuleNotFoundError") => {
-            CheckResult::failed(&problem, "name what the tests need with --test-requirement")
-        }
-        None if said.contains("does not exist") || said.contains("cannot find symbol") => {
-            CheckResult::failed(&problem, NAME_THE_JAR)
-        }
+        None if lacks_library(said, language) => CheckResult::failed(&problem, language.missing_library.1),
         None => CheckResult::failed(&problem, "mend the code that the tool writes; --out keeps it"),
     }
+}
+
+fn lacks_library(error: &str, language: &dyn Language) -> bool {
+    language.missing_library.0.iter().any(|sign| error.contains(sign))
 }
 
 fn compiled_none(Assessment { summary, .. }: &Assessment) -> bool {
     summary.tests.uncompilable_classes == summary.tests.classes
 }
 
-pub fn is_stable(assessment: &Assessment) -> CheckResult {
+pub fn is_stable(assessment: &Assessment, language: &dyn Language) -> CheckResult {
     let Some(first) = assessment.details.broken.first() else {
         return if compiled_none(assessment) { CheckResult::Skipped } else { CheckResult::passed("five runs passed") };
     };
@@ -69,9 +57,7 @@ pub fn is_stable(assessment: &Assessment) -> CheckResult {
     let problem = format!("{count} test(s) are broken. {} {how_often} {}: {}", first.test, first.why, first.message);
     match causes::too_new(&first.message, RAISE_THE_JDK).or_else(|| causes::network(&first.message)) {
         Some((cause, remedy)) => CheckResult::failed(&format!("{problem}\n{cause}"), &remedy),
-        None if ["NoClassDefFoundError", "ClassNotFoundException"].iter().any(|it| first.message.contains(it)) => {
-            CheckResult::failed(&problem, NAME_THE_JAR)
-        }
+        None if lacks_library(&first.message, language) => CheckResult::failed(&problem, language.missing_library.1),
         None if first.always => {
             CheckResult::failed(&problem, "run each test on the subject, and keep only those that pass")
         }
@@ -81,12 +67,12 @@ pub fn is_stable(assessment: &Assessment) -> CheckResult {
     }
 }
 
-pub fn covers(assessment: &Assessment) -> CheckResult {
+pub fn covers(assessment: &Assessment, unit: &str) -> CheckResult {
     match assessment.summary.lines.covered {
         0 if compiled_none(assessment) => CheckResult::Skipped,
         0 => CheckResult::failed(
-            "No stable test runs a line of the class under test.",
-            "write tests for the class that the harness names",
+            &format!("No stable test runs a line of the {unit} under test."),
+            &format!("write tests for the {unit} that the harness names"),
         ),
         _ => CheckResult::passed(&assessment.summary.one_line()),
     }

@@ -4,12 +4,10 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use subjects::SubjectLanguage;
-
 use super::causes;
-use crate::language::is_source;
-use crate::tasks::checklist::CheckResult;
+use crate::language::Language;
 use crate::tool::generation::{DialogueObservations, Generation, ToolOutputPaths};
+use crate::util::checklist::CheckResult;
 use crate::util::files::{self, Links};
 
 /// What is read of each file that may be a log.
@@ -24,7 +22,7 @@ pub struct ToolRun<'a> {
     pub evidence: String,
     /// The tool's folder on the host, to which a path may be hard-coded.
     pub origin: &'a Path,
-    pub language: SubjectLanguage,
+    pub language: &'static dyn Language,
 }
 
 /// The start of a file, or nothing if it cannot be read.
@@ -46,6 +44,6 @@ impl ToolRun<'_> {
     /// Their paths within the tree.
     pub fn sources(&self, tree: &Path) -> Vec<PathBuf> {
         let all = files::walk(tree, Links::Keep).flatten().map(|(file, _)| file);
-        all.filter(|file| is_source(self.language, file)).collect()
+        all.filter(|file| self.language.is_source(file)).collect()
     }
 }

@@ -4,7 +4,7 @@ mod scan;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use scoring::Rules;
@@ -13,13 +13,11 @@ use tracing::warn;
 
 pub use scan::{JugeTrial, trials};
 
-use crate::assess::ClasspathEntry;
-use crate::java::subject::FrozenSubject;
-use crate::language::StoredSubject;
+use crate::language::{ClasspathEntry, StoredSubject};
 use crate::results::store::{ImportedMeasures, Plan, PlannedSubject, PlannedTrial, Record, Store, WriterRole, layout};
 use crate::sandbox::{FileListing, Host, shortened};
+use crate::tool::ToolDescription;
 use crate::tool::generation::{Generation, GenerationOutcome, OutputChecksums, TESTS};
-use crate::tool::{ToolDescription, ToolKind};
 use crate::util::exit::refuse;
 use crate::util::files;
 
@@ -30,9 +28,9 @@ pub struct JugeImport<'a> {
     pub host: &'a Host,
     pub rules: Rules,
     /// Of the trials' subjects. Without them, JUGE's figures stand.
-    pub subjects: Option<Vec<FrozenSubject>>,
-    /// What the tests need.
-    pub classpath: Vec<PathBuf>,
+    pub subjects: Option<Vec<StoredSubject>>,
+    /// Stands for each tool, with what their tests need.
+    pub tool: ToolDescription,
 }
 
 impl JugeImport<'_> {
@@ -75,10 +73,7 @@ impl JugeImport<'_> {
             found.iter().zip(rows).filter_map(|(trial, row)| Some((&trial.subject, row.as_ref()?.class.clone()))),
         );
         let subjects = match &self.subjects {
-            Some(frozen) => frozen
-                .iter()
-                .map(|subject| PlannedSubject::Whole(Box::new(StoredSubject::Java(subject.clone()))))
-                .collect(),
+            Some(frozen) => frozen.iter().map(|subject| PlannedSubject::Whole(Box::new(subject.clone()))).collect(),
             None => classes
                 .iter()
                 .map(|(id, class)| PlannedSubject::Named { id: (*id).clone(), class: class.clone() })
@@ -94,13 +89,7 @@ impl JugeImport<'_> {
                 subject.class()
             );
         }
-        let tool = |name: &Name| {
-            ToolDescription {
-                classpath: self.classpath.clone(),
-                ..ToolDescription::new(name.clone(), ToolKind::Absent)
-            }
-            .freeze(self.host)
-        };
+        let tool = |name: &Name| ToolDescription { name: name.clone(), ..self.tool.clone() }.freeze(self.host);
         let budgets = BTreeSet::from_iter(found.iter().map(|trial| trial.budget)).into_iter().collect();
         let runs = found.iter().map(|trial| trial.run).max().unwrap_or(1);
         let tools =
@@ -150,7 +139,7 @@ impl JugeImport<'_> {
             generation_ms,
             process: None,
             model: None,
-            classpath: trial.tool.classpath.iter().cloned().map(ClasspathEntry::Tool).collect(),
+            classpath: trial.tool.parts.classpath().iter().cloned().map(ClasspathEntry::Tool).collect(),
             unusable_classpath: Vec::new(),
             deleted: Vec::new(),
             checksums: OutputChecksums::record(&output)?,
@@ -159,8 +148,7 @@ impl JugeImport<'_> {
             cores: Vec::new(),
             processor: None,
             started: None,
-            jdk: None,
-            python: None,
+            runtime: None,
             host: None,
             joust: env!("CARGO_PKG_VERSION").into(),
         };

@@ -9,8 +9,7 @@ use anyhow::Result;
 use super::candidates::{self, Candidate};
 use super::printed;
 use crate::cache::InputFile;
-use crate::java::CompilerJvm;
-use crate::language::{ReadySubject, SubjectView};
+use crate::language::{ReadySubject, SubjectView, Workbench};
 use crate::results::analysis::Selection;
 use crate::results::store::{CommandMetric, Store, SuiteValues};
 use crate::round::{PreparedRound, in_lanes, prepare_stored};
@@ -65,16 +64,15 @@ pub fn run(host: &Host, lanes: &[Lane], store: &Store, command: &MetricCommand) 
     let subjects = prepare_stored(host, store, &trials.iter().map(|(trial, _)| *trial).collect::<Vec<_>>())?;
     let round = PreparedRound { host, store, subjects: &subjects };
     let progress = progress::start("measuring", trials.len(), trials.len() as u64);
-    let on_suite = |compiler: &mut CompilerJvm, (trial, record): &Candidate| -> Result<CommandOutcome> {
-        let suite = round.copy_suite(compiler, trial, &record.generation)?;
+    let on_suite = |bench: &mut Workbench, (trial, record): &Candidate| -> Result<CommandOutcome> {
+        let suite = round.copy_suite(bench, trial, &record.generation)?;
         let outcome = command.on_suite(host, round.subject(trial)?, suite.path(), folder.as_ref())?;
         progress.advance(1, &trial.to_string());
         Ok(outcome)
     };
     let mut failures = Vec::new();
     for batch in trials.chunks(BATCH) {
-        for ((trial, record), outcome) in batch.iter().zip(in_lanes(lanes, batch, || CompilerJvm::new(host), on_suite)?)
-        {
+        for ((trial, record), outcome) in batch.iter().zip(in_lanes(lanes, batch, || Workbench::new(host), on_suite)?) {
             match outcome? {
                 Ok(values) => {
                     drop(metric.trials.insert(trial.path(), SuiteValues { suite: record.measured_suite(), values }))
@@ -104,11 +102,11 @@ impl MetricCommand {
     ) -> Result<CommandOutcome> {
         let no_sources = host.cache.scratch()?;
         let mut spec = host.sandbox_spec("metric")?;
-        let SubjectView { sources, classpath, mut environment } = subject.show(host, &mut spec, no_sources.path())?;
+        let SubjectView { benchmark, mut environment, .. } = subject.show(host, &mut spec, None, no_sources.path())?;
         let places = [
             ("{suite}", spec.mount_read_only(suite, "/suite")),
-            ("{sources}", sources),
-            ("{classpath}", classpath.join(":")),
+            ("{sources}", benchmark.sources),
+            ("{classpath}", benchmark.classpath.join(":")),
             ("{class}", subject.class().to_owned()),
         ];
         let fill = |word: &String| places.iter().fold(word.clone(), |word, (name, value)| word.replace(name, value));

@@ -5,3 +5,4 @@ pub mod command;
 pub mod import;
 mod printed;
 pub mod sample;
+mod test_text;

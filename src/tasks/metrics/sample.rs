@@ -10,7 +10,8 @@ use subjects::Name;
 use tracing::warn;
 
 use super::candidates::{self, Candidate};
-use crate::java::{CompilerJvm, TestText};
+use super::test_text::TestText;
+use crate::language::Workbench;
 use crate::results::analysis::Selection;
 use crate::results::store::{SampledTest, Store};
 use crate::round::{PreparedRound, prepare_stored};
@@ -60,7 +61,7 @@ pub fn draw(host: &Host, store: &Store, options: &RatingSampleOptions, out: &Pat
     )?;
     // In the order of the ids, which says nothing of the tools.
     for (id, DrawnTest { trial: (trial, _), test }) in &sample {
-        let file = format!("tests/{id}.java");
+        let file = format!("tests/{id}.{}", trial.subject.language().extension);
         files::write(&out.join(&file), test.anonymous(&tools)?)?;
         let blanks = vec![String::new(); options.metrics.len() + 1];
         sheet.write_record([id.clone(), text(trial.subject.class()), file].into_iter().chain(blanks))?;
@@ -86,7 +87,7 @@ fn draw_for_each_tool<'a>(
     // Subjects that all tools have tested come first, so that tools are compared on the same classes.
     order.sort_by_key(|subject| by_tool.values().filter(|own| !own.contains_key(subject)).count());
 
-    let compiler = CompilerJvm::new(host)?;
+    let bench = Workbench::new(host)?;
     let progress = progress::start("sampling", by_tool.len(), by_tool.len() as u64);
     let mut drawn = Vec::new();
     for (tool, mut subjects) in by_tool {
@@ -100,7 +101,7 @@ fn draw_for_each_tool<'a>(
                 let trial = runs[run];
                 let tests = match undrawn.entry(trial.0.path()) {
                     Entry::Occupied(known) => known.into_mut(),
-                    Entry::Vacant(new) => new.insert(stable_tests(&compiler, store, trial)?),
+                    Entry::Vacant(new) => new.insert(stable_tests(&bench, store, trial)?),
                 };
                 if !tests.is_empty() {
                     drawn.push(DrawnTest { trial, test: tests.swap_remove(random.usize(..tests.len())) });
@@ -118,16 +119,11 @@ fn draw_for_each_tool<'a>(
     Ok(drawn)
 }
 
-fn stable_tests(compiler: &CompilerJvm, store: &Store, (trial, record): &Candidate) -> Result<Vec<TestText>> {
-    let subjects = prepare_stored(compiler.host, store, &[*trial])?;
-    let round = PreparedRound { host: compiler.host, store, subjects: &subjects };
-    let suite = round.copy_suite(compiler, trial, &record.generation)?;
-    TestText::of_stable_tests(
-        compiler,
-        &round.subject(trial)?.java("a blind sample")?.frozen.jdk,
-        suite.path(),
-        &store.details(trial)?,
-    )
+fn stable_tests(bench: &Workbench, store: &Store, (trial, record): &Candidate) -> Result<Vec<TestText>> {
+    let subjects = prepare_stored(bench.host, store, &[*trial])?;
+    let round = PreparedRound { host: bench.host, store, subjects: &subjects };
+    let suite = round.copy_suite(bench, trial, &record.generation)?;
+    TestText::of_stable_tests(bench, round.subject(trial)?, suite.path(), &store.details(trial)?)
 }
 
 /// The whole name, and its first word, as `utbot` is of `utbot-mocks`.

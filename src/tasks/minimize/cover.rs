@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use microlp::{ComparisonOp, OptimizationDirection, Problem, SolutionStatus, Variable};
 
-use crate::java::TestSet;
+use crate::assess::TestSet;
 
 /// Each set of tests that reach some goals, and what those goals are worth.
 pub type Rows<'a> = BTreeMap<&'a TestSet, f64>;

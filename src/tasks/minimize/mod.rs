@@ -11,14 +11,13 @@ use anyhow::{Result, bail};
 use scoring::Rules;
 use tempfile::TempDir;
 
-use crate::assess::{Assessment, Engine, Goal, Submission, Summary};
-use crate::java::subject::PreparedSubject;
-use crate::java::{self, AssessedJavaSuite, CompilerJvm, GoalMatrix, SourceOutline, TestSet};
+use crate::assess::{AssessedSuite, Assessment, Engine, Goal, GoalMatrix, Summary, TestSet};
+use crate::language::{ReadySubject, SourceOutline, Submission, Workbench};
 use crate::util::exit::{CheckFailed, refuse};
 use crate::util::files;
 
 pub struct MinimizeOptions<'a> {
-    pub subject: &'a PreparedSubject,
+    pub subject: &'a dyn ReadySubject,
     pub submission: &'a Submission<'a>,
     pub engine: Engine,
     /// At most this many tests, chosen by these rules.
@@ -41,8 +40,8 @@ pub struct Minimized {
 }
 
 pub fn minimize(
-    compiler: &CompilerJvm,
-    whole: &AssessedJavaSuite,
+    bench: &Workbench,
+    whole: &AssessedSuite,
     matrix: &GoalMatrix,
     options: &MinimizeOptions,
 ) -> Result<Minimized> {
@@ -60,10 +59,10 @@ pub fn minimize(
         }
     }
     if rows.is_empty() {
-        refuse!("no stable test reaches the class under test; `joust measure` shows why");
+        refuse!("no stable test reaches the {} under test; `joust measure` shows why", options.subject.language().unit);
     }
-    let outlines = compiler.outline(&options.subject.frozen.jdk, &options.submission.suite)?;
-    let builder = SuiteBuilder { compiler, whole, matrix, options, outlines };
+    let outlines = options.subject.outline(bench, &options.submission.suite)?;
+    let builder = SuiteBuilder { bench, whole, matrix, options, outlines };
     let smallest = cover::smallest(&rows, options.limit)?;
     let size = options.size.as_ref().map_or(usize::MAX, |(size, _)| *size);
     let most = size.min(smallest.tests.len() - 1);
@@ -88,12 +87,12 @@ pub fn minimize(
 }
 
 /// For messages.
-pub fn describe(goal: &Goal, subject: &PreparedSubject) -> String {
+pub fn describe(goal: &Goal, subject: &dyn ReadySubject) -> String {
     match goal {
         Goal::Line(line) => format!("line {line}"),
         Goal::Branch(line, _) => format!("a branch of line {line}"),
         Goal::Mutant(number) => {
-            let mutant = &subject.mutants.list[*number].mutant;
+            let mutant = subject.mutants()[*number];
             format!("the kill of mutant {number} (line {}: {})", mutant.line, mutant.description)
         }
         Goal::Fault => "the fault".into(),
@@ -110,8 +109,8 @@ fn worth(goal: &Goal, rules: &Rules, summary: &Summary) -> f64 {
 }
 
 struct SuiteBuilder<'a> {
-    compiler: &'a CompilerJvm<'a>,
-    whole: &'a AssessedJavaSuite<'a>,
+    bench: &'a Workbench<'a>,
+    whole: &'a AssessedSuite<'a>,
     matrix: &'a GoalMatrix,
     options: &'a MinimizeOptions<'a>,
     outlines: Vec<SourceOutline>,
@@ -124,9 +123,7 @@ impl SuiteBuilder<'_> {
         loop {
             let folder = self.write(&tests)?;
             let submission = Submission { suite: folder.path().to_owned(), ..self.options.submission.clone() };
-            let assessment =
-                java::assess_suite(self.compiler, self.options.subject, &submission, Some(self.options.engine))?
-                    .assessment;
+            let assessment = self.options.subject.assess(self.bench, &submission, Some(self.options.engine), false)?;
             if let Some(file) = assessment.details.uncompilable.first() {
                 bail!("{} does not compile once tests are cut from the suite: {}", file.file, file.errors.join("; "));
             }
@@ -174,14 +171,15 @@ impl SuiteBuilder<'_> {
     }
 
     fn write(&self, tests: &TestSet) -> Result<TempDir> {
-        let folder = self.compiler.host.cache.scratch()?;
+        let folder = self.bench.host.cache.scratch()?;
         files::copy_tree(&self.options.submission.suite, folder.path())?;
         let failing = &self.whole.assessment.details.uncompilable;
         failing.iter().try_for_each(|source| files::remove(&folder.path().join(&source.file)))?;
         let outlines: Vec<&SourceOutline> =
             self.outlines.iter().filter(|it| folder.path().join(&it.path).exists()).collect();
-        let kept: Vec<_> = tests.iter().map(|&index| &self.whole.stable[index]).collect();
-        prune::prune(folder.path(), &outlines, &self.whole.compiled, &kept)?;
+        let key = |test| self.options.subject.outline_key(test);
+        let kept = tests.iter().map(|&index| key(&self.whole.stable[index])).collect();
+        prune::prune(folder.path(), &outlines, self.whole.compiled.iter().map(key).collect(), kept)?;
         Ok(folder)
     }
 

@@ -6,13 +6,15 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::assess::Test;
-use crate::java::{MethodCall, SourceClass, SourceMethod, SourceOutline};
+use crate::language::{MethodCall, SourceClass, SourceMethod, SourceOutline};
 use crate::util::files;
 
+/// A test's class and name.
+type TestKey = (String, String);
+
 /// Cuts `all` but `kept` from the copy at `suite`. A method stays if a kept test inherits it, or other code calls it.
-pub fn prune(suite: &Path, outlines: &[&SourceOutline], all: &[Test], kept: &[&Test]) -> Result<()> {
-    let (all, kept) = (TestsByClass::of(outlines, all.iter()), TestsByClass::of(outlines, kept.iter().copied()));
+pub fn prune(suite: &Path, outlines: &[&SourceOutline], all: Vec<TestKey>, kept: Vec<TestKey>) -> Result<()> {
+    let (all, kept) = (TestsByClass::of(outlines, all), TestsByClass::of(outlines, kept));
     let spare = spare_methods(outlines, &all, &kept);
     let needed = closure(outlines, |file| file.classes.iter().any(|class| kept.has_test_in(class)), mentions);
     let is_free = |file: &SourceOutline| !needed.contains(file.path.as_str());
@@ -29,12 +31,18 @@ pub fn prune(suite: &Path, outlines: &[&SourceOutline], all: &[Test], kept: &[&T
         let path = suite.join(&file.path);
         let emptied =
             file.classes.iter().filter(|class| all.has_test_in(class) && !kept.has_test_in(class) && !is_named(class));
-        let methods = spare.iter().filter(|(home, _)| *home == file.path).map(|(_, method)| &method.span);
-        let spans: Vec<_> = emptied.map(|class| &class.span).chain(methods).collect();
+        let mut cuts: Vec<(&Range<usize>, &str)> = emptied.map(|class| (&class.span, "")).collect();
+        let methods: Vec<&SourceMethod> = spare.iter().filter(|(home, _)| *home == file.path).map(|it| it.1).collect();
+        for class in &file.classes {
+            let own: Vec<_> = methods.iter().filter(|method| method.class == class.name).collect();
+            let is_emptied = own.len() == file.methods.iter().filter(|method| method.class == class.name).count();
+            let stand_ins = is_emptied.then_some(class.empty_body.as_str()).into_iter().chain(std::iter::repeat(""));
+            cuts.extend(own.iter().map(|method| &method.span).zip(stand_ins));
+        }
         if gone.contains(file.path.as_str()) {
             files::remove(&path)?;
-        } else if !spans.is_empty() {
-            files::write(&path, without(&String::from_utf8(files::read(&path)?)?, spans)?)?;
+        } else if !cuts.is_empty() {
+            files::write(&path, without(file, cuts))?;
         }
     }
     Ok(())
@@ -44,9 +52,9 @@ pub fn prune(suite: &Path, outlines: &[&SourceOutline], all: &[Test], kept: &[&T
 struct TestsByClass<'a>(HashMap<&'a str, HashSet<String>>);
 
 impl<'a> TestsByClass<'a> {
-    fn of<'t>(outlines: &[&'a SourceOutline], tests: impl Iterator<Item = &'t Test>) -> Self {
+    fn of(outlines: &[&'a SourceOutline], tests: Vec<TestKey>) -> Self {
         let mut own: HashMap<String, Vec<String>> = HashMap::new();
-        for (class, name) in tests.map(Test::key) {
+        for (class, name) in tests {
             own.entry(class).or_default().push(name);
         }
         let mut homes: HashMap<&str, HashSet<String>> = HashMap::new();
@@ -132,26 +140,25 @@ fn closure<'a>(
     found
 }
 
-/// A member goes with its Javadoc, the blank lines above it, and a comment after it on its last line.
-fn without(text: &str, mut spans: Vec<&Range<usize>>) -> Result<String> {
-    spans.sort_by_key(|span| span.start);
-    let units: Vec<u16> = text.encode_utf16().collect();
+/// Each member goes with the comments just above it, the blank lines above those, and a comment after it on its last
+/// line. It may leave a stand-in.
+fn without(file: &SourceOutline, mut cuts: Vec<(&Range<usize>, &str)>) -> String {
+    cuts.sort_by_key(|(span, _)| span.start);
     let (mut kept, mut from) = (String::new(), 0);
-    for span in spans {
-        let Some(between) = units.get(from..span.start) else { continue };
-        let between = String::from_utf16(between)?;
-        let mut before = between.as_str();
-        let bare = before.trim_end();
-        if let Some(start) = bare.rfind("/**").filter(|&at| bare[at..].find("*/") == Some(bare.len() - at - 2)) {
-            before = &bare[..start];
-        }
-        let line = units[span.end..].split(|&unit| unit == u16::from(b'\n') || unit == u16::from(b'\r')).next();
-        let (line, after) = (line.unwrap_or_default(), String::from_utf16(line.unwrap_or_default())?);
-        let ends_line = after.trim().is_empty() || after.trim().starts_with("//");
-        kept += if ends_line { before.trim_end() } else { before };
+    for (span, stand_in) in cuts {
+        let Some(before) = file.text.get(from..file.start_with_comments(span.start)) else { continue };
+        let line = file.text_of(&(span.end..file.text.len())).split(['\n', '\r']).next().unwrap_or_default();
+        let rest = span.end + line.len() - line.trim_start().len()..span.end + line.trim_end().len();
+        let ends_line = line.trim().is_empty()
+            || file
+                .comments
+                .iter()
+                .any(|it| it.start == rest.start && it.end >= rest.end && it.end <= span.end + line.len());
+        kept += if ends_line && stand_in.is_empty() { before.trim_end() } else { before };
+        kept += stand_in;
         from = span.end + if ends_line { line.len() } else { 0 };
     }
-    Ok(kept + &String::from_utf16(&units[from..])?)
+    kept + file.text_of(&(from..file.text.len()))
 }
 
 #[cfg(test)]
@@ -174,26 +181,29 @@ mod tests {
                 parameters: 0,
                 may_be_test: own.starts_with('t'),
                 span: start..text.len() - 1,
-                uses: Default::default(),
                 calls: called
                     .iter()
                     .map(|&name| MethodCall { name: name.into(), arguments: Some(0), own: true })
                     .collect(),
+                ..Default::default()
             });
         }
         text += "}";
         fs::write(folder.join(name), &text).unwrap();
         let parents: std::collections::BTreeSet<String> = parent.iter().map(|&name| name.into()).collect();
-        let classes = vec![SourceClass { name: name.into(), span: 0..text.len(), parents: parents.clone() }];
-        SourceOutline { path: name.into(), classes, methods: outlined, uses: parents, calls: Vec::new() }
+        let classes = vec![SourceClass {
+            name: name.into(),
+            span: 0..text.len(),
+            parents: parents.clone(),
+            empty_body: String::new(),
+        }];
+        SourceOutline { path: name.into(), classes, methods: outlined, uses: parents, text, ..Default::default() }
     }
 
     fn prune_to(folder: &Path, outlines: &[SourceOutline], all: &[&str], kept: &str) {
-        let test = |name: &str| {
-            name.split_once('#').map(|(class, method)| Test { class: class.into(), method: method.into() })
-        };
-        let all: Vec<Test> = all.iter().filter_map(|name| test(name)).collect();
-        prune(folder, &outlines.iter().collect::<Vec<_>>(), &all, &[&test(kept).unwrap()]).unwrap();
+        let test = |name: &str| name.split_once('#').map(|(class, method)| (class.into(), method.into()));
+        let all = all.iter().filter_map(|name| test(name)).collect();
+        prune(folder, &outlines.iter().collect::<Vec<_>>(), all, vec![test(kept).unwrap()]).unwrap();
     }
 
     #[test]
@@ -218,12 +228,11 @@ mod tests {
     }
 
     #[test]
-    fn a_member_takes_its_comments_along_and_spans_count_utf16_units() {
+    fn a_member_takes_its_comments_along_and_may_leave_a_stand_in() {
         let text = "a(\"\u{1f600}\");\n\n  /** Of b. */\n  b(); // also of b\n  c(); d();";
-        let span = |member: &str| {
-            let start = text[..text.find(member).unwrap()].encode_utf16().count();
-            start..start + member.len()
-        };
-        assert_eq!(without(text, vec![&span("c();"), &span("b();")]).unwrap(), "a(\"\u{1f600}\");\n   d();");
+        let file = SourceOutline::of_marked(text, &["/** Of b. */", "// also of b"], &["c();", "b();"]);
+        let cut = |stand_in| without(&file, vec![(&file.methods[0].span, ""), (&file.methods[1].span, stand_in)]);
+        assert_eq!(cut(""), "a(\"\u{1f600}\");\n   d();");
+        assert_eq!(cut("pass"), "a(\"\u{1f600}\");\n\n  pass\n   d();");
     }
 }

@@ -6,11 +6,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::assess::FailingTest;
-use crate::java::CompilerJvm;
-use crate::java::builds::Builds;
-use crate::java::subject::PreparedSubject;
+use crate::language::{Builds, ReadySubject, Workbench};
 use crate::results::store::{PlannedTrial, Store};
-use crate::util::files;
 
 /// What the tests of one class found.
 #[derive(Serialize)]
@@ -22,7 +19,7 @@ pub struct TestedClass {
     pub differences: Vec<BehaviourChange>,
     /// The stable tests of all suites.
     pub tests: u64,
-    /// How many of them cannot run on the new version, by linkage error.
+    /// How many of them cannot run on the new version, by what they miss there.
     pub unlinked: BTreeMap<String, u64>,
 }
 
@@ -33,7 +30,7 @@ impl TestedClass {
             _ if !self.differences.is_empty() => None,
             _ if self.lines_covered == 0 => Some("no stable test reaches it; try another of --tools".into()),
             Some(error) if self.unlinked.values().sum::<u64>() == self.tests => {
-                Some(format!("no test can run on the new version ({error}); --classpath may lack a jar"))
+                Some(format!("no test can run on the new version ({error}); it may lack a library"))
             }
             _ => None,
         }
@@ -56,7 +53,7 @@ pub struct BehaviourChange {
 }
 
 impl BehaviourChange {
-    /// The message is as Java's `Throwable.toString` gives it.
+    /// A message begins with it, and a colon.
     fn exception_class(&self) -> &str {
         self.message.split_once(':').map_or(&self.message, |(class, _)| class)
     }
@@ -69,17 +66,12 @@ impl BehaviourChange {
     }
 }
 
-pub fn gather(
-    compiler: &CompilerJvm,
-    store: &Store,
-    subject: &PreparedSubject,
-    builds: &Builds,
-) -> Result<TestedClass> {
-    let class = subject.frozen.class.clone();
+pub fn gather(bench: &Workbench, store: &Store, subject: &dyn ReadySubject, builds: &Builds) -> Result<TestedClass> {
+    let class = subject.class().to_owned();
     let methods = builds.methods(&class);
     let (mut lines, mut covered, mut failing) = (0, BTreeSet::new(), Vec::new());
     let (mut tests, mut unlinked) = (0, BTreeMap::new());
-    for trial in store.plan.trials().iter().filter(|trial| *trial.subject.id() == subject.frozen.id) {
+    for trial in store.plan.trials().iter().filter(|trial| trial.subject.id() == subject.id()) {
         let details = store.details(trial)?;
         lines = details.lines.len();
         covered.extend(details.lines.iter().filter(|line| line.covered).map(|line| line.line));
@@ -87,7 +79,7 @@ pub fn gather(
         for test in details.unlinked {
             *unlinked.entry(test.message).or_default() += 1;
         }
-        failing.extend(failures(compiler, store, subject, trial, &methods, details.revealing.unwrap_or_default())?);
+        failing.extend(failures(bench, store, subject, trial, &methods, details.revealing.unwrap_or_default())?);
     }
     failing.sort_by_key(|it| (it.source.is_empty(), it.source.len()));
     let mut differences: Vec<BehaviourChange> = Vec::new();
@@ -101,27 +93,24 @@ pub fn gather(
 }
 
 fn failures(
-    compiler: &CompilerJvm,
+    bench: &Workbench,
     store: &Store,
-    subject: &PreparedSubject,
+    subject: &dyn ReadySubject,
     trial: &PlannedTrial,
     changed_and_all: &[BTreeSet<&str>; 2],
     revealing: Vec<FailingTest>,
 ) -> Result<Vec<BehaviourChange>> {
     let suite = store.output(trial).suite;
-    let outlines = if revealing.is_empty() { Vec::new() } else { compiler.outline(&subject.frozen.jdk, &suite)? };
+    let outlines = if revealing.is_empty() { Vec::new() } else { subject.outline(bench, &suite)? };
     let mut failures = Vec::new();
     for failure in revealing {
-        let (class, name) = failure.test.key();
+        let (class, name) = subject.outline_key(&failure.test);
         let found = outlines.iter().find_map(|file| {
             Some((file, file.methods.iter().find(|it| it.may_be_test && it.class == class && it.name == name)?))
         });
         let (mut source, mut methods) = (String::new(), BTreeSet::new());
         if let Some((file, method)) = found {
-            let text = String::from_utf8_lossy(&files::read(&suite.join(&file.path))?).into_owned();
-            source = String::from_utf16_lossy(
-                &text.encode_utf16().take(method.span.end).skip(method.span.start).collect::<Vec<_>>(),
-            );
+            source = file.flush_left(&method.span, file.text_of(&method.span)).trim_end().to_owned();
             let mut called = changed_and_all.iter().map(|names| {
                 method.uses.iter().filter(|name| names.contains(name.as_str())).cloned().collect::<BTreeSet<_>>()
             });

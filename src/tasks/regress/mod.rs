@@ -10,37 +10,28 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use scoring::Rules;
 use serde::Serialize;
+use subjects::Subject;
 use subjects::yaml::Document;
-use subjects::{JdkChoice, Subject, Version};
 
 pub use behaviour::TestedClass;
 
 use crate::assess::Engine;
-use crate::cache::Cache;
-use crate::java::builds::{ApiChange, Builds, ClassFingerprints, read_classes};
-use crate::java::class_names::{fits, simple_name};
-use crate::java::jdk::{self, Jdk};
-use crate::java::subject::{self, InBuggyVersion, PreparedSubject, check_paths, locate};
-use crate::java::{CompilerJvm, maven};
-use crate::language::RuntimeChoice;
+use crate::language::names::{fits, simple_name};
+use crate::language::{ApiChange, Builds, Comparison, InBuggyVersion, Language, Origin, Workbench, check_paths};
 use crate::results::store::{Store, WriterRole};
-use crate::round::{
-    self, EVOSUITE_JDK, Execution, Executor, Implied, LocalExecutor, ModelAccess, Phases, PreparedRound, Round,
-};
+use crate::round::{self, Execution, Executor, Implied, LocalExecutor, ModelAccess, Phases, PreparedRound, Round};
 use crate::sandbox::Host;
 use crate::sandbox::cores::Lane;
-use crate::tool::{Builtin, ToolDescription};
+use crate::tool::ToolDescription;
 use crate::util::exit::{refusal_reason, refuse};
 
 /// Errors name this in place of a round file.
 const ORIGIN: &str = "the command line";
 
 pub struct RegressOptions {
-    /// Each is Maven coordinates, a built Maven project, a folder of classes or a jar.
-    pub old: String,
-    pub new: String,
-    /// What both versions need.
-    pub classpath: Vec<PathBuf>,
+    pub language: &'static dyn Language,
+    pub old: Origin,
+    pub new: Origin,
     /// Patterns for the classes to test. With none, all are chosen.
     pub classes: Vec<String>,
     /// Whether to test the classes that use a changed one, too.
@@ -48,7 +39,6 @@ pub struct RegressOptions {
     pub tools: Vec<ToolDescription>,
     pub budget: u64,
     pub runs: u32,
-    pub jdk: Option<JdkChoice>,
     /// Where to keep the results folder.
     pub out: Option<PathBuf>,
     /// See [`Store::create`].
@@ -66,16 +56,13 @@ pub struct RegressionReport {
 }
 
 pub fn regress(host: &Host, lanes: &[Lane], options: &RegressOptions) -> Result<RegressionReport> {
-    let has_evosuite = options.tools.iter().any(|tool| tool.builtin() == Some(Builtin::EvoSuite));
-    let jdk = jdk::choose(options.jdk.clone().or(has_evosuite.then_some(JdkChoice::Release(EVOSUITE_JDK))).as_ref())?;
-    let compiler = CompilerJvm::new(host)?;
-    let (old_version, old) = read_build(&compiler, &jdk, &options.old, &options.classpath)?;
-    let (new_version, new) = read_build(&compiler, &jdk, &options.new, &options.classpath)?;
-    let builds = Builds { old, new };
+    let RegressOptions { language, old, new, .. } = options;
+    let bench = Workbench::new(host)?;
+    let Comparison { builds, template } = language.compare(&bench, [old, new])?;
     let is_known =
         |pattern: &str| builds.old.keys().chain(builds.new.keys()).any(|class| fits(pattern, builds.outer(class)));
     if let Some(pattern) = options.classes.iter().find(|pattern| !is_known(pattern)) {
-        refuse!("--classes: neither version has a class {pattern:?}; name one that is not nested");
+        refuse!("--classes: neither version has a {} {pattern:?}; name one that is not nested", language.unit);
     }
     let is_chosen = |class: &str| {
         options.classes.is_empty() || options.classes.iter().any(|pattern| fits(pattern, builds.outer(class)))
@@ -83,14 +70,12 @@ pub fn regress(host: &Host, lanes: &[Lane], options: &RegressOptions) -> Result<
     let mut report = RegressionReport { api: builds.api(), ..RegressionReport::default() };
     report.api.retain(|change| is_chosen(&change.class));
 
-    let (jdk, new_version) = (JdkChoice::Home(jdk.home), as_whole_build(&host.cache, new_version)?);
     let mut subjects = Vec::new();
     for (number, class) in (1..).zip(builds.worth_testing(options.users)).filter(|(_, class)| is_chosen(class)) {
         let describe = || -> Result<Subject> {
-            let mut subject = Subject::without_file(&subject_id(number, class), class, old_version.clone(), ORIGIN)?;
-            subject.buggy = Some(new_version.clone());
+            let subject = template.for_unit(subject_id(number, class), class).subject(ORIGIN)?;
             check_paths(&subject)?;
-            PreparedSubject::new(host, subject::import(host, &subject, Some(&jdk))?)?;
+            language.freeze(host, &subject, &old.runtime)?.ready(host)?;
             Ok(subject)
         };
         match describe() {
@@ -113,7 +98,7 @@ pub fn regress(host: &Host, lanes: &[Lane], options: &RegressOptions) -> Result<
         rules: Rules::default(),
         budgets: vec![options.budget],
         runs: options.runs,
-        runtime: RuntimeChoice { jdk: Some(jdk), python: None },
+        runtime: old.runtime.clone(),
         limits: host.limits().clone(),
         tools: options.tools.iter().cloned().enumerate().collect(),
         subjects,
@@ -122,7 +107,7 @@ pub fn regress(host: &Host, lanes: &[Lane], options: &RegressOptions) -> Result<
         max_cost: None,
         implied: Implied::default(),
     };
-    for tested in run_round(&compiler, lanes, &round, &builds, options)? {
+    for tested in run_round(&bench, lanes, &round, &builds, options)? {
         match tested.why_inconclusive() {
             Some(reason) => {
                 report.untested.insert(tested.class, reason);
@@ -133,32 +118,14 @@ pub fn regress(host: &Host, lanes: &[Lane], options: &RegressOptions) -> Result<
     Ok(report)
 }
 
-fn read_build(
-    compiler: &CompilerJvm,
-    jdk: &Jdk,
-    from: &str,
-    classpath: &[PathBuf],
-) -> Result<(Version, ClassFingerprints)> {
-    let (version, classes) = locate(&compiler.host.cache, from, None, classpath)?;
-    Ok((version, read_classes(compiler, jdk, &classes, from)?))
-}
-
-/// Of a Maven release that is a subject's buggy version, only the class under test is used. Here all of it must be.
-fn as_whole_build(cache: &Cache, version: Version) -> Result<Version> {
-    let Version::Maven { artifact, classpath, dependencies, .. } = version else { return Ok(version) };
-    let release = maven::release(cache, &artifact, &dependencies)?;
-    let classpath = release.classpath.iter().map(|jar| cache.path(jar)).chain(classpath).collect();
-    Ok(Version::built(cache.path(&release.jar), None, classpath))
-}
-
 fn run_round(
-    compiler: &CompilerJvm,
+    bench: &Workbench,
     lanes: &[Lane],
     round: &Round,
     builds: &Builds,
     options: &RegressOptions,
 ) -> Result<Vec<TestedClass>> {
-    let host = compiler.host;
+    let host = bench.host;
     let scratch = host.cache.scratch()?;
     let out = options.out.as_deref().unwrap_or(scratch.path());
     round.check()?;
@@ -177,7 +144,7 @@ fn run_round(
             "{unfinished} trial(s) are unfinished; run this again, with --out to keep what is done"
         );
     }
-    subjects.iter().map(|subject| behaviour::gather(compiler, &store, subject.java("regress")?, builds)).collect()
+    subjects.iter().map(|subject| behaviour::gather(bench, &store, subject.as_ref(), builds)).collect()
 }
 
 fn subject_id(number: usize, class: &str) -> String {

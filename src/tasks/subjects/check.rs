@@ -9,15 +9,13 @@ use subjects::{Name, Subject, Trigger};
 
 use super::trial::{self, SmallTrial};
 use crate::assess::Assessment;
-use crate::java::CompilerJvm;
-use crate::java::subject::check_paths;
-use crate::language::{self, InLanguage, ReadySubject, RuntimeChoice};
+use crate::language::{self, DEVELOPERS, REPLAY, ReadySubject, RuntimeChoice, Workbench, check_paths};
 use crate::round::in_lanes;
 use crate::sandbox::Host;
 use crate::sandbox::cores::Lane;
-use crate::tasks::checklist::{CheckItem, CheckResult, failures};
 use crate::tasks::measure::LocalSuite;
-use crate::tool::DeveloperTests;
+use crate::tool::ToolDescription;
+use crate::util::checklist::{CheckItem, CheckResult, failures};
 use crate::util::exit::refusal_reason;
 use crate::util::{files, progress};
 
@@ -38,36 +36,30 @@ pub fn check_all(
 ) -> Result<Vec<CheckedSubject>> {
     let progress = progress::start("checking", subjects.len(), subjects.len() as u64);
     let has_failed = AtomicBool::new(false);
-    let each = |compiler: &mut CompilerJvm, subject: &Subject| {
-        let checked = (!has_failed.load(Ordering::Relaxed)).then(|| check(compiler, subject, runtime))?;
+    let each = |bench: &mut Workbench, subject: &Subject| {
+        let checked = (!has_failed.load(Ordering::Relaxed)).then(|| check(bench, subject, runtime))?;
         match checked {
             Ok(_) => progress.advance(1, subject.id.as_str()),
             Err(_) => has_failed.store(true, Ordering::Relaxed),
         }
         Some(checked.map_err(|error| error.context(format!("subject {}", subject.id))))
     };
-    in_lanes(lanes, subjects, || CompilerJvm::new(host), each)?.into_iter().flatten().collect()
+    in_lanes(lanes, subjects, || Workbench::new(host), each)?.into_iter().flatten().collect()
 }
 
-fn check(compiler: &CompilerJvm, subject: &Subject, runtime: &RuntimeChoice) -> Result<CheckedSubject> {
-    let results = match check_paths(subject)
-        .and_then(|()| language::prepare_for_scoring(compiler.host, subject, runtime))
+fn check(bench: &Workbench, subject: &Subject, runtime: &RuntimeChoice) -> Result<CheckedSubject> {
+    let results = match check_paths(subject).and_then(|()| language::prepare_for_scoring(bench.host, subject, runtime))
     {
         Ok(prepared) => {
-            let runtime = match prepared.in_language() {
-                InLanguage::Java(class) => format!("JDK {}", class.frozen.jdk.release),
-                InLanguage::Python(module) => format!("Python {}", module.frozen.python.release_name()),
-            };
-            let note = format!("{} mutants on {runtime}", prepared.mutants().len());
-            let trigger = trigger(compiler, subject, prepared.as_ref()).or_else(refusal_as_failure)?;
-            [CheckResult::passed(&note), trigger, baseline(compiler, prepared.as_ref()).or_else(refusal_as_failure)?]
+            let note = format!("{} mutants on {}", prepared.mutants().len(), prepared.runtime_release());
+            let trigger = trigger(bench, subject, prepared.as_ref()).or_else(refusal_as_failure)?;
+            [CheckResult::passed(&note), trigger, baseline(bench, prepared.as_ref()).or_else(refusal_as_failure)?]
         }
         Err(error) => [refusal_as_failure(error)?, CheckResult::Skipped, CheckResult::Skipped],
     };
     let names =
         [("loads", "loads"), ("trigger", "its trigger reveals its fault"), ("baseline", "the baseline can test it")];
-    let checks: Vec<_> =
-        names.into_iter().zip(results).map(|((id, title), result)| CheckItem { id, title, result }).collect();
+    let checks = CheckItem::list(names.into_iter().zip(results).map(|((id, title), result)| (id, title, result)));
     Ok(CheckedSubject {
         subject: subject.id.clone(),
         class: subject.class.clone(),
@@ -83,16 +75,14 @@ fn refusal_as_failure(error: anyhow::Error) -> Result<CheckResult> {
     }
 }
 
-fn trigger(compiler: &CompilerJvm, subject: &Subject, prepared: &dyn ReadySubject) -> Result<CheckResult> {
-    let scratch = compiler.host.cache.scratch()?;
+fn trigger(bench: &Workbench, subject: &Subject, prepared: &dyn ReadySubject) -> Result<CheckResult> {
+    let (scratch, language) = (bench.host.cache.scratch()?, prepared.language());
     let folder = match &subject.trigger {
         Some(Trigger::Folder(folder)) => folder,
         Some(Trigger::Bundled(text)) => {
-            let is_class = matches!(prepared.in_language(), InLanguage::Java(_));
-            let name = if is_class { "TriggerTest.java" } else { "test_trigger.py" };
-            files::write(&scratch.path().join(name), text).map(|()| scratch.path())?
+            files::write(&scratch.path().join(language.trigger_file), text).map(|()| scratch.path())?
         }
-        _ if subject.buggy.is_none() => return Ok(CheckResult::Skipped),
+        _ if !subject.project.has_buggy_version() => return Ok(CheckResult::Skipped),
         _ => {
             let remedy = "name a folder with a test that reveals it in `trigger`";
             return Ok(CheckResult::warning(
@@ -101,13 +91,16 @@ fn trigger(compiler: &CompilerJvm, subject: &Subject, prepared: &dyn ReadySubjec
             ));
         }
     };
-    let assessment = match prepared.in_language() {
-        InLanguage::Java(class) => {
-            trial::of_tests(&DeveloperTests::new(compiler), subject, class, &files::listing(&[folder])?)?
-        }
-        InLanguage::Python(_) => {
-            prepared.assess(compiler, &LocalSuite::copy(compiler.host, folder, None, &[])?.submission(), None, false)?
-        }
+    let assessment = if language.builtins.contains(&DEVELOPERS) {
+        trial::of_tests(bench, subject, prepared, &files::listing(&[folder])?)?
+    } else {
+        let settings = ToolDescription::of_builtin(REPLAY, language)?.settings;
+        prepared.assess(
+            bench,
+            &LocalSuite::copy(bench.host, prepared, folder, None, &settings)?.submission(),
+            None,
+            false,
+        )?
     };
     Ok(match fault_verdict(&assessment) {
         Ok(note) => CheckResult::passed(&note),
@@ -146,8 +139,8 @@ fn first_loss(Assessment { details, .. }: &Assessment) -> Option<String> {
 }
 
 /// It passes if a stable test runs a line of the class.
-pub(super) fn baseline(compiler: &CompilerJvm, subject: &dyn ReadySubject) -> Result<CheckResult> {
-    let SmallTrial { log, assessment } = trial::of_baseline(compiler, subject)?;
+pub(super) fn baseline(bench: &Workbench, subject: &dyn ReadySubject) -> Result<CheckResult> {
+    let SmallTrial { log, assessment } = trial::of_baseline(bench, subject)?;
     let (tests, lines) = (assessment.summary.tests.total, &assessment.summary.lines);
     if lines.covered > 0 {
         return Ok(CheckResult::passed(&format!("the baseline covers {} of {} lines", lines.covered, lines.total)));
@@ -156,7 +149,9 @@ pub(super) fn baseline(compiler: &CompilerJvm, subject: &dyn ReadySubject) -> Re
         (Some(loss), _) => format!("None of the baseline's {tests} test(s) runs a line of it; {loss}."),
         (None, Some(crash)) => format!("The baseline crashed: {crash}"),
         (None, None) if tests > 0 => format!("None of the baseline's {tests} test(s) runs a line of it."),
-        (None, None) => format!("The baseline, with a budget of {} s, wrote no test.", trial::budget(subject)),
+        (None, None) => {
+            format!("The baseline, with a budget of {} s, wrote no test.", subject.language().baseline.budget)
+        }
     };
     Ok(CheckResult::failed(&cause, "leave it out, or keep it for tools that can mock or build what it needs"))
 }

@@ -3,7 +3,6 @@
 pub mod check;
 pub mod fix_commit;
 pub mod pick;
-pub mod pick_modules;
 pub mod project;
 mod repository;
 pub mod sample;

@@ -7,11 +7,9 @@ use subjects::Subject;
 use tracing::{info, warn};
 
 use super::check;
-use crate::java::class_names::simple_name;
-use crate::java::subject::check_paths;
-use crate::java::{ClassSurvey, CompilerJvm};
-use crate::language::{self, RuntimeChoice};
-use crate::tasks::checklist::CheckResult;
+use crate::language::names::simple_name;
+use crate::language::{self, RuntimeChoice, Survey, SurveyedUnit, Workbench, check_paths};
+use crate::util::checklist::CheckResult;
 use crate::util::exit::{refusal_reason, refuse};
 
 pub struct SampleOptions {
@@ -25,8 +23,7 @@ pub struct SampleOptions {
 
 /// A class that has been drawn.
 pub(super) struct DrawnClass<'a> {
-    /// Its index among all classes.
-    pub index: usize,
+    pub unit: &'a SurveyedUnit,
     pub id: String,
     /// How it was chosen, as a sentence.
     pub origin: &'a str,
@@ -34,22 +31,10 @@ pub(super) struct DrawnClass<'a> {
 
 impl SampleOptions {
     /// Offers classes to `take` until it has taken enough. It passes over one by refusing it.
-    pub(super) fn draw(&self, all: &[ClassSurvey], take: impl FnMut(DrawnClass) -> Result<()>) -> Result<()> {
-        let is_worthy =
-            |it: &ClassSurvey| it.public && it.concrete && !it.nested && it.complexity >= self.min_complexity;
-        let named: Vec<(&str, bool)> = all.iter().map(|it| (it.name.as_str(), is_worthy(it))).collect();
-        self.draw_named(&named, "classes are public, concrete and have a method", take)
-    }
-
-    /// Each name comes with whether it is a candidate. `criteria` says what makes one, up to its complexity.
-    pub(super) fn draw_named(
-        &self,
-        all: &[(&str, bool)],
-        criteria: &str,
-        mut take: impl FnMut(DrawnClass) -> Result<()>,
-    ) -> Result<()> {
-        let Self { count, seed, min_complexity, testable } = self;
-        let mut candidates: Vec<usize> = (0..all.len()).filter(|&index| all[index].1).collect();
+    pub(super) fn draw(&self, survey: &Survey, mut take: impl FnMut(DrawnClass) -> Result<()>) -> Result<()> {
+        let (Self { count, seed, min_complexity, testable }, Survey { units: all, criteria }) = (self, survey);
+        let mut candidates: Vec<_> =
+            all.iter().filter(|it| it.is_candidate && it.complexity >= *min_complexity).collect();
         let method = format!("{} of {} {criteria} of complexity {min_complexity} or more", candidates.len(), all.len());
         info!("{method}");
         fastrand::Rng::with_seed(*seed).shuffle(&mut candidates);
@@ -57,18 +42,20 @@ impl SampleOptions {
         let among = if *testable { " among those that the baseline can test" } else { "" };
         let origin = &format!("Picked with the seed {seed}{among}: {method}.");
         let mut ids = SubjectIds::default();
-        for index in candidates {
+        for unit in candidates {
             if ids.0.len() == *count {
                 break;
             }
-            let class = all[index].0;
-            match take(DrawnClass { index, id: ids.free_for(class), origin }) {
+            let class = &unit.name;
+            match take(DrawnClass { unit, id: ids.free_for(class), origin }) {
                 Ok(()) => drop(ids.take_for(class)),
                 Err(error) => warn!("passed over {class}: {}", refusal_reason(&error).ok_or(error)?),
             }
         }
         match ids.0.len() {
-            0 => refuse!("no class is fit; lower --min-complexity, or complete --classpath"),
+            0 => refuse!(
+                "nothing is fit; lower --min-complexity, or add what it needs with --classpath or --requirement"
+            ),
             found if found < *count => warn!("only {found} of the {count} wanted are fit"),
             _ => {}
         }
@@ -76,11 +63,11 @@ impl SampleOptions {
     }
 
     /// Refuses a subject that no round would take, or that is not testable although it must be.
-    pub(super) fn try_out(&self, compiler: &CompilerJvm, subject: &Subject, runtime: &RuntimeChoice) -> Result<()> {
+    pub(super) fn try_out(&self, bench: &Workbench, subject: &Subject, runtime: &RuntimeChoice) -> Result<()> {
         check_paths(subject)?;
-        let prepared = language::prepare_for_scoring(compiler.host, subject, runtime)?;
+        let prepared = language::prepare_for_scoring(bench.host, subject, runtime)?;
         if self.testable
-            && let CheckResult::Failed { cause, .. } = check::baseline(compiler, prepared.as_ref())?
+            && let CheckResult::Failed { cause, .. } = check::baseline(bench, prepared.as_ref())?
         {
             refuse!("{cause}");
         }

@@ -9,7 +9,7 @@ use super::discrepancy::{Discrepancy, unequal};
 use crate::assess::{
     Assessment, Details, Engine, LineCoverage, Mutant, MutantStatus, RuleTopic, Summary, corrected_since,
 };
-use crate::java::CompilerJvm;
+use crate::language::Workbench;
 use crate::results::store::{PlannedTrial, Record, Store};
 use crate::round::{PreparedRound, in_lanes};
 use crate::sandbox::cores::Lane;
@@ -25,9 +25,9 @@ pub fn assess_again(
     engine: Engine,
 ) -> Result<Vec<Discrepancy>> {
     let bar = progress::start("assessing again", trials.len(), trials.len() as u64);
-    let one = |compiler: &mut CompilerJvm, (trial, record): &(PlannedTrial, Record)| -> Result<Vec<Discrepancy>> {
+    let one = |bench: &mut Workbench, (trial, record): &(PlannedTrial, Record)| -> Result<Vec<Discrepancy>> {
         let again = round
-            .assess(compiler, trial, &record.generation, Some(engine))
+            .assess(bench, trial, &record.generation, Some(engine))
             .map_err(|error| error.context(trial.to_string()))?;
         let stored = record.assessment.iter().flat_map(|stored| figures(&stored.summary, &again.summary));
         let before = record.assessment.as_ref().and_then(|it| it.salvage.as_ref()).zip(again.details.salvage.as_ref());
@@ -43,12 +43,12 @@ pub fn assess_again(
         };
         Ok(problems.into_iter().map(difference).collect())
     };
-    let found = in_lanes(lanes, trials, || CompilerJvm::new(round.host), one)?;
+    let found = in_lanes(lanes, trials, || Workbench::new(round.host), one)?;
     Ok(found.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 fn figures(stored: &Summary, again: &Summary) -> impl Iterator<Item = (RuleTopic, String)> + use<> {
-    // Rules without a placebo have no such count. If it matters, the kills or the fault differ too.
+    // If a count that was not measured matters, the kills or the fault differ too.
     let is_new = |field: &str, stored: &Value| field == "tests.code_bound" && stored.is_null();
     let differing = unequal(stored, again)
         .into_iter()
@@ -106,7 +106,6 @@ fn facts(
     problems
 }
 
-/// Older results do not name the file.
 fn has_same_coverage(a: &LineCoverage, b: &LineCoverage) -> bool {
     let facts = |it: &LineCoverage| (it.line, it.covered, it.branches, it.branches_covered);
     facts(a) == facts(b) && a.branches_taken == b.branches_taken

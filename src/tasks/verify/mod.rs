@@ -43,7 +43,7 @@ pub fn verify(
     let StoredFilesCheck { mut discrepancies, generated, sound: mut sample } = stored::check(store);
     fastrand::Rng::with_seed(options.seed).shuffle(&mut sample);
     sample.truncate(options.sample);
-    sample.sort_by_key(|(trial, _)| (trial.subject.jdk_release(), trial.path()));
+    sample.sort_by_cached_key(|(trial, _)| (trial.subject.frozen().map(|it| it.runtime_release()), trial.path()));
     let trials: Vec<PlannedTrial> = sample.iter().map(|(trial, _)| *trial).collect();
     let assess_sample = || {
         let (host, lanes) = open_machine()?;

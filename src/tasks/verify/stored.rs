@@ -41,13 +41,13 @@ pub fn check(store: &Store) -> StoredFilesCheck<'_> {
         rows.push(trial.row(record.as_ref()));
         let Some(record) = record else { continue };
         generated += 1;
-        let (folder, output) = (store.folder(&trial), store.output(&trial));
+        let output = store.output(&trial);
         let mut found = trees(&output, &record.generation.checksums);
         let fit = inputs_sound && found.is_empty();
         let misplaced = (!record.intact).then_some("is another trial's");
         found.extend(store.flaw(&trial, RECORD).or(misplaced).map(|problem| Discrepancy::at(RECORD, problem)));
         found.extend(store.flaw(&trial, GENERATION).map(|problem| Discrepancy::at(GENERATION, problem)));
-        if let Ok(first) = files::read_json::<Record>(&folder.join(GENERATION)) {
+        if let Ok(first) = store.first_record(&trial) {
             let fields = unequal(&record.generation, &first.generation).into_iter();
             found.extend(fields.map(|(field, now, first)| {
                 Discrepancy::at(RECORD, format!("has {field} {now}, but {GENERATION} has {first}"))

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use crate::assess::ClasspathEntry;
+use crate::language::ClasspathEntry;
 use crate::sandbox::is_visible;
 
 /// Where a tool's entries can lie.

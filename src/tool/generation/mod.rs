@@ -20,8 +20,7 @@ pub use shape::TreeShape;
 pub use tool_sandbox::{TESTS, ToolSandbox};
 
 use super::frozen::FrozenTool;
-use crate::assess::ClasspathEntry;
-use crate::language::ReadySubject;
+use crate::language::{ClasspathEntry, ReadySubject};
 use crate::model::ModelConnection;
 use crate::sandbox::{self, EndCause, Host, StreamWiring, cores};
 use crate::util::units::{millis, now};
@@ -67,7 +66,7 @@ pub fn generate(
     let roots =
         ClasspathRoots { home: &tool_sandbox.home, folder: &home, subject: &of_subject, mounts: &tool_sandbox.mounts };
     let (mut classpath, mut unusable) = roots.resolve(&result.classpath);
-    classpath.extend(tool.classpath.iter().cloned().map(ClasspathEntry::Tool));
+    classpath.extend(tool.parts.classpath().iter().cloned().map(ClasspathEntry::Tool));
     if let Some(first) = unusable.first() {
         result.warnings.push(format!(
             "{} class path entr(ies) were left out, such as {first:?}; each must exist in the tool's folder, in a mount or under /usr",
@@ -92,8 +91,7 @@ pub fn generate(
         deleted: collected.deleted,
         checksums: OutputChecksums::record(output)?,
         isolation: Some(host.isolation()),
-        jdk: tool_sandbox.runtime.jdk,
-        python: tool_sandbox.runtime.python,
+        runtime: Some(tool_sandbox.runtime),
         host: Some(identity::host_name()),
         enforcement: Some(host.isolation().enforcement()),
         processor: sandbox::processor(),

@@ -44,7 +44,7 @@ pub struct OutputChecksums {
     pub suite_sha256: String,
     pub left_sha256: String,
     pub log_sha256: String,
-    /// Older records have none.
+    /// `None` if it was not recorded.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shape_sha256: Option<String>,
 }

@@ -5,9 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::dialogue::GenerationOutcome;
 use super::output::{OutputChecksums, ToolOutputPaths};
-use crate::assess::{ClasspathEntry, Submission};
 use crate::cache::Cache;
-use crate::language::ReadySubject;
+use crate::language::{ClasspathEntry, ReadySubject, RuntimeVersion, Submission};
 use crate::model::ModelUse;
 use crate::sandbox::{Enforcement, Isolation, ProcessEnd};
 use crate::tool::frozen::FrozenTool;
@@ -34,9 +33,8 @@ pub struct Generation {
     pub checksums: OutputChecksums,
     pub isolation: Option<Isolation>,
     pub enforcement: Option<Enforcement>,
-    pub jdk: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub python: Option<String>,
+    #[serde(flatten)]
+    pub runtime: Option<RuntimeVersion>,
     pub host: Option<String>,
     pub processor: Option<String>,
     pub cores: Vec<usize>,
@@ -59,8 +57,7 @@ impl Generation {
             layers: vec![tool.folder(cache, subject.id())?, output.left.clone()],
             deleted: &self.deleted,
             classpath: &self.classpath,
-            jar_names: &tool.jar_names,
-            wheels: tool.wheels_for(subject).map_or(&[], |wheels| &wheels.tests),
+            parts: &tool.parts,
             mounts: tool.unpacked_mounts(cache)?,
         })
     }

@@ -7,16 +7,11 @@ use anyhow::{Result, anyhow};
 use runtool_protocol::Benchmark;
 use tempfile::TempDir;
 
-use crate::java::jdk;
-use crate::java::subject::{PreparedSubject, SubjectClasses};
-use crate::language::{InLanguage, ReadySubject, RuntimeVersion};
+use crate::language::{LLM, ReadySubject, RuntimeVersion, ShownTool, SubjectView};
 use crate::model::{Gateway, MODEL_PLACEHOLDERS, ModelConnection};
-use crate::python::subject::PreparedModule;
-use crate::python::wheels;
-use crate::sandbox::{Host, Isolation, SandboxProcess, SandboxSpec};
+use crate::sandbox::{Host, Isolation, SandboxProcess};
 use crate::tool::folder::move_virtualenvs;
 use crate::tool::frozen::FrozenTool;
-use crate::tool::mount::missing_jdk_homes;
 use crate::tool::variant::Variant;
 use crate::util::files;
 
@@ -44,11 +39,14 @@ impl ToolSandbox {
         let original = tool.folder(&host.cache, subject.id())?;
         let no_sources = host.cache.scratch()?;
         let mut spec = host.sandbox_spec(tool.user())?;
-        let ShownSubject { benchmark, mut environment, runtime } = match subject.in_language() {
-            InLanguage::Java(class) => show_class(host, tool, class, [&original, no_sources.path()], &mut spec)?,
-            InLanguage::Python(module) => show_module(host, tool, module, &mut spec)?,
-        };
         let mounts = tool.unpacked_mounts(&host.cache)?;
+        let shown = ShownTool { parts: &tool.parts, folder: &original, mounts: &mounts };
+        let SubjectView { benchmark, mut environment, runtime } =
+            subject.show(host, &mut spec, Some(shown), no_sources.path())?;
+        if tool.builtin == Some(LLM) {
+            environment
+                .push(("JOUST_PROGRAM".into(), spec.mount_read_only(&std::env::current_exe()?, "/joust/program")));
+        }
         for (source, target) in &mounts {
             spec.mount_read_only(source, target);
         }
@@ -78,57 +76,4 @@ impl ToolSandbox {
         self.environment.extend(gateway.environment.clone());
         Ok(gateway)
     }
-}
-
-/// A subject as a tool gets it.
-struct ShownSubject {
-    benchmark: Benchmark,
-    environment: Vec<(String, String)>,
-    runtime: RuntimeVersion,
-}
-
-fn show_class(
-    host: &Host,
-    tool: &FrozenTool,
-    subject: &PreparedSubject,
-    [tool_folder, empty]: [&Path; 2],
-    spec: &mut SandboxSpec,
-) -> Result<ShownSubject> {
-    let jdk = tool.jdk.as_ref().map(jdk::for_plan).transpose()?.unwrap_or(subject.frozen.jdk.clone());
-    let sources = subject.frozen.sources.as_ref().map(|sources| host.cache.unpacked(sources)).transpose()?;
-    let classpath = subject.mount(host, spec, SubjectClasses::Fixed)?;
-    let classes = subject.mount_class_folder(spec, &classpath);
-    let sources = spec.mount_read_only(sources.as_deref().unwrap_or(empty), "/subject/sources");
-    let mut jdk_at = missing_jdk_homes(tool_folder);
-    jdk_at.retain(|home| tool.mounts.iter().all(|mount| !home.as_str().starts_with(mount.at.as_str())));
-    for home in jdk_at.iter().chain(&tool.jdk_at) {
-        spec.mount_read_only(&jdk.home, home.as_str());
-    }
-    let mut environment = subject.environment(&jdk.mount(spec));
-    let mut options = format!("-XX:MaxRAM={}", host.limits().memory.0);
-    // Another release may refuse the subject's arguments.
-    if jdk.release == subject.frozen.jdk.release && !subject.frozen.jvm_args.is_empty() {
-        options = format!("{options} {}", subject.tool_options(&classpath)?);
-    }
-    environment.push(("JAVA_TOOL_OPTIONS".into(), options));
-    let runtime = RuntimeVersion { jdk: Some(jdk.version), python: None };
-    Ok(ShownSubject { benchmark: Benchmark { sources, classes, classpath, tasks: 1 }, environment, runtime })
-}
-
-fn show_module(
-    host: &Host,
-    tool: &FrozenTool,
-    subject: &PreparedModule,
-    spec: &mut SandboxSpec,
-) -> Result<ShownSubject> {
-    let own = tool.wheels_for(subject).map_or(&[][..], |wheels| &wheels.tool);
-    let site =
-        spec.mount_read_only(&wheels::install(&host.cache, &subject.frozen.python, own)?, "/joust/tool/site-packages");
-    let (mut environment, folders) = subject.mount(&host.cache, spec, &subject.fixed, std::slice::from_ref(&site))?;
-    for (_, path) in environment.iter_mut().filter(|(name, _)| name == "PATH") {
-        *path = format!("{site}/bin:{path}");
-    }
-    let benchmark =
-        Benchmark { sources: folders[0].clone(), classes: folders[0].clone(), classpath: folders.into(), tasks: 1 };
-    Ok(ShownSubject { benchmark, environment, runtime: subject.runtime() })
 }

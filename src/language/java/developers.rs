@@ -1,0 +1,150 @@
+//! What `builtin: developers` enters for a subject: some of its project's own tests.
+//!
+//! The chosen test classes are the suite. Their helpers, resources and libraries are the tool's class path, so a test
+//! class that only lends a helper to a chosen one earns nothing.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use anyhow::{Context, Result};
+use subjects::{ProjectTests, Subject};
+
+use super::source_graph::SourceGraph;
+use super::{JavaLane, declares_class, is_source};
+use crate::cache::InputFile;
+use crate::language::java::subject::PreparedClass;
+use crate::language::names::{class_of_file, fits, simple_name};
+use crate::language::{TestChoice, TestSources};
+use crate::util::encoding;
+use crate::util::files::{self, Links};
+
+/// In a pattern, it stands for the simple name of the class under test.
+const PLACEHOLDER: &str = "{class}";
+/// Where Maven and Gradle have these, since tests read them there by relative paths.
+const RESOURCES: &str = "src/test/resources";
+const SOURCES: &str = "src/test/java";
+/// Where `tools/developers.sh` finds the suite.
+const SUITE: &str = "suite";
+
+/// Each project is read once, however many subjects it has. The key is its tests, and the classes that they test.
+pub type PackedProjects = RefCell<HashMap<(ProjectTests, PathBuf), Rc<PackedTests>>>;
+
+pub struct PackedTests {
+    graph: SourceGraph,
+    /// The part of the tool's folder that all subjects of the project share.
+    files: InputFile,
+}
+
+pub struct DeveloperTests<'a> {
+    pub lane: &'a JavaLane<'a>,
+    pub subject: &'a Subject,
+    pub class: &'a PreparedClass,
+}
+
+impl DeveloperTests<'_> {
+    fn tests(&self) -> Option<&ProjectTests> {
+        self.subject.java()?.tests.as_ref()
+    }
+
+    pub fn choose(&self, choice: TestChoice) -> Result<TestSources> {
+        let Some(tests) = self.tests() else { return Ok(TestSources::new()) };
+        let (mut sources, class) = (files::listing(&[&tests.sources])?, self.class.class());
+        sources.retain(|file, _| declares_class(file));
+        if matches!(choice, TestChoice::Reaching | TestChoice::AffectedBy(_)) {
+            let graph = &self.pack(tests)?.graph;
+            let reaching = graph.reaching([graph.source_of(class).context("the class under test has no source")?]);
+            sources.retain(|file, _| reaching(file));
+        }
+        match choice {
+            TestChoice::Fitting(patterns) => {
+                let outermost = simple_name(class).split('$').next().unwrap_or_default();
+                let patterns: Vec<String> = patterns.iter().map(|it| it.replace(PLACEHOLDER, outermost)).collect();
+                sources.retain(|file, _| patterns.iter().any(|pattern| fits(pattern, &class_of_file(file))));
+            }
+            // Any test may read a resource.
+            TestChoice::AffectedBy(changed) if changed.iter().all(|file| is_source(file)) => {
+                let packed = self.pack(tests)?;
+                let reaching = packed.graph.reaching(changed.iter().map(PathBuf::as_path));
+                sources.retain(|file, _| reaching(file));
+            }
+            _ => {}
+        }
+        Ok(sources)
+    }
+
+    /// What to lay over the tool's folder, so that it enters `sources`.
+    pub fn files(&self, sources: &TestSources) -> Result<Vec<InputFile>> {
+        let shared = self.tests().map(|tests| self.pack(tests)).transpose()?;
+        let (cache, encoding) =
+            (&self.lane.compiler.host.cache, self.subject.java().and_then(|it| it.encoding.as_deref()));
+        let own = cache.scratch()?;
+        for (relative, file) in sources {
+            let text = to_utf8(files::read(file)?, encoding.filter(|_| declares_class(relative)))
+                .map_err(|problem| self.subject.error("encoding", problem))?;
+            files::write(&own.path().join(SUITE).join(SOURCES).join(relative), text)?;
+        }
+        let own = cache.add_folder("tests.zip", own.path(), Links::Keep, |_| true)?;
+        Ok(shared.map(|packed| packed.files.clone()).into_iter().chain([own]).collect())
+    }
+
+    fn pack(&self, tests: &ProjectTests) -> Result<Rc<PackedTests>> {
+        let (JavaLane { compiler, project_tests }, class) = (self.lane, self.class);
+        let (key, cache) = ((tests.clone(), class.classes.clone()), &compiler.host.cache);
+        if let Some(packed) = project_tests.borrow().get(&key) {
+            return Ok(Rc::clone(packed));
+        }
+        let compiled = cache.unpacked(&cache.add_folder("tests.jar", &tests.classes, Links::Follow, |_| true)?)?;
+        let graph = SourceGraph::read(compiler, &class.frozen.jdk, &[&compiled, &class.classes])?;
+        let folder = cache.scratch()?;
+        lay_out(tests, &compiled, &class.file_names(cache)?, folder.path())?;
+        let files = cache.add_folder("project-tests.zip", folder.path(), Links::Keep, |_| true)?;
+        Ok(Rc::clone(project_tests.borrow_mut().entry(key).or_insert(Rc::new(PackedTests { graph, files }))))
+    }
+}
+
+/// `of_subject` names the files on the subject's class path.
+fn lay_out(tests: &ProjectTests, compiled: &Path, of_subject: &HashSet<PathBuf>, root: &Path) -> Result<()> {
+    let copy_all = |from: &Path, to: &Path| {
+        files::listing(&[from])?.iter().try_for_each(|(name, file)| files::copy(file, &to.join(name)))
+    };
+    tests.workdir.iter().try_for_each(|workdir| copy_all(workdir, root))?;
+
+    let is_class = |file: &Path| file.extension().is_some_and(|end| end == "class");
+    for (name, file) in files::listing(&[compiled])?.iter().filter(|(name, _)| !is_class(name)) {
+        files::copy(file, &root.join(RESOURCES).join(name))?;
+        // Only a suite's own resources come before the subject's, as all of them do in the project's build.
+        if of_subject.contains(name) {
+            files::copy(file, &root.join(SUITE).join(RESOURCES).join(name))?;
+        }
+    }
+    [RESOURCES, "target", "lib"].iter().try_for_each(|folder| fs::create_dir_all(root.join(folder)))?;
+    files::remove(&root.join("target/test-classes"))?;
+    symlink(Path::new("..").join(RESOURCES), root.join("target/test-classes"))?;
+
+    // As a jar, since each JVM gets a copy of every other file in a tool's folder.
+    let mut classpath = vec!["lib/test-classes.jar".to_owned(), RESOURCES.into()];
+    files::pack(compiled, &root.join(&classpath[0]), Links::Keep, is_class)?;
+    for (index, entry) in tests.classpath.iter().enumerate() {
+        let place =
+            format!("lib/{index}/{}", entry.file_name().unwrap_or_default().to_string_lossy().replace(':', "_"));
+        if entry.is_dir() {
+            fs::create_dir_all(root.join(&place))?;
+            copy_all(entry, &root.join(&place))?;
+        } else {
+            files::copy(entry, &root.join(&place))?;
+        }
+        classpath.push(place);
+    }
+    files::write(&root.join("classpath"), classpath.join("\n") + "\n")
+}
+
+/// Every suite is compiled as UTF-8.
+fn to_utf8(source: Vec<u8>, encoding: Option<&str>) -> Result<Vec<u8>, String> {
+    let Some(label) = encoding.filter(|_| !source.is_ascii()) else { return Ok(source) };
+    let unknown = || format!("joust cannot read tests in the encoding {label}; save them as UTF-8");
+    Ok(encoding::decode(&source, label).ok_or_else(unknown)?.into_owned().into())
+}

@@ -1,0 +1,102 @@
+//! Compiles a suite, and counts its tests and classes from what the compiler saw.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::resources;
+use super::workspace::SuiteWorkspace;
+use crate::assess::{CompiledSuite, Test, UncompilableFile};
+use crate::language::java::wire::compiler::{Compile, CompiledFile};
+use crate::util::files::{self, Links};
+
+/// Also notes in the workspace how each class is to be run, and lays out the suite's resources.
+pub fn compile(workspace: &mut SuiteWorkspace) -> Result<CompiledSuite> {
+    let files = run_compiler(workspace)?;
+    let mut roots = BTreeSet::new();
+    for file in files.iter().filter(|file| file.errors.is_empty()) {
+        workspace.styles.extend(file.styles.clone());
+        roots.extend(file.tests.keys().map(|class| resources::root_of(Path::new(&file.path), class)));
+    }
+    workspace.add_jupiter_if_inherited()?;
+    workspace.lay_out_resources(&roots)?;
+    Ok(count(files))
+}
+
+fn run_compiler(workspace: &SuiteWorkspace) -> Result<Vec<CompiledFile>> {
+    let SuiteWorkspace { host, compiler, subject, .. } = workspace;
+    let inside = |path: &Path| compiler.path_inside(path);
+    let output = workspace.new_writable_folder("compiled")?;
+    let (reserved_classpath, tool_classpath) = workspace.compiler_classpaths();
+    let request = Compile {
+        suite: inside(&workspace.path("sources")),
+        output_jar: inside(&output.join("tests.jar")),
+        reserved_classpath,
+        tool_classpath,
+        options: subject.frozen.parameter_names.then_some("-parameters").into_iter().collect(),
+    };
+    let limit = host.limits().suite_time;
+    match compiler.ask_within(&subject.frozen.jdk, &request, limit.duration())? {
+        Some(compiled) => files::open_up(&output).map(|()| compiled),
+        None => {
+            Ok(all_failing(&workspace.path("sources"), &format!("javac did not end within limits.suite_time, {limit}")))
+        }
+    }
+}
+
+/// Every source of a suite on which the compiler gave no answer.
+fn all_failing(suite: &Path, error: &str) -> Vec<CompiledFile> {
+    let paths = files::walk(suite, Links::Keep).flatten().map(|(path, _)| path.display().to_string());
+    let failing = |path| CompiledFile {
+        path,
+        tests: BTreeMap::new(),
+        styles: BTreeMap::new(),
+        parses: false,
+        errors: vec![error.into()],
+        warnings: Vec::new(),
+    };
+    paths.filter(|path| path.ends_with(".java")).map(failing).collect()
+}
+
+fn count(files: Vec<CompiledFile>) -> CompiledSuite {
+    let mut suite = CompiledSuite::default();
+    for file in files {
+        let count: usize = file.tests.values().map(Vec::len).sum();
+        // What a file that cannot be parsed was meant to be is unknown, so it counts against the tool.
+        let test_class = count > 0 || !file.parses;
+        suite.classes += u64::from(test_class);
+        suite.total += count as u64;
+        if file.errors.is_empty() {
+            suite.test_warnings.extend(file.warnings);
+            for (class, methods) in file.tests {
+                suite.tests.extend(methods.into_iter().map(|method| Test { class: class.clone(), method }));
+            }
+        } else {
+            suite.uncompilable.push(UncompilableFile { file: file.path, test_class, errors: file.errors });
+        }
+    }
+    suite.tests.sort();
+    suite
+}
+
+#[test]
+fn uncompilable_tests_count_in_the_totals_and_helpers_count_as_nothing() {
+    let file = |path: &str, methods: &[&str], parses, errors: &[&str]| {
+        let tests = if methods.is_empty() { serde_json::json!({}) } else { serde_json::json!({ path: methods }) };
+        let fields = serde_json::json!({
+            "path": path, "tests": tests, "styles": {}, "parses": parses, "errors": errors, "warnings": [],
+        });
+        serde_json::from_value(fields).unwrap()
+    };
+    let suite = count(vec![
+        file("Good", &["b", "a"], true, &[]),
+        file("Typo", &["c"], true, &["cannot find symbol"]),
+        file("Garbled", &[], false, &["';' expected"]),
+        file("Helper", &[], true, &[]),
+        file("BadHelper", &[], true, &["cannot find symbol"]),
+    ]);
+    assert_eq!((suite.classes, suite.total), (3, 3));
+    assert_eq!(suite.tests.iter().map(Test::to_string).collect::<Vec<_>>(), ["Good#a", "Good#b"]);
+    assert_eq!(suite.uncompilable.iter().map(|file| file.test_class).collect::<Vec<_>>(), [true, true, false]);
+}

@@ -1,0 +1,115 @@
+//! Java's fast ways to judge mutants: first the worker, for plain suites, and then copies of a JVM.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+
+use super::copies::CopyableJvm;
+use super::launch::{RunnerPlugin, RunnerSetup};
+use super::worker::WorkerJvm;
+use super::worker_verdict::WorkerAnswer;
+use super::workspace::SuiteWorkspace;
+use super::{coverage, new_jvm};
+use crate::assess::{
+    Copies, DiscountedTests, FastEngine, Killers, MutantTracker, ProcessCopies, StableSuite, Test, Uncopyable,
+};
+use crate::language::java::subject::SubjectClasses;
+use crate::util::progress;
+
+impl FastEngine for SuiteWorkspace<'_> {
+    fn judge_quickly(&self, tracker: &mut MutantTracker) -> Result<()> {
+        self.judge_in_worker(tracker)?;
+        if tracker.open().is_empty() {
+            return Ok(());
+        }
+        let Err(error) = self.judge_in_copies(tracker) else { return Ok(()) };
+        let Uncopyable(reason) = error.downcast()?;
+        let (probes, passed) = coverage::run_for_sites(self, tracker.suite.tests)?;
+        if passed {
+            self.decide_unaffected(tracker, |site| probes.has_reached(site));
+            self.note_probes(tracker.suite.tests, probes.coverage);
+        }
+        tracker.fall_back_all(&reason);
+        Ok(())
+    }
+
+    fn proves_endless(&self, suite: &StableSuite, mutant: usize, test: usize) -> Result<bool> {
+        let plugin = Some(RunnerPlugin::LoopProver { mutant, test });
+        let setup = RunnerSetup { plugin, ..RunnerSetup::of(SubjectClasses::Schema) };
+        let jvm = suite.watch_for_proof(test, |watch| new_jvm::run_watched(self, setup, suite.tests, watch))?;
+        Ok(jvm.observed.is_proven_endless && jvm.run.used)
+    }
+
+    fn copies<'a>(
+        &'a self,
+        tests: &'a [Test],
+        discounted: &mut DiscountedTests,
+    ) -> Result<Box<dyn ProcessCopies + 'a>> {
+        Ok(Box::new(Copies::start(CopyableJvm::new(self, tests), tests, self.host.limits(), discounted)?))
+    }
+
+    fn find_killers(&self, tests: &[Test], mutants: &[usize]) -> Result<BTreeMap<usize, Killers>> {
+        let (mut found, mut worker) = (BTreeMap::new(), None);
+        for &number in mutants.iter().filter(|&&number| WorkerJvm::can_try(&self.subject.mutants.list[number])) {
+            if worker.as_ref().is_none_or(|worker: &WorkerJvm| worker.spent) {
+                worker = WorkerJvm::start(self, tests)?;
+            }
+            let Some(worker) = &mut worker else { break };
+            found.extend(worker.killers(self, number)?.map(|killers| (number, killers)));
+        }
+        Ok(found)
+    }
+
+    fn random_tests(&self, tests: &[Test]) -> Result<BTreeSet<usize>> {
+        Ok(WorkerJvm::start(self, tests)?.map(|worker| worker.random_tests).unwrap_or_default())
+    }
+}
+
+impl SuiteWorkspace<'_> {
+    /// Mutants of which the worker is unsure stay open.
+    fn judge_in_worker(&self, tracker: &mut MutantTracker) -> Result<()> {
+        let tests = tracker.suite.tests;
+        let Some(mut worker) = WorkerJvm::start(self, tests)? else { return Ok(()) };
+        self.note_probes(tests, worker.coverage.clone());
+        self.decide_unaffected(tracker, |site| worker.sites.contains(&site));
+        let open = tracker.open();
+        for (done, &number) in open.iter().enumerate() {
+            if !WorkerJvm::can_try(&self.subject.mutants.list[number]) {
+                continue;
+            }
+            progress::status(&format!("trying mutants in the worker: {done} of {}", open.len()));
+            if worker.spent {
+                let Some(next) = WorkerJvm::start(self, tests)? else { return Ok(()) };
+                worker = next;
+            }
+            match worker.try_mutant(self, number, &mut tracker.suite.discounted)? {
+                WorkerAnswer::Decided(finding, way) => tracker.decide(number, finding, way),
+                WorkerAnswer::NeedsNewJvm(fallback) => tracker.fall_back(number, fallback),
+                WorkerAnswer::Unsure => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails with [`Uncopyable`] if copies cannot be made or trusted. The findings up to then are kept.
+    fn judge_in_copies(&self, tracker: &mut MutantTracker) -> Result<()> {
+        progress::status("finding where each mutant first matters");
+        let (tests, mut in_schema) = (tracker.suite.tests, tracker.open());
+        let mut copies =
+            Copies::start(CopyableJvm::new(self, tests), tests, self.host.limits(), &mut tracker.suite.discounted)?;
+        in_schema.retain(|&number| self.subject.mutants.list[number].switched);
+        tracker.judge_in(&mut copies, &in_schema)?;
+        tracker.fall_back_all("its method has no room for a switch");
+        Ok(())
+    }
+
+    /// Decides the mutants that change no value, given the sites that a passing run has reached.
+    fn decide_unaffected(&self, tracker: &mut MutantTracker, is_reached: impl Fn(usize) -> bool) {
+        for number in tracker.open() {
+            let mutant = &self.subject.mutants.list[number];
+            if !mutant.infections.iter().any(|&site| is_reached(site)) {
+                tracker.decide_unaffected(number, mutant.sites.iter().any(|&site| is_reached(site)));
+            }
+        }
+    }
+}

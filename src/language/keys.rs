@@ -1,0 +1,134 @@
+//! What users type, in round files and as flags, that only some language understands. Each language reads its own.
+
+use std::path::PathBuf;
+
+use subjects::{Coordinates, JdkChoice, Name, PythonChoice, Requirement, SubjectLanguage};
+
+use super::ToolSettings;
+use super::builtin::Builtin;
+use super::interface::Language;
+use crate::sandbox::MountPoint;
+
+/// A key of a tool's entry, such as `.jar`, and what is wrong there.
+pub type KeyProblem = (&'static str, String);
+
+/// The choice of a round or a command, which a subject's own overrides.
+#[derive(Clone, Default)]
+pub struct RuntimeChoice {
+    pub jdk: Option<JdkChoice>,
+    pub python: Option<PythonChoice>,
+}
+
+impl RuntimeChoice {
+    /// A key of a round file that is given, and is for another language. `jvm_args` is judged with each subject.
+    pub fn foreign_key(&self, language: SubjectLanguage, has_foreign_jvm_args: bool) -> Option<KeyProblem> {
+        let (key, of) = foreign(
+            language,
+            &[
+                ("jdk", SubjectLanguage::Java, self.jdk.is_some()),
+                ("jvm_args", SubjectLanguage::Java, has_foreign_jvm_args),
+                ("python", SubjectLanguage::Python, self.python.is_some()),
+            ],
+        )?;
+        Some((key, format!("`{key}` serves only {of}, and the subjects are in {language}; remove it")))
+    }
+}
+
+/// What a language may know of any tool.
+#[derive(Clone)]
+pub struct ToolBasics {
+    pub name: Name,
+    pub builtin: Option<Builtin>,
+    pub folder: Option<PathBuf>,
+}
+
+/// `docs/tools.md` explains each.
+#[derive(Clone, Default)]
+pub struct ToolKeys {
+    pub jar: Option<PathBuf>,
+    pub classpath: Vec<PathBuf>,
+    pub libraries: Vec<Coordinates>,
+    pub jdk: Option<JdkChoice>,
+    pub jdk_at: Vec<MountPoint>,
+    /// Whether its tests were written by EvoSuite, outside joust.
+    pub evosuite: bool,
+    pub requirements: Vec<Requirement>,
+    pub test_requirements: Vec<Requirement>,
+}
+
+impl ToolKeys {
+    /// Refuses a built-in tool or a key that is for another language.
+    pub fn into_settings(self, language: &dyn Language, tool: ToolBasics) -> Result<ToolSettings, KeyProblem> {
+        let name = language.name;
+        if let Some(builtin) = tool.builtin.filter(|builtin| !language.builtins.contains(builtin)) {
+            let own = super::all().find(|other| other.builtins.contains(&builtin)).map_or(name, |other| other.name);
+            let others = language.suggested_tools;
+            return Err((
+                ".builtin",
+                format!("it writes tests for {own}, and the subjects are in {name}; choose {others}"),
+            ));
+        }
+        if let Some((key, of)) = self.foreign_key(name) {
+            let remedy = "remove it, or choose other subjects";
+            return Err((key, format!("`{}` is for {of}, and the subjects are in {name}; {remedy}", &key[1..])));
+        }
+        language.tool_settings(tool, self)
+    }
+
+    /// A key that is given, and is for another language.
+    pub fn foreign_key(&self, language: SubjectLanguage) -> Option<(&'static str, SubjectLanguage)> {
+        foreign(
+            language,
+            &[
+                (".jar", SubjectLanguage::Java, self.jar.is_some()),
+                (".classpath", SubjectLanguage::Java, !self.classpath.is_empty()),
+                (".libraries", SubjectLanguage::Java, !self.libraries.is_empty() || self.evosuite),
+                (".jdk", SubjectLanguage::Java, self.jdk.is_some()),
+                (".jdk_at", SubjectLanguage::Java, !self.jdk_at.is_empty()),
+                (".requirements", SubjectLanguage::Python, !self.requirements.is_empty()),
+                (".test_requirements", SubjectLanguage::Python, !self.test_requirements.is_empty()),
+            ],
+        )
+    }
+}
+
+/// Each key comes with its language, and with whether it is given.
+fn foreign(
+    language: SubjectLanguage,
+    keys: &[(&'static str, SubjectLanguage, bool)],
+) -> Option<(&'static str, SubjectLanguage)> {
+    keys.iter().find(|(_, of, is_given)| *is_given && *of != language).map(|&(key, of, _)| (key, of))
+}
+
+/// A release or a build that no subject file describes yet.
+#[derive(Clone)]
+pub struct Origin {
+    /// The name of a release, or a path.
+    pub from: String,
+    /// Of classes that are built already.
+    pub sources: Option<PathBuf>,
+    /// What it needs.
+    pub classpath: Vec<PathBuf>,
+    pub requirements: Vec<Requirement>,
+    pub runtime: RuntimeChoice,
+}
+
+impl Origin {
+    /// The one that the user has chosen, or else the one that recognises it.
+    pub fn language(&self, chosen: Option<SubjectLanguage>) -> &'static dyn Language {
+        let recognised = || super::all().find(|language| language.recognises(self));
+        chosen.map(super::of).or_else(recognised).unwrap_or(super::of(super::USUAL))
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct BuildOptions {
+    /// Maven's or Gradle's program, in place of the project's wrapper or the one on `PATH`.
+    pub program: Option<PathBuf>,
+    /// The JDK on which the build runs.
+    pub jdk: Option<JdkChoice>,
+    /// Whether the project's tests are neither built nor kept.
+    pub without_tests: bool,
+    /// For the build tool.
+    pub arguments: Vec<String>,
+}

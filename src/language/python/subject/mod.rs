@@ -1,0 +1,15 @@
+//! A module under test: its files by checksum, its versions and its mutants.
+
+mod frozen;
+mod import;
+mod mutants;
+mod prepared;
+mod releases;
+mod versions;
+
+pub use frozen::FrozenModule;
+pub use import::import;
+pub use mutants::ModuleMutant;
+pub use prepared::PreparedModule;
+pub use releases::{compare, survey};
+pub use versions::ModuleSites;

@@ -1,0 +1,44 @@
+//! What is to be assessed: a suite, and what it needs of its tool.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::ToolParts;
+
+/// One of a tool's class path entries.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ClasspathEntry {
+    /// In the tool's folder.
+    Tool(String),
+    /// Under `/usr`, which every sandbox sees, or in one of the tool's mounts.
+    System(String),
+}
+
+/// What a tool handed in.
+#[derive(Clone)]
+pub struct Submission<'a> {
+    /// Names the tests' user and home folder.
+    pub tool: &'a str,
+    pub suite: PathBuf,
+    /// Trees that, laid over one another, make the tool's folder as it was left.
+    pub layers: Vec<PathBuf>,
+    /// What the tool removed from its folder.
+    pub deleted: &'a [String],
+    /// What its tests need, as it answered to `CLASSPATH` and as its entry says.
+    pub classpath: &'a [ClasspathEntry],
+    pub parts: &'a ToolParts,
+    /// On the host, and inside.
+    pub mounts: Vec<(PathBuf, String)>,
+}
+
+/// From the text of a suite's sources.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SuiteSize {
+    /// Those with more than blanks and comments.
+    pub lines: u64,
+    pub assertions: u64,
+    /// The marks that switch a test or a class off for good.
+    pub ignore_annotations: u64,
+}

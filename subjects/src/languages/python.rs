@@ -1,0 +1,213 @@
+//! Subjects that are Python modules: their file, and the bundled ones.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+use serde::Deserialize;
+
+use crate::model::{check_fault_keys, present};
+use crate::yaml::{Document, Error};
+use crate::{
+    Date, Name, NamedPath, PathKind, PathRole, Project, ProjectDescription, Requirement, Requirements, Subject, Trigger,
+};
+
+static TRIGGERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/catalogue/python");
+
+/// The versions of a module, and how its tests run.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PythonProject {
+    /// The version that tools see.
+    pub fixed: ModuleVersion,
+    /// The version with the real fault.
+    pub buggy: Option<ModuleVersion>,
+    /// The Python for its tests, if not the round's.
+    pub python: Option<PythonChoice>,
+}
+
+/// Where one version of a module comes from.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ModuleVersion {
+    /// A folder.
+    Sources {
+        /// The folder that holds the top package.
+        sources: PathBuf,
+        /// What they depend on.
+        requirements: Vec<Requirement>,
+    },
+    /// A release on a package index, with its dependencies.
+    PyPi {
+        /// As `name==version`.
+        release: Requirement,
+        /// What to add to its dependencies.
+        requirements: Vec<Requirement>,
+        /// The checksum that its wheel must have.
+        sha256: Option<String>,
+    },
+}
+
+impl ProjectDescription for PythonProject {
+    fn has_buggy_version(&self) -> bool {
+        self.buggy.is_some()
+    }
+
+    fn origin(&self) -> String {
+        match &self.fixed {
+            ModuleVersion::Sources { sources, .. } => sources.display().to_string(),
+            ModuleVersion::PyPi { release, .. } => release.to_string(),
+        }
+    }
+
+    fn paths(&self) -> Vec<NamedPath<'_>> {
+        let versions = [("fixed", PathRole::Fixed, Some(&self.fixed)), ("buggy", PathRole::Buggy, self.buggy.as_ref())];
+        let named = versions.into_iter().filter_map(|(key, role, version)| {
+            let ModuleVersion::Sources { sources: path, .. } = version? else { return None };
+            Some(NamedPath { key: format!("{key}.sources"), path, role, kind: PathKind::Folder })
+        });
+        named.collect()
+    }
+}
+
+/// A Python interpreter, by its release or by its path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PythonChoice {
+    /// Any installed Python 3 with this minor number, such as 11.
+    Release(u32),
+    /// This program.
+    Program(PathBuf),
+}
+
+crate::deserialize_by_parsing!(PythonChoice);
+
+impl PythonChoice {
+    /// The minor number of the oldest Python on which tests can be measured.
+    pub const OLDEST: u32 = 11;
+
+    /// Makes a path relative to the file that names it.
+    pub fn within(self, document: &Document) -> Self {
+        match self {
+            Self::Program(program) => Self::Program(document.resolve(program)),
+            release => release,
+        }
+    }
+}
+
+impl FromStr for PythonChoice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.trim().trim_start_matches("python").strip_prefix("3.").map(str::parse) {
+            Some(Ok(minor @ Self::OLDEST..)) => Ok(Self::Release(minor)),
+            Some(Ok(minor)) => Err(format!("Python 3.{minor} is too old; tests run on 3.{} or later", Self::OLDEST)),
+            _ if text.contains(['/', '\\']) => Ok(Self::Program(text.into())),
+            _ => Err(format!("{text:?} is no Python; write a release such as 3.12, or the path of its program")),
+        }
+    }
+}
+
+impl fmt::Display for PythonChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Release(minor) => write!(f, "3.{minor}"),
+            Self::Program(program) => program.display().fmt(f),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a subject, with the keys id, module and fixed")]
+struct ModuleFile {
+    id: Name,
+    module: String,
+    fixed: ModuleEntry,
+    /// The inner `None` is a key with nothing after it.
+    #[serde(default, deserialize_with = "present")]
+    buggy: Option<Option<ModuleEntry>>,
+    fixed_on: Option<Date>,
+    trigger: Option<PathBuf>,
+    python: Option<PythonChoice>,
+    timezone: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "{sources: FOLDER} or {pypi: \"name==version\"}")]
+struct ModuleEntry {
+    sources: Option<PathBuf>,
+    pypi: Option<Requirement>,
+    #[serde(default)]
+    requirements: Requirements,
+}
+
+pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
+    let file: ModuleFile = document.parse()?;
+    check_module_name(&file.module).map_err(|problem| document.error("module", problem))?;
+    check_fault_keys(
+        document,
+        file.buggy.as_ref().map(Option::is_some),
+        file.fixed_on.is_some(),
+        file.trigger.is_some(),
+    )?;
+    let project = PythonProject {
+        buggy: file.buggy.flatten().map(|entry| version(document, "buggy", entry)).transpose()?,
+        fixed: version(document, "fixed", file.fixed)?,
+        python: file.python.map(|python| python.within(document)),
+    };
+    Ok(Subject {
+        fixed_on: file.fixed_on,
+        trigger: file.trigger.map(|folder| Trigger::Folder(document.resolve(folder))),
+        timezone: file.timezone,
+        ..Subject::new(file.id, file.module, Project::Python(project), Arc::new(document.clone()))
+    })
+}
+
+fn version(document: &Document, key: &str, entry: ModuleEntry) -> Result<ModuleVersion, Error> {
+    let requirements = entry.requirements.read(document, &format!("{key}.requirements"))?;
+    match (entry.sources, entry.pypi) {
+        (Some(sources), None) => Ok(ModuleVersion::Sources { sources: document.resolve(sources), requirements }),
+        (None, Some(release)) if release.is_pinned() => Ok(ModuleVersion::PyPi { release, requirements, sha256: None }),
+        (None, Some(release)) => {
+            let problem = format!("{release} is not one release; write it as {}==VERSION", release.project());
+            Err(document.error(&format!("{key}.pypi"), problem))
+        }
+        _ => Err(document.error(key, "give either `sources` or `pypi`")),
+    }
+}
+
+fn check_module_name(name: &str) -> Result<(), String> {
+    let is_identifier = |part: &str| {
+        part.starts_with(|c: char| !c.is_ascii_digit()) && part.chars().all(|c| c.is_alphanumeric() || c == '_')
+    };
+    if name.split('.').all(is_identifier) && !name.ends_with(".py") {
+        return Ok(());
+    }
+    Err(format!("{name:?} is not a module's name; write it as `import` takes it, as in shop.fare"))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct BundledModule {
+    id: Name,
+    module: String,
+    /// Each release with the SHA-256 of its wheel.
+    fixed: (Requirement, String),
+    buggy: (Requirement, String),
+    fixed_on: Date,
+}
+
+pub(crate) fn bundled() -> Vec<Subject> {
+    let modules: Vec<BundledModule> =
+        serde_yaml::from_str(include_str!("../../catalogue/python.yaml")).expect("the bundled modules are valid");
+    let document = Arc::new(Document::new("bundled modules", ""));
+    let version = |(release, sha256)| ModuleVersion::PyPi { release, requirements: Vec::new(), sha256: Some(sha256) };
+    let trigger = |id: &Name| TRIGGERS.get_file(format!("{id}/test_trigger.py"))?.contents_utf8();
+    let project = |fixed, buggy| PythonProject { fixed: version(fixed), buggy: Some(version(buggy)), python: None };
+    let subject = |it: BundledModule| Subject {
+        fixed_on: Some(it.fixed_on),
+        trigger: trigger(&it.id).map(Trigger::Bundled),
+        ..Subject::new(it.id, it.module, Project::Python(project(it.fixed, it.buggy)), Arc::clone(&document))
+    };
+    modules.into_iter().map(subject).collect()
+}

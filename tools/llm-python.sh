@@ -1,0 +1,5 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # The variables are those of llm.sh.
+# The checker of `builtin: llm` for Python.
+set_checker() {
+    checker=(env PYTHONHASHSEED="$seed" PYTHONPATH="$PYTHONPATH:$PWD" python3 -P generate.py "$class" "$sources" "$classpath")
+}
