@@ -1,8 +1,11 @@
 package joust.worker;
 
 import java.joust.Probes;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import joust.runner.Failures;
 import joust.wire.Json;
@@ -11,11 +14,10 @@ import joust.wire.Json;
  * Searches for a test that kills one mutant. It runs only the tests that can affect the whole suite's verdict.
  *
  * <p>It first runs the independent tests that reach the mutant. If they do not decide, it restores the static state,
- * and runs the dependent tests too, in the suite's order. A kill counts only after a control run and a repeat.
- * A survival needs a control run if the clock may have had a part in it.
+ * and runs the dependent tests too, in the suite's order. The harness decides whether the mutant is to blame,
+ * and asks for a {@link #rerun} as a control run or a repeat.
  */
 final class KillerSearch {
-    private static final int NO_KILLER = -1;
     /** The total time that tests may spend in overruns. After that, the search ends and a new JVM decides. */
     private static final long MAX_OVERRUN_NANOS = 1_000_000_000;
 
@@ -23,16 +25,18 @@ final class KillerSearch {
     private final SuiteProfile profile;
     private final int mutant;
     private final BitSet sites;
+    /** Whether the search goes on after the first failure. */
+    private final boolean findsAll;
     private final BitSet reachingTests;
     /** The tests that passed with the mutant and used no varying root. They pass in any order. */
     private final BitSet knownToPass = new BitSet();
-
     /** The tests that passed with the mutant, and read the clock or a random number. */
     private final BitSet passedByClock = new BitSet();
+    /** The traces of the tests that failed with the mutant, in the order of running. */
+    private final Map<Integer, TestTrace> failures = new LinkedHashMap<>();
 
-    private int killer = NO_KILLER;
-    private TestTrace killerTrace;
-    /** Whether the mutant had infected the run before the killer ended. */
+    private boolean inOrder;
+    /** Whether the mutant has infected the current run. */
     private boolean infected;
     /** Whether the static state no longer fits the profile, so that the loaded suite cannot be used again. */
     private boolean stateCorrupted;
@@ -42,44 +46,66 @@ final class KillerSearch {
     /** Why the first test that did not pass could not count as a kill. It is thrown if no other test kills. */
     private UndecidedException firstDoubt;
 
-    KillerSearch(MutantJudge judge, int mutant, BitSet sites) {
+    KillerSearch(MutantJudge judge, int mutant, BitSet sites, boolean findsAll) {
         this.judge = judge;
         this.mutant = mutant;
         this.sites = sites;
+        this.findsAll = findsAll;
         profile = judge.profile;
         reachingTests = profile.testsReaching(sites);
     }
 
-    /** The answer for the harness: the first killer or none, or a test that turned out to be flaky. */
-    Map<String, Object> verdict() throws UndecidedException {
-        boolean independent = runIndependentTests();
-        if (!independent) {
-            runInOrder(null);
+    /** Runs the tests with the mutant. */
+    Map<String, Object> run() throws UndecidedException {
+        inOrder = findsAll || !runIndependentTests();
+        if (inOrder) {
+            runInOrder();
         }
-        if (killer == NO_KILLER) {
-            requireControlOfSurvival(independent);
-        }
-        String failedCheck = killer == NO_KILLER ? null : failedCheck(independent);
-        if (failedCheck == null) {
-            Integer test = killer == NO_KILLER ? null : killer;
-            return Json.object("ran", Json.object(
-                    "in_order", !independent, "killer", test, "endless", killerTrace != null && killerTrace.endless));
-        }
-        if (!killerTrace.usedRandom || killerTrace.endless) {
-            throw new UndecidedException("a failure in the worker is not clearly the mutant's");
-        }
-        return Json.object("flaky",
-                Json.object("test", killer, "check", failedCheck, "message", Failures.message(killerTrace.failure)));
+        // Static state is as old as the worker. A deadline in it may have passed, and then hide the mutant.
+        return report(failures, firstDoubt == null, failures.isEmpty() && !passedByClock.isEmpty());
     }
 
-    /** The answer for the harness with every test that fails. */
-    Map<String, Object> killers() throws UndecidedException {
-        BitSet killers = new BitSet();
-        BitSet chosen = runInOrder(killers);
-        if (!killers.isEmpty() && !failingTests(judge.restoredSuite(), Probes.NO_MUTANT, chosen).isEmpty()) {
-            throw new UndecidedException("a test fails in the worker even without the mutant");
+    /** Runs the tests on which the search's result rests, with those that prepare their state. Reports the former. */
+    Map<String, Object> rerun(boolean withMutant) throws UndecidedException {
+        Integer killer = findsAll || failures.isEmpty() ? null : failures.keySet().iterator().next();
+        BitSet watched = new BitSet();
+        if (killer == null) {
+            watched.or(findsAll ? affectedTests() : passedByClock);
+        } else {
+            watched.set(killer);
         }
-        return Json.object("killers", Json.object("tests", MutantJudge.list(killers), "complete", firstDoubt == null));
+        BitSet chosen = (BitSet) watched.clone();
+        if (inOrder) {
+            profile.dependentTests.stream()
+                    .filter(test -> killer == null || profile.position[test] < profile.position[killer])
+                    .forEach(chosen::set);
+        }
+        Map<Integer, TestTrace> failed = new LinkedHashMap<>();
+        infected = false;
+        LoadedSuite suite = inOrder ? judge.restoredSuite() : judge.suite();
+        suite.run(withMutant ? mutant : Probes.NO_MUTANT, chosen, profile, (test, trace) -> {
+            noteInfection(trace);
+            if (watched.get(test) && !trace.passed()) {
+                failed.put(test, trace);
+            }
+            checkState(suite, trace);
+            return !stateCorrupted;
+        });
+        requireIntactState();
+        return report(failed, true, false);
+    }
+
+    private Map<String, Object> report(Map<Integer, TestTrace> failed, boolean complete, boolean needsControl) {
+        List<Object> described = new ArrayList<>();
+        // The harness shows a message only for a flaky test, and only a random test can be found flaky here.
+        failed.forEach((test, trace) -> described.add(Json.object(
+                "test", test,
+                "used", trace.infected,
+                "endless", trace.endless,
+                "random", trace.usedRandom,
+                "message", trace.usedRandom && trace.failure != null ? Failures.message(trace.failure) : "")));
+        return Json.object("ran", Json.object(
+                "in_order", inOrder, "failures", described, "complete", complete, "needs_control", needsControl));
     }
 
     /** Runs the independent tests that reach the mutant. Returns whether that decides the verdict. */
@@ -109,50 +135,49 @@ final class KillerSearch {
                 skippedEarlierTest = true;
                 return true;
             }
-            infected = trace.reachedSites.intersects(sites);
+            trace.infected = trace.reachedSites.intersects(sites);
             boolean passed = recordOutcome(test, trace);
-            return passed || killer == NO_KILLER && overrunNanos < MAX_OVERRUN_NANOS;
+            return passed || failures.isEmpty() && overrunNanos < MAX_OVERRUN_NANOS;
         });
         requireIntactState();
-        requireNoDoubt(killer != NO_KILLER);
-        return killer != NO_KILLER || !skippedEarlierTest && firstDependent == Integer.MAX_VALUE;
+        requireNoDoubt();
+        return !failures.isEmpty() || !skippedEarlierTest && firstDependent == Integer.MAX_VALUE;
     }
 
-    /**
-     * Runs the suite from its initial state, without the tests that the mutant cannot affect.
-     *
-     * @param killers gets every failing test; if it is null, the run ends at the first failure
-     * @return the tests that were chosen
-     */
-    private BitSet runInOrder(BitSet killers) throws UndecidedException {
-        BitSet chosen = (BitSet) profile.dependentTests.clone();
-        chosen.or(reachingTests);
-        chosen.andNot(knownToPass);
-        infected = false;
+    /** Runs the suite from its initial state, without the tests that the mutant cannot affect. */
+    private void runInOrder() throws UndecidedException {
         LoadedSuite suite = judge.restoredSuite();
-        suite.run(mutant, chosen, profile, (test, trace) -> {
-            infected |= trace.reachedSites.intersects(sites);
+        suite.run(mutant, affectedTests(), profile, (test, trace) -> {
+            noteInfection(trace);
             checkState(suite, trace);
             if (stateCorrupted) {
                 return false;
             }
             boolean passed = recordOutcome(test, trace);
-            if (killers != null && killer == test) {
-                killers.set(test);
-            }
-            return passed || killers != null && overrunNanos < MAX_OVERRUN_NANOS;
+            return passed || findsAll && overrunNanos < MAX_OVERRUN_NANOS;
         });
         // A test can change an object through a varying root while a constant root holds the same object.
         // No trace shows that, so all roots are compared here.
-        if (!stateCorrupted && (killer == NO_KILLER || killers != null)) {
+        if (!stateCorrupted && (failures.isEmpty() || findsAll)) {
             stateCorrupted = includesConstantRoot(suite.tracer.staticState.changedRoots());
         }
         requireIntactState();
-        requireNoDoubt(killer != NO_KILLER);
-        return chosen;
+        requireNoDoubt();
     }
 
-    /** Records a test as the killer, or as a doubt, if it is one. Returns true if it passed, or is discounted. */
+    private BitSet affectedTests() {
+        BitSet tests = (BitSet) profile.dependentTests.clone();
+        tests.or(reachingTests);
+        tests.andNot(knownToPass);
+        return tests;
+    }
+
+    private void noteInfection(TestTrace trace) {
+        infected |= trace.reachedSites.intersects(sites);
+        trace.infected = infected;
+    }
+
+    /** Records a test as a failure, or as a doubt, if it is one. Returns true if it passed, or is discounted. */
     private boolean recordOutcome(int test, TestTrace trace) {
         judge.sawExhaustion |= trace.exhausted;
         if (trace.passed() || judge.discountedTests.get(test) && !trace.overran && !trace.endless) {
@@ -171,65 +196,13 @@ final class KillerSearch {
                 && Failures.isLinkage(trace.failure, Collections.emptyList())) {
             recordDoubt(new UndecidedException("an earlier mutant may have left a class of the JDK half initialised"));
         } else {
-            killer = test;
-            killerTrace = trace;
+            failures.put(test, trace);
         }
         return false;
     }
 
     private boolean readsClock(int test, TestTrace trace) {
         return !judge.discountedTests.get(test) && (trace.usedRandom || profile.traces[test].usedRandom);
-    }
-
-    /** Static state is as old as the worker. A deadline in it may have passed, and then hide the mutant. */
-    private void requireControlOfSurvival(boolean independent) throws UndecidedException {
-        if (passedByClock.isEmpty()) {
-            return;
-        }
-        BitSet tests = (BitSet) passedByClock.clone();
-        if (!independent) {
-            tests.or(profile.dependentTests);
-        }
-        LoadedSuite suite = independent ? judge.suite() : judge.restoredSuite();
-        if (failingTests(suite, Probes.NO_MUTANT, tests).intersects(passedByClock)) {
-            throw new UndecidedException("a test fails in the worker even without the mutant");
-        }
-    }
-
-    /**
-     * Checks that the mutant caused the killer's failure. Returns the harness's name for the check that fails, or null.
-     */
-    private String failedCheck(boolean independent) throws UndecidedException {
-        if (!infected) {
-            return "unused";
-        }
-        BitSet tests = new BitSet();
-        tests.set(killer);
-        if (!independent) {
-            profile.dependentTests.stream().filter(other -> profile.position[other] < profile.position[killer])
-                    .forEach(tests::set);
-        }
-        if (failingTests(independent ? judge.suite() : judge.restoredSuite(), Probes.NO_MUTANT, tests).get(killer)) {
-            return "fails_in_control";
-        }
-        // A proven endless loop needs no repeat. A test that uses random numbers needs two.
-        for (int repeat = killerTrace.endless ? 0 : killerTrace.usedRandom ? 2 : 1; repeat > 0; repeat--) {
-            if (!failingTests(independent ? judge.suite() : judge.restoredSuite(), mutant, tests).get(killer)) {
-                return "not_repeated";
-            }
-        }
-        return null;
-    }
-
-    private BitSet failingTests(LoadedSuite suite, int active, BitSet tests) throws UndecidedException {
-        BitSet failing = new BitSet();
-        suite.run(active, tests, profile, (test, trace) -> {
-            failing.set(test, !trace.passed());
-            checkState(suite, trace);
-            return !stateCorrupted;
-        });
-        requireIntactState();
-        return failing;
     }
 
     /** Sets {@link #stateCorrupted} if the test changed a constant root, or a static initialiser went another way. */
@@ -258,8 +231,8 @@ final class KillerSearch {
         }
     }
 
-    private void requireNoDoubt(boolean killed) throws UndecidedException {
-        if (!killed && firstDoubt != null) {
+    private void requireNoDoubt() throws UndecidedException {
+        if (failures.isEmpty() && firstDoubt != null) {
             throw firstDoubt;
         }
     }

@@ -10,8 +10,8 @@ import joust.wire.Channel;
 import joust.wire.Request;
 
 /**
- * The worker: judges many mutants in one JVM, for a suite of plain classes. When it cannot be sure that a new JVM would
- * give the same verdict, it says so, and a slower engine decides.
+ * The worker: tries many mutants in one JVM, for a suite of plain classes. When it cannot be sure that a new JVM would
+ * see the same, it says so, and a slower engine decides.
  *
  * <p>{@link MutantJudge} answers the requests. It first records a {@link SuiteProfile} without a mutant, and then
  * starts a {@link KillerSearch} for each mutant. Tests run in a {@link LoadedSuite}, whose classes have hooks that
@@ -43,10 +43,13 @@ public final class Main {
                     judge.discountedTests.or(bitSet(request.numbers("tests")));
                     break;
                 case "judge_mutant":
-                    channel.send("mutant", judge.verdict(request.number("mutant"), bitSet(request.numbers("sites"))));
-                    break;
                 case "find_killers":
-                    channel.send("mutant", judge.killers(request.number("mutant"), bitSet(request.numbers("sites"))));
+                    BitSet sites = bitSet(request.numbers("sites"));
+                    boolean findsAll = request.verb.equals("find_killers");
+                    channel.send("mutant", judge.search(request.number("mutant"), sites, findsAll));
+                    break;
+                case "rerun":
+                    channel.send("mutant", judge.rerun(Boolean.parseBoolean(request.text("with_mutant"))));
                     break;
                 default:
                     throw new IllegalArgumentException(request.verb);

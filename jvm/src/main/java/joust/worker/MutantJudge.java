@@ -27,6 +27,7 @@ final class MutantJudge {
     private long lastHeartbeat;
     /** Its state is as the profile found it, except for the varying roots. Null after a mutant has corrupted it. */
     private LoadedSuite suite;
+    private KillerSearch lastSearch;
 
     MutantJudge(List<PlannedClass> plan, ClassPath path, long limitMillis, Runnable sendHeartbeat) {
         this.plan = plan;
@@ -49,7 +50,7 @@ final class MutantJudge {
             List<Integer> randomTests = profile.allTests.stream().filter(test -> profile.traces[test].usedRandom)
                     .boxed().collect(Collectors.toList());
             return Json.object("profiled", Json.object(
-                    "sites", list(profile.total.reachedSites),
+                    "sites", profile.total.reachedSites.stream().boxed().collect(Collectors.toList()),
                     "coverage", ProbeReport.coverage(),
                     "random_tests", randomTests,
                     "slowest_ms", profile.slowestNanos / 1_000_000));
@@ -59,34 +60,38 @@ final class MutantJudge {
     }
 
     /**
-     * Looks for one test that kills the mutant.
+     * Looks for one test that fails with the mutant, or for all.
      *
      * @param sites the sites that report the mutant's infection
      */
-    Map<String, Object> verdict(int mutant, BitSet sites) {
-        return search(mutant, sites, false);
-    }
-
-    /** Lists every test that kills the mutant. */
-    Map<String, Object> killers(int mutant, BitSet sites) {
-        return search(mutant, sites, true);
-    }
-
-    private Map<String, Object> search(int mutant, BitSet sites, boolean allKillers) {
+    Map<String, Object> search(int mutant, BitSet sites, boolean findsAll) {
+        lastSearch = new KillerSearch(this, mutant, sites, findsAll);
         try {
             requireOutsideInitialisers(sites);
-            KillerSearch search = new KillerSearch(this, mutant, sites);
-            return allKillers ? search.killers() : search.verdict();
+            return lastSearch.run();
         } catch (UndecidedException undecided) {
-            // A test that was stopped at an unsafe call may have left its state half changed.
-            if (suite != null && suite.tracer.stopReason != null) {
-                suite = null;
-            }
-            return Json.object("unsure", Json.object(
-                    "reason", undecided.getMessage(),
-                    "spent", undecided.needsNewWorker,
-                    "exhausted", undecided.exhaustedTest));
+            return unsure(undecided);
         }
+    }
+
+    /** Makes a repeat or a control run for the last search. */
+    Map<String, Object> rerun(boolean withMutant) {
+        try {
+            return lastSearch.rerun(withMutant);
+        } catch (UndecidedException undecided) {
+            return unsure(undecided);
+        }
+    }
+
+    private Map<String, Object> unsure(UndecidedException undecided) {
+        // A test that was stopped at an unsafe call may have left its state half changed.
+        if (suite != null && suite.tracer.stopReason != null) {
+            suite = null;
+        }
+        return Json.object("unsure", Json.object(
+                "reason", undecided.getMessage(),
+                "spent", undecided.needsNewWorker,
+                "exhausted", undecided.exhaustedTest));
     }
 
     /** The loaded suite. It is loaded again if it has been discarded. */
@@ -110,10 +115,6 @@ final class MutantJudge {
         initialiserSites.or(suite.tracer.initialiserTrace.reachedSites);
         suite = null;
         return new UndecidedException(reason);
-    }
-
-    static List<Integer> list(BitSet set) {
-        return set.stream().boxed().collect(Collectors.toList());
     }
 
     private void requireOutsideInitialisers(BitSet sites) throws UndecidedException {

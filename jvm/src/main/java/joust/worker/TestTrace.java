@@ -21,6 +21,8 @@ final class TestTrace {
     boolean endless;
     /** Whether it ran out of stack or memory, even if it caught the error. */
     boolean exhausted;
+    /** Whether the mutant had infected the run when the test ended. {@link KillerSearch} sets it. */
+    boolean infected;
     Throwable failure;
 
     boolean passed() {

@@ -18,6 +18,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the whole worker, with its hooks, on a small subject. Tests are numbered as they are given to {@link #plan}. */
 class MutantJudgeTest {
+    private static final String UNLUCKY =
+            "{'test':0,'used':true,'endless':false,'random':true,'message':'java.lang.AssertionError'}";
     private static MutatedSubject subject;
 
     private MutantJudge judge;
@@ -73,9 +75,18 @@ class MutantJudgeTest {
         baseline = json(judge.baseline());
     }
 
-    private String verdict(String method, String operator) {
+    private String search(String method, String operator) {
         int mutant = subject.mutant(method, operator);
-        return json(judge.verdict(mutant, subject.infectionSites(mutant)));
+        return json(judge.search(mutant, subject.infectionSites(mutant), false));
+    }
+
+    private static String ran(boolean inOrder, String... failures) {
+        return "{'ran':{'in_order':" + inOrder + ",'failures':[" + String.join(",", failures)
+                + "],'complete':true,'needs_control':false}}";
+    }
+
+    private static String failure(int test) {
+        return "{'test':" + test + ",'used':true,'endless':false,'random':false,'message':''}";
     }
 
     private static String unsure(String reason, Integer exhaustedTest) {
@@ -85,68 +96,87 @@ class MutantJudgeTest {
     @Test
     void theFirstFailingTestIsTheKiller() throws IOException {
         plan("a_weak", "b_strong", "c_strong");
-        assertEquals("{'ran':{'in_order':false,'killer':1,'endless':false}}", verdict("twice", "Math"));
+        assertEquals(ran(false, failure(1)), search("twice", "Math"));
+        assertEquals(ran(false), json(judge.rerun(false)));
+        assertEquals(ran(false, failure(1)), json(judge.rerun(true)));
     }
 
     @Test
     void aMutantSurvivesTestsThatReachItAndPass() throws IOException {
         plan("a_weak");
-        assertEquals("{'ran':{'in_order':false,'killer':null,'endless':false}}", verdict("twice", "Math"));
+        assertEquals(ran(false), search("twice", "Math"));
     }
 
     @Test
     void aFlakyTestKillsNothingAndTheSearchGoesOn() throws IOException {
         plan("a_weak", "b_strong", "c_strong");
         judge.discountedTests.set(1);
-        assertEquals("{'ran':{'in_order':false,'killer':2,'endless':false}}", verdict("twice", "Math"));
+        assertEquals(ran(false, failure(2)), search("twice", "Math"));
     }
 
     @Test
     void allKillersCanBeListed() throws IOException {
         plan("a_weak", "b_strong", "c_strong");
         int mutant = subject.mutant("twice", "Math");
-        assertEquals("{'killers':{'tests':[1,2],'complete':true}}",
-                json(judge.killers(mutant, subject.infectionSites(mutant))));
+        assertEquals(ran(true, failure(1), failure(2)),
+                json(judge.search(mutant, subject.infectionSites(mutant), true)));
+        assertEquals(ran(true), json(judge.rerun(false)));
     }
 
     @Test
     void testsThatShareStateRunInOrderFromTheInitialState() throws IOException {
         plan("firstTicket", "secondTicket");
-        assertEquals("{'ran':{'in_order':true,'killer':1,'endless':false}}", verdict("ticket", "Math"));
-        assertEquals("{'ran':{'in_order':true,'killer':null,'endless':false}}", verdict("twice", "Math"));
+        assertEquals(ran(true, failure(1)), search("ticket", "Math"));
+        assertEquals(ran(true), json(judge.rerun(false)));
+        assertEquals(ran(true, failure(1)), json(judge.rerun(true)));
+        assertEquals(ran(true), search("twice", "Math"));
     }
 
     @Test
     void aLoopThatReturnsToAStateKillsAsEndless() throws IOException {
         plan("loop");
-        assertEquals("{'ran':{'in_order':false,'killer':0,'endless':true}}", verdict("next", "PrimitiveReturns"));
+        assertEquals(ran(false, failure(0).replace("'endless':false", "'endless':true")),
+                search("next", "PrimitiveReturns"));
     }
 
     @Test
     void aLoopThatCountsTowardsAnOverflowIsLeftToANewJvm() throws IOException {
         plan("loop");
-        assertEquals(unsure("a test runs far longer with the mutant", 0), verdict("next", "Math"));
+        assertEquals(unsure("a test runs far longer with the mutant", 0), search("next", "Math"));
     }
 
     @Test
     void aStackOverflowIsLeftToANewJvm() throws IOException {
         plan("recursion");
-        assertEquals(unsure("a test runs out of stack or memory with the mutant", 0), verdict("depth", "Math"));
+        assertEquals(unsure("a test runs out of stack or memory with the mutant", 0), search("depth", "Math"));
     }
 
     @Test
     void aStackOverflowIsSeenEvenIfTheTestCatchesIt() throws IOException {
         plan("hidesOverflow");
-        assertEquals(unsure("a test runs out of stack or memory with the mutant", 0), verdict("depth", "Math"));
+        assertEquals(unsure("a test runs out of stack or memory with the mutant", 0), search("depth", "Math"));
     }
 
     @Test
-    void aRandomTestThatAlsoFailsInTheControlRunIsFlaky() throws IOException {
+    void aRandomTestThatAlsoFailsInTheControlRunIsReportedWithItsMessage() throws IOException {
         plan("unlucky");
         System.setProperty("unlucky", "from now on");
         try {
-            assertEquals("{'flaky':{'test':0,'check':'fails_in_control','message':'java.lang.AssertionError'}}",
-                    verdict("twice", "Math"));
+            assertEquals(ran(false, UNLUCKY), search("twice", "Math"));
+            assertEquals(ran(false, UNLUCKY), json(judge.rerun(false)));
+        } finally {
+            System.clearProperty("unlucky");
+        }
+    }
+
+    @Test
+    void aSurvivalOfATestThatReadsTheClockNeedsAControlRunOfThatTest() throws IOException {
+        plan("a_weak", "unlucky");
+        assertEquals(ran(false).replace("'needs_control':false", "'needs_control':true"), search("twice", "Math"));
+        assertEquals(ran(false), json(judge.rerun(false)));
+        System.setProperty("unlucky", "from now on");
+        try {
+            assertEquals(ran(false, UNLUCKY.replace("'test':0", "'test':1")), json(judge.rerun(false)));
         } finally {
             System.clearProperty("unlucky");
         }
@@ -155,7 +185,7 @@ class MutantJudgeTest {
     @Test
     void aMutantThatLeadsToAnUnsafeCallIsUndecided() throws IOException {
         plan("noFile");
-        assertEquals(unsure("uses java.io.File.<init>", null), verdict("maybeFile", "NegateConditionals"));
+        assertEquals(unsure("uses java.io.File.<init>", null), search("maybeFile", "NegateConditionals"));
     }
 
     @Test
@@ -167,16 +197,15 @@ class MutantJudgeTest {
     @Test
     void aMutantInAStaticInitialiserIsUndecided() throws IOException {
         plan("limit");
-        assertEquals(unsure("a static initialiser reaches the mutant", null), verdict("limit", "PrimitiveReturns"));
+        assertEquals(unsure("a static initialiser reaches the mutant", null), search("limit", "PrimitiveReturns"));
     }
 
     @Test
     void aMutantThatChangesConstantStateIsUndecidedAndHarmsNoLaterMutant() throws IOException {
         plan("limit", "noChange");
         assertEquals(unsure("the mutant changes static state that is otherwise constant", null),
-                verdict("maybeChange", "NegateConditionals"));
-        assertEquals("{'ran':{'in_order':false,'killer':0,'endless':false}}",
-                verdict("firstLimit", "PrimitiveReturns"));
+                search("maybeChange", "NegateConditionals"));
+        assertEquals(ran(false, failure(0)), search("firstLimit", "PrimitiveReturns"));
     }
 
     @Test
