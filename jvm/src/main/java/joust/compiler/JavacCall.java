@@ -17,32 +17,24 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Predicate;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticListener;
-import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
+import joust.javac.Javac;
 
 /**
  * One call of javac on a suite's files. If it fails, it has given at least one file an error or has cut something out
  * of it, so repeated calls come to an end.
  */
 final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject> {
-    private static final List<String> OPTIONS = Arrays.asList(
-            "-proc:none", "-nowarn", "-Xlint:none", "-Xmaxerrs", "1000000",
-            // Find the errors of all files in one call. The first spelling is JDK 8's.
-            "-XDshouldStopPolicyIfError=FLOW", "-XDshould-stop.ifError=FLOW",
-            // Otherwise each string concatenation is linked at run time, which takes longer than the tests do.
-            "-XDstringConcat=inline");
-
     /** Ends a call of javac from inside. */
     private static final class Restart extends RuntimeException {
         private static final long serialVersionUID = 1;
     }
 
+    private final Javac javac;
     private final List<SourceFile> sources;
     private final Map<URI, SourceFile> byUri = new HashMap<>();
-    private final Predicate<String> isReservedName;
     /** The files that are parsed, and whose tests are not listed yet. */
     private final Map<SourceFile, CompilationUnitTree> unlistedUnits = new LinkedHashMap<>();
     private final Map<SourceFile, String> duplicates = new LinkedHashMap<>();
@@ -54,18 +46,16 @@ final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject
     /** Whether this call has given a file an error, or has cut something out of one. */
     private boolean progressed;
 
-    JavacCall(List<SourceFile> sources, Predicate<String> isReservedName) {
+    JavacCall(Javac javac, List<SourceFile> sources) {
+        this.javac = javac;
         this.sources = sources;
-        this.isReservedName = isReservedName;
         sources.forEach(source -> byUri.put(source.toUri(), source));
     }
 
     /** Returns whether all files compiled as they are. */
-    boolean run(JavaCompiler javac, ClassOutput output, List<String> moreOptions) {
+    boolean run(ClassOutput output, List<String> options) {
         StringWriter javacOutput = new StringWriter();
-        List<String> options = new ArrayList<>(OPTIONS);
-        options.addAll(moreOptions);
-        task = (JavacTask) javac.getTask(javacOutput, output, this, options, null, sources);
+        task = javac.task(javacOutput, output, this, options, sources);
         task.addTaskListener(this);
         try {
             if (task.call() && !progressed) {
@@ -167,7 +157,7 @@ final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject
         SourcePositions positions = Trees.instance(task).getSourcePositions();
         for (Tree tree : unit.getTypeDecls()) {
             String name = tree instanceof ClassTree ? TestFinder.name(unit, (ClassTree) tree) : null;
-            if (name == null || !isReservedName.test(name)) {
+            if (name == null || !javac.isReserved(name)) {
                 continue;
             }
             if (TestFinder.declaredTests(unit).containsKey(name)) {

@@ -4,35 +4,22 @@ import com.sun.source.util.JavacTask;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticListener;
-import javax.tools.JavaCompiler;
-import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
-import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
-import javax.tools.ToolProvider;
+import joust.javac.Javac;
 
 /** Calls javac on sources that are in memory. Each map of them has the text of each by its path. */
 public final class SourceCompiler implements Closeable {
-    private static final JavaCompiler JAVAC = ToolProvider.getSystemJavaCompiler();
-    private static final List<String> OPTIONS = Arrays.asList("-proc:none", "-nowarn", "-Xmaxerrs", "1000000",
-            // Find the errors of all files in one call. The first spelling is JDK 8's.
-            "-XDshouldStopPolicyIfError=FLOW", "-XDshould-stop.ifError=FLOW");
-
     private static final class Source extends SimpleJavaFileObject {
         private final String path;
         private final String text;
@@ -54,27 +41,15 @@ public final class SourceCompiler implements Closeable {
         }
     }
 
-    private final StandardJavaFileManager files =
-            JAVAC.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
-    private final URLClassLoader reservedClasses;
+    private final Javac javac;
 
     /**
      * @param reserved the subject and JUnit. As in a measurement, a source's copy of one of their classes is ignored
      * @param output the folder for the class files
      */
     public SourceCompiler(List<File> reserved, List<File> others, File output) throws IOException {
-        List<File> classpath = new ArrayList<>(reserved);
-        classpath.addAll(others);
-        files.setLocation(StandardLocation.CLASS_PATH, classpath);
-        files.setLocation(StandardLocation.CLASS_OUTPUT, Collections.singleton(output));
-        // Left unset, both would default to the class path, where a tool could plant sources or a compiler plug-in.
-        files.setLocation(StandardLocation.SOURCE_PATH, Collections.emptyList());
-        files.setLocation(StandardLocation.ANNOTATION_PROCESSOR_PATH, Collections.emptyList());
-        URL[] urls = new URL[reserved.size()];
-        for (int index = 0; index < urls.length; index++) {
-            urls[index] = reserved.get(index).toURI().toURL();
-        }
-        reservedClasses = new URLClassLoader(urls, null);
+        javac = new Javac(reserved, others, null);
+        javac.files.setLocation(StandardLocation.CLASS_OUTPUT, Collections.singleton(output));
     }
 
     static boolean parses(String source) {
@@ -84,8 +59,8 @@ public final class SourceCompiler implements Closeable {
     static List<CompileError> syntaxErrors(Map<String, String> texts) {
         List<Source> sources = new ArrayList<>();
         texts.forEach((path, text) -> sources.add(new Source(sources.size(), path, text)));
-        try (JavaFileManager noFiles = JAVAC.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8)) {
-            return call(noFiles, sources, JavacTask::parse);
+        try (Javac parser = Javac.forParsing()) {
+            return call(parser, sources, JavacTask::parse);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
@@ -94,15 +69,14 @@ public final class SourceCompiler implements Closeable {
     List<CompileError> compile(Map<String, String> texts) throws IOException {
         List<Source> sources = new ArrayList<>();
         texts.forEach((path, text) -> sources.add(new Source(sources.size(), path, withoutReservedClasses(text))));
-        return call(files, sources, JavacTask::call);
+        return call(javac, sources, JavacTask::call);
     }
 
     private String withoutReservedClasses(String source) {
-        String folder = JavaText.packagePrefix(source).replace('.', '/');
+        String prefix = JavaText.packagePrefix(source);
         char[] text = source.toCharArray();
         for (Member member : MemberFinder.of(source)) {
-            if (member.kind == Member.Kind.TYPE
-                    && reservedClasses.findResource(folder + member.name + ".class") != null) {
+            if (member.kind == Member.Kind.TYPE && javac.isReserved(prefix + member.name)) {
                 JavaText.blank(text, member.start, member.end);
             }
         }
@@ -113,7 +87,7 @@ public final class SourceCompiler implements Closeable {
         void run(JavacTask task) throws IOException;
     }
 
-    private static List<CompileError> call(JavaFileManager files, List<Source> sources, Work work) throws IOException {
+    private static List<CompileError> call(Javac javac, List<Source> sources, Work work) throws IOException {
         List<CompileError> errors = new ArrayList<>();
         DiagnosticListener<JavaFileObject> listener = problem -> {
             if (problem.getKind() == Diagnostic.Kind.ERROR) {
@@ -124,7 +98,7 @@ public final class SourceCompiler implements Closeable {
         };
         try {
             if (!sources.isEmpty()) {
-                work.run((JavacTask) JAVAC.getTask(new StringWriter(), files, listener, OPTIONS, null, sources));
+                work.run(javac.task(listener, sources));
             }
         } catch (RuntimeException | StackOverflowError crash) {
             errors.add(new CompileError(null, -1, -1, "javac failed: " + crash));
@@ -134,7 +108,6 @@ public final class SourceCompiler implements Closeable {
 
     @Override
     public void close() throws IOException {
-        files.close();
-        reservedClasses.close();
+        javac.close();
     }
 }
