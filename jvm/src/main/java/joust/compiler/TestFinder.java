@@ -216,11 +216,11 @@ final class TestFinder {
         }
     }
 
-    private static boolean isIgnored(ModifiersTree modifiers) {
+    static boolean isIgnored(ModifiersTree modifiers) {
         return hasAnnotation(modifiers, "Ignore") || hasAnnotation(modifiers, "Disabled");
     }
 
-    private static boolean hasAnnotation(ModifiersTree modifiers, String simpleName) {
+    static boolean hasAnnotation(ModifiersTree modifiers, String simpleName) {
         return modifiers.getAnnotations().stream()
                 .anyMatch(annotation -> ("." + annotation.getAnnotationType()).endsWith("." + simpleName));
     }
