@@ -43,7 +43,6 @@
     <sha256.pitest-entry>20096e7b678f7e7440ad0ba8aeaf56b0fcd1370135cd7f8d20b10cd6f4676c0e</sha256.pitest-entry>
     <sha256.asm-analysis>dede75a21306b65974ecd8f87114ff6970f09fb794157a4ca09ab25c888c2bfc</sha256.asm-analysis>
     <sha256.asm-util>1bb99d091fba2597dc6d51193e9bbcf0d8447e7ed96bd8f0198b18152f09655c</sha256.asm-util>
-    <sha256.gson>dd0ce1b55a3ed2080cb70f9c655850cda86c206862310009dcb5e5c95265a5e0</sha256.gson>
     <sha256.evosuite-master>82db121f31253925bb0fd5b55bd88ff16d7db70d6a6cba9c8511b52bc0c9bb88</sha256.evosuite-master>
     <sha256.evosuite-standalone-runtime>99eff3c387394f976076580eaf9bcc807f532d7fa3a021bea40a1f37dd08e6c1</sha256.evosuite-standalone-runtime>
   </properties>
@@ -163,11 +162,12 @@
       <version>9.10.1</version>
     </dependency>
 
-    <!-- For `builtin: llm`. The tests also use it, as an independent reader of the JSON that joust writes. -->
+    <!-- For the tests, as an independent reader of the JSON that joust writes. -->
     <dependency>
       <groupId>com.google.code.gson</groupId>
       <artifactId>gson</artifactId>
       <version>2.13.2</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
