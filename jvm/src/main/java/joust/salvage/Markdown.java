@@ -42,7 +42,7 @@ public final class Markdown {
      */
     public static Map<String, String> testSources(String answer, String subjectClass) {
         Map<String, String> byName = new LinkedHashMap<>();
-        for (String piece : FENCE.split(REASONING.matcher(answer.replace("\ufeff", "")).replaceAll(""))) {
+        for (String piece : FENCE.split(REASONING.matcher(answer).replaceAll(""))) {
             String block = javaPart(piece).replaceFirst("^\\s*[\\r\\n]", "");
             Member type = Unwrapper.mainType(block, subjectClass);
             if (type != null) {
@@ -62,7 +62,7 @@ public final class Markdown {
 
     /** Without the prose before it, and without whatever follows its classes. Empty if the text holds no Java. */
     static String javaPart(String text) {
-        String source = text.replaceFirst("^\ufeff", "");
+        String source = text;
         if (!START_OF_JAVA.matcher(JavaText.code(source)).lookingAt()) {
             Matcher start = START_AFTER_PROSE.matcher(source);
             source = start.find() ? source.substring(start.start()) : "";

@@ -20,7 +20,7 @@ class UnwrapperTest {
     void fencesAreFoundWhereverModelsPutThem() {
         for (String answer : List.of(
                 "Here's the code:\n```java\n" + A + "```\nThat's all.",
-                "\ufeff```Java\n" + A + "```",
+                "```Java\n" + A + "```",
                 "Sure: ```java\n" + A,
                 A + "```\nThe class tests a.",
                 "<think>```java\nclass Draft { @Test void d() {} }\n```</think>\n```java\n" + A + "```",
@@ -59,7 +59,7 @@ class UnwrapperTest {
     void whatSurroundsASourceIsCutAway() {
         String source = "package p;\n" + A;
         for (String text : List.of(
-                "Here's the class:\n" + source, "\ufeff" + source, source + "\nThis class we test with `${a}`.",
+                "Here's the class:\n" + source, source + "\nThis class we test with `${a}`.",
                 source + "package p;\nclass Again { @Test void b() {", "```java title=\"A.java\"\n" + source + "```",
                 "```java\nA.java\n" + source + "```", "```package p;\n" + A + "```", "<code>" + source + "</code>")) {
             assertEquals(Map.of("A.java", source), unwrapped(Map.of("A.java", text)), text);
