@@ -9,9 +9,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from .channel import Channel, Request
+from .channel import Channel
 from .importer import SubjectFinder
 from .tracing import LineTracer
+from .wire import Start, Suspect
 
 # All that imports pytest comes later: pytest uses packages that may be the subject.
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def check_import(channel: Channel, finder: SubjectFinder) -> None:
     channel.send("done")
 
 
-def new_run(channel: Channel, finder: SubjectFinder, request: Request) -> "SuiteRun":
+def new_run(channel: Channel, finder: SubjectFinder, request: Start) -> "SuiteRun":
     from .pytest_setup import preload
     from .suite_run import SuiteRun
 
@@ -51,13 +52,14 @@ def new_run(channel: Channel, finder: SubjectFinder, request: Request) -> "Suite
     # The collector then neither visits nor copies what pytest has made so far.
     gc.freeze()
     gc.enable()
-    return SuiteRun(channel, Path(finder.suite), list(zip(request.texts("files"), request.texts("names"), strict=True)))
+    return SuiteRun(channel, Path(finder.suite), [(test["class"], test["method"]) for test in request["tests"]])
 
 
-def run_buggy(channel: Channel, finder: SubjectFinder, request: Request) -> None:
+def run_buggy(channel: Channel, finder: SubjectFinder, request: Start) -> None:
     from .missing import MissingNames
 
-    difference = json.loads(Path(request.text("difference")).read_bytes())
+    assert request["difference"] is not None
+    difference = json.loads(Path(request["difference"]).read_bytes())
     missing = MissingNames(difference, finder, lambda: channel.send("met_missing"))
     finder.after_import = missing.watch
     run = new_run(channel, finder, request)
@@ -65,7 +67,7 @@ def run_buggy(channel: Channel, finder: SubjectFinder, request: Request) -> None
     run.run(explains_assertions=True)
 
 
-def run_for_coverage(channel: Channel, finder: SubjectFinder, request: Request) -> None:
+def run_for_coverage(channel: Channel, finder: SubjectFinder, request: Start) -> None:
     from .arcs import ArcRecorder
 
     recorder = ArcRecorder(finder.path)
@@ -75,34 +77,34 @@ def run_for_coverage(channel: Channel, finder: SubjectFinder, request: Request) 
     run.run(explains_assertions=False)
 
 
-def loop_proof(channel: Channel, finder: SubjectFinder, suspect: int, usual_ms: int) -> Callable[[int], None]:
+def loop_proof(channel: Channel, finder: SubjectFinder, suspect: Suspect) -> Callable[[int], None]:
     """What is to be done before each test."""
     from .loop_prover import LoopProver
 
     prover = LoopProver(finder.path, lambda is_endless: channel.send("endless", is_endless))
-    return lambda test: prover.start_after(usual_ms / 1000) if test == suspect else None
+    return lambda test: prover.start_after(suspect["after_ms"] / 1000) if test == suspect["test"] else None
 
 
-def run_traced(channel: Channel, finder: SubjectFinder, request: Request) -> None:
+def run_traced(channel: Channel, finder: SubjectFinder, request: Start) -> None:
     """With the mutant that is on the disk, if there is one, and in copies, if those are asked for."""
     from .copies import Copies
     from .mutants import MutantFolder, statement_lines
 
     tracer = LineTracer(channel, finder.path)
-    if request.numbers("statement"):
-        tracer.watch(statement_lines(*request.numbers("statement")))
-    if request.text("acts_at_import") == "true":
-        finder.on_import = tracer.report_use
+    if mutant := request["mutant"]:
+        tracer.watch(statement_lines(*mutant["statement"]))
+        if mutant["acts_at_import"]:
+            finder.on_import = tracer.report_use
     finder.before_import = tracer.start
     run = new_run(channel, finder, request)
-    code_bound = set(request.numbers("code_bound"))
+    code_bound = set(request["code_bound"])
     tracer.is_discounted = lambda: code_bound.issuperset(run.current_tests() or [None])
     tracer.start()
     run.after_phase = tracer.check
     run.at_end = tracer.report_lines
-    if request.numbers("suspect"):
-        run.before_test = loop_proof(channel, finder, *request.numbers("suspect"))
-    for folder in request.texts("mutants"):
+    if suspect := request["suspect"]:
+        run.before_test = loop_proof(channel, finder, suspect)
+    if folder := request["mutants"]:
         copies, checkpoints = Copies(channel, finder, tracer, MutantFolder(folder)), itertools.count(FIRST_TEST)
         finder.before_import = lambda: None if run.is_collected else copies.pass_checkpoint(IMPORT)
         run.before_test = lambda _: copies.pass_checkpoint(next(checkpoints))
@@ -115,10 +117,10 @@ def run_traced(channel: Channel, finder: SubjectFinder, request: Request) -> Non
 def main() -> None:
     gc.disable()
     channel = Channel()
-    request = channel.receive()
-    finder = SubjectFinder(*map(request.text, ("root", "module", "file", "suite")))
+    request = channel.receive_start()
+    finder = SubjectFinder(request["root"], request["module"], request["file"], request["suite"])
     finder.install()
-    match request.text("mode"):
+    match request["mode"]:
         case "import":
             gc.enable()
             check_import(channel, finder)
@@ -126,7 +128,7 @@ def main() -> None:
             from .collection import Collection
 
             gc.enable()
-            Collection(channel, Path(finder.suite), request.texts("left_out")).run()
+            Collection(channel, Path(finder.suite), request["left_out"]).run()
         case "buggy":
             run_buggy(channel, finder, request)
         case "coverage":

@@ -1,33 +1,15 @@
 """The private line to the harness. `src/python/suite/wire.rs` lists every request and event."""
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from json import dumps
+from json import JSONDecoder, dumps
 from os import getpid, read, write
+from typing import cast
+
+from .wire import Start, Waking
 
 REQUESTS, EVENTS = 3, 4
-UNESCAPED = {"\\": "\\", "t": "\t", "n": "\n", "r": "\r"}
-
-
-class Request:
-    """Tab-separated `name=value` fields. A list has one field for each item."""
-
-    def __init__(self, line: str) -> None:
-        self._fields: dict[str, list[str]] = {}
-        for field in filter(None, line.split("\t")):
-            name, _, value = field.partition("=")
-            self._fields.setdefault(name, []).append(re.sub(r"\\(.)", lambda found: UNESCAPED[found[1]], value))
-
-    def texts(self, name: str) -> list[str]:
-        return self._fields.get(name, [])
-
-    def text(self, name: str) -> str:
-        return self._fields[name][0]
-
-    def numbers(self, name: str) -> list[int]:
-        return [int(text) for text in self.texts(name)]
 
 
 class Channel:
@@ -36,7 +18,7 @@ class Channel:
     def __init__(self) -> None:
         for descriptor in REQUESTS, EVENTS:
             os.set_inheritable(descriptor, False)
-        self._unread = b""
+        self._unread, self._decode = b"", JSONDecoder().raw_decode
         self._token = self._line()
         self._owner = getpid()
 
@@ -68,8 +50,15 @@ class Channel:
             finally:
                 os._exit(1)
 
-    def receive(self) -> Request:
-        return Request(self._line())
+    def receive_start(self) -> Start:
+        return cast("Start", self._decode(self._line())[0])
+
+    def receive_waking(self) -> Waking:
+        return cast("Waking", self._decode(self._line())[0])
+
+    def wait(self) -> None:
+        """For a request that only says to go on."""
+        self._line()
 
     def _line(self) -> str:
         while b"\n" not in self._unread:

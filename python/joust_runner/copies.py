@@ -48,7 +48,7 @@ class Copies:
 
     def wait_for_order(self) -> None:
         """After a failure, the harness mostly ends the copy."""
-        self._channel.receive()
+        self._channel.wait()
 
     def _original(self) -> CodeType:
         self._finder.code = self._finder.code or self._finder.original_code()
@@ -67,13 +67,12 @@ class Copies:
         if random_state is not None:
             random.setstate(random_state)
         self._channel.take_over()
-        request = self._channel.receive()
-        self._channel.send("awake", request.numbers("number")[0])
-        self._stops = set(request.numbers("stops"))
-        for number in request.numbers("mutant"):
-            if not self._activate(self._folder.mutants[number]):
-                self._channel.send("too_late")
-                os._exit(0)
+        waking = self._channel.receive_waking()
+        self._channel.send("awake", waking["number"])
+        self._stops = set(waking["stops"])
+        if waking["mutant"] is not None and not self._activate(self._folder.mutants[waking["mutant"]]):
+            self._channel.send("too_late")
+            os._exit(0)
         self._tracer.is_own_work = False
 
     def _activate(self, mutant: Mutant) -> bool:

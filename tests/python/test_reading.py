@@ -1,11 +1,9 @@
-"""What the runner learns from sources and requests without running anything."""
+"""What the runner learns from sources without running anything."""
 
 import ast
-from random import Random
 
 import pytest
 
-from joust_runner.channel import Request
 from joust_runner.declared_tests import declared_tests
 from joust_runner.plugin_project import GROUP, requirements, versions
 from joust_runner.survey import complexity
@@ -72,11 +70,3 @@ def test_a_plug_in_needs_one_entry_point_and_releases_of_the_index():
         requirements(project({}))
     with pytest.raises(ValueError, match="lib has no single version"):
         requirements(project({"a": "b:C"}, lib={"path": "../lib"}))
-
-
-@pytest.mark.parametrize("seed", range(50))
-def test_any_text_survives_a_request(seed):
-    random = Random(seed)
-    texts = ["".join(random.choices("a=\\\t\n\rtné", k=random.randrange(8))) for _ in range(3)]
-    escapes = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
-    assert Request("".join(f"\tname={text.translate(escapes)}" for text in texts)).texts("name") == texts
