@@ -1,4 +1,8 @@
-"""`builtin: llm` for Python: asks a model for tests, sends their problems back, and keeps those that pass."""
+"""Checks a model's answers for `builtin: llm`, and keeps the tests that pass. The harness asks the model.
+
+Arguments: the module, and the root of the packages. Its first line describes the subject. Then it answers each line
+`SECONDS PATH` of its input with one line. All that it prints is JSON.
+"""
 
 import ast
 import json
@@ -7,25 +11,14 @@ import re
 import subprocess
 import sys
 import tempfile
-import time
 import tokenize
-from collections.abc import Iterator
 from importlib.machinery import PathFinder
 from pathlib import Path
-from urllib.request import Request, urlopen
+from subprocess import DEVNULL
 from xml.etree import ElementTree
 
-PROMPT = """Write pytest tests for the Python module {module}. Its source is below.
-Cover as many of its lines and branches as you can, and assert the results.
-Every test must pass on this source, and give the same result each time.
-Use Python {release}, pytest and the libraries that the module itself uses.
-Answer with one whole file in a code block, with all its imports.
+from joust_runner.answers import code_blocks, cut, drop_unparsed, functions, without_thoughts
 
-```python
-{source}
-```"""
-REPAIR = "These are the problems with your answer:\n\n{problems}\n\nMend them, and answer with the whole file again."
-MAX_PROBLEMS = 10
 #: It ends a test that takes over 5 s, and goes on with the next.
 CONFTEST = """import signal, pytest
 @pytest.fixture(autouse=True)
@@ -35,64 +28,17 @@ def joust_time_limit():
     yield
     signal.alarm(0)
 """
-#: A test or a method, a decorator, or a statement at the left margin.
-PART_START = re.compile(r"\s*(async +)?def +\w+\(self\b|\s*@|(?!(else|elif|except|finally)\b)\w")
-Function = ast.FunctionDef | ast.AsyncFunctionDef
-
-
-def ask(messages: list[dict[str, str]], seconds: float) -> str:
-    body: dict[str, object] = {"model": "model", "messages": messages}
-    for name, kind in ("temperature", float), ("max_tokens", int):
-        if value := setting(name):
-            body[name] = kind(value)
-    headers = {"Content-Type": "application/json", "Authorization": f"Bearer {os.environ['OPENAI_API_KEY']}"}
-    request = Request(f"{os.environ['OPENAI_BASE_URL']}/chat/completions", json.dumps(body).encode(), headers)
-    with urlopen(request, timeout=seconds) as answer:
-        return json.load(answer)["choices"][0]["message"]["content"] or ""
-
-
-def setting(name: str) -> str | None:
-    return os.environ.get(f"JOUST_PARAM_{name.upper()}") or os.environ.get(f"JOUST_{name.upper()}")
 
 
 def code_in(answer: str) -> tuple[str, dict[str, str]]:
     """The code block with the most tests, without the parts that cannot be parsed, and the error of each of those."""
-    answer = answer.rpartition("</think>")[2]
-    blocks: list[str] = re.findall(r"(?ms)^```[\w ]*\r?\n(.*?)(?:^```|\Z)", answer) or [answer]
+    answer = without_thoughts(answer)
+    blocks = [block.code for block in code_blocks(answer)] or [answer]
     lines = max(blocks, key=lambda block: block.count("def test")).splitlines(keepends=True)
     problems: dict[str, str] = {}
-    while True:
-        try:
-            ast.parse("".join(lines))
-            return "".join(lines), problems
-        except (SyntaxError, ValueError) as error:
-            number = min(getattr(error, "lineno", None) or len(lines), len(lines))
-            before = [at for at, line in enumerate(lines[: number - 1], 1) if line.strip()][-1:]
-            # A block without a body shows only at the next statement, which is not to blame.
-            if isinstance(error, IndentationError) and before and lines[before[0] - 1].rstrip().endswith(":"):
-                number = before[0]
-            problems.setdefault(f"line {number}", f"it cannot be parsed: {getattr(error, 'msg', error)}")
-            # Blank lines take their place, so that later errors have the answer's own numbers.
-            part = part_around(lines, number - 1)
-            lines[part] = ["\n"] * len(lines[part])
-
-
-def part_around(lines: list[str], index: int) -> slice:
-    """The function or the top-level statement that has this line, with its decorators."""
-
-    def indent(line: str) -> int:
-        return len(line) - len(line.lstrip())
-
-    code = [at for at, line in enumerate(lines) if line.strip()]
-    starts = [at for at in code if at <= index and (PART_START.match(lines[at]) or at == code[0])]
-    if not starts:
-        return slice(0, len(lines))
-    first = starts[-1]
-    while first > 0 and lines[first - 1].lstrip().startswith("@"):
-        first -= 1
-    later = (at for at in code if at > index and not lines[at - 1].lstrip().startswith("@"))
-    ends = (at for at in later if PART_START.match(lines[at]) and indent(lines[at]) <= indent(lines[first]))
-    return slice(first, next(ends, len(lines)))
+    for part in drop_unparsed(lines):
+        problems.setdefault(f"line {part.line}", f"it cannot be parsed: {part.message}")
+    return "".join(lines), problems
 
 
 def try_out(code: str, seconds: float) -> tuple[set[str], dict[str, str]]:
@@ -101,10 +47,11 @@ def try_out(code: str, seconds: float) -> tuple[set[str], dict[str, str]]:
         Path(folder, "test_answer.py").write_text(code, encoding="utf-8")
         Path(folder, "conftest.py").write_text(CONFTEST)
         command = [sys.executable, "-m", "pytest", "-qq", "--tb=short", "--junit-xml=report.xml"]
+        environment = {name: value for name, value in os.environ.items() if not name.startswith("OPENAI_")}
         try:
-            subprocess.run(command, cwd=folder, timeout=seconds, stdout=subprocess.DEVNULL, check=False)
+            subprocess.run(command, cwd=folder, env=environment, timeout=seconds, stdin=DEVNULL, stdout=DEVNULL)
             cases = list(ElementTree.parse(Path(folder, "report.xml")).iter("testcase"))
-        except (subprocess.TimeoutExpired, OSError):
+        except (subprocess.TimeoutExpired, OSError, ElementTree.ParseError):
             return set(), {"the file": "it ends the interpreter, or does not end in time"}
     passing, problems = set(), {}
     for case in cases:
@@ -117,54 +64,41 @@ def try_out(code: str, seconds: float) -> tuple[set[str], dict[str, str]]:
     return passing - problems.keys(), problems or ({} if passing else {"the file": "it has no test"})
 
 
-def functions(scope: ast.Module | ast.ClassDef, prefix: str = "") -> Iterator[tuple[str, Function]]:
-    for node in scope.body:
-        if isinstance(node, ast.ClassDef):
-            yield from functions(node, f"{prefix}{node.name}.")
-        elif isinstance(node, Function):
-            yield prefix + node.name, node
-
-
 def without(code: str, names: set[str]) -> str:
     lines, defined = code.splitlines(keepends=True), list(functions(ast.parse(code)))
     for node in [node for name, node in defined if name in names]:
-        first, last = min(it.lineno for it in [node, *node.decorator_list]), node.end_lineno or node.lineno
-        stand_in = " " * node.col_offset + "pass\n" if node.col_offset else ""
-        lines[first - 1 : last] = [stand_in] + [""] * (last - first)
+        cut(lines, node)
     # A method that a class inherits may pass in another class, so it is only hidden in this one.
     inherited = sorted(name for name in names - dict(defined).keys() if re.fullmatch(r"\w+(\.\w+)+", name))
     return "".join(lines) + "".join(f"\n{name} = None" for name in inherited)
 
 
-def main(module: str, sources: Path, budget: int, out: Path) -> None:
-    start = time.monotonic()
-    last_answer = start + max(budget / 2, budget - max(4, budget / 10))
+def describe(module: str, sources: Path) -> dict[str, str]:
+    """What the prompt needs."""
     found = PathFinder.find_spec(module, [str(sources.joinpath(*module.split(".")[:-1]))])
     assert found is not None and found.origin is not None
     with tokenize.open(found.origin) as stream:
-        release = ".".join(map(str, sys.version_info[:2]))
-        first = {"role": "user", "content": PROMPT.format(module=module, release=release, source=stream.read())}
-    messages, most = [first], 0
-    for _ in range(1 + int(setting("repairs") or 3)):
-        if time.monotonic() >= last_answer:
-            return
-        try:
-            answer = ask(messages, last_answer - time.monotonic())
-        except (OSError, ValueError, LookupError) as error:
-            print(f"error: the model has given no answer: {error}", file=sys.stderr)
-            return
-        code, unparsed = code_in(answer)
-        passing, failing = try_out(code, max(1, start + budget - time.monotonic()))
-        problems = unparsed | failing
-        if len(passing) > most:
-            most = len(passing)
-            (out / f"test_{module.replace('.', '_')}.py").write_text(without(code, set(failing)), encoding="utf-8")
-        if not problems:
-            return
-        listed = "\n".join(f"- {name} fails: {problem}" for name, problem in list(problems.items())[:MAX_PROBLEMS])
-        repair = REPAIR.format(problems=listed)
-        messages = [first, {"role": "assistant", "content": answer}, {"role": "user", "content": repair}]
+        source = stream.read()
+    words = {"language": "Python", "unit": "module", "framework": "pytest"}
+    return {**words, "release": ".".join(map(str, sys.version_info[:2])), "naming": ",", "source": source}
+
+
+def check(module: str, answer: str, seconds: float) -> dict[str, object]:
+    code, unparsed = code_in(answer)
+    passing, failing = try_out(code, seconds)
+    return {
+        "passing": len(passing),
+        "problems": [f"{name} fails: {problem}" for name, problem in (unparsed | failing).items()],
+        "files": {f"test_{module.replace('.', '_')}.py": without(code, set(failing))},
+    }
+
+
+def main(module: str, sources: Path) -> None:
+    print(json.dumps(describe(module, sources)), flush=True)
+    for line in sys.stdin.buffer:
+        seconds, _, path = os.fsdecode(line.removesuffix(b"\n")).partition(" ")
+        print(json.dumps(check(module, Path(path).read_bytes().decode(), float(seconds))), flush=True)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]), Path(sys.argv[4]))
+    main(sys.argv[1], Path(sys.argv[2]))

@@ -1,10 +1,17 @@
 """How `builtin: llm` gets tests out of an answer."""
 
 import ast
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 from random import Random
 
 import pytest
 
+from joust_runner import answers
+from joust_tools import llm
 from joust_tools.llm import code_in, try_out, without
 
 TESTS = """\
@@ -62,3 +69,24 @@ def test_tests_of_one_name_are_told_apart_by_their_class():
     passing, problems = try_out(code, 60)
     assert (passing, set(problems)) == ({"TestB.test_a"}, {"test_a", "TestC.test_a"})
     assert try_out(without(code, set(problems)), 60) == (passing, {})
+
+
+def test_the_checker_answers_each_line_and_keeps_its_input_and_the_key_from_the_tests(write):
+    copied = {"generate.py": llm, "joust_runner/answers.py": answers}
+    tool = write("tool", {name: Path(module.__file__).read_text() for name, module in copied.items()})
+    sources = write("sources", {"shop/fare.py": "LIMIT = 3\n"})
+    good = "import os\ndef test_a(capfd):\n    with capfd.disabled(): print('noise')\n"
+    good += "    assert 'OPENAI_API_KEY' not in os.environ\n"
+    folder = write("the answers", {"1": f"```python\n{good}def test_b(): assert 1 == 2\n```", "2": "No, I won't."})
+    said = subprocess.run(
+        [sys.executable, "-B", "-P", "generate.py", "shop.fare", sources, "ignored"],
+        cwd=tool,
+        env=os.environ | {"PYTHONPATH": str(tool), "OPENAI_API_KEY": "made-up"},
+        input=f"60 {folder}/1\n59.5 {folder}/2\n".encode(),
+        stdout=subprocess.PIPE,
+        check=True,
+    )
+    subject, first, second = map(json.loads, said.stdout.splitlines())
+    assert (subject["unit"], subject["source"]) == ("module", "LIMIT = 3\n")
+    assert first == {"passing": 1, "problems": ["test_b fails: assert 1 == 2"], "files": {"test_shop_fare.py": good}}
+    assert (second["passing"], second["problems"][-1]) == (0, "the file fails: it has no test")
