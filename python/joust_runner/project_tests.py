@@ -12,6 +12,7 @@ from pathlib import Path
 
 from .declared_tests import declared_tests
 from .importer import module_name
+from .modules import origin
 
 FOLDERS = {"test", "tests", "unittests", "unit_tests"}
 #: Wider than the default patterns of pytest and of unittest.
@@ -28,8 +29,7 @@ def imported(file: Path, source: bytes) -> Iterator[str]:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            package = [*(file.parts[: -node.level] if node.level else ()), *filter(None, [node.module])]
-            yield from (".".join([*package, alias.name]) for alias in node.names)
+            yield from (".".join([*origin(file, node), alias.name]) for alias in node.names)
 
 
 def needed(root: Path, modules: dict[str, Path], wanted: list[str]) -> set[Path]:

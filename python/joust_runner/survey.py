@@ -5,6 +5,8 @@ import json
 import sys
 from pathlib import Path
 
+from .modules import modules_under
+
 DECISIONS = (ast.If, ast.IfExp, ast.For, ast.AsyncFor, ast.While, ast.ExceptHandler, ast.match_case)
 
 
@@ -21,18 +23,11 @@ def complexity(function: ast.AST) -> int:
 
 def main(root: Path) -> None:
     modules = []
-    for file in sorted(root.rglob("*.py")):
-        parts = [part for part in file.relative_to(root).with_suffix("").parts if part != "__init__"]
-        try:
-            tree = ast.parse(file.read_bytes())
-        except (SyntaxError, ValueError):
-            continue
-        functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
-        if parts and all(part.isidentifier() for part in parts):
-            is_test = any(part in ("test", "tests", "conftest") or part.startswith("test_") for part in parts)
-            is_public = not is_test and not any(part.startswith("_") for part in parts)
+    for module in modules_under(root):
+        if tree := module.parse():
+            functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
             most = max(map(complexity, functions), default=0)
-            modules.append({"name": ".".join(parts), "is_public": is_public, "complexity": most})
+            modules.append({"name": module.name, "is_public": module.is_public, "complexity": most})
     print(json.dumps(modules))
 
 
