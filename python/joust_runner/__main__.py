@@ -74,6 +74,10 @@ def run_for_coverage(channel: Channel, finder: SubjectFinder, request: Start) ->
     run = new_run(channel, finder, request)
     run.after_phase = recorder.trace_again
     run.at_end = lambda: channel.send("covered", recorder.arcs())
+    if request["mode"] == "coverage_by_test":
+        run.after_collection = run.after_test = lambda: channel.send("flushed", recorder.flush())
+        # What runs at import belongs to no file, so it is sent before any is named.
+        run.announces_imports = False
     run.run(explains_assertions=False)
 
 
@@ -131,7 +135,7 @@ def main() -> None:
             Collection(channel, Path(finder.suite), request["left_out"]).run()
         case "buggy":
             run_buggy(channel, finder, request)
-        case "coverage":
+        case "coverage" | "coverage_by_test":
             run_for_coverage(channel, finder, request)
         case "traced":
             run_traced(channel, finder, request)

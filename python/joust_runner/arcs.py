@@ -21,6 +21,7 @@ class ArcRecorder(Coverage):
     def __init__(self, path: str) -> None:
         super().__init__(data_file=None, config_file=False, branch=True)
         self._path = path
+        self._flushed: set[Any] = set()
         self.start()
         # From 3.14 coverage.py has no trace function, so these are None.
         self._tracer, self._for_threads, self._thread = gettrace(), threading.gettrace(), threading.get_ident()
@@ -48,9 +49,33 @@ class ArcRecorder(Coverage):
                 settrace(self._tracer)
 
     def arcs(self) -> list[object]:
+        """All of them, flushed or not."""
+        return self._listed(self._flushed | self._recorded())
+
+    def flush(self) -> list[object]:
+        """Those since the last call. One that runs again is recorded again."""
         assert self._collector is not None
-        recorded = self._collector.data.get(self._path, set()).copy()
-        return [_unpacked(arc) if self._collector.core.packed_arcs else arc for arc in recorded]
+        recorded = self._recorded()
+        taken = recorded.copy()
+        # The tracers hold this very set, and another thread may be adding to it.
+        recorded -= taken
+        self._flushed |= taken
+        if sys.version_info >= (3, 12) and self._tracer is None:
+            for tracer in self._collector.tracers:
+                # Or else an arc would lead from one test's last line to the next one's first.
+                for code in list(getattr(tracer, "code_infos", {}).values()):
+                    code.last_line = None
+            # coverage.py switches each event of sys.monitoring off once it has seen it.
+            sys.monitoring.restart_events()
+        return self._listed(taken)
+
+    def _recorded(self) -> set[Any]:
+        assert self._collector is not None
+        return self._collector.data.get(self._path, set())
+
+    def _listed(self, arcs: set[Any]) -> list[object]:
+        assert self._collector is not None
+        return [_unpacked(arc) if self._collector.core.packed_arcs else arc for arc in arcs]
 
 
 def _unpacked(arc: Any) -> list[int]:

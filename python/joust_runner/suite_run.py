@@ -33,9 +33,13 @@ class SuiteRun:
         self._has_failed = self.is_collected = False
         self._plain: list[PlainTest] | None = None
         self.calls_plain_tests = False
+        #: Whether a file is announced when it is imported too, and not only before its tests.
+        self.announces_imports = True
         #: Only for the buggy version.
         self.missing: MissingNames | None = None
         self.before_test: Callable[[int], None] = lambda number: None
+        self.after_collection: Callable[[], None] = lambda: None
+        self.after_test: Callable[[], None] = lambda: None
         self.after_phase: Callable[[], None] = lambda: None
         self.after_failure: Callable[[], None] = lambda: None
         self.at_end: Callable[[], None] = lambda: None
@@ -72,6 +76,7 @@ class SuiteRun:
             self.after_phase()
             self._channel.send("finished")
             self._test = None
+            self.after_test()
 
     def _fail(self, error: BaseException | None, message: str) -> None:
         with self._channel.own_work():
@@ -107,7 +112,8 @@ class SuiteRun:
         skip_tracebacks(collector)
         self.after_phase()
         self._collected = collector.nodeid.partition("::")[0]
-        self._enter_file(collector.nodeid)
+        if self.announces_imports:
+            self._enter_file(collector.nodeid)
         if self.missing:
             self.missing.is_met = False
 
@@ -134,6 +140,7 @@ class SuiteRun:
             self._file, self._collected, self.is_collected = None, "", True
             self._plain = plain_tests(session, self) if self.calls_plain_tests else None
             self.after_phase()
+            self.after_collection()
             if self.missing:
                 self.missing.is_collecting = False
 
