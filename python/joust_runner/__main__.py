@@ -135,6 +135,11 @@ def main() -> None:
             Collection(channel, Path(finder.suite), request["left_out"]).run()
         case "buggy":
             run_buggy(channel, finder, request)
+        case "outline":
+            from .outline import outline_suite
+
+            gc.enable()
+            channel.send("outlined", outline_suite(Path(finder.suite)))
         case "coverage" | "coverage_by_test":
             run_for_coverage(channel, finder, request)
         case "traced":
