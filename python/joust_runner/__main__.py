@@ -140,6 +140,11 @@ def main() -> None:
 
             gc.enable()
             channel.send("outlined", outline_suite(Path(finder.suite)))
+        case "salvage":
+            from .salvage import salvage
+
+            gc.enable()
+            channel.send("salvaged", salvage(Path(finder.suite), finder.module, Path(finder.path)))
         case "coverage" | "coverage_by_test":
             run_for_coverage(channel, finder, request)
         case "traced":

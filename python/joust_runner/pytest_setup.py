@@ -48,10 +48,15 @@ def identify(item: pytest.Item) -> tuple[str, str]:
     return file, name.partition("[")[0]
 
 
-def describe(error: BaseException) -> str:
-    # pytest wraps the error of a file that it cannot import.
+def unwrapped(error: BaseException) -> BaseException:
+    """pytest wraps the error of a file that it cannot import."""
     while type(error).__module__.startswith("_pytest.") and error.__cause__ is not None:
         error = error.__cause__
+    return error
+
+
+def describe(error: BaseException) -> str:
+    error = unwrapped(error)
     try:
         text = str(error)
     except Exception:
