@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!--
   joust's Java side, for an IDE, the linter and the unit tests. The joust binary does not use this build: it carries
-  the sources and compiles them with the JDK that will run them (src/java/modules.rs).
+  the sources and compiles them with the JDK that will run them (src/language/java/modules.rs).
 
   `mvn -q -f jvm/pom.xml test` runs the tests. Run it once before you run tests in an IDE, since it fills the folder
   that they need on the boot class path.

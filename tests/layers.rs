@@ -113,6 +113,32 @@ fn some_things_are_done_in_one_place_only() {
 }
 
 #[test]
+fn only_the_language_layer_tells_languages_apart() {
+    let all = modules("src");
+    let folders = all.keys().filter(|module| module.len() > 2 && module[0] == "language").map(|module| &module[1]);
+    let languages: BTreeSet<&String> = folders.collect();
+    assert!(languages.len() >= 2);
+    for language in languages {
+        let variant = language[..1].to_uppercase() + &language[1..];
+        for (module, code) in &all {
+            // The layer's own file is the list of languages.
+            if module.starts_with(&["language".into(), language.clone()]) || *module == ["language"] {
+                continue;
+            }
+            let place = module.join("::");
+            assert_eq!(
+                captures(&format!(r"\b({language}::|language::{language}\b|\.{language}\(\))"), code),
+                [""; 0],
+                "in {place}"
+            );
+            if place != "language::keys" {
+                assert_eq!(captures(&format!(r"(::{variant})\b"), code), [""; 0], "in {place}");
+            }
+        }
+    }
+}
+
+#[test]
 fn no_two_types_have_one_name() {
     let mut homes = BTreeMap::new();
     for (module, code) in modules("src") {

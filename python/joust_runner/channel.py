@@ -1,4 +1,4 @@
-"""The private line to the harness. `src/python/suite/wire.rs` lists every request and event."""
+"""The private line to the harness. `src/language/python/suite/wire.rs` lists every request and event."""
 
 import os
 from collections.abc import Iterator

@@ -1,6 +1,7 @@
 """Counts lines and branches from recorded arcs, as coverage.py does with its default settings. It runs no test.
 
-Arguments: the module's file, a JSON file with lists of arcs, and the file to write, which gets a result for each list.
+Arguments: the module's file, a JSON file with lists of arcs, the file to write, which gets a result for each list, and
+the module's path from the root of the packages.
 """
 
 import json
@@ -33,7 +34,7 @@ class Recorded:
         return [line for arc in self._arcs for line in arc if line > 0]
 
 
-def count(path: str, lists: list[list[Arc]]) -> Iterator[str]:
+def count(path: str, lists: list[list[Arc]], name: str) -> Iterator[str]:
     """For each list, the JSON of each statement as `LineCoverage` in Rust has it."""
     path = str(Path(path).resolve())
     source = PythonFileReporter(path, Coverage(data_file=None, config_file=False, branch=True))
@@ -44,7 +45,8 @@ def count(path: str, lists: list[list[Arc]]) -> Iterator[str]:
     @cache
     def describe(line: int, is_covered: bool, taken: tuple[int, ...], untaken: int) -> str:
         counts = {"branches": len(taken) + untaken, "branches_covered": len(taken)}
-        return json.dumps({"line": line, "covered": is_covered, "branches_taken": list(map(str, taken)), **counts})
+        place = {"file": name, "line": line}
+        return json.dumps({**place, "covered": is_covered, "branches_taken": list(map(str, taken)), **counts})
 
     for arcs in lists:
         found = analysis_from_file_reporter(cast(CoverageData, Recorded(frozenset(arcs))), 0, source, path)
@@ -60,5 +62,6 @@ if __name__ == "__main__":
     recorded = [[(start, end) for start, end in arcs] for arcs in json.loads(Path(sys.argv[2]).read_bytes())]
     with open(sys.argv[3], "w") as out:
         out.write("[")
-        out.writelines(f"{', ' if at else ''}{result}" for at, result in enumerate(count(sys.argv[1], recorded)))
+        results = count(sys.argv[1], recorded, sys.argv[4])
+        out.writelines(f"{', ' if at else ''}{result}" for at, result in enumerate(results))
         out.write("]")

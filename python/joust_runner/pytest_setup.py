@@ -66,7 +66,10 @@ def describe(error: BaseException) -> str:
 
 def skip_tracebacks(node: pytest.Item | pytest.Collector) -> None:
     """Formatting one takes longer than most tests do, and nobody reads it."""
-    vars(node).update(repr_failure=lambda *_, **__: "", _repr_failure_py=lambda *_, **__: "")
+    vars(node).update(repr_failure=lambda *_, **__: "")
+    # A collector needs this one to report a file that skips itself.
+    if isinstance(node, pytest.Item):
+        vars(node).update(_repr_failure_py=lambda *_, **__: "")
 
 
 def skip_shrinking(item: pytest.Item) -> None:

@@ -40,7 +40,10 @@ def _with_helpers(code: str, helpers: list[str]) -> str:
 
 def unfence(answer: str, subject_names: set[str]) -> list[str]:
     """`subject_names` are the functions and classes of the module under test. A copy of it would hide it."""
-    blocks = [_flush_left(it.code) for it in code_blocks(without_any_thoughts(answer), ANY_FENCE) if it.is_closed]
+    found = code_blocks(without_any_thoughts(answer), ANY_FENCE)
+    # A block that is cut off counts only if the answer has no whole one with tests.
+    has_whole = any(it.is_closed and names_of_tests(it.code) for it in found)
+    blocks = [_flush_left(it.code) for it in found if it.is_closed or not has_whole]
     files: list[str] = []
     helpers: list[str] = []
     for code in blocks:

@@ -1,4 +1,4 @@
-"""The harness's requests, as `src/python/suite/wire.rs` has them. Each is one line of JSON."""
+"""The harness's requests, as `src/language/python/suite/wire.rs` has them. Each is one line of JSON."""
 
 from typing import TypedDict
 

@@ -4,9 +4,7 @@ use std::path::PathBuf;
 
 use subjects::{Coordinates, JdkChoice, Name, PythonChoice, Requirement, SubjectLanguage};
 
-use super::ToolSettings;
 use super::builtin::Builtin;
-use super::interface::Language;
 use crate::sandbox::MountPoint;
 
 /// A key of a tool's entry, such as `.jar`, and what is wrong there.
@@ -57,24 +55,6 @@ pub struct ToolKeys {
 }
 
 impl ToolKeys {
-    /// Refuses a built-in tool or a key that is for another language.
-    pub fn into_settings(self, language: &dyn Language, tool: ToolBasics) -> Result<ToolSettings, KeyProblem> {
-        let name = language.name;
-        if let Some(builtin) = tool.builtin.filter(|builtin| !language.builtins.contains(builtin)) {
-            let own = super::all().find(|other| other.builtins.contains(&builtin)).map_or(name, |other| other.name);
-            let others = language.suggested_tools;
-            return Err((
-                ".builtin",
-                format!("it writes tests for {own}, and the subjects are in {name}; choose {others}"),
-            ));
-        }
-        if let Some((key, of)) = self.foreign_key(name) {
-            let remedy = "remove it, or choose other subjects";
-            return Err((key, format!("`{}` is for {of}, and the subjects are in {name}; {remedy}", &key[1..])));
-        }
-        language.tool_settings(tool, self)
-    }
-
     /// A key that is given, and is for another language.
     pub fn foreign_key(&self, language: SubjectLanguage) -> Option<(&'static str, SubjectLanguage)> {
         foreign(
@@ -111,14 +91,6 @@ pub struct Origin {
     pub classpath: Vec<PathBuf>,
     pub requirements: Vec<Requirement>,
     pub runtime: RuntimeChoice,
-}
-
-impl Origin {
-    /// The one that the user has chosen, or else the one that recognises it.
-    pub fn language(&self, chosen: Option<SubjectLanguage>) -> &'static dyn Language {
-        let recognised = || super::all().find(|language| language.recognises(self));
-        chosen.map(super::of).or_else(recognised).unwrap_or(super::of(super::USUAL))
-    }
 }
 
 #[derive(Clone, Default)]

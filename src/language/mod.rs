@@ -6,6 +6,7 @@
 mod answers;
 mod builds;
 mod builtin;
+mod choice;
 mod find;
 mod interface;
 mod java;

@@ -16,6 +16,7 @@ use super::request::{Endpoint, ModelRequest};
 use super::stream::{StreamFollower, is_rejection};
 use super::upstream::{ServiceFailure, ServiceFailureKind, ServiceReply, Upstream};
 use super::usage::TokenUsage;
+use crate::util::pause;
 
 pub struct Forwarding {
     pub upstream: Arc<Upstream>,
@@ -90,7 +91,7 @@ impl Forwarding {
                 self.journal().spend(Charge::of(None, request.size, 0));
             }
             let Some(pause) = failure.pause_after(retries) else { return (Err(failure), retries) };
-            if self.trial_ended.run_until_cancelled(tokio::time::sleep(pause)).await.is_none() {
+            if self.trial_ended.run_until_cancelled(tokio::time::sleep(pause::length(pause))).await.is_none() {
                 return (Err(failure), retries);
             }
             if retries == 0 {

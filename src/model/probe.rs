@@ -12,6 +12,7 @@ use super::service::ToolModel;
 use super::upstream::{ServiceFailure, ServiceFailureKind, ServiceReply, Upstream};
 use super::usage::TokenUsage;
 use crate::util::exit::{BadInput, Problem};
+use crate::util::pause;
 use crate::util::text::escape_line;
 use crate::util::units::Seconds;
 
@@ -84,7 +85,7 @@ async fn ask(upstream: &Upstream, request: &ModelRequest) -> Result<ServiceReply
         // One time-out is a long enough wait for someone at a terminal.
         let failure = outcome.as_ref().err().filter(|failure| failure.kind != ServiceFailureKind::TimedOut);
         let Some(pause) = failure.and_then(|failure| failure.pause_after(retries)) else { return outcome };
-        tokio::time::sleep(pause).await;
+        tokio::time::sleep(pause::length(pause)).await;
         retries += 1;
     }
 }

@@ -8,6 +8,7 @@ pub mod files;
 pub mod identity;
 pub mod interrupt;
 pub mod one_or_many;
+pub mod pause;
 pub mod progress;
 pub mod secrets;
 pub mod text;

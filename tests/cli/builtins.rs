@@ -1,6 +1,6 @@
 //! The built-in tools, through whole rounds.
 
-use crate::engines::agreed;
+use crate::engines::{agreed, agreed_now};
 use crate::support::{Desk, TILL, assert_has, counts, score};
 
 #[test]
@@ -49,6 +49,6 @@ fn evosuite_gets_its_true_coverage_and_kills() {
     let [classes, uncompilable, _, broken, lines, kills] = counts(&desk.record("evosuite")["assessment"]);
     assert_eq!([classes, uncompilable, broken, lines], [1, 0, 0, 6]);
     assert!(kills >= 4 && score(&board, "evosuite") >= 5.0, "{board}");
-    let verdicts = agreed(&desk, &format!("--subject TILL --tests {suite} --evosuite"));
+    let verdicts = agreed_now(&desk, &format!("--subject TILL --tests {suite} --evosuite"));
     assert!(verdicts.iter().all(|verdict| verdict["way"] != "new_jvm"), "{verdicts:?}");
 }

@@ -1,25 +1,62 @@
 //! The default engine gives the reference's verdict on every mutant, above all where state is shared.
 
-use serde_json::Value;
+use std::cell::Cell;
+use std::path::Path;
+use std::{env, fs, thread};
+
+use serde_json::{Value, json};
 
 use crate::support::{Desk, assert_has, items};
 
 /// Asserts that the engines agree, and returns the default engine's verdicts.
+///
+/// The reference engine's side is stored under `verdicts/`, by the name of the test. `scripts/test --all` runs that
+/// engine, and stores its side anew.
 pub fn agreed(desk: &Desk, arguments: &str) -> Vec<Value> {
+    thread_local!(static CALLS: Cell<usize> = const { Cell::new(1) });
+    let (test, call) = (thread::current().name().unwrap().replace("::", "."), CALLS.replace(CALLS.get() + 1));
+    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/cli/verdicts/{test}.{call}.json"));
+    if env::var_os("JOUST_TEST_REFERENCE").is_some() {
+        fs::write(&stored, format!("{}\n", by_reference(desk, arguments))).unwrap();
+    }
+    let text = fs::read(&stored).expect("no verdicts are stored; run scripts/test --all with the name of this test");
+    agreed_with(desk, arguments, &serde_json::from_slice(&text).unwrap())
+}
+
+/// Like [`agreed`], for a suite that is not the same each time.
+pub fn agreed_now(desk: &Desk, arguments: &str) -> Vec<Value> {
+    agreed_with(desk, arguments, &by_reference(desk, arguments))
+}
+
+fn measure(desk: &Desk, arguments: &str) -> Value {
     if !desk.path("limits.yaml").exists() {
         desk.write("limits.yaml", "test: 3");
     }
-    let [fast, reference] =
-        ["", " --reference"].map(|flag| desk.json(&format!("measure {arguments} --limits limits.yaml{flag}")));
+    desk.json(&format!("measure {arguments} --limits limits.yaml"))
+}
+
+fn status(verdict: &Value) -> String {
+    verdict["status"].as_str().unwrap().replace("timed_out", "killed")
+}
+
+fn by_reference(desk: &Desk, arguments: &str) -> Value {
+    let found = measure(desk, &format!("{arguments} --reference"));
+    let mutants: Vec<String> = items(&found["details"]["mutants"]).iter().map(status).collect();
+    json!({"tests": found["tests"], "lines": found["lines"], "branches": found["branches"], "mutants": mutants})
+}
+
+fn agreed_with(desk: &Desk, arguments: &str, reference: &Value) -> Vec<Value> {
+    let fast = measure(desk, arguments);
     assert_eq!(fast["tests"]["broken"], 0, "{}", fast["details"]["broken"]);
     assert_eq!(fast["tests"]["uncompilable_classes"], 0, "{}", fast["details"]["uncompilable"]);
-    assert_eq!(fast["tests"], reference["tests"], "{}\n{}", fast["details"]["flaky"], reference["details"]["flaky"]);
+    assert_eq!(fast["tests"], reference["tests"], "{}", fast["details"]["flaky"]);
     assert_eq!([&fast["lines"], &fast["branches"]], [&reference["lines"], &reference["branches"]]);
-    let status = |verdict: &Value| verdict["status"].to_string().replace("timed_out", "killed");
-    for (ours, defined) in items(&fast["details"]["mutants"]).iter().zip(items(&reference["details"]["mutants"])) {
-        assert_eq!(status(ours), status(defined), "{ours}\n{defined}");
+    let (verdicts, defined) = (items(&fast["details"]["mutants"]), items(&reference["mutants"]));
+    assert_eq!(verdicts.len(), defined.len());
+    for (ours, defined) in verdicts.iter().zip(defined) {
+        assert_eq!(status(ours), *defined, "{ours}");
     }
-    items(&fast["details"]["mutants"]).to_vec()
+    verdicts.to_vec()
 }
 
 /// The verdicts for a subject and its tests, each as `method status way`.

@@ -7,7 +7,7 @@ use std::process::Command;
 use assert_cmd::assert::OutputAssertExt;
 use regex_lite::Regex;
 
-use crate::support::{Desk, JOUST, assert_has};
+use crate::support::{Desk, JOUST};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -59,11 +59,37 @@ fn every_command_that_a_page_shows_has_its_flags() {
                 1
             };
             let command = line.split(' ').take(words).collect::<Vec<_>>().join(" ");
-            let help = format!("{}\n{}", page.display(), desk.joust(&format!("{command} --help")));
+            let known = captures(r"(?m)^ +(?:-\w, )?(--[a-z-]+)", &desk.joust(&format!("{command} --help")));
             for flag in flags {
-                assert_has(&help, &flag);
+                assert!(known.contains(&flag), "{} gives `joust {command}` the flag {flag}", page.display());
             }
         }
+    }
+}
+
+#[test]
+fn the_command_reference_is_what_the_program_says() {
+    fn describe(desk: &Desk, words: &str) -> String {
+        let help = desk.joust(format!("{words} -h").trim_start());
+        let listed = help.split("\n\n").find(|part| part.starts_with("Commands:")).unwrap_or_default();
+        let own = format!("\n## {}\n\n```text\n{help}```\n", format!("joust {words}").trim_end());
+        let names = captures(r"(?m)^  ([a-z0-9]+) ", listed).into_iter().filter(|name| name != "help");
+        names.fold(own, |page, name| page + &describe(desk, format!("{words} {name}").trim_start()))
+    }
+    let file = Path::new(ROOT).join("docs/commands.md");
+    let page = "# Commands\n\nEach command prints its part of this page with `--help`.\n".to_owned()
+        + &describe(&Desk::new(), "");
+    if fs::read_to_string(&file).unwrap() != page {
+        fs::write(&file, page).unwrap();
+        panic!("docs/commands.md was out of date, and has been written anew; commit it");
+    }
+}
+
+#[test]
+fn the_book_has_every_page() {
+    let listed = captures(r"\]\((.*\.md)\)", &fs::read_to_string(Path::new(ROOT).join("docs/SUMMARY.md")).unwrap());
+    for (page, _) in pages().iter().filter(|(page, _)| page.parent().unwrap().ends_with("docs")) {
+        assert!(listed.iter().chain([&"SUMMARY.md".into()]).any(|name| page.ends_with(name)), "{}", page.display());
     }
 }
 

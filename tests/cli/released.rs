@@ -25,6 +25,18 @@ fn copy_of(fixture: &str) -> Desk {
 }
 
 #[test]
+fn format_1_opens_in_python() {
+    // The folder is without its `inputs`, since those hold pytest and cosmic-ray.
+    let desk = copy_of("format-1-python");
+    assert_eq!(score(&desk.json("score out"), "whole"), 11.0);
+    desk.joust("report out --out report.html");
+    assert_has(&desk.read("report.html"), "Python 3.11");
+    desk.joust("export out --out tables");
+    assert_has(&desk.read("tables/trials.csv"), "whole,Fare,shop.fare,10,1,measured,11,");
+    assert_has(&desk.joust("combine out"), "whole");
+}
+
+#[test]
 fn format_1_opens_with_its_model_its_salvage_and_its_metrics() {
     let desk = format_1_with_a_model();
     let board = desk.json("score out");

@@ -11,6 +11,7 @@ pub fn on_cluster(desk: &Desk, script: &str) -> String {
     let mut command = Command::new(format!("{FIXTURES}/cluster"));
     // The nodes start with an empty cache, and have no network.
     command.arg(script).env("JOUST", JOUST).env("JOUST_NODE_CACHE", desk.path("node")).current_dir(desk.path(""));
+    command.env("JOUST_PAUSE_DIVISOR", "4");
     String::from_utf8(command.assert().success().get_output().stdout.clone()).unwrap()
 }
 

@@ -107,7 +107,7 @@ impl Desk {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(JOUST);
         command.args(arguments.split(' ').map(|word| if word == "TILL" { TILL } else { word })).current_dir(&self.0);
-        command.env("MODEL_KEY", KEY).env("NO_PROXY", "127.0.0.1");
+        command.env("MODEL_KEY", KEY).env("NO_PROXY", "127.0.0.1").env("JOUST_PAUSE_DIVISOR", "4");
         command
     }
 

@@ -28,7 +28,7 @@ def test_each_row_gets_its_own_arcs_even_if_they_ran_before(run_runner, tmp_path
     names = [event if isinstance(event, str) else next(iter(event)) for event in events]
     assert names == ["ready", "flushed", "class", *["started", "finished", "flushed"] * 4, "covered", "done"]
     lists = [list(map(tuple, event["flushed"])) for event, name in zip(events, names) if name == "flushed"]
-    results = [json.loads(result) for result in count(tmp_path / "root/shop/fare.py", lists)]
+    results = [json.loads(result) for result in count(tmp_path / "root/shop/fare.py", lists, "shop/fare.py")]
     covered = [[line["line"] for line in result if line["covered"]] for result in results]
     assert covered == [[1, 3], [4, 6], [4, 5], [4, 6], [4, 5]]
     assert [result[2]["branches_taken"] for result in results] == [[], ["6"], ["5"], ["6"], ["5"]]
@@ -42,7 +42,7 @@ def test_the_counts_are_those_of_coverage_s_own_report(seed, tmp_path):
     coverage.get_data().add_arcs({path: arcs})
     coverage.json_report([path], outfile=str(tmp_path / "report"))
     (report,) = json.loads((tmp_path / "report").read_text())["files"].values()
-    _, lines = map(json.loads, count(path, [[(1, 2)], arcs]))
+    _, lines = map(json.loads, count(path, [[(1, 2)], arcs], "a.py"))
     assert [it["line"] for it in lines if not it["covered"]] == report["missing_lines"]
     assert [[it["line"], int(to)] for it in lines for to in it["branches_taken"]] == report["executed_branches"]
     assert sum(it["branches"] - it["branches_covered"] for it in lines) == len(report["missing_branches"])

@@ -64,6 +64,12 @@ def test_the_last_whole_version_of_an_answer_counts():
     assert (written, steps) == ({"a/test_1.py": f"{HEAD}{GOOD}\n{CLASS}"}, [("unfenced", "a/test_1.py")])
 
 
+def test_an_answer_that_is_cut_off_keeps_its_whole_tests():
+    written, steps = mend({"1.md": f"```python\n{HEAD}{GOOD}def test_cut():\n    assert ("})
+    assert written["test_1.py"].rstrip() == (HEAD + GOOD).rstrip()
+    assert [action for action, _ in steps] == ["unfenced", "dropped_method"]
+
+
 def test_a_source_loses_its_fences_or_its_prose():
     fenced = f"Imports:\n```python\n{HEAD}```\nTests:\n```python\n{GOOD}```\n"
     assert mend({"test_a.py": fenced}) == ({"test_a.py": f"{HEAD}\n{GOOD}"}, [("unfenced", "test_a.py")])

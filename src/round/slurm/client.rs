@@ -11,6 +11,7 @@ use tracing::warn;
 use crate::results::store::layout;
 use crate::sandbox;
 use crate::util::exit::BadInput;
+use crate::util::pause;
 
 /// How long Slurm's controller may fail to answer, and the longest pause between two tries.
 const OUTAGE: Duration = Duration::from_secs(600);
@@ -129,7 +130,7 @@ pub fn despite_outages<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
             }
             outcome => return outcome,
         }
-        thread::sleep(pause);
+        thread::sleep(pause::length(pause));
         pause = LONGEST_PAUSE.min(2 * pause);
     }
 }

@@ -25,6 +25,7 @@ use crate::cache::Cache;
 use crate::results::store::{HarnessFailure, PlannedTrial, Store, WriterRole};
 use crate::sandbox::{Host, cores};
 use crate::util::exit::refuse;
+use crate::util::pause;
 use crate::util::progress;
 use client::{SlurmTask, despite_outages};
 use pending::{PendingTrial, QueueState, needs_submitting};
@@ -96,7 +97,7 @@ impl Executor for SlurmExecutor<'_> {
                 }
                 return Ok(Execution::Detached);
             }
-            thread::sleep((start.elapsed() / 20).clamp(POLL[0], POLL[1]));
+            thread::sleep(pause::length((start.elapsed() / 20).clamp(POLL[0], POLL[1])));
         }
         note_lost_trials(store, &folder, &pending);
         if pending.is_empty() {

@@ -3,8 +3,11 @@
 mod engines;
 mod faults;
 mod measure;
+mod minimize;
 mod patches;
+mod regress;
 mod rounds;
+mod stored_suites;
 mod subjects;
 mod tools;
 

@@ -36,7 +36,8 @@ fn a_round_is_scored_reported_exported_and_verified_without_java() {
     desk.joust("export out --out data --tools half");
     assert_has(&desk.read("data/trials.csv"), "half,Fare,shop.fare,10,1,measured,3.75,");
     assert_has(&desk.joust("combine out"), "whole");
-    assert_has(&desk.joust("status out"), "2");
+    let status = desk.json("status out");
+    assert_eq!([&status["trials"], &status["done"]], [2, 2], "{status}");
 
     // The folder has all that a machine with an empty cache and no index needs.
     let mut verify = desk.command("verify out --sample 2");

@@ -29,7 +29,7 @@ fn llm_sends_failures_back_and_can_be_replayed() {
 
     let [task, repair, _] = &service.requests()[..] else { panic!("not three requests") };
     let (words, source) = task.last_message().split_once("```python\n").unwrap();
-    assert_has(include_str!("../../../docs/python.md"), words.split_once("\nUse Python").unwrap().0);
+    assert_has(include_str!("../../../docs/models.md"), words.split_once("\nUse Python").unwrap().0);
     assert_has(source, "if age < 12:");
     assert_has(repair.last_message(), "test_free fails: assert 5 == 0");
     assert_eq!(record(&desk, "llm", 120)["generation"]["model"]["requests"], 3);

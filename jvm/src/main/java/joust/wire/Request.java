@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * One request of the harness. {@code src/java/wire/} lists the verbs and their fields.
+ * One request of the harness. {@code src/language/java/wire/} lists the verbs and their fields.
  *
  * <p>It arrives as one line of tab-separated {@code name=value} fields. A list has one field for each item, so an empty
  * list has none. In a value, a backslash escapes a tab, a line end or another backslash.
