@@ -44,7 +44,9 @@ class Outline:
             "methods": self._methods,
             "uses": uses(self._tree),
             "calls": calls(self._outside),
-            "comments": sorted([*self._comments(), *docstrings], key=lambda span: span["start"]),
+            "comments": list(self._comments()),
+            "docstrings": docstrings,
+            "is_always_loaded": self._path.name in ("conftest.py", "__init__.py"),
         }
 
     def _add_class(self, name: str, body: list[ast.stmt], span: dict[str, int], parents: list[str]) -> None:

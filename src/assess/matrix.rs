@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::fault::search_fault;
 use super::goal::{Goal, coverage_goals};
-use super::mutation::{ControlRun, Killers, Uncopyable};
+use super::mutation::{ControlRun, KillerFinder, Killers, Uncopyable};
 use super::outcome::{Engine, MutantStatus, Test};
 use super::phases::AssessedSuite;
 use super::run::SuiteRun;
@@ -47,8 +47,7 @@ pub struct GoalMatrix {
 /// Fills a matrix.
 struct Observer<'a> {
     whole: &'a AssessedSuite<'a>,
-    /// Whether the language's fast engine may be used.
-    is_quick: bool,
+    finder: Option<Box<dyn KillerFinder + 'a>>,
     /// Whether copies may still be tried.
     copying: bool,
     matrix: GoalMatrix,
@@ -87,8 +86,13 @@ impl Observer<'_> {
 
     /// The tests that fail with each of these mutants, except the discounted ones.
     fn killing(&mut self, mutants: Vec<usize>) -> Result<BTreeMap<usize, TestSet>> {
-        let AssessedSuite { driver, stable, assessment, .. } = self.whole;
-        let mut seen = if self.is_quick { driver.find_killers(stable, &mutants)? } else { BTreeMap::new() };
+        let AssessedSuite { stable, assessment, .. } = self.whole;
+        let mut seen = BTreeMap::new();
+        if let Some(finder) = &mut self.finder {
+            for &number in &mutants {
+                seen.extend(finder.killers(number)?.map(|killers| (number, killers)));
+            }
+        }
         // Another run would wait out the limit once more, and get no further.
         for &number in
             mutants.iter().filter(|&&number| assessment.details.mutants[number].status == MutantStatus::TimedOut)
@@ -142,8 +146,10 @@ impl AssessedSuite<'_> {
         if self.stable.is_empty() {
             return Ok(GoalMatrix::default());
         }
-        let (random_tests, is_quick) = (self.driver.random_tests(&self.stable)?, engine == Engine::Default);
-        let mut observer = Observer { whole: self, is_quick, copying: is_quick, matrix: GoalMatrix::default() };
+        let (finder, is_quick) = (self.driver.killer_finder(&self.stable)?, engine == Engine::Default);
+        let random_tests = finder.as_ref().map(|finder| finder.random_tests()).unwrap_or_default();
+        let finder = finder.filter(|_| is_quick);
+        let mut observer = Observer { whole: self, finder, copying: is_quick, matrix: GoalMatrix::default() };
         let (mut goals, mut doubtful) = (BTreeMap::new(), BTreeSet::new());
         for (goal, seen) in observer.observe(&self.assessment.details.goals())? {
             let mut reach = GoalReach { reliable: &seen - &random_tests, seen };

@@ -29,8 +29,8 @@ pub use follower::{FollowedRun, RunFollower, RunObservations, RunStep};
 pub use goal::{Goal, GoalCounts, coverage_goals};
 pub use matrix::{GoalMatrix, TestSet};
 pub use mutation::{
-    Copies, CopyableRunner, FallbackReason, FastEngine, Killers, MutantFinding, MutantTracker, ProcessCopies,
-    Uncopyable, Waking, copier_reply,
+    Copies, CopyableRunner, FallbackReason, FastEngine, KillerFinder, Killers, MutantFinding, MutantTracker,
+    ProcessCopies, Uncopyable, Waking, copier_reply,
 };
 #[cfg(test)]
 pub use outcome::FlakyReason;

@@ -24,11 +24,11 @@ pub struct SalvageStep {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SalvageAction {
-    /// A file was read by its byte order mark.
+    /// A file was read as UTF-16.
     Decoded,
     /// A source was taken out of its Markdown fences.
     Unfenced,
-    /// Prose, or whatever followed its classes, was cut away.
+    /// Prose, or whatever followed its code, was cut away.
     Trimmed,
     Renamed,
     DroppedMethod,
@@ -47,7 +47,7 @@ impl SalvageStep {
         match self.action {
             SalvageAction::Decoded => format!("read it as {what}"),
             SalvageAction::Unfenced => format!("took {what} out of its fences"),
-            SalvageAction::Trimmed => format!("cut away {what} around its classes"),
+            SalvageAction::Trimmed => format!("cut away {what} around its code"),
             SalvageAction::Renamed => format!("renamed it to {what}"),
             SalvageAction::DroppedMethod => format!("dropped the method {what}"),
             SalvageAction::DroppedOther => format!("dropped `{what}`"),

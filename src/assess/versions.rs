@@ -14,7 +14,7 @@ pub enum RuleTopic {
 }
 
 /// Each with the version that made it.
-const CORRECTIONS: [(u32, RuleTopic, &str); 16] = [
+const CORRECTIONS: [(u32, RuleTopic, &str); 18] = [
     (2, RuleTopic::BrokenTests, "a test that depends on an identity hash code is broken"),
     (2, RuleTopic::Coverage, "instrumentation adds no member that a test could see"),
     (2, RuleTopic::Mutants, "a failure kills only if it is the mutant's, and `limits.test` applies in every engine"),
@@ -31,6 +31,8 @@ const CORRECTIONS: [(u32, RuleTopic, &str); 16] = [
     (3, RuleTopic::BrokenTests, "what a Python test patches does not reach joust's runner"),
     (3, RuleTopic::Counting, "a Python subject comes without its project's tests, and salvage reads UTF-16"),
     (3, RuleTopic::Counting, "a Python file that skips itself hides no test of another"),
+    (3, RuleTopic::Mutants, "a Python test that fails in one copy and passes in the next is flaky, as in Java"),
+    (3, RuleTopic::BrokenTests, "a Python run that a signal has ended is made once more, as in Java"),
 ];
 
 /// The rules on a topic that have been corrected since `version`, in words.

@@ -47,6 +47,16 @@ pub trait Language: Deref<Target = LanguageFacts> + Sync {
         self.is_source(file)
     }
 
+    /// Files beside a user's folder of tests that belong to those, with their place in the suite.
+    fn files_beside(&self, _tests: &Path) -> Option<(PathBuf, &'static str)> {
+        None
+    }
+
+    /// The cause and the remedy, if what a tool or its tests have said shows a fault that is usual in this language.
+    fn diagnose(&self, _said: &str, _is_of_tests: bool) -> Option<(String, String)> {
+        None
+    }
+
     /// Refuses a runtime that a round has chosen, and that this machine lacks. `round` is the round's file.
     fn check_runtime(&self, _runtime: &RuntimeChoice, _round: &Document) -> Result<()> {
         Ok(())
@@ -99,6 +109,8 @@ pub struct LanguageFacts {
     pub unit: &'static str,
     /// Of a source file.
     pub extension: &'static str,
+    /// Whether its parser follows a mark of UTF-8, or a declaration of another encoding, by itself.
+    pub reads_any_encoding: bool,
     /// What a suite consists of, such as "JUnit sources".
     pub test_files: &'static str,
     /// The program that makes mutants.

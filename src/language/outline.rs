@@ -17,8 +17,15 @@ pub struct SourceOutline {
     pub uses: BTreeSet<String>,
     /// Outside its methods.
     pub calls: Vec<MethodCall>,
+    /// In order.
     #[serde(default)]
     pub comments: Vec<Range<usize>>,
+    /// Those that are code, and so belong to what they stand in.
+    #[serde(default)]
+    pub docstrings: Vec<Range<usize>>,
+    /// Whether the test runner loads it, although no test names it.
+    #[serde(default)]
+    pub is_always_loaded: bool,
 }
 
 #[derive(Deserialize)]

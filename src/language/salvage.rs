@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
 use anyhow::{Result, ensure};
+use encoding_rs::UTF_8;
 use serde::Deserialize;
 use tempfile::TempDir;
 use tracing::warn;
@@ -71,15 +72,27 @@ impl dyn ReadySubject + '_ {
                 continue;
             }
             let (file, bytes) = (relative.display().to_string(), files::read(entry.path())?);
-            let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+            let (text, encoding, is_malformed) = UTF_8.decode(&bytes);
             let what = encoding.name().to_owned();
-            if is_malformed || text.contains('\0') {
+            let is_source = self.language().is_source(&relative);
+            if is_source && encoding == UTF_8 && self.language().reads_any_encoding && !text.contains('\0') {
+                continue;
+            } else if is_malformed || text.contains('\0') {
                 let reason = format!("it is not text in {what}; save it as UTF-8");
                 warn!("{tool}'s {} for {} is not salvaged: {reason}", escape_line(&file), self.id());
                 steps.push(gave_up(file, reason));
-            } else if text.as_bytes() != bytes {
+                continue;
+            }
+            // Answers that were joined into one file may each have a mark.
+            let text = if is_source { text } else { text.replace('\u{feff}', "").into() };
+            if text.as_bytes() != bytes {
                 files::write(entry.path(), text.as_bytes())?;
-                steps.push(SalvageStep { file, action: SalvageAction::Decoded, what, reason: String::new() });
+                // An answer is no part of the measured suite, so losing the mark of UTF-8 is no step for it.
+                let step = match encoding == UTF_8 {
+                    true => is_source.then(|| (SalvageAction::Trimmed, "1 character(s)".to_owned())),
+                    false => Some((SalvageAction::Decoded, what)),
+                };
+                steps.extend(step.map(|(action, what)| SalvageStep { file, action, what, reason: String::new() }));
             }
         }
         Ok(steps)

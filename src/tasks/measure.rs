@@ -35,9 +35,8 @@ impl LocalSuite {
         };
         let (own_tests, own_workdir) = (host.cache.scratch()?, host.cache.scratch()?);
         copy(tests, own_tests.path())?;
-        let tests = files::real(tests);
-        if tests.ends_with("src/test/java") && tests.with_file_name("resources").is_dir() {
-            copy(&tests.with_file_name("resources"), &own_tests.path().join("src/test/resources"))?;
+        if let Some((folder, place)) = subject.language().files_beside(&files::real(tests)) {
+            copy(&folder, &own_tests.path().join(place))?;
         }
         if let Some(workdir) = workdir {
             copy(workdir, own_workdir.path())?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use plist::Value;
 
 use crate::languages::check_class_name;
-use crate::yaml::{Document, Error};
+use crate::yaml::{Document, Error, MAX_DEPTH};
 use crate::{JavaProject, Project, Subject, Version, check_jvm_args};
 
 /// Where JUGE's lists have their projects.
@@ -21,7 +21,7 @@ pub(crate) fn is_list(document: &Document) -> bool {
 pub(crate) fn subjects(document: &Document) -> Result<Vec<Subject>, Error> {
     let error = |line, problem| Error { file: document.path().to_owned(), line, problem };
     // The parser has no limit of its own, and would run out of stack.
-    document.check_depth(['{', '('], ['}', ')'])?;
+    document.check_depth(['{', '('], ['}', ')'], MAX_DEPTH)?;
     let list = Value::from_reader_ascii(document.text().as_bytes())
         .map_err(|cause| error(None, format!("not a JUGE list ({cause}); check that its brackets pair up")))?;
     let shared = Arc::new(document.clone());

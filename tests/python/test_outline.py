@@ -28,7 +28,8 @@ def test_spans_are_in_bytes_of_the_text(run_runner, end):
     def texts(spans):
         return [file["text"].encode()[it["start"] : it["end"]].decode().replace(end, "\n") for it in spans]
 
-    assert texts(file["comments"]) == ["# coding: utf-8", '"""é"""', "# @é", '"é"']
+    assert texts(file["comments"]) == ["# coding: utf-8", "# @é"]
+    assert texts(file["docstrings"]) == ['"""é"""', '"é"']
     assert texts(file["methods"])[0] == '@(  # @é\n  mark)\ndef test_a(x, *, y): "é"; return "#"'
     assert [(it["name"], it["parents"], it["empty_body"]) for it in file["classes"]] == [
         ("a.test_b", ["base"], ""),

@@ -40,15 +40,18 @@ pub trait FastEngine {
         Err(Uncopyable("the runner cannot be copied".into()).into())
     }
 
-    /// For those of these mutants for which it has a way quicker than copies, the tests that fail with each.
-    fn find_killers(&self, _tests: &[Test], _mutants: &[usize]) -> Result<BTreeMap<usize, Killers>> {
-        Ok(BTreeMap::new())
+    /// Starts a way to find all killers of a mutant that is quicker than copies, if it has one for these tests.
+    fn killer_finder<'a>(&'a self, _tests: &'a [Test]) -> Result<Option<Box<dyn KillerFinder + 'a>>> {
+        Ok(None)
     }
+}
 
-    /// The tests that are known to read a random number or the clock.
-    fn random_tests(&self, _tests: &[Test]) -> Result<BTreeSet<usize>> {
-        Ok(BTreeSet::new())
-    }
+pub trait KillerFinder {
+    /// `None` if it cannot tell.
+    fn killers(&mut self, mutant: usize) -> Result<Option<Killers>>;
+
+    /// The tests that read a random number or the clock.
+    fn random_tests(&self) -> BTreeSet<usize>;
 }
 
 /// The tests that fail with a mutant.

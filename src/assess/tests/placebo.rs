@@ -40,7 +40,7 @@ fn one_that_stops_the_run_is_not_waited_for_with_each_mutant() {
 #[test]
 fn one_that_hides_behind_another_is_found() {
     let assessed = assessed(|it| if it.version == Fixed { Pass } else { EndProcess });
-    let summary = assessed.assessment.summary;
+    let summary = &assessed.assessment.summary;
     assert_eq!((summary.tests.code_bound, summary.mutants.killed), (Some(2), 0));
 }
 

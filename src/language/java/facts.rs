@@ -15,6 +15,7 @@ pub static FACTS: LanguageFacts = LanguageFacts {
     name: SubjectLanguage::Java,
     unit: "class",
     extension: "java",
+    reads_any_encoding: false,
     test_files: "JUnit sources",
     mutator: "PIT",
     sign_of_test: r"@[\w.]*Test",

@@ -81,13 +81,21 @@ fn read_pins(pom: &str) -> BTreeMap<String, Pin> {
 
 #[cfg(test)]
 mod tests {
+    use include_dir::Dir;
+
     use super::*;
 
     #[test]
     fn the_pom_pins_exactly_the_jars_that_the_sets_name() {
+        static POM: carried::Carried = carried::Carried {
+            java: Dir::new("", &[]),
+            java_pom: include_str!("../../../jvm/pom.xml"),
+            python: Dir::new("", &[]),
+        };
+        carried::set(&POM);
         let mut named: Vec<_> = [measuring_jars(), pinned_jars(&[EVOSUITE, EVOSUITE_RUNTIME, JACOCO_REPORT])].concat();
         named.sort_by_key(|jar| jar.coordinates.split(':').nth(1));
-        let pins = read_pins(include_str!("../../../jvm/pom.xml"));
+        let pins = read_pins(POM.java_pom);
         let listed: Vec<&str> = pins.values().map(|pin| pin.coordinates.as_str()).collect();
         assert_eq!(named.iter().map(|jar| jar.coordinates).collect::<Vec<_>>(), listed);
         assert!(named.iter().all(|jar| hex::decode(jar.sha256).is_ok_and(|bytes| bytes.len() == 32)));

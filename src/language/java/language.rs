@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use subjects::yaml::Document;
@@ -11,7 +11,7 @@ use subjects::{JdkChoice, Subject};
 use super::jdk::{self, Jdk};
 use super::subject::{self, PIT_RELEASE};
 use super::tools::JavaToolSettings;
-use super::{facts, jars, maven, project_subjects, suite_size};
+use super::{diagnosis, facts, jars, maven, project_subjects, suite_size};
 use crate::cache::Cache;
 use crate::language::{
     BuildOptions, ChangedPart, Comparison, FixCheckout, KeyProblem, Language, LanguageFacts, Origin, RuntimeChoice,
@@ -69,6 +69,16 @@ impl Language for Java {
 
     fn suite_size(&self, source: &str) -> SuiteSize {
         suite_size::suite_size(source)
+    }
+
+    fn files_beside(&self, tests: &Path) -> Option<(PathBuf, &'static str)> {
+        let resources = tests.with_file_name("resources");
+        (tests.ends_with("src/test/java") && resources.is_dir()).then_some((resources, "src/test/resources"))
+    }
+
+    fn diagnose(&self, said: &str, is_of_tests: bool) -> Option<(String, String)> {
+        let for_tool = "name a JDK for the tool alone (--tool-jdk, and `jdk` on its entry in a round)";
+        diagnosis::too_new(said, if is_of_tests { "ask for a newer JDK for the tests (--jdk)" } else { for_tool })
     }
 
     fn check_runtime(&self, runtime: &RuntimeChoice, round: &Document) -> Result<()> {

@@ -3,6 +3,7 @@
 mod compiler;
 pub mod defects4j;
 mod developers;
+mod diagnosis;
 mod facts;
 mod jar_file;
 mod jars;

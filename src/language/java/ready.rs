@@ -96,7 +96,7 @@ impl ReadySubject for PreparedClass {
 
     fn equip(&self, host: &Host, settings: &ToolSettings, _: &mut ToolParts) -> Result<()> {
         let ToolSettings::Java(settings) = settings else { bail!("the tool is not for Java") };
-        maven::check_libraries(&host.cache, &settings.libraries, self.id().as_str(), self.frozen.jdk.release)
+        settings.check_libraries(&host.cache, &self.frozen)
     }
 
     fn show(&self, host: &Host, spec: &mut SandboxSpec, tool: Option<ShownTool>, empty: &Path) -> Result<SubjectView> {

@@ -1,5 +1,7 @@
 //! Tools for Java: the built-in ones, and what any tool's entry says of jars and JDKs.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +11,7 @@ use subjects::{Coordinates, JdkChoice, Subject};
 
 use super::jars::{self, JarSet, pinned_jars};
 use super::modules::{JavaModule, llm_sources};
+use super::subject::FrozenClass;
 use super::tool_parts::{JavaToolParts, PinnedLibraries};
 use super::wildcards::existing_classpath;
 use super::{jdk, maven};
@@ -57,7 +60,9 @@ pub struct JavaToolSettings {
     jar: Option<PathBuf>,
     classpath: Vec<PathBuf>,
     /// What its tests need from Maven.
-    pub(super) libraries: Vec<Coordinates>,
+    libraries: Vec<Coordinates>,
+    /// The releases of the JDK that those are known to suit.
+    checked: RefCell<BTreeSet<u32>>,
     needs_evosuite_runtime: bool,
     jdk: Option<JdkChoice>,
     jdk_at: Vec<MountPoint>,
@@ -68,7 +73,22 @@ impl JavaToolSettings {
         let ToolKeys { jar, classpath, libraries, jdk, jdk_at, evosuite, .. } = keys;
         check_jar(tool.builtin, jar.as_deref()).map_err(|problem| (".jar", problem))?;
         let classpath = existing_classpath(classpath).map_err(|problem| (".classpath", problem))?;
-        Ok(Self { tool, jar, classpath, libraries, needs_evosuite_runtime: evosuite, jdk, jdk_at })
+        Ok(Self {
+            tool,
+            jar,
+            classpath,
+            libraries,
+            checked: RefCell::default(),
+            needs_evosuite_runtime: evosuite,
+            jdk,
+            jdk_at,
+        })
+    }
+
+    /// Refuses a library that is too new for the subject's JDK.
+    pub(super) fn check_libraries(&self, cache: &Cache, FrozenClass { id, jdk, .. }: &FrozenClass) -> Result<()> {
+        let is_new = self.checked.borrow_mut().insert(jdk.release);
+        if is_new { maven::check_libraries(cache, &self.libraries, id.as_str(), jdk.release) } else { Ok(()) }
     }
 
     /// Writes a built-in tool's sources, and returns the jars for its `lib`.

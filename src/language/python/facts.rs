@@ -15,6 +15,7 @@ pub static FACTS: LanguageFacts = LanguageFacts {
     name: SubjectLanguage::Python,
     unit: "module",
     extension: "py",
+    reads_any_encoding: true,
     test_files: "pytest files",
     mutator: "cosmic-ray",
     sign_of_test: r"\bdef +test",

@@ -36,10 +36,9 @@ pub fn record(record: &mut Value, file: &Path, plan: &Plan) {
     let name = record["tool"].as_str().unwrap_or_default();
     let service = plan.tools.iter().find(|tool| tool.name.as_str() == name).and_then(|tool| tool.model.as_ref());
     let checksum = record["generation"]["model"]["exchanges_sha256"].as_str().unwrap_or_default().to_owned();
-    // Embeddings were not counted apart. The exchanges show them, and are read if their price makes a difference.
+    // Embeddings were not counted apart. The exchanges show them.
     add(record, "/generation/model", "embedding_tokens", || {
-        let prices = service.and_then(|it| Some((it.service.price?.input, it.service.embedding_price())));
-        if prices.is_none_or(|(input, embedding)| embedding == Some(input)) {
+        if service.is_none_or(|it| it.service.embedding_model.is_none()) {
             return json!(0);
         }
         let exchanges = read_exchanges(&tool_output(file.parent().unwrap_or(file)).exchanges, &checksum).ok();

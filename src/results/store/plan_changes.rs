@@ -88,7 +88,9 @@ impl Plan {
             let mut value = serde_json::to_value(part).expect("a plan has a JSON form");
             if let Some(fields) = value.as_object_mut() {
                 fields.remove("jar_names");
-                for runtime in fields.values_mut().filter(|field| field.get("release").is_some()) {
+                for (_, runtime) in
+                    fields.iter_mut().filter(|(key, field)| *key != "env" && field.get("release").is_some())
+                {
                     *runtime = runtime["release"].take();
                 }
             }
@@ -149,7 +151,7 @@ mod tests {
         let tool = |name| {
             json!({
                 "name": name, "files": {"name": "tool.zip", "sha256": "00"}, "classpath": [], "env": {}, "jdk_at": [],
-                "mounts": [], "jdk": {"release": 17, "version": "17.0.1", "home": "/jdk"},
+                "mounts": [], "language": "java", "jdk": {"release": 17, "version": "17.0.1", "home": "/jdk"},
             })
         };
         let mut plan =
@@ -166,6 +168,12 @@ mod tests {
         let (old, new) = (plan(|_| {}), plan(edit));
         let PlanDifferences { added, altered, .. } = new.differences_from(&old);
         (added.join("; "), altered.join("; "), old.trials().into_iter().filter(new.keeps(&old)).count())
+    }
+
+    #[test]
+    fn a_variable_named_release_hides_no_other() {
+        let with = |mode: &str| plan(|plan| plan["tools"][0]["env"] = json!({"release": "1", "MODE": mode}));
+        assert_eq!(with("a").differences_from(&with("b")).altered, ["tool a has changed (env)"]);
     }
 
     #[test]

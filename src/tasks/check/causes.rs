@@ -1,11 +1,10 @@
-//! Recognises the usual causes of failure in what a tool, the JVM or javac has said.
+//! Recognises the usual causes of failure in what a tool or its tests have said.
 
 use std::path::Path;
 
 use regex_lite::Regex;
 
-/// Class files of JDK 8 have this version, and each release adds one.
-const JDK_8: u32 = 52;
+use crate::language::Language;
 
 const NETWORK: [&str; 9] = [
     "UnknownHostException",
@@ -34,8 +33,9 @@ fn quoted(line: &str) -> String {
 }
 
 /// The cause and the remedy.
-pub fn find(log: &str, origin: &Path) -> Option<(String, String)> {
-    too_new(log, "name a JDK for the tool alone (--tool-jdk, and `jdk` on its entry in a round)")
+pub fn find(log: &str, origin: &Path, language: &dyn Language) -> Option<(String, String)> {
+    language
+        .diagnose(log, false)
         .or_else(|| network(log))
         .or_else(|| absent_path(log, origin))
         .or_else(|| {
@@ -50,16 +50,6 @@ pub fn find(log: &str, origin: &Path) -> Option<(String, String)> {
                 "write only in the tool's folder and in /tmp".into(),
             ))
         })
-}
-
-/// `otherwise` is the remedy beside compiling for the older JDK.
-pub fn too_new(text: &str, otherwise: &str) -> Option<(String, String)> {
-    let found = pattern(r"(?:class file version|major\.minor version|has wrong version) (\d{2,3})\.\d+(?:.*(?:up to|should be) (\d{2,3})\.0)?").captures(text)?;
-    let release = |group| Some((found.get(group)?.as_str().parse::<u32>().ok()? + 8).saturating_sub(JDK_8));
-    let older = release(2).map_or("an older one".to_owned(), |release| format!("JDK {release}"));
-    let flag = release(2).map_or(String::new(), |release| format!(" (javac --release {release})"));
-    let cause = format!("A class file is too new: it is for JDK {}, and this is {older}.", release(1)?);
-    Some((cause, format!("compile it for this JDK{flag}, or {otherwise}")))
 }
 
 pub fn network(text: &str) -> Option<(String, String)> {
@@ -91,8 +81,11 @@ pub fn path_remedy(path: &str, origin: &Path) -> String {
 
 #[test]
 fn the_words_of_other_programs_are_recognised() {
-    let cause =
-        |log| find(log, Path::new("/data/tool")).map(|(cause, remedy)| format!("{cause} {remedy}")).unwrap_or_default();
+    let cause = |log| {
+        find(log, Path::new("/data/tool"), crate::language::of(crate::language::USUAL))
+            .map(|(cause, remedy)| format!("{cause} {remedy}"))
+            .unwrap_or_default()
+    };
     assert!(cause("java.net.UnknownHostException: example.invalid").starts_with("It tried the network"));
     assert!(cause("Error: Unable to access jarfile /data/tool/lib/a.jar").ends_with("as ./lib/a.jar"));
     assert!(cause("python3: can't open file '/opt/gen.py': [Errno 2]").contains("path /opt/gen.py, which"));

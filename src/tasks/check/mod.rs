@@ -102,7 +102,7 @@ impl ToolCheck<'_> {
             let scratch = self.host.cache.scratch()?;
             let mut second = None;
             if first.generation.outcome == GenerationOutcome::Ready {
-                info!("running it on two classes");
+                info!("running it on two subjects");
                 second = Some(self.generate(&[class, self.second_class], ToolWaitPolicy::UntilExit, scratch.path())?);
             }
             let place = suite::place(&first, self.salvage);

@@ -6,8 +6,6 @@ use crate::assess::{Assessment, Salvage, SalvageAction};
 use crate::language::Language;
 use crate::util::checklist::{CheckItem, CheckResult};
 
-const RAISE_THE_JDK: &str = "ask for a newer JDK for the tests (--jdk)";
-
 /// With `salvage`, a model's answers are enough.
 pub fn place(run: &ToolRun, salvage: bool) -> CheckResult {
     let (sources, end) = (run.language.test_files, run.language.extension);
@@ -34,7 +32,7 @@ pub fn compiles(Assessment { summary, details }: &Assessment, language: &dyn Lan
     };
     let said = first.errors.first().map_or("", String::as_str);
     let problem = format!("{} file(s) do not compile. {}, {said}", details.uncompilable.len(), first.file);
-    match causes::too_new(&first.errors.join("\n"), RAISE_THE_JDK) {
+    match language.diagnose(&first.errors.join("\n"), true) {
         Some((cause, remedy)) => CheckResult::failed(&format!("{problem}\n{cause}"), &remedy),
         None if lacks_library(said, language) => CheckResult::failed(&problem, language.missing_library.1),
         None => CheckResult::failed(&problem, "mend the code that the tool writes; --out keeps it"),
@@ -55,7 +53,7 @@ pub fn is_stable(assessment: &Assessment, language: &dyn Language) -> CheckResul
     };
     let (count, how_often) = (assessment.details.broken.len(), if first.always { "always" } else { "sometimes" });
     let problem = format!("{count} test(s) are broken. {} {how_often} {}: {}", first.test, first.why, first.message);
-    match causes::too_new(&first.message, RAISE_THE_JDK).or_else(|| causes::network(&first.message)) {
+    match language.diagnose(&first.message, true).or_else(|| causes::network(&first.message)) {
         Some((cause, remedy)) => CheckResult::failed(&format!("{problem}\n{cause}"), &remedy),
         None if lacks_library(&first.message, language) => CheckResult::failed(&problem, language.missing_library.1),
         None if first.always => {

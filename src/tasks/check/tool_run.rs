@@ -35,7 +35,7 @@ pub fn read_start(file: &Path) -> String {
 impl ToolRun<'_> {
     /// A failure, with the cause that the logs show, or else with the usual remedy.
     pub fn fails(&self, problem: &str, usual: &str) -> CheckResult {
-        match causes::find(&self.evidence, self.origin) {
+        match causes::find(&self.evidence, self.origin, self.language) {
             Some((cause, remedy)) => CheckResult::failed(&format!("{problem}\n{cause}"), &remedy),
             None => CheckResult::failed(problem, usual),
         }

@@ -58,7 +58,10 @@ impl TestText {
         longest_first.sort_by_key(|name| std::cmp::Reverse(name.len()));
         let any_name = Regex::new(&format!(r"(?i)\b(?:{})\b", longest_first.join("|")))?;
         let (Self { file, span, .. }, mut source) = (self, self.file.text_of(&self.span).to_owned());
-        for comment in file.comments.iter().rev().filter(|it| span.start <= it.start && it.end <= span.end) {
+        let all = file.comments.iter().chain(&file.docstrings);
+        let mut comments: Vec<_> = all.filter(|it| span.start <= it.start && it.end <= span.end).collect();
+        comments.sort_by_key(|comment| std::cmp::Reverse(comment.start));
+        for comment in comments {
             let place = comment.start - span.start..comment.end - span.start;
             source.replace_range(place, &any_name.replace_all(file.text_of(comment), "tool"));
         }

@@ -16,7 +16,11 @@ type TestKey = (String, String);
 pub fn prune(suite: &Path, outlines: &[&SourceOutline], all: Vec<TestKey>, kept: Vec<TestKey>) -> Result<()> {
     let (all, kept) = (TestsByClass::of(outlines, all), TestsByClass::of(outlines, kept));
     let spare = spare_methods(outlines, &all, &kept);
-    let needed = closure(outlines, |file| file.classes.iter().any(|class| kept.has_test_in(class)), mentions);
+    let needed = closure(
+        outlines,
+        |file| file.is_always_loaded || file.classes.iter().any(|class| kept.has_test_in(class)),
+        mentions,
+    );
     let is_free = |file: &SourceOutline| !needed.contains(file.path.as_str());
     // A test class that loses all its tests is removed, and so is each suite driver that lists it.
     let gone = closure(

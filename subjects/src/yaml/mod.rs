@@ -17,7 +17,7 @@ use walk::{MAX_EXPANDED, MAX_VALUES, Size};
 /// The largest input file, in bytes.
 const MAX_BYTES: u64 = 16 << 20;
 /// The deepest nesting. Past it, the parsers would be slow or run out of stack.
-const MAX_DEPTH: usize = 100;
+pub(crate) const MAX_DEPTH: usize = 100;
 
 /// Something wrong in an input file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -101,34 +101,46 @@ impl Document {
         })
     }
 
-    /// Refuses brackets that are nested so deep that a parser would be slow, or run out of stack.
-    pub(crate) fn check_depth(&self, opening: [char; 2], closing: [char; 2]) -> Result<(), Error> {
+    /// Refuses brackets that are nested more than `most` deep. It knows no syntax but quotes on one line.
+    pub(crate) fn check_depth(&self, opening: [char; 2], closing: [char; 2], most: usize) -> Result<(), Error> {
         let mut depth = 0_usize;
         for (line, number) in self.text.lines().zip(1..) {
-            let (mut quote, mut escaped) = (None, false);
+            let (mut quote, mut escaped, mut previous) = (None, false, ' ');
             for sign in line.chars() {
                 match quote {
                     Some(open) => quote = quote.filter(|_| sign != open || escaped),
-                    None if ['"', '\''].contains(&sign) => quote = Some(sign),
+                    None if ['"', '\''].contains(&sign) && !previous.is_alphanumeric() => quote = Some(sign),
                     None if closing.contains(&sign) => depth = depth.saturating_sub(1),
                     None => depth += usize::from(opening.contains(&sign)),
                 }
-                escaped = sign == '\\' && !escaped;
-                if depth > MAX_DEPTH {
-                    let problem = format!("brackets are nested over {MAX_DEPTH} deep; check that they pair up");
-                    return Err(Error { file: self.path.clone(), line: Some(number), problem });
+                (escaped, previous) = (sign == '\\' && !escaped, sign);
+                if depth > most {
+                    return Err(self.too_deep(Some(number)));
                 }
             }
         }
         Ok(())
     }
 
+    fn too_deep(&self, line: Option<usize>) -> Error {
+        let problem = format!("brackets are nested over {MAX_DEPTH} deep; check that they pair up");
+        Error { file: self.path.clone(), line, problem }
+    }
+
+    /// The parser has a limit of its own, but is slow to come to it in a long run of brackets. There is room here for
+    /// those that stand in comments and texts.
+    fn check_runs_of_brackets(&self) -> Result<(), Error> {
+        self.check_depth(['[', '{'], [']', '}'], 20 * MAX_DEPTH)
+    }
+
     /// Any other error is left to the reading that knows the keys.
     fn check_limits(&self) -> Result<(), Error> {
-        self.check_depth(['[', '{'], [']', '}'])?;
+        self.check_runs_of_brackets()?;
         let size = Size::default();
         let Err(cause) = walk::measure(&self.text, &size) else { return Ok(()) };
-        if !size.is_too_large() && !cause.to_string().starts_with("repetition limit") {
+        if cause.to_string().contains("recursion limit") {
+            return Err(self.too_deep(cause.location().map(|place| place.line())));
+        } else if !size.is_too_large() && !cause.to_string().contains("repetition limit") {
             return Ok(());
         }
         let problem = format!(
@@ -149,7 +161,7 @@ impl Document {
 
     fn line_of(&self, key: &str) -> Option<usize> {
         let steps: Vec<&str> = key.split(['.', '[', ']']).filter(|step| !step.is_empty()).collect();
-        self.check_depth(['[', '{'], [']', '}']).ok()?;
+        self.check_runs_of_brackets().ok()?;
         walk::line_of(&self.text, &steps)
     }
 }
@@ -193,4 +205,21 @@ macro_rules! deserialize_by_parsing {
             }
         }
     )+};
+}
+
+#[test]
+fn brackets_in_texts_and_comments_are_no_nesting() {
+    let text = "- {path: bob's/t} # [\n- |\n  {\n".repeat(200);
+    assert_eq!(Document::new("a", text).parse::<Vec<serde_yaml::Value>>().map(|it| it.len()), Ok(400));
+    let deep = Document::new("a", format!("a: 1\nb: {}{}", "[".repeat(200), "]".repeat(200)));
+    assert_eq!(deep.parse::<serde_yaml::Value>(), Err(deep.too_deep(Some(2))));
+}
+
+#[test]
+fn an_error_has_the_line_of_its_key() {
+    let document =
+        Document::new("a", "runs: 1\ntools:\n  - {name: a}\n  - name: b\n    env:\n      1: !tag x\n    path: p\n");
+    let lines =
+        ["runs", "tools[0].name", "tools[1]", "tools[1].path", "tools[2]", "jdk"].map(|key| document.line_of(key));
+    assert_eq!(lines, [Some(1), Some(3), Some(4), Some(7), None, None]);
 }

@@ -8,7 +8,11 @@ const MINIMIZE: &str = "minimize --subject s.yaml --tests tests --limits limits.
 #[test]
 fn the_smallest_suite_keeps_the_coverage_the_kills_the_fault_and_what_it_needs() {
     let desk = fare_desk();
-    desk.write("tests/conftest.py", "import pytest\n@pytest.fixture\ndef full():\n    return 10\n");
+    desk.write("tests/conftest.py", "from test_lender import full\n").write(
+        "tests/test_lender.py",
+        "import pytest\n@pytest.fixture\ndef full():\n    return 10\nclass Boom(Exception):\n    'Its whole body.'\n\
+         def test_nothing():\n    pass\n",
+    );
     desk.write("tests/test_idle.py", "from shop.fare import fare\ndef test_runs():\n    fare(1)\n");
     desk.write(
         "tests/test_fares.py",
@@ -20,7 +24,7 @@ fn the_smallest_suite_keeps_the_coverage_the_kills_the_fault_and_what_it_needs()
          assert [fare(age) for age in (3, AGES[0], 12, 13)] == [5, 5, full, full]\n",
     );
     let found = desk.json(&format!("{MINIMIZE} --matrix kills.csv"));
-    assert_eq!([&found["before"]["tests"]["total"], &found["after"]["tests"]["total"], &found["needed"]], [5, 2, 1]);
+    assert_eq!([&found["before"]["tests"]["total"], &found["after"]["tests"]["total"], &found["needed"]], [6, 2, 1]);
     for figure in ["lines", "branches", "mutants", "fault_found"] {
         assert_eq!(found["before"][figure], found["after"][figure], "{figure}");
     }

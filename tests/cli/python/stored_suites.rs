@@ -19,7 +19,7 @@ fn an_answer_is_salvaged_in_a_round_and_raters_see_its_stable_tests() {
     assert!(score(&desk.json("run round.yaml --out out"), "chatty") > 9.0);
     let assessed = &record(&desk, "chatty", 10)["assessment"];
     let (salvage, tests) = (&assessed["salvage"], &assessed["tests"]);
-    assert_eq!(["decoded", "unfenced", "dropped_methods", "dropped_other"].map(|key| &salvage[key]), [1, 1, 2, 1]);
+    assert_eq!(["decoded", "unfenced", "dropped_methods", "dropped_other"].map(|key| &salvage[key]), [0, 1, 2, 1]);
     assert_eq!([&salvage["before"]["tests"]["total"], &tests["total"], &tests["broken"]], [0, 2, 1]);
 
     desk.joust("metrics sample out --out sample");

@@ -1,6 +1,6 @@
 //! Java's fast ways to judge mutants: first the worker, for plain suites, and then copies of a JVM.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
 
@@ -11,7 +11,8 @@ use super::worker_verdict::WorkerAnswer;
 use super::workspace::SuiteWorkspace;
 use super::{coverage, new_jvm};
 use crate::assess::{
-    Copies, DiscountedTests, FastEngine, Killers, MutantTracker, ProcessCopies, StableSuite, Test, Uncopyable,
+    Copies, DiscountedTests, FastEngine, KillerFinder, Killers, MutantTracker, ProcessCopies, StableSuite, Test,
+    Uncopyable,
 };
 use crate::language::java::subject::SubjectClasses;
 use crate::util::progress;
@@ -48,20 +49,31 @@ impl FastEngine for SuiteWorkspace<'_> {
         Ok(Box::new(Copies::start(CopyableJvm::new(self, tests), tests, self.host.limits(), discounted)?))
     }
 
-    fn find_killers(&self, tests: &[Test], mutants: &[usize]) -> Result<BTreeMap<usize, Killers>> {
-        let (mut found, mut worker) = (BTreeMap::new(), None);
-        for &number in mutants.iter().filter(|&&number| WorkerJvm::can_try(&self.subject.mutants.list[number])) {
-            if worker.as_ref().is_none_or(|worker: &WorkerJvm| worker.spent) {
-                worker = WorkerJvm::start(self, tests)?;
-            }
-            let Some(worker) = &mut worker else { break };
-            found.extend(worker.killers(self, number)?.map(|killers| (number, killers)));
+    fn killer_finder<'a>(&'a self, tests: &'a [Test]) -> Result<Option<Box<dyn KillerFinder + 'a>>> {
+        let Some(worker) = WorkerJvm::start(self, tests)? else { return Ok(None) };
+        Ok(Some(Box::new(KillersInWorker { workspace: self, tests, worker: Some(worker) })))
+    }
+}
+
+struct KillersInWorker<'a> {
+    workspace: &'a SuiteWorkspace<'a>,
+    tests: &'a [Test],
+    /// `None` once a new one has found the suite unsuitable.
+    worker: Option<WorkerJvm>,
+}
+
+impl KillerFinder for KillersInWorker<'_> {
+    fn killers(&mut self, mutant: usize) -> Result<Option<Killers>> {
+        if !WorkerJvm::can_try(&self.workspace.subject.mutants.list[mutant]) {
+            return Ok(None);
+        } else if self.worker.take_if(|worker| worker.spent).is_some() {
+            self.worker = WorkerJvm::start(self.workspace, self.tests)?;
         }
-        Ok(found)
+        self.worker.as_mut().map_or(Ok(None), |worker| worker.killers(self.workspace, mutant))
     }
 
-    fn random_tests(&self, tests: &[Test]) -> Result<BTreeSet<usize>> {
-        Ok(WorkerJvm::start(self, tests)?.map(|worker| worker.random_tests).unwrap_or_default())
+    fn random_tests(&self) -> BTreeSet<usize> {
+        self.worker.iter().flat_map(|worker| worker.random_tests.clone()).collect()
     }
 }
 

@@ -22,7 +22,7 @@ pub fn sweep(sweep: &SweepResult) -> Vec<Plot> {
         plots.push(ranges("raw", "covered branches", |class| class.raw));
         plots.push(ranges("relative", "relative coverage", |class| class.relative));
     }
-    let note = format!("Summed over classes, for the best {MOST_BARS} variants and the default.");
+    let note = format!("Summed over subjects, for the best {MOST_BARS} variants and the default.");
     plots.push(variants(Plot::new(&id("variants"), &format!("{}: branches by variant", name(sweep)), &note), sweep));
     plots
 }
