@@ -71,14 +71,14 @@ impl SourceOutline {
         self.text.get(span.clone()).unwrap_or_default()
     }
 
-    /// Where the comments begin that have lines of their own between a member and the code before it. Without any,
-    /// that is the member's own start.
+    /// Where the comments before a member begin, or else the member. One that follows code on its line is about that
+    /// code, unless it is marked as documentation.
     pub fn start_with_comments(&self, mut start: usize) -> usize {
         let before = self.comments.partition_point(|comment| comment.end <= start);
         for comment in self.comments[..before].iter().rev() {
-            if !self.text_of(&(comment.end..start)).trim().is_empty()
-                || !self.indent_at(comment.start).trim().is_empty()
-            {
+            let is_trailing =
+                !self.indent_at(comment.start).trim().is_empty() && !self.text_of(comment).starts_with("/**");
+            if is_trailing || !self.text_of(&(comment.end..start)).trim().is_empty() {
                 break;
             }
             start = comment.start;

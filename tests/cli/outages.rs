@@ -109,7 +109,8 @@ fn a_failure_that_passes_is_retried_and_the_wait_counts_against_the_budget() {
     });
     let desk = Desk::new();
     desk.model_tool("t", "ask hi && win").model_round(60, &["t"], &service.url(), "");
-    assert_eq!(score(&desk.json("run round.yaml --out out"), "t"), 11.0);
+    desk.command("run round.yaml --out out").env_remove("JOUST_PAUSE_DIVISOR").assert().success();
+    assert_eq!(score(&desk.json("score out"), "t"), 11.0);
     let generation = &desk.record("t")["generation"];
     let [requests, retries, waited] =
         ["requests", "retries", "wait_ms"].map(|it| generation["model"][it].as_u64().unwrap());

@@ -32,7 +32,8 @@ impl Store {
     }
 
     pub fn details(&self, trial: &PlannedTrial) -> Result<Details> {
-        Ok(migration::read(&self.folder(trial).join(DETAILS), |file| migration::details(file, trial))?.0)
+        Ok(migration::read(&self.folder(trial).join(DETAILS), |file| migration::details(file, trial.subject.frozen()))?
+            .0)
     }
 
     /// A trial's record as it was before assessment.

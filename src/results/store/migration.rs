@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::checksummed_json;
 use super::layout::tool_output;
-use super::plan::{Plan, PlannedTrial};
+use crate::language::StoredSubject;
 use crate::model::{ModelUse, read_exchanges};
+use crate::tool::FrozenTool;
 
 /// Also says whether the file is as it was written. A file in today's shape is read in one go, and `migrate` is not
 /// called. So each step below concerns a key without which today's shape cannot be read.
@@ -31,10 +32,10 @@ pub fn plan(plan: &mut Value) {
     items(plan, "/tools").for_each(|tool| add(tool, "", "language", || language.into()));
 }
 
-pub fn record(record: &mut Value, file: &Path, plan: &Plan) {
+pub fn record(record: &mut Value, file: &Path, tools: &[FrozenTool]) {
     assessment(record);
     let name = record["tool"].as_str().unwrap_or_default();
-    let service = plan.tools.iter().find(|tool| tool.name.as_str() == name).and_then(|tool| tool.model.as_ref());
+    let service = tools.iter().find(|tool| tool.name.as_str() == name).and_then(|tool| tool.model.as_ref());
     let checksum = record["generation"]["model"]["exchanges_sha256"].as_str().unwrap_or_default().to_owned();
     // Embeddings were not counted apart. The exchanges show them.
     add(record, "/generation/model", "embedding_tokens", || {
@@ -49,10 +50,10 @@ pub fn record(record: &mut Value, file: &Path, plan: &Plan) {
     }
 }
 
-pub fn details(details: &mut Value, trial: &PlannedTrial) {
+pub fn details(details: &mut Value, subject: Option<&StoredSubject>) {
     assessment(details);
     ["warnings", "flaky"].into_iter().for_each(|key| add(details, "", key, || json!([])));
-    let file = trial.subject.frozen().map(|subject| subject.source_file()).unwrap_or_default();
+    let file = subject.map(|subject| subject.source_file()).unwrap_or_default();
     items(details, "/lines").for_each(|line| add(line, "", "file", || file.as_str().into()));
 }
 

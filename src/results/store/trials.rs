@@ -79,7 +79,7 @@ impl Store {
 
     /// Of any attempt. Also says whether the file is as it was written.
     pub(super) fn read_record(&self, file: &Path) -> Result<(Record, bool)> {
-        migration::read(file, |record| migration::record(record, file, &self.plan))
+        migration::read(file, |record| migration::record(record, file, &self.plan.tools))
     }
 
     /// Why a stored file of a trial is not as joust wrote it, if so.
@@ -183,7 +183,8 @@ impl Store {
         if self.flaw(trial, DETAILS).is_some() {
             self.put(&path, &bytes, Existing::Replace)?;
         }
-        let (DetailsFile { assessment, .. }, _) = migration::read(&path, |file| migration::details(file, trial))?;
+        let (DetailsFile { assessment, .. }, _) =
+            migration::read(&path, |file| migration::details(file, trial.subject.frozen()))?;
         let record = Record { assessment: Some(assessment), details_sha256: Some(files::checksum(&path)?), ..record };
         self.put(&self.folder(trial).join(RECORD), &checksummed_json::bytes(&record)?, Existing::Replace)
     }

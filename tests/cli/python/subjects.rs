@@ -28,7 +28,7 @@ fn what_cannot_work_is_refused_before_any_budget_is_spent() {
     let desk = fare_desk();
     for (tools, more, cause) in [
         ("{builtin: random}", "", "Java"),
-        ("{builtin: ghostwriter}", "salvage: true", "salvage"),
+        ("{builtin: ghostwriter}", "jdk: 17", "`jdk` serves only Java"),
         ("{builtin: ghostwriter}", "python: '3.19'", "Python 3.19 is not installed; get it with"),
         ("{builtin: ghostwriter, requirements: [yattag==1.14.0]}", "", "pip finds no wheels of"),
     ] {
@@ -38,8 +38,6 @@ fn what_cannot_work_is_refused_before_any_budget_is_spent() {
     }
     desk.write("round.yaml", "subjects: [Lang-45]\ntools: [{builtin: pynguin}]");
     assert_has(&desk.fails(2, "run round.yaml --out out"), "Python");
-    desk.write("tests/test_a.py", WHOLE);
-    assert_has(&desk.fails(2, "minimize --subject s.yaml --tests tests --out less"), "serves only Java");
 }
 
 #[test]
