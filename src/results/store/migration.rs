@@ -37,9 +37,9 @@ pub fn record(record: &mut Value, file: &Path, tools: &[FrozenTool]) {
     let name = record["tool"].as_str().unwrap_or_default();
     let service = tools.iter().find(|tool| tool.name.as_str() == name).and_then(|tool| tool.model.as_ref());
     let checksum = record["generation"]["model"]["exchanges_sha256"].as_str().unwrap_or_default().to_owned();
-    // Embeddings were not counted apart. The exchanges show them.
+    // Embeddings were not counted apart. The exchanges show them, and are read if they can have a price of their own.
     add(record, "/generation/model", "embedding_tokens", || {
-        if service.is_none_or(|it| it.service.embedding_model.is_none()) {
+        if service.is_none_or(|it| it.service.embedding_price() == it.service.price.map(|price| price.input)) {
             return json!(0);
         }
         let exchanges = read_exchanges(&tool_output(file.parent().unwrap_or(file)).exchanges, &checksum).ok();

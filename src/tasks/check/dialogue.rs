@@ -73,7 +73,7 @@ pub fn classpath(run: &ToolRun) -> CheckResult {
             let remedy = if first.starts_with('/') {
                 causes::path_remedy(first, run.origin)
             } else {
-                "name a file or folder within the tool's folder".into()
+                "name a jar or folder within the tool's folder".into()
             };
             CheckResult::failed(&format!("The sandbox lacks {}.", all.join(", ")), &remedy)
         }
