@@ -137,7 +137,7 @@ async fn read_body(mut body: Incoming) -> Result<Vec<u8>, Refusal> {
     while let Some(frame) = body.frame().await {
         let frame = frame.map_err(|error| Refusal::bad_request(format!("the request is cut short: {error}")))?;
         if bytes.len() <= MAX_REQUEST {
-            bytes.extend(frame.into_data().unwrap_or_default());
+            bytes.extend_from_slice(&frame.into_data().unwrap_or_default());
         }
     }
     if bytes.len() > MAX_REQUEST {

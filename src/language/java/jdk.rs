@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use subjects::JdkChoice;
 
-use crate::sandbox::{self, SandboxSpec};
+use crate::sandbox::{self, HelperOutput, SandboxSpec};
 use crate::util::exit::{Problem, refuse};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -40,6 +40,12 @@ impl Jdk {
 
     pub fn program(&self, name: &str) -> PathBuf {
         self.home.join("bin").join(name)
+    }
+
+    /// It lives for seconds, so the optimising compiler would cost more than it gains.
+    pub fn javac(&self, arguments: Vec<OsString>) -> Result<HelperOutput> {
+        let quick = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"].map(OsString::from);
+        sandbox::run_helper(&self.program("javac"), quick.into_iter().chain(arguments))
     }
 
     /// What makes a helper run on this JDK.

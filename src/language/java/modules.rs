@@ -14,7 +14,7 @@ use super::jdk::Jdk;
 use super::maven;
 use super::tokens::{TokenKind, tokens};
 use crate::cache::Cache;
-use crate::sandbox::{self, SandboxSpec};
+use crate::sandbox::SandboxSpec;
 use crate::util::carried;
 use crate::util::files::{self, Links};
 
@@ -167,7 +167,7 @@ impl JavaModule {
                 files::write(&classes.path().join(file.path().iter().skip(1).collect::<PathBuf>()), file.contents())?;
             }
         }
-        let javac = sandbox::run_helper(&jdk.program("javac"), arguments)?;
+        let javac = jdk.javac(arguments)?;
         ensure!(javac.success, "JDK {} cannot compile joust's {self:?}:\n{}", jdk.version, javac.output);
         files::pack(classes.path(), &folder.join(&jars[0]), Links::Keep, |_| true)
     }

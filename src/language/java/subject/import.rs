@@ -13,7 +13,7 @@ use super::patch;
 use crate::cache::{Cache, InputFile};
 use crate::language::java::jdk::{self, Jdk};
 use crate::language::java::{is_source, jar_file, maven};
-use crate::sandbox::{self, Host};
+use crate::sandbox::Host;
 use crate::util::encoding;
 use crate::util::exit::{BadInput, locate_refusal, refuse};
 use crate::util::files::{self, Links};
@@ -235,7 +235,7 @@ impl Importer<'_> {
                 ["-g", "-proc:none", "-nowarn", "-Xmaxerrs", "10", "-encoding", encoding].map(OsString::from).into();
             arguments.extend(["-d".into(), classes.into(), "-cp".into(), env::join_paths(jars)?]);
             arguments.push(format!("@{}/sources", scratch.path().display()).into());
-            let javac = sandbox::run_helper(&self.jdk.program("javac"), arguments)?;
+            let javac = self.jdk.javac(arguments)?;
             if javac.success && !javac.output.contains("unmappable character") {
                 return Ok(());
             }
