@@ -45,9 +45,10 @@
     <sha256.asm-util>1bb99d091fba2597dc6d51193e9bbcf0d8447e7ed96bd8f0198b18152f09655c</sha256.asm-util>
     <sha256.evosuite-master>82db121f31253925bb0fd5b55bd88ff16d7db70d6a6cba9c8511b52bc0c9bb88</sha256.evosuite-master>
     <sha256.evosuite-standalone-runtime>99eff3c387394f976076580eaf9bcc807f532d7fa3a021bea40a1f37dd08e6c1</sha256.evosuite-standalone-runtime>
+    <sha256.testng-engine>af25948802d0a9a54b8b0d643e6935fa15ccc2108758aedcfa69763a08cb4575</sha256.testng-engine>
   </properties>
 
-  <!-- For the built-in tool. joust's own code does not use them. -->
+  <!-- For the built-in tool, and for suites in TestNG. joust's own code does not use them. -->
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -58,6 +59,11 @@
       <dependency>
         <groupId>org.evosuite</groupId>
         <artifactId>evosuite-standalone-runtime</artifactId>
+        <version>1.0.6</version>
+      </dependency>
+      <dependency>
+        <groupId>org.junit.support</groupId>
+        <artifactId>testng-engine</artifactId>
         <version>1.0.6</version>
       </dependency>
     </dependencies>

@@ -3,7 +3,7 @@
 . ./runtool-protocol.sh
 
 generate() {
-    PYTHONHASHSEED=$seed python3 -P generate.py "$class" "$sources" "$budget" "$out"
+    PYTHONSAFEPATH=1 PYTHONHASHSEED=$seed python3 generate.py "$class" "$sources" "$budget" "$out"
 }
 
 serve

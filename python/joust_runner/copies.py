@@ -13,6 +13,7 @@ from signal import getitimer, pthread_sigmask, sigwait
 from signal import signal as set_handler
 from types import CodeType
 
+from .capture_files import CaptureFiles
 from .channel import Channel
 from .deltas import LiveModule
 from .importer import SubjectFinder
@@ -29,6 +30,7 @@ class Copies:
         self._channel, self._finder, self._tracer, self._folder = channel, finder, tracer, folder
         self._stops: set[int] = set()
         self._live: LiveModule | None = None
+        self._captures = CaptureFiles()
 
     def freeze_base(self) -> None:
         """Returns in each copy, which draws random numbers of its own, as a new interpreter would."""
@@ -39,12 +41,13 @@ class Copies:
         if number not in self._stops:
             return
         self._channel.send("checkpoint", number)
-        if _would_share_or_lose_something():
-            self._channel.send("cannot_freeze")
-            return
-        self._live = self._live or LiveModule(self._original())
-        self._live.survey(self._finder.made_at_import)
-        self._freeze(random.getstate())
+        with self._captures.put_aside():
+            if _would_share_or_lose_something():
+                self._channel.send("cannot_freeze")
+                return
+            self._live = self._live or LiveModule(self._original())
+            self._live.survey(self._finder.made_at_import)
+            self._freeze(random.getstate())
 
     def wait_for_order(self) -> None:
         """After a failure, the harness mostly ends the copy."""

@@ -37,7 +37,8 @@ def runs_alike(one: CodeType, other: CodeType) -> bool:
 def delta_of(original: CodeType, mutant: CodeType) -> Delta:
     """The two have the same shape."""
     inner = tuple(map(delta_of, nested(original), nested(mutant)))
-    if original == mutant and original.co_exceptiontable == mutant.co_exceptiontable and not any(inner):
+    handlers = {getattr(code, "co_exceptiontable", None) for code in (original, mutant)}
+    if original == mutant and len(handlers) == 1 and not any(inner):
         return None
     constants = tuple(EMPTY if isinstance(constant, CodeType) else constant for constant in mutant.co_consts)
     return mutant.replace(co_consts=constants), inner

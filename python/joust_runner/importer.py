@@ -4,8 +4,8 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import PurePath
 from types import CodeType, ModuleType
@@ -19,14 +19,17 @@ def module_name(file: PurePath) -> str:
     return ".".join(file.with_suffix("").parts).removesuffix(".__init__")
 
 
-def without_warnings() -> AbstractContextManager[object]:
+@contextmanager
+def without_warnings() -> Iterator[None]:
     """The fixed version was compiled in advance. A suite that makes errors of warnings must not see a mutant's."""
-    return warnings.catch_warnings(action="ignore")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
 
 
 class SubjectFinder:
-    def __init__(self, root: str, module: str, file: str, suite: str) -> None:
-        self.root, self.module, self.suite = root, module, suite
+    def __init__(self, root: str, module: str, file: str, home: str, packages: str) -> None:
+        self.root, self.module, self.home, self._packages = root, module, home, packages
         self.path = os.path.join(root, file)
         #: What the module under test runs. It is read at the first import, unless a mutant has been put here.
         self.code: CodeType | None = None
@@ -45,8 +48,8 @@ class SubjectFinder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         parts = name.split(".")
         if TESTS.fullmatch(parts[0]) and parts[0] != self.module.partition(".")[0]:
-            home, own = os.path.split(self.suite)
-            return PathFinder.find_spec(name, [home]) if name == own else None
+            # Some libraries install a package of this name.
+            return PathFinder.find_spec(name, list(dict.fromkeys([self.home, self._packages]))) if name == "tests" else None
         spec = PathFinder.find_spec(name, [os.path.join(self.root, *parts[:-1])])
         if spec is None or name in sys.stdlib_module_names:
             return None
@@ -56,8 +59,8 @@ class SubjectFinder:
         if isinstance(spec.loader, SourceFileLoader):
             spec.loader = SubjectLoader(name, spec.loader.path, self)
         # A suite may keep its tests in a package that has the name of one of the subject's.
-        beside_tests = os.path.join(self.suite, *parts)
-        if spec.submodule_search_locations is not None and os.path.isdir(beside_tests):
+        beside_tests = os.path.join(self._packages, *parts)
+        if spec.submodule_search_locations is not None and os.path.isdir(beside_tests) and not os.path.islink(beside_tests):
             spec.submodule_search_locations.append(beside_tests)
         return spec
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from os.path import dirname
 from sys import _getframe
 from types import FrameType, ModuleType
 from typing import NoReturn
@@ -23,7 +22,7 @@ class MissingNames:
 
     def __init__(self, difference: Difference, finder: SubjectFinder, report: Callable[[], None]) -> None:
         self._difference, self._report = difference, report
-        self._askers = Askers([finder.root, dirname(finder.suite)], difference["modules"])
+        self._askers = Askers([finder.root, finder.home], difference["modules"])
         self._errors = MissingErrors(difference, self._askers, finder.root)
         #: Whether one was met since this was last reset.
         self.is_met = False

@@ -18,7 +18,12 @@ def causes(error: BaseException | None) -> Iterator[BaseException]:
             seen.add(id(error))
             yield error
             waiting += [error.__cause__, error.__context__]
-            waiting += error.exceptions if isinstance(error, BaseExceptionGroup) else ()
+            waiting += getattr(error, "exceptions", ()) if _is_group(error) else ()
+
+
+def _is_group(error: BaseException) -> bool:
+    """By name, since Python 3.10 has the class only from a library."""
+    return any(kind.__name__ == "BaseExceptionGroup" for kind in type(error).__mro__)
 
 
 class Stub:

@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE
+from pathlib import Path
 from types import FunctionType
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ class PlainTest(NamedTuple):
 def plain_tests(session: pytest.Session, own_plugin: object) -> list[PlainTest] | None:
     """None unless every test is plain, and no plug-in or setting could change a result."""
     plugins = session.config.pluginmanager.get_plugins() - {own_plugin}
-    if session.config.getini("filterwarnings") or not all(map(_is_pytest_s_own, plugins)):
+    if session.config.inipath != Path(os.devnull) or not all(map(_is_pytest_s_own, plugins)):
         return None
     tests = [test for test in map(_plain_test, session.items) if test]
     return tests if len(tests) == len(session.items) else None

@@ -2,9 +2,10 @@
 
 import re
 import sys
-import tomllib
 from pathlib import Path
 from typing import Any
+
+from .toml_files import read_toml
 
 GROUP = "python_tool_competition_2024.test_generators"
 #: These come from elsewhere.
@@ -47,7 +48,7 @@ def requirements(project: dict[str, Any]) -> list[str]:
 if __name__ == "__main__":
     file = Path(sys.argv[1], "pyproject.toml")
     try:
-        for line in requirements(tomllib.loads(file.read_text(encoding="utf-8-sig"))):
+        for line in requirements(read_toml(file)):
             print(line)
     except (OSError, ValueError) as error:
         sys.exit(f"{file}: {error}")

@@ -11,6 +11,8 @@ from _pytest.config import default_plugins
 
 from .importer import SubjectFinder
 from .isolation import isolate_runner
+from .layout import Layout
+from .settings import Settings, find_settings, kept_options
 
 #: In characters.
 MAX_MESSAGE = 2000
@@ -24,15 +26,36 @@ def preload() -> None:
         import_module(f"_pytest.{plugin}")
 
 
-def run_pytest(plugin: object, suite: Path, targets: list[Path], *options: str) -> None:
-    """The suite's own settings apply, but not its further arguments, which could choose, repeat or spread the tests."""
+def settings_of(layout: Layout) -> Settings:
+    """The nearest, from the suite up to a project's root."""
+    above = [it for it in layout.suite.parents if layout.is_project and it.is_relative_to(layout.home)]
+    return find_settings([layout.suite, *above])
+
+
+def run_pytest(plugin: object, layout: Layout, targets: list[Path], *options: str) -> None:
+    """Without targets, the settings say where the tests are."""
     sys.stdout = open(os.devnull, "w")
-    sys.path += [str(suite), str(suite.parent)]
-    fixed = ["-qq", "-o", "addopts=", "--capture=sys", "--continue-on-collection-errors", "-p", "no:faulthandler"]
-    places = [f"--rootdir={suite}", f"--confcutdir={suite}", *map(str, targets)]
+    sys.path += dict.fromkeys([str(layout.suite), str(layout.home)])
+    settings, top = settings_of(layout), layout.home if layout.is_project else layout.suite
+    root = settings.file.parent if settings.file else top
+    places = ["-c", str(settings.file or os.devnull), f"--rootdir={root}", f"--confcutdir={top}", *map(str, targets)]
+    # pytest-randomly needs no option to reorder tests.
+    fixed = ["-qq", "-o", "addopts=", "--maxfail=0", "--continue-on-collection-errors", "-p", "no:randomly"]
+    arguments = [*kept_options(settings.words("addopts")), *fixed, *options, *places]
     _leave_subject_to_its_finder()
     isolate_runner()
-    pytest.main([*fixed, *options, *places], plugins=[plugin])
+    pytest.main(arguments, plugins=[plugin, OnlyTargets(targets)])
+
+
+class OnlyTargets:
+    """`addopts` may name further folders."""
+
+    def __init__(self, targets: list[Path]) -> None:
+        self._targets = targets
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        session.config.args = list(map(str, self._targets)) or session.config.args
+        session.config.pluginmanager.unregister(self)
 
 
 def _leave_subject_to_its_finder() -> None:
@@ -42,10 +65,9 @@ def _leave_subject_to_its_finder() -> None:
     setattr(AssertionRewritingHook, "find_spec", lambda hook, *wanted: finder.find_spec(*wanted) or own(hook, *wanted))
 
 
-def identify(item: pytest.Item) -> tuple[str, str]:
+def identify(layout: Layout, item: pytest.Item) -> tuple[str, str]:
     """Its file, and its name there. The rows of a parameterised test have one name."""
-    file, _, name = item.nodeid.partition("::")
-    return file, name.partition("[")[0]
+    return layout.name(item.path), item.nodeid.partition("::")[2].partition("[")[0]
 
 
 def unwrapped(error: BaseException) -> BaseException:

@@ -8,6 +8,7 @@ from pathlib import Path
 from time import monotonic
 
 from .draft import Draft
+from .layout import Layout
 from .pytest_setup import preload
 from .salvage_texts import ANSWERS, SuiteTexts
 from .sources import decode
@@ -17,7 +18,8 @@ from .trial_import import Failure, try_import
 SECONDS = 120
 
 
-def salvage(suite: Path, module: str, source: Path) -> dict[str, object]:
+def salvage(layout: Layout, module: str, source: Path) -> dict[str, object]:
+    suite = layout.suite
     paths = {path.relative_to(suite).as_posix(): path for path in sorted(suite.rglob("*"))}
     on_disk = {name: text for name, path in paths.items() if (text := _read(name, path)) is not None}
     texts = SuiteTexts(dict(on_disk), set(paths), module, decode(source.read_bytes()) or "")
@@ -27,7 +29,7 @@ def salvage(suite: Path, module: str, source: Path) -> dict[str, object]:
     left_out: set[str] = set()
     while True:
         _write(suite, texts.drafts, on_disk)
-        trial = try_import(suite, left_out | {draft.path for draft in texts.drafts if draft.is_given_up})
+        trial = try_import(layout, left_out | {draft.path for draft in texts.drafts if draft.is_given_up})
         goes_on = is_first and texts.rename(trial.patterns)
         if not goes_on:
             goes_on = _answer(trial.failures, texts.drafts, left_out, is_late=monotonic() > deadline)

@@ -5,11 +5,12 @@ import unittest
 from collections.abc import Callable, Generator
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
+from typing import NoReturn
 
 import pytest
 
 from .channel import Channel
+from .layout import Layout
 from .missing import MissingNames
 from .missing_errors import causes
 from .plain_tests import PlainCaller, PlainTest, plain_tests
@@ -20,9 +21,9 @@ EXCUSES = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 
 
 class SuiteRun:
-    def __init__(self, channel: Channel, suite: Path, plan: list[tuple[str, str]]) -> None:
+    def __init__(self, channel: Channel, layout: Layout, plan: list[tuple[str, str]]) -> None:
         """The plan has the tests of each file together."""
-        self._channel, self._suite = channel, suite
+        self._channel, self._layout = channel, layout
         self._numbers = {test: number for number, test in enumerate(plan)}
         self._files = {file: number for number, file in enumerate(dict.fromkeys(file for file, _ in plan))}
         self._tests_of_file = {file: [self._numbers[it] for it in own] for file, own in groupby(plan, itemgetter(0))}
@@ -47,8 +48,8 @@ class SuiteRun:
     def run(self, explains_assertions: bool) -> None:
         """It does not return. If pytest ends early, as after `pytest.exit`, the process ends without `done`."""
         self._channel.send("ready")
-        files = [self._suite / file for file in self._files]
-        run_pytest(self, self._suite, files, "--assert=rewrite" if explains_assertions else "--assert=plain")
+        files = [self._layout.suite / file for file in self._files]
+        run_pytest(self, self._layout, files, "--assert=rewrite" if explains_assertions else "--assert=plain")
         os._exit(1)
 
     def _enter_file(self, file: str) -> None:
@@ -62,7 +63,7 @@ class SuiteRun:
 
     def _start_test(self, item: pytest.Item) -> None:
         with self._channel.own_work():
-            file, name = identify(item)
+            file, name = identify(self._layout, item)
             self._enter_file(file)
             self.before_test(self._numbers[file, name])
             self._test, self._has_failed = self._numbers[file, name], False
@@ -91,7 +92,7 @@ class SuiteRun:
             self._channel.send("failed", failure)
             self.after_failure()
 
-    def _end(self) -> None:
+    def _end(self) -> NoReturn:
         with self._channel.own_work():
             self.after_phase()
             for test in sorted(self._unstarted):
@@ -100,8 +101,9 @@ class SuiteRun:
             self._channel.send("done")
         os._exit(0)
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_load_initial_conftests(self) -> Generator[None, None, None]:
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_cmdline_parse(self) -> Generator[None, object, object]:
+        """That includes importing plug-ins and the first `conftest.py`."""
         try:
             return (yield)
         except Exception as error:
@@ -111,16 +113,16 @@ class SuiteRun:
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         skip_tracebacks(collector)
         self.after_phase()
-        self._collected = collector.nodeid.partition("::")[0]
+        self._collected = self._layout.name(collector.path)
         if self.announces_imports:
-            self._enter_file(collector.nodeid)
+            self._enter_file(self._collected)
         if self.missing:
             self.missing.is_met = False
 
     def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[object]) -> None:
         if call.excinfo is not None and isinstance(node, pytest.Collector):
             # A folder fails by its conftest.py, and takes all its files with it.
-            for file in [file for file in self._files if (self._suite / file).is_relative_to(node.path)]:
+            for file in [file for file in self._files if (self._layout.suite / file).is_relative_to(node.path)]:
                 self._enter_file(file)
                 self._fail(call.excinfo.value, "")
 
@@ -135,8 +137,8 @@ class SuiteRun:
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         with self._channel.own_work():
-            planned = [item for item in session.items if identify(item) in self._numbers]
-            session.items[:] = sorted(planned, key=lambda item: self._files[identify(item)[0]])
+            planned = [item for item in session.items if identify(self._layout, item) in self._numbers]
+            session.items[:] = sorted(planned, key=lambda item: self._files[identify(self._layout, item)[0]])
             self._file, self._collected, self.is_collected = None, "", True
             self._plain = plain_tests(session, self) if self.calls_plain_tests else None
             self.after_phase()

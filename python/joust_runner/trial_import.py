@@ -16,6 +16,7 @@ from typing import NoReturn, TypedDict
 
 import pytest
 
+from .layout import Layout
 from .pytest_setup import describe, run_pytest, unwrapped
 
 #: For one file.
@@ -47,14 +48,14 @@ class Trial:
     patterns: list[str] = field(default_factory=list)
 
 
-def try_import(suite: Path, left_out: set[str]) -> Trial:
+def try_import(layout: Layout, left_out: set[str]) -> Trial:
     reader, writer = os.pipe()
     child = os.fork()
     if not child:
         try:
             # Bytecode would outlive a change that keeps a file's size.
             sys.dont_write_bytecode = True
-            run_pytest(Reporter(suite, left_out, writer), suite, [suite], "--collect-only", "-p", "no:cacheprovider")
+            run_pytest(Reporter(layout.suite, left_out, writer), layout, [layout.suite], "--collect-only")
         finally:
             _exit(0)
     os.close(writer)
@@ -118,7 +119,8 @@ class Reporter:
                     step = step.tb_next
                 last = [it for it in dis.get_instructions(step.tb_frame.f_code) if it.offset <= step.tb_lasti][-1]
                 imported = last.argval if last.opname in ("IMPORT_NAME", "IMPORT_FROM") else None
-                column = last.positions and last.positions.col_offset or 0
+                # Python 3.10 knows no columns.
+                column = getattr(getattr(last, "positions", None), "col_offset", None) or 0
                 yield Place(file=file, line=step.tb_lineno, column=column, imported=imported)
             step = step.tb_next
 

@@ -10,7 +10,7 @@ from .sources import bound_names, parse
 
 #: Also with tildes, and indented as in a list. One that is indented further than its opener is part of the code.
 ANY_FENCE = re.compile(
-    r"(?ms)^(?P<margin>[ \t]*+)(?P<mark>`{3,}+|~{3,}+)[^`\n]*\n(?P<code>.*?)"
+    r"(?ms)^(?P<margin>[ \t]*)(?P<mark>`{3,}(?!`)|~{3,}(?!~))[^`\n]*\n(?P<code>.*?)"
     r"(?:(?P<end>^(?P=margin)? {0,3}(?P=mark)[`~]*[ \t\r]*$)|\Z)"
 )
 

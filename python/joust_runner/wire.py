@@ -27,7 +27,13 @@ class Start(TypedDict):
     root: str
     module: str
     file: str
+    #: `layout.py` explains these four.
     suite: str
+    home: str
+    is_project: bool
+    chosen: list[str] | None
+    #: The folder in which tests may lie within packages of the subject's.
+    packages: str
     tests: list[PlannedTest]
     #: The files and folders that are not to be collected.
     left_out: list[str]

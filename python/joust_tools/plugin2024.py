@@ -1,7 +1,6 @@
 """`builtin: plugin2024`: calls the plug-in in the folder `plugin`, as the Python competition of 2024 did."""
 
 import sys
-import tomllib
 from importlib.machinery import PathFinder
 from importlib.metadata import EntryPoint
 from pathlib import Path
@@ -10,6 +9,11 @@ from typing import Any
 from python_tool_competition_2024.config import get_config
 from python_tool_competition_2024.generators import FileInfo
 from rich.console import Console
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 GROUP = "python_tool_competition_2024.test_generators"
 

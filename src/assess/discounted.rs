@@ -66,6 +66,12 @@ impl DiscountedTests {
         self.found.iter().filter_map(describe).collect()
     }
 
+    /// Takes in what was found for a part of the suite, whose test 0 is the test `first` here.
+    pub fn add_part(&mut self, part: Self, first: usize) {
+        self.found.extend(part.found.into_iter().map(|(test, discount)| (test + first, discount)));
+        self.has_flaky_test |= part.has_flaky_test;
+    }
+
     /// For the suite that has only the tests with these indexes.
     pub fn of_part(&self, kept: &[usize]) -> Self {
         let found = kept.iter().enumerate().filter_map(|(index, test)| Some((index, self.found.get(test)?.clone())));

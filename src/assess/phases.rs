@@ -51,6 +51,8 @@ pub struct CompiledSuite {
     pub library_warnings: Vec<String>,
     /// About methods that are marked as tests, or files of them, that cannot run.
     pub test_warnings: Vec<String>,
+    /// Whether it has only the test that a generator writes when it has found none.
+    pub is_placeholder: bool,
 }
 
 #[derive(Default)]
@@ -104,6 +106,11 @@ fn run_phases<'a>(mut driver: Box<dyn SuiteDriver + 'a>, mutation: Option<Engine
     if let Some(first) = compiled.test_warnings.first() {
         warn!("{}: some tests cannot run, such as {first}", driver.label());
     }
+    let no_test = (compiled.total == 0 || compiled.is_placeholder).then(|| {
+        let cause = if compiled.is_placeholder { ", only its generator's empty placeholder" } else { "" };
+        warn!("{}: no test is found{cause}", driver.label());
+        format!("no test is found{cause}")
+    });
     clock.charge(Phase::Compile, &*driver);
     let stable = find_stable_suite(&*driver, &compiled.tests)?;
     clock.charge(Phase::Stability, &*driver);
@@ -143,7 +150,7 @@ fn run_phases<'a>(mut driver: Box<dyn SuiteDriver + 'a>, mutation: Option<Engine
     let (revealing, unlinked) =
         fault.map(|it| (it.revealing.into_values().collect(), it.unlinked.into_values().collect())).unzip();
     let details = Details {
-        warnings: [compiled.library_warnings, compiled.test_warnings].concat(),
+        warnings: [compiled.library_warnings, compiled.test_warnings, no_test.into_iter().collect()].concat(),
         uncompilable: compiled.uncompilable,
         broken: stable.broken,
         flaky: suite.discounted.flaky(&tests),

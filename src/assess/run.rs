@@ -76,6 +76,25 @@ impl SuiteRun {
         self.is_past(other) || self.failure_of(&other.tests).is_some()
     }
 
+    /// Adds what a further process has run. Its test 0 is this run's test `first`.
+    pub fn append(&mut self, later: Self, first: usize) {
+        let (starts, shift) = (self.starts, |tests: Range<usize>| tests.start + first..tests.end + first);
+        let failures = later.failures.into_iter();
+        self.failures.extend(failures.map(|it| TestFailure {
+            tests: shift(it.tests.clone()),
+            starts: starts + it.starts,
+            ..it
+        }));
+        self.caught_missing.extend(later.caught_missing.into_iter().map(|(tests, at)| (shift(tests), starts + at)));
+        self.not_run.extend(later.not_run.iter().map(|test| test + first));
+        self.finished.extend(later.finished.iter().map(|test| test + first));
+        self.skipped.extend(later.skipped.iter().map(|test| test + first));
+        later.times.0.into_iter().for_each(|(test, time)| self.times.note(test.map(|test| test + first), time));
+        self.starts += later.starts;
+        self.time += later.time;
+        self.used |= later.used;
+    }
+
     /// For a run of a part of a suite: gives each test its index in the whole, which `kept` has.
     pub fn renumbered(mut self, kept: &[usize]) -> Self {
         for tests in

@@ -83,7 +83,7 @@ impl Stability {
     }
 }
 
-fn broken_in(run: &SuiteRun) -> Breakages {
+pub(super) fn broken_in(run: &SuiteRun) -> Breakages {
     let not_run = run.not_run.iter().map(|&test| (test, (FailureKind::NotRun, "its runner did not run it".to_owned())));
     let mut breakages: Breakages = not_run.collect();
     breakages.extend(run.failed().into_iter().map(|(test, failure)| (test, (failure.why, failure.message.clone()))));

@@ -48,8 +48,12 @@ impl Summary {
         let Self { tests, lines, mutants, .. } = self;
         let fault = if self.fault_found == Some(true) { ", fault found" } else { "" };
         format!(
-            "{} tests, {}/{} lines, {}/{} mutants{fault}",
-            tests.total, lines.covered, lines.total, mutants.killed, mutants.total
+            "{}, {}/{} lines, {}/{} mutants{fault}",
+            scoring::counted(tests.total, "test", "tests"),
+            lines.covered,
+            lines.total,
+            mutants.killed,
+            mutants.total
         )
     }
 }

@@ -1,7 +1,7 @@
 //! The versions of the measuring rules. Each assessment records the one that it followed.
 
 /// Raise it, and add to [`CORRECTIONS`], whenever the same suite can get other figures.
-pub const MEASURING_RULES: u32 = 3;
+pub const MEASURING_RULES: u32 = 4;
 
 /// What a rule decides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub enum RuleTopic {
 }
 
 /// Each with the version that made it.
-const CORRECTIONS: [(u32, RuleTopic, &str); 18] = [
+const CORRECTIONS: [(u32, RuleTopic, &str); 22] = [
     (2, RuleTopic::BrokenTests, "a test that depends on an identity hash code is broken"),
     (2, RuleTopic::Coverage, "instrumentation adds no member that a test could see"),
     (2, RuleTopic::Mutants, "a failure kills only if it is the mutant's, and `limits.test` applies in every engine"),
@@ -33,6 +33,14 @@ const CORRECTIONS: [(u32, RuleTopic, &str); 18] = [
     (3, RuleTopic::Counting, "a Python file that skips itself hides no test of another"),
     (3, RuleTopic::Mutants, "a Python test that fails in one copy and passes in the next is flaky, as in Java"),
     (3, RuleTopic::BrokenTests, "a Python run that a signal has ended is made once more, as in Java"),
+    (4, RuleTopic::Counting, "JUnit says what a `suite()`, a runner or another engine has for tests"),
+    (
+        4,
+        RuleTopic::Counting,
+        "pytest gets the suite's own options, and a test that unittest skips by a condition counts",
+    ),
+    (4, RuleTopic::BrokenTests, "pytest has its default capture, and JUnit 5 any default order that is not random"),
+    (4, RuleTopic::BrokenTests, "a test runs within the set-up that a `suite()` or a driver gives it"),
 ];
 
 /// The rules on a topic that have been corrected since `version`, in words.

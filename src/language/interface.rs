@@ -17,6 +17,7 @@ use super::outline::SourceOutline;
 use super::subject_folder::SubjectFolderDraft;
 use super::submission::{Submission, SuiteSize};
 use super::survey::{ChangedPart, Comparison, FixCheckout, Survey};
+use super::world::SubjectWorld;
 use super::{RuntimeVersion, StoredSubject, ToolParts, ToolSettings, Workbench};
 use crate::assess::{Details, Mutant, SalvageStep, SuiteDriver, Test};
 use crate::cache::{Cache, InputFile};
@@ -75,6 +76,16 @@ pub trait Language: Deref<Target = LanguageFacts> + Sync {
     /// Compares an old version with a new one, for `joust regress`.
     fn compare(&self, _bench: &Workbench, _old_and_new: [&Origin; 2]) -> Result<Comparison> {
         Err(self.lacks("`regress`").into())
+    }
+
+    /// Whether the flags of `subjects project` or `subjects git` are those of this language.
+    fn is_chosen_by(&self, _options: &BuildOptions) -> bool {
+        false
+    }
+
+    /// Whether a folder has one of its build files.
+    fn has_project_in(&self, _folder: &Path) -> bool {
+        false
     }
 
     /// Runs a project's own build, copies what its subjects need into the draft, and lists what could become one. If
@@ -178,6 +189,8 @@ pub trait FrozenSubject {
 
     fn inputs(&self) -> Vec<&InputFile>;
 
+    fn world(&self) -> &SubjectWorld;
+
     /// The path of its source, from the root of the packages.
     fn source_file(&self) -> String;
 
@@ -255,9 +268,24 @@ pub trait ReadySubject: Deref<Target = dyn FrozenSubject> + Send + Sync {
         Ok(Vec::new())
     }
 
-    /// Some of the tests that the project's developers wrote. `subject` is what this was made from.
-    fn project_tests(&self, _bench: &Workbench, _subject: &Subject, _choice: TestChoice) -> Result<TestSources> {
+    /// The files of the tests that the project's developers wrote. `subject` is what this was made from.
+    fn project_tests(&self, _bench: &Workbench, _subject: &Subject) -> Result<TestSources> {
         Ok(TestSources::new())
+    }
+
+    /// Those of them whose code may lead to the subject, and, with `changed`, also to one of those sources.
+    fn reaching_tests(
+        &self,
+        bench: &Workbench,
+        subject: &Subject,
+        _changed: Option<&[PathBuf]>,
+    ) -> Result<TestSources> {
+        self.project_tests(bench, subject)
+    }
+
+    /// Whether a test is in a file of its suite, given by its path there.
+    fn is_in_file(&self, test: &Test, file: &Path) -> bool {
+        file == Path::new(&test.class)
     }
 
     /// What to lay over the folder of `builtin: developers`, so that it enters these tests.
@@ -285,17 +313,6 @@ pub struct SubjectView {
 
 /// Each file by its path from the root of the packages.
 pub type TestSources = BTreeMap<PathBuf, PathBuf>;
-
-#[derive(Clone, Copy)]
-pub enum TestChoice<'a> {
-    All,
-    /// Those whose code leads to the subject.
-    Reaching,
-    /// Those whose names fit one of these patterns.
-    Fitting(&'a [String]),
-    /// Those that reach the subject, and are among these files or may use one.
-    AffectedBy(&'a [PathBuf]),
-}
 
 /// What a tool's description says for one language.
 pub trait ToolNeeds {

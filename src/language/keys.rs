@@ -99,6 +99,10 @@ pub struct BuildOptions {
     pub program: Option<PathBuf>,
     /// The JDK on which the build runs.
     pub jdk: Option<JdkChoice>,
+    /// The Python that builds a project, and runs its tests.
+    pub python: Option<PythonChoice>,
+    /// What such a project needs, beside what it declares.
+    pub requirements: Vec<Requirement>,
     /// Whether the project's tests are neither built nor kept.
     pub without_tests: bool,
     /// For the build tool.

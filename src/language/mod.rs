@@ -14,6 +14,7 @@ mod keys;
 pub mod names;
 mod outline;
 mod paths;
+mod project_files;
 mod python;
 mod ready;
 mod salvage;
@@ -21,9 +22,12 @@ mod subject_file;
 mod subject_folder;
 mod submission;
 mod survey;
+mod test_choice;
+mod world;
 
 use std::fmt;
 use std::ops::Deref;
+use std::path::Path;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -33,7 +37,7 @@ pub use builds::{ApiChange, Builds};
 pub use builtin::{Builtin, DEVELOPERS, LLM, ModelNeed, REPLAY};
 pub use find::{SubjectFinder, keep_fixed_between};
 pub use interface::{FrozenParts, FrozenSubject, Language, LanguageFacts, ReadySubject, ToolNeeds};
-pub use interface::{InBuggyVersion, ShownTool, SubjectView, TestChoice, TestSources};
+pub use interface::{InBuggyVersion, ShownTool, SubjectView, TestSources};
 /// Defects4J has only Java projects, so there is nothing to choose.
 pub use java::defects4j::{BugRange, Defects4jInstallation};
 pub use keys::{BuildOptions, KeyProblem, Origin, RuntimeChoice, ToolBasics, ToolKeys};
@@ -42,8 +46,10 @@ pub use paths::check_paths;
 pub use ready::{prepare, prepare_each, prepare_for_scoring};
 pub use subject_file::{SubjectFile, SubjectTemplate};
 pub use subject_folder::SubjectFolderDraft;
-pub use submission::{ClasspathEntry, Submission, SuiteSize};
+pub use submission::{ClasspathEntry, Submission, SuiteOrigin, SuiteSize};
 pub use survey::{ChangedPart, Comparison, FixCheckout, Survey, SurveyedUnit};
+pub use test_choice::TestChoice;
+pub use world::SubjectWorld;
 
 use crate::sandbox::Host;
 
@@ -62,6 +68,12 @@ pub fn of(language: SubjectLanguage) -> &'static dyn Language {
 
 pub fn all() -> impl Iterator<Item = &'static dyn Language> {
     SubjectLanguage::ALL.iter().map(|&language| of(language))
+}
+
+/// That of the project in a folder. The user's flags come before the build files.
+pub fn of_project(folder: &Path, options: &BuildOptions) -> &'static dyn Language {
+    let chosen = all().find(|language| language.is_chosen_by(options));
+    chosen.or_else(|| all().find(|language| language.has_project_in(folder))).unwrap_or(of(USUAL))
 }
 
 /// What one lane keeps from one assessment to the next.

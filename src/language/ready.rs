@@ -7,7 +7,7 @@ use tracing::warn;
 use super::Workbench;
 use super::interface::ReadySubject;
 use super::keys::RuntimeChoice;
-use super::submission::Submission;
+use super::submission::{Submission, SuiteOrigin};
 use crate::assess::{AssessedSuite, Assessment, Engine, Salvage, SalvageAction, assess};
 use crate::sandbox::Host;
 use crate::util::exit::locate_refusal;
@@ -59,6 +59,12 @@ impl dyn ReadySubject + '_ {
         salvage: bool,
     ) -> Result<Assessment> {
         let measure = |suite| self.assess_and_keep(bench, suite, mutation).map(|assessed| assessed.assessment);
+        // A project's own tests are no answers of a model.
+        if salvage && submission.origin == SuiteOrigin::Developers {
+            let mut assessment = measure(submission)?;
+            assessment.details.salvage = Some(Salvage { steps: Vec::new(), before: assessment.summary.clone() });
+            return Ok(assessment);
+        }
         if !salvage {
             let assessment = measure(submission)?;
             if assessment.summary.tests.classes == 0 && self.language().has_only_answers(&submission.suite) {

@@ -16,12 +16,24 @@ pub enum ClasspathEntry {
     System(String),
 }
 
+/// Where a suite comes from, which decides whose settings apply to it.
+#[derive(Clone, PartialEq)]
+pub enum SuiteOrigin {
+    /// The settings in a tool's folder are for the tool's own code.
+    Tool,
+    /// The working directory is a project's root. The suite has this place in it, if the user has it there.
+    Project(Option<PathBuf>),
+    /// `builtin: developers`, whose folder joust has laid out.
+    Developers,
+}
+
 /// What a tool handed in.
 #[derive(Clone)]
 pub struct Submission<'a> {
     /// Names the tests' user and home folder.
     pub tool: &'a str,
     pub suite: PathBuf,
+    pub origin: SuiteOrigin,
     /// Trees that, laid over one another, make the tool's folder as it was left.
     pub layers: Vec<PathBuf>,
     /// What the tool removed from its folder.

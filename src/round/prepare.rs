@@ -67,8 +67,8 @@ fn add_developers_tests(
                 [] => (TestChoice::Reaching, "reach"),
                 patterns => (TestChoice::Fitting(patterns), "fit `classes` for"),
             };
-            let chosen = prepared.project_tests(&bench, subject, choice)?;
-            match (chosen.len(), prepared.project_tests(&bench, subject, TestChoice::All)?.len()) {
+            let chosen = prepared.choose_tests(&bench, subject, choice)?;
+            match (chosen.len(), prepared.project_tests(&bench, subject)?.len()) {
                 (0, all) => {
                     warn!("{}: none of {all} test files {rule} {}, so it scores 0 there", tool.name, subject.id)
                 }

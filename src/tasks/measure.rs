@@ -6,7 +6,7 @@ use anyhow::Result;
 use tempfile::TempDir;
 use tracing::warn;
 
-use crate::language::{ClasspathEntry, ReadySubject, Submission, ToolParts, ToolSettings};
+use crate::language::{ClasspathEntry, ReadySubject, Submission, SuiteOrigin, ToolParts, ToolSettings};
 use crate::sandbox::{FileListing, Host};
 use crate::util::files;
 
@@ -15,6 +15,7 @@ pub struct LocalSuite {
     tests: TempDir,
     /// Stands for the tool's folder.
     workdir: TempDir,
+    origin: SuiteOrigin,
     classpath: Vec<ClasspathEntry>,
     parts: ToolParts,
 }
@@ -38,19 +39,26 @@ impl LocalSuite {
         if let Some((folder, place)) = subject.language().files_beside(&files::real(tests)) {
             copy(&folder, &own_tests.path().join(place))?;
         }
+        if let Some(of_subject) = subject.world().folder(&host.cache)? {
+            files::copy_tree(&of_subject, own_workdir.path())?;
+        }
+        let mut origin = SuiteOrigin::Tool;
         if let Some(workdir) = workdir {
             copy(workdir, own_workdir.path())?;
+            origin =
+                SuiteOrigin::Project(files::real(tests).strip_prefix(files::real(workdir)).ok().map(Path::to_owned));
         }
         let mut parts = settings.lay_out(host, own_workdir.path())?;
         subject.equip(host, settings, &mut parts)?;
         let classpath = parts.classpath().iter().cloned().map(ClasspathEntry::Tool).collect();
-        Ok(Self { tests: own_tests, workdir: own_workdir, classpath, parts })
+        Ok(Self { tests: own_tests, workdir: own_workdir, origin, classpath, parts })
     }
 
     pub fn submission(&self) -> Submission<'_> {
         Submission {
             tool: "tool",
             suite: self.tests.path().to_owned(),
+            origin: self.origin.clone(),
             layers: vec![self.workdir.path().to_owned()],
             deleted: &[],
             classpath: &self.classpath,

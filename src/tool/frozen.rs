@@ -11,7 +11,7 @@ use super::folder;
 use super::mount::Mount;
 use super::variant::Variant;
 use crate::cache::{Cache, InputFile};
-use crate::language::{Builtin, ToolParts};
+use crate::language::{Builtin, FrozenSubject, ToolParts};
 use crate::model::ToolModel;
 use crate::sandbox::Host;
 use crate::util::files;
@@ -45,9 +45,12 @@ impl FrozenTool {
     }
 
     /// Its folder as a trial on this subject begins with it.
-    pub fn folder(&self, cache: &Cache, subject: &Name) -> Result<PathBuf> {
-        let Some(more) = self.subject_files.get(subject) else { return cache.unpacked(&self.files) };
-        let layers: Vec<&InputFile> = [&self.files].into_iter().chain(more).collect();
+    pub fn folder(&self, cache: &Cache, subject: &dyn FrozenSubject) -> Result<PathBuf> {
+        let more = self.subject_files.get(subject.id()).into_iter().flatten();
+        let layers: Vec<&InputFile> = subject.world().workdir.iter().chain([&self.files]).chain(more).collect();
+        if let [own] = layers[..] {
+            return cache.unpacked(own);
+        }
         cache.entry("unpacked", &files::fingerprint(&layers), |folder| {
             layers.iter().try_for_each(|layer| files::link_tree(&cache.unpacked(layer)?, folder))
         })

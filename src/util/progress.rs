@@ -1,6 +1,14 @@
 //! Reports how far long work has come. The command line decides how to show it; until it does, nothing is shown.
 
-use std::sync::OnceLock;
+use std::sync::{OnceLock, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tracing::info;
+
+use super::pause;
+
+const HEARTBEAT: Duration = Duration::from_secs(30);
 
 static DISPLAY: OnceLock<&'static dyn ProgressDisplay> = OnceLock::new();
 
@@ -36,6 +44,20 @@ pub fn status(text: &str) {
     if let Some(display) = DISPLAY.get() {
         display.status(text);
     }
+}
+
+/// For work that has no steps: says from time to time that it goes on, in lines that a pipe gets too.
+pub fn with_heartbeat<T>(doing: &str, work: impl FnOnce() -> T) -> T {
+    let (start, (working, ended)) = (Instant::now(), mpsc::channel::<()>());
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            while ended.recv_timeout(pause::length(HEARTBEAT)) == Err(mpsc::RecvTimeoutError::Timeout) {
+                info!("still {doing}, after {} s", start.elapsed().as_secs());
+            }
+        });
+        let _working = working;
+        work()
+    })
 }
 
 struct HiddenBar;

@@ -14,7 +14,7 @@ pub mod yaml;
 use std::path::Path;
 
 pub use languages::*;
-pub use model::{NamedPath, PathKind, PathRole, ProjectDescription, Subject, Trigger};
+pub use model::{NamedPath, PathKind, PathRole, ProjectDescription, Subject, Trigger, is_reserved_variable};
 pub use requirements::{Requirement, Requirements};
 pub use values::{Coordinates, Date, JdkChoice, Name};
 pub use yaml::Error;

@@ -1,5 +1,6 @@
 //! What a subject is, in any language.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -24,6 +25,10 @@ pub struct Subject {
     pub trigger: Option<Trigger>,
     /// The time zone of its tests, if not UTC.
     pub timezone: Option<String>,
+    /// The variables that its tools and tests get. `{workdir}` stands for their working directory.
+    pub env: BTreeMap<String, String>,
+    /// The files that its tools and tests find in their working directory.
+    pub workdir: Option<PathBuf>,
     pub(crate) document: Arc<Document>,
 }
 
@@ -51,6 +56,11 @@ pub trait ProjectDescription {
     /// Whether it has the tests that its developers wrote.
     fn has_own_tests(&self) -> bool {
         false
+    }
+
+    /// The settings with which its build runs those tests, and joust does not.
+    fn not_carried_over(&self) -> &[String] {
+        &[]
     }
 }
 
@@ -94,7 +104,8 @@ pub enum PathKind {
 
 impl Subject {
     pub(crate) fn new(id: Name, class: String, project: Project, document: Arc<Document>) -> Self {
-        Self { id, class, project, fixed_on: None, trigger: None, timezone: None, document }
+        let (fixed_on, trigger, timezone, env, workdir) = Default::default();
+        Self { id, class, project, fixed_on, trigger, timezone, env, workdir, document }
     }
 
     /// Every file and folder that it names.
@@ -102,6 +113,9 @@ impl Subject {
         let mut paths = self.project.paths();
         if let Some(Trigger::Folder(path)) = &self.trigger {
             paths.push(NamedPath { key: "trigger".into(), path, role: PathRole::Tests, kind: PathKind::Folder });
+        }
+        if let Some(path) = &self.workdir {
+            paths.push(NamedPath { key: "workdir".into(), path, role: PathRole::Fixed, kind: PathKind::Folder });
         }
         paths
     }
@@ -114,6 +128,24 @@ impl Subject {
 
 pub(crate) fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializer: D) -> Result<Option<T>, D::Error> {
     T::deserialize(deserializer).map(Some)
+}
+
+/// Whether joust sets this variable itself, so that no subject can.
+pub fn is_reserved_variable(name: &str) -> bool {
+    let own = ["HOME", "USER", "PATH", "TZ", "JAVA_HOME", "JAVA_TOOL_OPTIONS", "LD_LIBRARY_PATH"];
+    own.contains(&name) || ["PYTHONPATH", "PYTHONHOME", "PYTHONHASHSEED"].contains(&name) || name.starts_with("JOUST_")
+}
+
+pub(crate) fn check_env(document: &Document, env: &BTreeMap<String, String>) -> Result<(), Error> {
+    for (name, value) in env {
+        if name.is_empty() || name.contains(['=', '\0']) || value.contains('\0') {
+            return Err(document.error("env", "write each variable as NAME: value"));
+        } else if is_reserved_variable(name) {
+            let remedy = if name == "TZ" { "use `timezone`" } else { "remove it" };
+            return Err(document.error("env", format!("joust sets {name} itself; {remedy}")));
+        }
+    }
+    Ok(())
 }
 
 /// `buggy` is `None` without that key, and otherwise says whether something follows it.

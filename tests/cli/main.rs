@@ -3,6 +3,7 @@
 mod bad_input;
 mod blame;
 mod browser;
+mod build_settings;
 mod builtins;
 mod cache;
 mod changes;
@@ -15,6 +16,7 @@ mod fake_service;
 mod frameworks;
 mod guides;
 mod juge;
+mod junit_says;
 mod libraries;
 mod limits;
 mod llm;

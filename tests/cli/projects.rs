@@ -54,9 +54,9 @@ fn a_maven_modules_own_tests_compete_without_the_project() {
     let [written, said] = both_streams(&desk, "subjects project market/shop --class Discount,shop.Bask* --out made");
     assert_eq!(written, "made/Basket.yaml\nmade/Discount.yaml\n");
     assert_has(&said, "own build, outside the sandbox");
-    assert_has(&said, "-Dshop.token, which looks like a key");
+    assert_has(&said, "shop.token, which looks like a key");
     let subject = &subjects::read(&desk.path("made/Discount.yaml")).unwrap()[0];
-    assert_eq!(subject.java().unwrap().jvm_args, ["-Dshop.currency=EUR"]);
+    assert_eq!(subject.java().unwrap().jvm_args, ["-Dbasedir={workdir}", "-Dshop.currency=EUR"]);
     assert_developers_test_the_discount(&desk, "2 of 3");
 
     // Another subject makes no trial stale, another tool sees no test, and the results need no subject file.

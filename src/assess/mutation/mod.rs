@@ -3,6 +3,7 @@
 //! [`reference`] defines a kill. The default engine first lets the language's [`FastEngine`] judge what it can, and
 //! leaves the rest to the reference engine.
 
+mod by_class;
 mod finding;
 mod in_copies;
 mod reference;

@@ -67,6 +67,11 @@ pub trait CopyableRunner {
     /// The most that a test may take with a mutant.
     fn test_limit(&self) -> Duration;
 
+    /// How long it may take to load tests, if that is more than `limits.test`.
+    fn load_limit(&self) -> Duration {
+        Duration::ZERO
+    }
+
     /// May ask a copy that waits, after a failure or at the end, for what would make later copies quicker.
     fn learn_from(&mut self, _copy: &mut Channel, _has_mutant: bool) -> Result<()> {
         Ok(())
@@ -137,8 +142,8 @@ impl<'a, R: CopyableRunner> Copies<'a, R> {
     fn run_baseline(&mut self, discounted: &DiscountedTests) -> Result<FollowedRun<R::Observed>> {
         let mut base = self.take_base(discounted)?;
         self.wake(&mut base.process, SnapshotOrder::Copy, &DueMutants::new(), None)?;
-        let limit = self.limits.test.duration();
-        let watch = RunWatch { time_limit: &|_| limit, enough: &|run| discounted.first_that_counts(run).is_some() };
+        let watch =
+            RunWatch { time_limit: &self.usual_limit(), enough: &|run| discounted.first_that_counts(run).is_some() };
         let copy = RunFollower::new(self.tests, self.limits).for_copy().follow_to_end(&mut base.process, watch)?;
         if copy.run.complete {
             self.runner.learn_from(&mut base.process, false)?;
@@ -149,6 +154,12 @@ impl<'a, R: CopyableRunner> Copies<'a, R> {
             self.base = Some(base);
         }
         Ok(copy)
+    }
+
+    /// For runs without a mutant.
+    fn usual_limit(&self) -> impl Fn(Option<usize>) -> Duration + use<R> {
+        let (limit, to_load) = (self.limits.test.duration(), self.runner.load_limit());
+        move |test| if test.is_some() { limit } else { limit.max(to_load) }
     }
 
     fn take_base(&mut self, discounted: &DiscountedTests) -> Result<FrozenBase> {
@@ -231,10 +242,11 @@ impl<R: CopyableRunner> ProcessCopies for Copies<'_, R> {
         for (checkpoint, mutant) in mutants.iter().filter_map(|&mutant| Some((self.checkpoint(mutant)?, mutant))) {
             due.entry(checkpoint).or_default().push(mutant);
         }
-        let (total, limit) = (due.values().map(Vec::len).sum::<usize>(), self.limits.test.duration());
+        let total = due.values().map(Vec::len).sum::<usize>();
         let (mut base, mut runs) = (self.take_base(discounted)?, BTreeMap::new());
         let (process, mut follower) = (&mut base.process, RunFollower::new(self.tests, self.limits).for_copy());
-        let watch = RunWatch { time_limit: &|_| limit, enough: &|run| discounted.first_that_counts(run).is_some() };
+        let watch =
+            RunWatch { time_limit: &self.usual_limit(), enough: &|run| discounted.first_that_counts(run).is_some() };
         self.wake(process, SnapshotOrder::Copy, &due, None)?;
         while let Some(checkpoint) = follower.follow(process, watch)? {
             let mutants = due.remove(&checkpoint).unwrap_or_default();

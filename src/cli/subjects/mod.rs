@@ -19,7 +19,7 @@ pub enum SubjectsCommand {
     Check(check::SubjectCheckArgs),
     /// Write subject files for a seeded sample of a library's classes or modules
     Pick(pick::PickArgs),
-    /// Write subject files for a Maven or Gradle project. This runs the project's own build, outside the sandbox
+    /// Write subject files for a Maven, Gradle or Python project. This runs the project's own build, outside the sandbox
     Project(project::ProjectArgs),
     /// Write subject files for the classes that a commit fixes. This runs the project's own build, outside the sandbox
     Git(git::GitArgs),

@@ -18,7 +18,7 @@ pub struct ProjectArgs {
     /// The folder for the subject files, and for copies of all that they need
     #[arg(long, short, value_name = "DIR")]
     out: PathBuf,
-    /// Take this class, in place of a sample. A full or simple name, in which `*` and `?` are wildcards. Repeatable
+    /// Take this class or module, in place of a sample. A full or simple name, in which `*` and `?` are wildcards. Repeatable
     #[arg(long, value_name = "NAME", value_delimiter = ',', conflicts_with_all = ["count", "seed", "min_complexity"])]
     class: Vec<String>,
     #[command(flatten)]

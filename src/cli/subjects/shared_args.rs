@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use subjects::JdkChoice;
+use subjects::{JdkChoice, PythonChoice, Requirement};
 
 use crate::cli::console;
 use crate::language::BuildOptions;
@@ -40,17 +40,23 @@ pub struct BuildArgs {
     /// mvn, gradle, or the path of either [default: the project's wrapper, or else the one on PATH]
     #[arg(long, value_name = "PROGRAM")]
     build_tool: Option<PathBuf>,
+    /// The Python for the build and the subjects, by release or path [default: python3]
+    #[arg(long, conflicts_with_all = ["jdk", "build_tool"])]
+    python: Option<PythonChoice>,
+    /// What a Python project or its tests need, beside what it declares. Repeatable
+    #[arg(long, value_name = "REQUIREMENT", conflicts_with_all = ["jdk", "build_tool"])]
+    requirement: Vec<Requirement>,
     /// Neither build nor keep the project's own tests
     #[arg(long)]
     no_tests: bool,
-    /// More arguments for the build tool
+    /// More arguments for the build tool, or for pip
     #[arg(last = true, value_name = "ARGUMENT")]
     arguments: Vec<String>,
 }
 
 impl From<BuildArgs> for BuildOptions {
-    fn from(BuildArgs { jdk, build_tool, no_tests, arguments }: BuildArgs) -> Self {
-        Self { program: build_tool, jdk, without_tests: no_tests, arguments }
+    fn from(BuildArgs { jdk, build_tool, python, requirement, no_tests, arguments }: BuildArgs) -> Self {
+        Self { program: build_tool, jdk, python, requirements: requirement, without_tests: no_tests, arguments }
     }
 }
 

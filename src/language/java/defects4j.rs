@@ -107,7 +107,8 @@ impl Defects4jInstallation {
         ensure!(!classes.is_empty(), "its fix changes no class that both versions have");
         let names: Vec<&str> = classes.iter().filter_map(|class| class.rsplit('.').next()).collect();
         let buggy = Some(VersionYaml { sources: None, ..buggy });
-        let template = SubjectYaml { fixed, buggy, timezone: Some(TIME_ZONE), ..SubjectYaml::default() }.template()?;
+        let template =
+            SubjectYaml { fixed, buggy, timezone: Some(TIME_ZONE.into()), ..SubjectYaml::default() }.template()?;
         let subject = |(class, name): (&&str, &&str)| {
             let id = match (classes.len(), names.iter().filter(|other| *other == name).count()) {
                 (1, _) => bug.clone(),

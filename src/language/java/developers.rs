@@ -14,16 +14,14 @@ use anyhow::{Context, Result};
 use subjects::{ProjectTests, Subject};
 
 use super::source_graph::SourceGraph;
-use super::{JavaLane, declares_class, is_source};
+use super::suite::BuildSettings;
+use super::{JavaLane, declares_class};
 use crate::cache::InputFile;
+use crate::language::TestSources;
 use crate::language::java::subject::PreparedClass;
-use crate::language::names::{class_of_file, fits, simple_name};
-use crate::language::{TestChoice, TestSources};
 use crate::util::encoding;
 use crate::util::files::{self, Links};
 
-/// In a pattern, it stands for the simple name of the class under test.
-const PLACEHOLDER: &str = "{class}";
 /// Where Maven and Gradle have these, since tests read them there by relative paths.
 const RESOURCES: &str = "src/test/resources";
 const SOURCES: &str = "src/test/java";
@@ -50,29 +48,19 @@ impl DeveloperTests<'_> {
         self.subject.java()?.tests.as_ref()
     }
 
-    pub fn choose(&self, choice: TestChoice) -> Result<TestSources> {
-        let Some(tests) = self.tests() else { return Ok(TestSources::new()) };
-        let (mut sources, class) = (files::listing(&[&tests.sources])?, self.class.class());
+    pub fn all(&self) -> Result<TestSources> {
+        let mut sources = files::listing(self.tests().map(|tests| &tests.sources).as_slice())?;
         sources.retain(|file, _| declares_class(file));
-        if matches!(choice, TestChoice::Reaching | TestChoice::AffectedBy(_)) {
-            let graph = &self.pack(tests)?.graph;
-            let reaching = graph.reaching([graph.source_of(class).context("the class under test has no source")?]);
-            sources.retain(|file, _| reaching(file));
-        }
-        match choice {
-            TestChoice::Fitting(patterns) => {
-                let outermost = simple_name(class).split('$').next().unwrap_or_default();
-                let patterns: Vec<String> = patterns.iter().map(|it| it.replace(PLACEHOLDER, outermost)).collect();
-                sources.retain(|file, _| patterns.iter().any(|pattern| fits(pattern, &class_of_file(file))));
-            }
-            // Any test may read a resource.
-            TestChoice::AffectedBy(changed) if changed.iter().all(|file| is_source(file)) => {
-                let packed = self.pack(tests)?;
-                let reaching = packed.graph.reaching(changed.iter().map(PathBuf::as_path));
-                sources.retain(|file, _| reaching(file));
-            }
-            _ => {}
-        }
+        Ok(sources)
+    }
+
+    pub fn reaching(&self, changed: Option<&[PathBuf]>) -> Result<TestSources> {
+        let Some(tests) = self.tests() else { return Ok(TestSources::new()) };
+        let (mut sources, graph) = (self.all()?, &self.pack(tests)?.graph);
+        let own = graph.source_of(self.class.class()).context("the class under test has no source")?;
+        let reaches_class = graph.reaching([own]);
+        let reaches_change = changed.map(|changed| graph.reaching(changed.iter().map(PathBuf::as_path)));
+        sources.retain(|file, _| reaches_class(file) && reaches_change.as_ref().is_none_or(|reaches| reaches(file)));
         Ok(sources)
     }
 
@@ -86,6 +74,14 @@ impl DeveloperTests<'_> {
             let text = to_utf8(files::read(file)?, encoding.filter(|_| declares_class(relative)))
                 .map_err(|problem| self.subject.error("encoding", problem))?;
             files::write(&own.path().join(SUITE).join(SOURCES).join(relative), text)?;
+        }
+        if let Some(tests) = self.tests() {
+            // A trigger may be a changed copy of a test.
+            let is_own = |(name, file): (&PathBuf, &PathBuf)| {
+                files::read(&tests.sources.join(name)).ok() == files::read(file).ok()
+            };
+            let settings = BuildSettings { is_built: sources.iter().all(is_own), selection: tests.selection.clone() };
+            files::write_json(&own.path().join(BuildSettings::FILE), &settings)?;
         }
         let own = cache.add_folder("tests.zip", own.path(), Links::Keep, |_| true)?;
         Ok(shared.map(|packed| packed.files.clone()).into_iter().chain([own]).collect())

@@ -1,6 +1,6 @@
 //! What a jar says of itself.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -28,6 +28,38 @@ pub fn manifest(jar: &Path) -> String {
     let _ =
         files::open_zip(jar).and_then(|mut jar| Ok(jar.by_name(MANIFEST)?.take(1 << 20).read_to_end(&mut bytes)?));
     String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Of the `candidates`, those whose classes a jar names, and those that they name in turn.
+pub fn libraries_of<'a>(jar: &Path, mut candidates: Vec<&'a PathBuf>) -> Result<Vec<&'a PathBuf>> {
+    let (mut needed, mut unread) = (Vec::new(), vec![jar]);
+    while let Some(next) = unread.pop() {
+        let (mut archive, mut names) = (files::open_zip(next)?, HashSet::new());
+        for class in classes(next).keys() {
+            let mut bytes = Vec::new();
+            archive.by_name(class)?.read_to_end(&mut bytes)?;
+            let words = bytes.split(|byte| !byte.is_ascii_alphanumeric() && !b"/$_".contains(byte));
+            // The byte before a name is its length, which may look like a letter.
+            let words = words.filter(|word| word.contains(&b'/')).flat_map(|word| [word, &word[1..]]);
+            names.extend(words.map(|word| format!("{}.class", String::from_utf8_lossy(word))));
+        }
+        let is_named =
+            |other: &mut &PathBuf| other.is_file() && classes(other).keys().any(|class| names.contains(class));
+        for library in candidates.extract_if(.., is_named) {
+            needed.push(library);
+            unread.push(library);
+        }
+    }
+    Ok(needed)
+}
+
+/// The classes that a jar or a folder offers for a service.
+pub fn providers(entry: &Path, service: &str) -> Vec<String> {
+    let name = format!("META-INF/services/{service}");
+    let in_jar = || std::io::read_to_string(files::open_zip(entry).ok()?.by_name(&name).ok()?).ok();
+    let text = in_jar().or_else(|| String::from_utf8(files::read(&entry.join(&name)).ok()?).ok()).unwrap_or_default();
+    let classes = text.lines().filter_map(|line| line.split('#').next()).map(str::trim);
+    classes.filter(|class| !class.is_empty()).map(str::to_owned).collect()
 }
 
 /// Tells a jar from a folder that joust has packed, in which nothing is compressed.

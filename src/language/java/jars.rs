@@ -42,6 +42,8 @@ pub const JACOCO_REPORT: JarSet = JarSet(&["org.jacoco.report"]);
 pub const PIT: JarSet = JarSet(&["pitest", "pitest-entry", "asm-analysis", "asm-util"]);
 pub const EVOSUITE: JarSet = JarSet(&["evosuite-master"]);
 pub const EVOSUITE_RUNTIME: JarSet = JarSet(&["evosuite-standalone-runtime"]);
+/// Runs TestNG's tests on the JUnit Platform. Only a suite that brings TestNG gets it.
+pub const TESTNG_ENGINE: JarSet = JarSet(&["testng-engine"]);
 
 /// The jars of these sets, in order.
 pub fn pinned_jars(sets: &[JarSet]) -> Vec<PinnedJar<'static>> {
@@ -93,7 +95,8 @@ mod tests {
             python: Dir::new("", &[]),
         };
         carried::set(&POM);
-        let mut named: Vec<_> = [measuring_jars(), pinned_jars(&[EVOSUITE, EVOSUITE_RUNTIME, JACOCO_REPORT])].concat();
+        let mut named: Vec<_> =
+            [measuring_jars(), pinned_jars(&[EVOSUITE, EVOSUITE_RUNTIME, JACOCO_REPORT, TESTNG_ENGINE])].concat();
         named.sort_by_key(|jar| jar.coordinates.split(':').nth(1));
         let pins = read_pins(POM.java_pom);
         let listed: Vec<&str> = pins.values().map(|pin| pin.coordinates.as_str()).collect();

@@ -172,6 +172,7 @@ fn rehearse_compiling(host: &Host, mut jvm: JvmSpec, folder: &Path, out: &str) -
         reserved_classpath: vec![junit],
         tool_classpath: Vec::new(),
         options: Vec::new(),
+        is_built: false,
     });
     Ok(channel)
 }

@@ -11,7 +11,7 @@ use subjects::{JdkChoice, Subject};
 use super::jdk::{self, Jdk};
 use super::subject::{self, PIT_RELEASE};
 use super::tools::JavaToolSettings;
-use super::{diagnosis, facts, jars, maven, project_subjects, suite_size};
+use super::{diagnosis, facts, jars, maven, project, project_subjects, suite_size};
 use crate::cache::Cache;
 use crate::language::{
     BuildOptions, ChangedPart, Comparison, FixCheckout, KeyProblem, Language, LanguageFacts, Origin, RuntimeChoice,
@@ -92,6 +92,14 @@ impl Language for Java {
 
     fn compare(&self, bench: &Workbench, old_and_new: [&Origin; 2]) -> Result<Comparison> {
         subject::compare(&bench.java.compiler, old_and_new)
+    }
+
+    fn is_chosen_by(&self, options: &BuildOptions) -> bool {
+        options.jdk.is_some() || options.program.is_some()
+    }
+
+    fn has_project_in(&self, folder: &Path) -> bool {
+        project::has_build_file(folder)
     }
 
     fn survey_project(

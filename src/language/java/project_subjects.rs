@@ -18,7 +18,6 @@ use crate::language::names::class_of_file;
 use crate::language::{BuildOptions, Builds, ChangedPart, Comparison, FixCheckout, SubjectFolderDraft, Survey};
 use crate::sandbox::Host;
 use crate::util::files::{self, Links};
-use crate::util::secrets::looks_like_key;
 
 /// A module of which a folder of subjects has a copy.
 struct CopiedModule {
@@ -30,16 +29,7 @@ struct CopiedModule {
 
 impl CopiedModule {
     fn of(host: &Host, draft: &SubjectFolderDraft, module: &ProjectModule, options: &BuildOptions) -> Result<Self> {
-        let mut common = module.copy_into(draft, !options.without_tests)?;
-        let holds_key =
-            |argument: &mut String| argument.split_once('=').is_some_and(|(name, value)| looks_like_key(name, value));
-        for argument in common.jvm_args.extract_if(.., holds_key) {
-            let name = argument.split('=').next().unwrap_or_default();
-            warn!(
-                "{} gives its tests {name}, which looks like a key; it is left out, since results store it",
-                module.name
-            );
-        }
+        let common = module.copy_into(draft, !options.without_tests)?;
         let jdk = match jdk::choose(options.jdk.as_ref())? {
             chosen if Some(chosen.release) == common.jdk => chosen,
             _ => jdk::choose(common.jdk.map(JdkChoice::Release).as_ref())?,

@@ -13,9 +13,10 @@ use super::suite::{self, SuiteWorkspace};
 use super::{jars, jdk, maven, tool_parts, xml_reports};
 use crate::assess::{Details, Mutant, SalvageStep, SuiteDriver, Test};
 use crate::cache::{Cache, InputFile};
+use crate::language::names::class_of_file;
 use crate::language::{
     self, FrozenSubject, Language, ReadySubject, RuntimeVersion, ShownTool, SourceOutline, StoredSubject, SubjectView,
-    Submission, TestChoice, TestSources, ToolParts, ToolSettings, Workbench,
+    SubjectWorld, Submission, TestSources, ToolParts, ToolSettings, Workbench,
 };
 use crate::sandbox::{Host, SandboxSpec};
 use crate::util::{encoding, files};
@@ -47,7 +48,15 @@ impl FrozenSubject for FrozenClass {
 
     fn inputs(&self) -> Vec<&InputFile> {
         let builds = [&self.fixed].into_iter().chain(&self.buggy);
-        builds.flat_map(|build| [&build.classes].into_iter().chain(&build.classpath)).chain(&self.sources).collect()
+        builds
+            .flat_map(|build| [&build.classes].into_iter().chain(&build.classpath))
+            .chain(&self.sources)
+            .chain(&self.world.workdir)
+            .collect()
+    }
+
+    fn world(&self) -> &SubjectWorld {
+        &self.world
     }
 
     /// By Java's convention.
@@ -107,7 +116,7 @@ impl ReadySubject for PreparedClass {
         let classpath = self.mount(host, spec, SubjectClasses::Fixed)?;
         let classes = self.mount_class_folder(spec, &classpath);
         let sources = spec.mount_read_only(sources.as_deref().unwrap_or(empty), "/subject/sources");
-        let mut environment = self.environment(&jdk.mount(spec));
+        let mut environment = self.environment(&jdk.mount(spec), spec.home());
         if let Some((tool, parts)) = tool.zip(parts) {
             for home in parts.jdk_homes(tool) {
                 spec.mount_read_only(&jdk.home, home.as_str());
@@ -115,7 +124,7 @@ impl ReadySubject for PreparedClass {
             let mut options = format!("-XX:MaxRAM={}", host.limits().memory.0);
             // Another release may refuse the subject's arguments.
             if jdk.release == usual.release && !jvm_args.is_empty() {
-                options = format!("{options} {}", self.tool_options(&classpath)?);
+                options = format!("{options} {}", self.tool_options(&classpath, spec.home())?);
             }
             environment.push(("JAVA_TOOL_OPTIONS".into(), options));
         }
@@ -172,8 +181,16 @@ impl ReadySubject for PreparedClass {
         ])
     }
 
-    fn project_tests(&self, bench: &Workbench, subject: &Subject, choice: TestChoice) -> Result<TestSources> {
-        DeveloperTests { lane: &bench.java, subject, class: self }.choose(choice)
+    fn project_tests(&self, bench: &Workbench, subject: &Subject) -> Result<TestSources> {
+        DeveloperTests { lane: &bench.java, subject, class: self }.all()
+    }
+
+    fn reaching_tests(&self, bench: &Workbench, subject: &Subject, changed: Option<&[PathBuf]>) -> Result<TestSources> {
+        DeveloperTests { lane: &bench.java, subject, class: self }.reaching(changed)
+    }
+
+    fn is_in_file(&self, test: &Test, file: &Path) -> bool {
+        test.class.split('$').next() == Some(&class_of_file(file))
     }
 
     fn project_test_files(&self, bench: &Workbench, subject: &Subject, tests: &TestSources) -> Result<Vec<InputFile>> {

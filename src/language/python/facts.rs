@@ -4,7 +4,7 @@ use include_dir::{Dir, include_dir};
 use subjects::SubjectLanguage;
 
 use super::tools::{GHOSTWRITER, PLUGIN_2024, PYNGUIN};
-use crate::language::builtin::{LLM, REPLAY};
+use crate::language::builtin::{DEVELOPERS, LLM, REPLAY};
 use crate::language::interface::{BaselineTool, LanguageFacts, NamedText};
 
 static SMALL_SUBJECT: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/check-python");
@@ -23,7 +23,7 @@ pub static FACTS: LanguageFacts = LanguageFacts {
     missing_library: (&["ModuleNotFoundError"], "name what the tests need with --test-requirement"),
     library_flag: "--test-requirement",
     library_key: "",
-    builtins: &[PYNGUIN, GHOSTWRITER, PLUGIN_2024, REPLAY, LLM],
+    builtins: &[PYNGUIN, GHOSTWRITER, PLUGIN_2024, REPLAY, DEVELOPERS, LLM],
     suggested_tools: "pynguin or ghostwriter",
     baseline: BaselineTool {
         builtin: PYNGUIN,

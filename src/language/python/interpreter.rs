@@ -86,22 +86,31 @@ impl Python {
         Some(python)
     }
 
-    /// Makes it `python3` in a sandbox, without the packages that are installed in it. Returns the variables for that.
-    pub fn mount(&self, cache: &Cache, spec: &mut SandboxSpec) -> Result<Vec<(String, String)>> {
+    /// Makes it `python3` in a sandbox, with the packages of these `sites` there, and none of its own. Returns the
+    /// variables for that.
+    pub fn mount(&self, cache: &Cache, spec: &mut SandboxSpec, sites: &[String]) -> Result<Vec<(String, String)>> {
         let (mut program, mut environment) = (self.program.clone(), Vec::new());
         if !is_visible(&self.home) {
             let home = spec.mount_read_only(&self.home, "/joust/python");
             program = Path::new(&home).join(self.program.strip_prefix(&self.home)?);
             environment.push(("LD_LIBRARY_PATH".to_owned(), format!("{home}/lib")));
+            // conda's Python looks for time zones only where it was installed.
+            environment.push(("PYTHONTZPATH".to_owned(), format!("{home}/share/zoneinfo:/usr/share/zoneinfo")));
         }
-        let empty_environment = cache.entry("python", &files::fingerprint(&program), |folder| {
+        let own_environment = cache.entry("python", &files::fingerprint(&(&program, sites)), |folder| {
             let home = program.parent().unwrap_or(&program).display();
             files::write(&folder.join("pyvenv.cfg"), format!("home = {home}\ninclude-system-site-packages = false\n"))?;
+            // A test may start Python with another PYTHONPATH.
+            files::write(
+                &folder.join(format!("lib/python{}/site-packages/sites.pth", self.release_name())),
+                sites.join("\n"),
+            )?;
             std::fs::create_dir(folder.join("bin"))?;
             Ok(["python", "python3"].iter().try_for_each(|name| symlink(&program, folder.join("bin").join(name)))?)
         })?;
-        let programs = spec.mount_read_only(&empty_environment, "/joust/environment");
+        let programs = spec.mount_read_only(&own_environment, "/joust/environment");
         environment.push(("PATH".into(), format!("{programs}/bin:/usr/local/bin:/usr/bin:/bin")));
+        environment.push(("PYTHONPATH".into(), sites.join(":")));
         environment.push(("PYTHONDONTWRITEBYTECODE".into(), "1".into()));
         Ok(environment)
     }

@@ -10,12 +10,11 @@ use subjects::yaml::Document;
 
 use super::interpreter::Python;
 use super::tools::PythonToolSettings;
-use super::wheels::{self, WithDependencies};
-use super::{facts, own_code, subject, suite_size};
+use super::{facts, own_code, project, subject, suite_size, wheels};
 use crate::cache::Cache;
 use crate::language::{
-    Comparison, KeyProblem, Language, LanguageFacts, Origin, RuntimeChoice, StoredSubject, SuiteSize, Survey,
-    ToolBasics, ToolKeys, ToolSettings, Workbench,
+    BuildOptions, ChangedPart, Comparison, FixCheckout, KeyProblem, Language, LanguageFacts, Origin, RuntimeChoice,
+    StoredSubject, SubjectFolderDraft, SuiteSize, Survey, ToolBasics, ToolKeys, ToolSettings, Workbench,
 };
 use crate::sandbox::Host;
 use crate::util::checklist::{CheckItem, CheckResult};
@@ -39,7 +38,7 @@ impl Language for PythonLanguage {
     fn examine(&self, cache: Option<&Cache>, runtime: &RuntimeChoice) -> Vec<CheckItem> {
         let python = Python::choose(runtime.python.as_ref());
         let fetch = |(cache, python)| {
-            wheels::fetch(cache, python, &own_code::measuring_releases(), WithDependencies::No)?;
+            wheels::fetch(cache, python, &own_code::measuring_releases())?;
             Ok("the wheels that measure are fetched".into())
         };
         let pip = cache.zip(python.as_ref().ok()).map(fetch).map_or(CheckResult::Skipped, CheckResult::of);
@@ -48,7 +47,7 @@ impl Language for PythonLanguage {
     }
 
     fn freeze(&self, host: &Host, subject: &Subject, runtime: &RuntimeChoice) -> Result<StoredSubject> {
-        subject::import(&host.cache, subject, runtime.python.as_ref()).map(StoredSubject::Python)
+        subject::import(host, subject, runtime.python.as_ref()).map(StoredSubject::Python)
     }
 
     fn tool_settings(&self, tool: ToolBasics, keys: ToolKeys) -> Result<ToolSettings, KeyProblem> {
@@ -76,10 +75,39 @@ impl Language for PythonLanguage {
     }
 
     fn survey(&self, bench: &Workbench, origin: &Origin) -> Result<Survey> {
-        subject::survey(&bench.host.cache, origin)
+        subject::survey(bench.host, origin)
     }
 
     fn compare(&self, bench: &Workbench, old_and_new: [&Origin; 2]) -> Result<Comparison> {
-        subject::compare(&bench.host.cache, old_and_new)
+        subject::compare(bench.host, old_and_new)
+    }
+
+    fn is_chosen_by(&self, options: &BuildOptions) -> bool {
+        options.python.is_some() || !options.requirements.is_empty()
+    }
+
+    fn has_project_in(&self, folder: &Path) -> bool {
+        ["pyproject.toml", "setup.py", "requirements.txt"].iter().any(|name| folder.join(name).is_file())
+    }
+
+    fn survey_project(
+        &self,
+        bench: &Workbench,
+        draft: &SubjectFolderDraft,
+        folder: &Path,
+        _: &[String],
+        options: &BuildOptions,
+    ) -> Result<Survey> {
+        project::survey(bench.host, draft, folder, options)
+    }
+
+    fn build_fix(
+        &self,
+        bench: &Workbench,
+        draft: &SubjectFolderDraft,
+        fix: &FixCheckout,
+        options: &BuildOptions,
+    ) -> Result<Vec<ChangedPart>> {
+        Ok(vec![project::build_fix(bench.host, draft, fix, options)?])
     }
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use include_dir::{Dir, File};
+use serde::de::DeserializeOwned;
 use subjects::Requirement;
 
 use super::interpreter::Python;
@@ -38,10 +39,14 @@ pub fn mutator_releases() -> Vec<Requirement> {
     pinned("mutator.txt")
 }
 
-/// For a plan. A wheel's checksum depends on the machine, so each subject has those.
+/// For a plan. Each subject has its wheels' checksums, and any release that only an older Python needs.
 pub fn toolchain() -> BTreeMap<String, String> {
     let all = [measuring_releases(), mutator_releases()].concat();
-    all.iter().map(|release| (release.to_string(), "pypi".to_owned())).collect()
+    let usual = all.iter().map(Requirement::as_str).filter(|release| !release.contains("python_version <"));
+    usual
+        .filter_map(|release| release.split(';').next())
+        .map(|release| (release.to_owned(), "pypi".to_owned()))
+        .collect()
 }
 
 fn runner_files() -> impl Iterator<Item = &'static File<'static>> {
@@ -72,7 +77,7 @@ pub fn run_reader(
 ) -> Result<HelperOutput> {
     let runner = runner(cache, python)?;
     let path = std::env::join_paths([&runner].into_iter().chain(sites))?;
-    let words = ["-B", "-S", "-P", "-m", &format!("{RUNNER}.{module}")].map(OsString::from);
+    let words = ["-B", "-S", "-m", &format!("{RUNNER}.{module}")].map(OsString::from);
     let environment = [
         ("PYTHONPATH", Some(path)),
         ("PYTHONHOME", None),
@@ -82,9 +87,32 @@ pub fn run_reader(
     run_helper_in(&runner, &python.program, &[&words, arguments].concat(), &environment)
 }
 
+/// Like [`run_reader`], with pytest and what that needs, for one that prints JSON. The inner error is what it has said.
+pub fn ask_reader<T: DeserializeOwned>(
+    cache: &Cache,
+    python: &Python,
+    module: &str,
+    arguments: &[&Path],
+) -> Result<Result<T, String>> {
+    let arguments: Vec<OsString> = arguments.iter().map(OsString::from).collect();
+    let said = run_reader(cache, python, module, &[installed_toolchain(cache, python)?], &arguments)?;
+    let last = said.output.lines().last().unwrap_or_default();
+    Ok(if said.success { Ok(serde_json::from_str(last)?) } else { Err(last.to_owned()) })
+}
+
+fn installed_toolchain(cache: &Cache, python: &Python) -> Result<PathBuf> {
+    wheels::install(cache, python, &wheels::fetch(cache, python, &measuring_releases())?)
+}
+
 /// What the `pyproject.toml` of a plug-in of the 2024 competition depends on.
 pub fn plugin_requirements(cache: &Cache, python: &Python, plugin: &Path) -> Result<Vec<Requirement>> {
-    let said = run_reader(cache, python, "plugin_project", &[], &[std::path::absolute(plugin)?.into()])?;
+    let said = run_reader(
+        cache,
+        python,
+        "plugin_project",
+        &[installed_toolchain(cache, python)?],
+        &[std::path::absolute(plugin)?.into()],
+    )?;
     match said.output.lines().map(str::parse).collect() {
         _ if !said.success => refuse!("{}", said.output.trim()),
         Ok(requirements) => Ok(requirements),

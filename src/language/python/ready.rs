@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use regex_lite::Regex;
 use runtool_protocol::Benchmark;
-use subjects::{Name, SubjectLanguage};
+use subjects::{Name, Subject, SubjectLanguage};
 
 use super::subject::{FrozenModule, PreparedModule};
 use super::suite::{self, ModuleWorkspace};
-use super::{tools, wheels};
+use super::{developers, tools, wheels};
 use crate::assess::{Mutant, SalvageStep, SuiteDriver, Test};
 use crate::cache::{Cache, InputFile};
 use crate::language::{
     self, FrozenSubject, Language, ReadySubject, RuntimeVersion, ShownTool, SourceOutline, StoredSubject, SubjectView,
-    Submission, ToolParts, ToolSettings, Workbench,
+    SubjectWorld, Submission, TestSources, ToolParts, ToolSettings, Workbench,
 };
 use crate::sandbox::{Host, SandboxSpec};
 use crate::util::{encoding, files};
@@ -51,7 +51,12 @@ impl FrozenSubject for FrozenModule {
     fn inputs(&self) -> Vec<&InputFile> {
         let releases = [&self.fixed].into_iter().chain(&self.buggy);
         let of_releases = releases.flat_map(|it| [&it.files].into_iter().chain(&it.requirements));
-        of_releases.chain(&self.toolchain).chain(&self.mutator).collect()
+        let of_tests = self.own_tests.iter().flat_map(|tests| &tests.requirements);
+        of_releases.chain(&self.toolchain).chain(&self.mutator).chain(of_tests).chain(&self.world.workdir).collect()
+    }
+
+    fn world(&self) -> &SubjectWorld {
+        &self.world
     }
 
     fn source_file(&self) -> String {
@@ -98,7 +103,7 @@ impl ReadySubject for PreparedModule {
     }
 
     fn equip(&self, host: &Host, settings: &ToolSettings, parts: &mut ToolParts) -> Result<()> {
-        tools::equip(&host.cache, &self.frozen, settings, parts)
+        tools::equip(host, &self.frozen, settings, parts)
     }
 
     fn show(&self, host: &Host, spec: &mut SandboxSpec, tool: Option<ShownTool>, _: &Path) -> Result<SubjectView> {
@@ -106,10 +111,7 @@ impl ReadySubject for PreparedModule {
         let site = tool.map(|tool| wheels::install(cache, python, &tools::wheels_of(tool.parts, python).tool));
         let sites =
             Vec::from_iter(site.transpose()?.map(|site| spec.mount_read_only(&site, "/joust/tool/site-packages")));
-        let (mut environment, folders) = self.mount(cache, spec, &self.fixed, &sites)?;
-        for ((_, path), site) in environment.iter_mut().filter(|(name, _)| name == "PATH").zip(&sites) {
-            *path = format!("{site}/bin:{path}");
-        }
+        let (environment, folders) = self.mount(cache, spec, &self.fixed, &sites)?;
         let benchmark =
             Benchmark { sources: folders[0].clone(), classes: folders[0].clone(), classpath: folders.into(), tasks: 1 };
         Ok(SubjectView { benchmark, environment, runtime: self.runtime() })
@@ -142,6 +144,22 @@ impl ReadySubject for PreparedModule {
         for own in tools.iter().map(|parts| tools::wheels_of(parts, python)) {
             entries.extend([wheels::install(cache, python, &own.tool)?, wheels::install(cache, python, &own.tests)?]);
         }
+        for tests in self.frozen.own_tests.iter() {
+            entries.push(wheels::install(cache, python, &tests.requirements)?);
+        }
         Ok(entries)
+    }
+
+    fn project_tests(&self, bench: &Workbench, subject: &Subject) -> Result<TestSources> {
+        developers::test_files(&bench.host.cache, self, subject, &[])
+    }
+
+    fn reaching_tests(&self, bench: &Workbench, subject: &Subject, changed: Option<&[PathBuf]>) -> Result<TestSources> {
+        let wanted = [&[self.fixed.root.join(&self.frozen.file)], changed.unwrap_or_default()].concat();
+        developers::test_files(&bench.host.cache, self, subject, &wanted)
+    }
+
+    fn project_test_files(&self, bench: &Workbench, subject: &Subject, tests: &TestSources) -> Result<Vec<InputFile>> {
+        developers::tool_files(&bench.host.cache, subject, tests)
     }
 }

@@ -9,10 +9,9 @@ use subjects::{Name, Requirement};
 use tracing::warn;
 
 use super::interpreter::Python;
-use super::own_code;
 use super::subject::FrozenModule;
-use super::wheels::{self, WithDependencies};
-use crate::cache::{Cache, InputFile};
+use super::{own_code, resolver, wheels};
+use crate::cache::InputFile;
 use crate::language::builtin::{Builtin, LLM, ModelNeed};
 use crate::language::{FrozenParts, ToolBasics, ToolNeeds, ToolParts, ToolSettings};
 use crate::sandbox::Host;
@@ -35,9 +34,10 @@ pub const PLUGIN_2024: Builtin = Builtin {
 };
 
 const PYNGUIN_RELEASE: &str = "pynguin==0.48.0";
-const HYPOTHESIS: &str = "hypothesis==6.179.0";
+const HYPOTHESIS: [&str; 2] =
+    ["hypothesis==6.179.0; python_version >= '3.11'", "hypothesis==6.168.5; python_version < '3.11'"];
 /// The ghostwriter formats its tests with it.
-const BLACK: &str = "black==26.12.0";
+const BLACK: [&str; 2] = ["black==26.12.0; python_version >= '3.11'", "black==26.10.1; python_version < '3.11'"];
 const PYTEST: &str = "pytest==9.2.0";
 /// It has the classes that a plug-in imports. Its other dependencies only measure, and one has no wheel.
 const COMPETITION: &str = "python-tool-competition-2024==0.2.0";
@@ -93,13 +93,13 @@ pub fn wheels_of<'a>(parts: &'a ToolParts, python: &Python) -> &'a ToolWheels {
 }
 
 /// Gives a tool its wheels for the Python of this subject.
-pub fn equip(cache: &Cache, subject: &FrozenModule, settings: &ToolSettings, parts: &mut ToolParts) -> Result<()> {
+pub fn equip(host: &Host, subject: &FrozenModule, settings: &ToolSettings, parts: &mut ToolParts) -> Result<()> {
     let (ToolSettings::Python(settings), ToolParts::Python(parts)) = (settings, parts) else {
         bail!("the tool is not for Python")
     };
     let release = subject.python.release_name();
     if !parts.wheels.contains_key(&release) {
-        parts.wheels.insert(release.clone(), ToolWheels::fetch(cache, settings, &subject.python)?);
+        parts.wheels.insert(release.clone(), ToolWheels::fetch(host, settings, &subject.python)?);
     }
     parts.wheels[&release].warn_of_hidden(settings.tool.name.as_str(), &subject.fixed.requirements);
     Ok(())
@@ -113,11 +113,12 @@ pub struct ToolWheels {
 }
 
 impl ToolWheels {
-    fn fetch(cache: &Cache, settings: &PythonToolSettings, python: &Python) -> Result<Self> {
+    fn fetch(host: &Host, settings: &PythonToolSettings, python: &Python) -> Result<Self> {
+        let cache = &host.cache;
         let PythonToolSettings { tool, requirements, test_requirements } = settings;
         let (of_tool, of_tests): (&[&str], &[&str]) = match tool.builtin {
             Some(it) if it == PYNGUIN => (&[PYNGUIN_RELEASE], &[]),
-            Some(it) if it == GHOSTWRITER => (&[HYPOTHESIS, BLACK], &[HYPOTHESIS]),
+            Some(it) if it == GHOSTWRITER => ([HYPOTHESIS, BLACK].as_flattened(), &HYPOTHESIS),
             Some(it) if it == LLM => (&[PYTEST], &[]),
             Some(it) if it == PLUGIN_2024 => (&FOR_COMPETITION, &[]),
             _ => (&[], &[]),
@@ -125,7 +126,7 @@ impl ToolWheels {
         let (mut of_plugin, mut competition) = (Vec::new(), Vec::new());
         if let Some(plugin) = tool.folder.as_ref().filter(|_| tool.builtin == Some(PLUGIN_2024)) {
             of_plugin = own_code::plugin_requirements(cache, python, plugin)?;
-            competition = wheels::fetch(cache, python, &with_defaults(&[], &[COMPETITION]), WithDependencies::No)?;
+            competition = wheels::fetch(cache, python, &with_defaults(&[], &[COMPETITION]))?;
         }
         let mut for_tool = with_defaults(&[&requirements[..], &of_plugin].concat(), of_tool);
         // The competition ran a plug-in's tests in the plug-in's own environment.
@@ -133,8 +134,7 @@ impl ToolWheels {
         if tool.builtin == Some(LLM) {
             for_tool.extend(for_tests.clone());
         }
-        let [tool, tests] =
-            [for_tool, for_tests].map(|wanted| wheels::fetch(cache, python, &wanted, WithDependencies::Yes));
+        let [tool, tests] = [for_tool, for_tests].map(|wanted| resolver::resolve(host, python, &wanted, &[]));
         let fetched = Self { tool: [tool?, competition].concat(), tests: tests? };
         // What cannot be installed shows now, and not in a trial.
         [&fetched.tool, &fetched.tests].iter().try_for_each(|set| wheels::install(cache, python, set).map(drop))?;

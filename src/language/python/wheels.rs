@@ -1,58 +1,76 @@
 //! Has pip fetch wheels and install them. pip reads the user's settings, so their mirror applies.
-//!
-//! Only wheels are taken: building a release from its sources would run its code outside the sandbox.
 
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use serde::Serialize;
 use subjects::Requirement;
 use tracing::info;
 
 use super::interpreter::Python;
 use crate::cache::{Cache, InputFile};
 use crate::sandbox::{run_helper, run_helper_in};
-use crate::util::exit::{Problem, refuse};
+use crate::util::exit::{BadInput, Problem, refuse};
 use crate::util::files;
 
 /// How many of pip's last lines an error shows.
-const SHOWN_LINES: usize = 6;
+const SHOWN_LINES: usize = 16;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum WithDependencies {
-    Yes,
-    No,
+/// Exactly these releases, without what they depend on.
+pub fn fetch(cache: &Cache, python: &Python, wanted: &[Requirement]) -> Result<Vec<InputFile>> {
+    cached(cache, wanted, &(wanted, false, &python.platform), |folder| {
+        download(python, folder, wanted, &["--no-deps".into()])?.map_err(|said| not_found(python, wanted, &said))
+    })
 }
 
-/// By name. The same request gives the same wheels for as long as the cache has them.
-pub fn fetch(
+/// The same `request` gives the same wheels for as long as the cache has them.
+pub(super) fn cached(
     cache: &Cache,
-    python: &Python,
     wanted: &[Requirement],
-    dependencies: WithDependencies,
+    request: &impl Serialize,
+    fill: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<Vec<InputFile>> {
     if wanted.is_empty() {
         return Ok(Vec::new());
     }
-    let names = wanted.iter().map(Requirement::as_str).collect::<Vec<_>>().join(", ");
-    let key = files::fingerprint(&(wanted, dependencies == WithDependencies::Yes, &python.platform));
-    let folder = cache.entry("pypi", &key, |folder| {
-        info!("fetching {names}");
-        let mut arguments = vec!["download", "--only-binary", ":all:", "--dest", "."];
-        arguments.extend((dependencies == WithDependencies::No).then_some("--no-deps"));
-        arguments.extend(wanted.iter().map(Requirement::as_str));
-        if let Err(said) = pip(python, folder, arguments.into_iter().map(OsString::from))? {
-            refuse!(
-                "pip finds no wheels of {names} for Python {} on this machine; check the names, the versions and the \
-                 network, choose another `python`, or give a project that has no wheel as `sources`\n{said}",
-                python.version
-            );
-        }
-        Ok(())
+    let folder = cache.entry("pypi", &files::fingerprint(request), |folder| {
+        info!("fetching {}", names(wanted));
+        fill(folder)
     })?;
     let wheels = files::listing(&[folder])?.into_iter();
     wheels.map(|(name, file)| cache.add_file(&name.to_string_lossy(), &file)).collect()
+}
+
+/// The inner error is what pip has said.
+pub(super) fn download(
+    python: &Python,
+    folder: &Path,
+    wanted: &[Requirement],
+    options: &[OsString],
+) -> Result<Result<(), String>> {
+    let arguments =
+        ["download", "--only-binary", ":all:", "--dest", "."].into_iter().chain(wanted.iter().map(Requirement::as_str));
+    pip(python, folder, arguments.map(OsString::from).chain(options.iter().cloned()))
+}
+
+pub(super) fn not_found(python: &Python, wanted: &[Requirement], said: &str) -> anyhow::Error {
+    let (names, version) = (names(wanted), &python.version);
+    let remedy = "check the names, the versions and the network, or choose another `python`";
+    BadInput(format!("pip finds no wheels of {names} for Python {version} on this machine; {remedy}\n{said}")).into()
+}
+
+fn names(wanted: &[Requirement]) -> String {
+    let mut all: Vec<&str> =
+        wanted.iter().map(|it| if it.as_str().contains(';') { it.project() } else { it.as_str() }).collect();
+    all.dedup();
+    all.join(", ")
+}
+
+/// A wheel's name begins with its project and its version.
+pub fn release(wheel: &InputFile) -> Option<Requirement> {
+    wheel.name.split('-').take(2).collect::<Vec<_>>().join("==").parse().ok()
 }
 
 /// Whether a wheel is of this project. Its name has `_` for each run of punctuation.
@@ -108,11 +126,16 @@ fn make_programs_portable(programs: &Path) -> Result<()> {
 }
 
 /// The inner error has the end of what pip has said. A Python without pip is served by another's, or by uv's.
-fn pip(python: &Python, folder: &Path, arguments: impl Iterator<Item = OsString>) -> Result<Result<(), String>> {
+/// `folder` must hold no module, since Python would import it.
+pub(super) fn pip(
+    python: &Python,
+    folder: &Path,
+    arguments: impl Iterator<Item = OsString>,
+) -> Result<Result<(), String>> {
     let has_own = run_helper(&python.program, ["-I", "-c", "import pip"])?.success;
     let for_python = || ["--python".into(), python.program.clone().into_os_string()];
     let (program, mut words): (PathBuf, Vec<OsString>) = match (which::which("pip3"), which::which("uv")) {
-        _ if has_own => (python.program.clone(), vec!["-P".into(), "-m".into(), "pip".into()]),
+        _ if has_own => (python.program.clone(), vec!["-m".into(), "pip".into()]),
         (Ok(other), _) => (other, for_python().into()),
         (_, uv) => {
             ensure!(uv.is_ok(), Problem::new("neither pip nor uv is installed", "apt install python3-pip"));
@@ -124,8 +147,12 @@ fn pip(python: &Python, folder: &Path, arguments: impl Iterator<Item = OsString>
     );
     let environment = [("PYTHONPATH", None), ("PIP_REQUIRE_VIRTUALENV", Some("0".into()))];
     let said = run_helper_in(folder, &program, &words, &environment)?;
-    let lines: Vec<String> = said.output.lines().map(|line| line.chars().take(300).collect()).collect();
-    Ok(if said.success { Ok(()) } else { Err(lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n")) })
+    Ok(if said.success { Ok(()) } else { Err(last_lines(&said.output)) })
+}
+
+pub(super) fn last_lines(output: &str) -> String {
+    let lines: Vec<String> = output.lines().map(|line| line.chars().take(300).collect()).collect();
+    lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n")
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! Tries subjects before a round: whether each loads, whether its trigger reveals its fault, and whether the baseline
-//! can test it.
+//! Tries subjects before a round: whether each loads, whether its trigger reveals its fault, whether the baseline
+//! can test it, and whether its project's own tests pass.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -7,9 +7,10 @@ use anyhow::Result;
 use serde::Serialize;
 use subjects::{Name, Subject, Trigger};
 
+use super::own_tests;
 use super::trial::{self, SmallTrial};
 use crate::assess::Assessment;
-use crate::language::{self, DEVELOPERS, REPLAY, ReadySubject, RuntimeChoice, Workbench, check_paths};
+use crate::language::{self, REPLAY, ReadySubject, RuntimeChoice, Workbench, check_paths};
 use crate::round::in_lanes;
 use crate::sandbox::Host;
 use crate::sandbox::cores::Lane;
@@ -48,18 +49,24 @@ pub fn check_all(
 }
 
 fn check(bench: &Workbench, subject: &Subject, runtime: &RuntimeChoice) -> Result<CheckedSubject> {
+    let mut of_own_tests = None;
     let results = match check_paths(subject).and_then(|()| language::prepare_for_scoring(bench.host, subject, runtime))
     {
         Ok(prepared) => {
             let note = format!("{} mutants on {}", prepared.mutants().len(), prepared.runtime_release());
             let trigger = trigger(bench, subject, prepared.as_ref()).or_else(refusal_as_failure)?;
+            if subject.project.has_own_tests() {
+                let result = own_tests::check(bench, subject, prepared.as_ref()).or_else(refusal_as_failure)?;
+                of_own_tests = Some(("own_tests", "the project's own tests pass", result));
+            }
             [CheckResult::passed(&note), trigger, baseline(bench, prepared.as_ref()).or_else(refusal_as_failure)?]
         }
         Err(error) => [refusal_as_failure(error)?, CheckResult::Skipped, CheckResult::Skipped],
     };
     let names =
         [("loads", "loads"), ("trigger", "its trigger reveals its fault"), ("baseline", "the baseline can test it")];
-    let checks = CheckItem::list(names.into_iter().zip(results).map(|((id, title), result)| (id, title, result)));
+    let usual = names.into_iter().zip(results).map(|((id, title), result)| (id, title, result));
+    let checks = CheckItem::list(usual.chain(of_own_tests));
     Ok(CheckedSubject {
         subject: subject.id.clone(),
         class: subject.class.clone(),
@@ -91,7 +98,7 @@ fn trigger(bench: &Workbench, subject: &Subject, prepared: &dyn ReadySubject) ->
             ));
         }
     };
-    let assessment = if language.builtins.contains(&DEVELOPERS) {
+    let assessment = if subject.project.has_own_tests() {
         trial::of_tests(bench, subject, prepared, &files::listing(&[folder])?)?
     } else {
         let settings = ToolDescription::of_builtin(REPLAY, language)?.settings;

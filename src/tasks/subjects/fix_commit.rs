@@ -1,6 +1,6 @@
 //! Makes subjects of a commit that fixes a fault: it is their fixed version, and its parent the buggy one.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -8,10 +8,11 @@ use subjects::Subject;
 use tracing::{info, warn};
 
 use super::check::fault_verdict;
+use super::own_tests::TriedTests;
 use super::repository::{Commit, Repository};
 use super::sample::SubjectIds;
 use super::trial;
-use crate::language::names::{class_of_file, simple_name};
+use crate::language::names::simple_name;
 use crate::language::{
     self, BuildOptions, ChangedPart, FixCheckout, ReadySubject, RuntimeChoice, SubjectFile, SubjectFolderDraft,
     TestChoice, Workbench,
@@ -33,8 +34,13 @@ pub struct FixOptions {
 pub fn write_subjects(host: &Host, options: &FixOptions, out: &Path) -> Result<Vec<PathBuf>> {
     let repository = Repository::open(&options.repository)?;
     let commit = repository.commit(&options.commit)?;
-    let (language, draft) = (language::of(language::USUAL), SubjectFolderDraft::new(&host.cache)?);
+    let (draft, scratch) = (SubjectFolderDraft::new(&host.cache)?, host.cache.scratch()?);
+    let clone = scratch.path().join("clone");
+    repository.check_out(&commit.hash, &clone)?;
+    let language = language::of_project(&clone.join(&repository.prefix), &options.build);
+    let unit = language.unit;
     let fix = Fix {
+        tried: RefCell::default(),
         bench: Workbench::new(host)?,
         draft: &draft,
         commit: &commit,
@@ -45,11 +51,9 @@ pub fn write_subjects(host: &Host, options: &FixOptions, out: &Path) -> Result<V
         BadInput(format!("commit {name} changes {cause}; name the commit that has the fix itself"))
     };
     if !commit.changed.iter().any(|file| file.starts_with(&repository.prefix) && language.is_source(file)) {
-        return Err(no_class(&format!("no class, since it touches no {} source", language.name)).into());
+        return Err(no_class(&format!("no {unit}, since it touches no {} source", language.name)).into());
     }
 
-    let scratch = host.cache.scratch()?;
-    let clone = scratch.path().join("clone");
     let check_out = |is_parent| {
         let hash = if is_parent { &commit.parent } else { &commit.hash };
         repository.check_out(hash, &clone).map(|()| format!("commit {hash:.SHORT_HASH$}"))
@@ -62,11 +66,10 @@ pub fn write_subjects(host: &Host, options: &FixOptions, out: &Path) -> Result<V
     {
         for class in comparison.builds.worth_testing(false) {
             has_changes = true;
-            if !commit
-                .changed
-                .iter()
-                .any(|file| file.ends_with(format!("{}.{}", simple_name(class), language.extension)))
-            {
+            if !commit.changed.iter().any(|file| {
+                language.is_source(file)
+                    && file.with_extension("").iter().rev().take(2).any(|part| part == simple_name(class))
+            }) {
                 warn!(
                     "the commit does not touch {class}, yet its code differs; remove its file if the build generates it"
                 );
@@ -81,10 +84,12 @@ pub fn write_subjects(host: &Host, options: &FixOptions, out: &Path) -> Result<V
         }
     }
     if !has_changes {
-        return Err(no_class("no class that its parent has too, apart from tests, comments and layout").into());
+        return Err(
+            no_class(&format!("no {unit} that its parent has too, apart from tests, comments and layout")).into()
+        );
     }
     if subjects.is_empty() {
-        return Err(no_class("no class that is fit to be a subject").into());
+        return Err(no_class(&format!("no {unit} that is fit to be a subject")).into());
     }
     draft.publish(&subjects, out)
 }
@@ -94,6 +99,7 @@ struct Fix<'a> {
     draft: &'a SubjectFolderDraft,
     commit: &'a Commit,
     without_tests: bool,
+    tried: RefCell<TriedTests>,
 }
 
 impl Fix<'_> {
@@ -106,6 +112,7 @@ impl Fix<'_> {
         let origin = format!("Fixed by commit {}: {}", self.commit.hash, self.commit.title);
         let subject = self.draft.add(&file, &origin)?;
         let prepared = language::prepare_for_scoring(self.bench.host, &subject, &RuntimeChoice::default())?;
+        self.tried.borrow_mut().report_on(&self.bench, &subject, prepared.as_ref())?;
         file.trigger = self.find_trigger(&subject, prepared.as_ref(), changed_tests)?;
         self.draft.add(&file, &origin)?;
         Ok(file)
@@ -125,9 +132,9 @@ impl Fix<'_> {
             warn!("{id}: {cause}, so nothing shows that its fault can be found");
             return Ok(None);
         }
-        let mut sources = prepared.project_tests(&self.bench, subject, TestChoice::AffectedBy(changed))?;
+        let mut sources = prepared.choose_tests(&self.bench, subject, TestChoice::AffectedBy(changed))?;
         if sources.is_empty() {
-            warn!("{id}: the commit's tests do not reveal the fault: none that the build runs reaches the class");
+            warn!("{id}: the commit's tests do not reveal the fault: none that the build runs reaches it");
             return Ok(None);
         }
         info!("{id}: running the {} test file(s) that the commit affects", sources.len());
@@ -139,11 +146,10 @@ impl Fix<'_> {
                 return Ok(None);
             }
         }
-        let revealing = assessment.details.revealing.iter().flatten();
-        let classes: BTreeSet<&str> = revealing.filter_map(|it| it.test.class.split('$').next()).collect();
+        let revealing = || assessment.details.revealing.iter().flatten().map(|it| &it.test);
         // A class that is not named after its file could be in any.
-        if classes.iter().all(|class| sources.keys().any(|file| class_of_file(file) == *class)) {
-            sources.retain(|file, _| classes.contains(class_of_file(file).as_str()));
+        if revealing().all(|test| sources.keys().any(|file| prepared.is_in_file(test, file))) {
+            sources.retain(|file, _| revealing().any(|test| prepared.is_in_file(test, file)));
         }
         self.draft.keep_files("trigger", sources).map(Some)
     }

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod fix_commit;
+mod own_tests;
 pub mod pick;
 pub mod project;
 mod repository;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use tracing::{info, warn};
 
+use super::own_tests::TriedTests;
 use super::sample::{DrawnClass, SampleOptions, SubjectIds};
 use crate::language::names::{fits, simple_name};
 use crate::language::{self, BuildOptions, RuntimeChoice, SubjectFolderDraft, SurveyedUnit, Workbench};
@@ -23,18 +24,15 @@ pub struct ProjectOptions {
 /// Returns the subject files that it has written into `out`.
 pub fn write_subjects(host: &Host, options: &ProjectOptions, out: &Path) -> Result<Vec<PathBuf>> {
     let (bench, draft) = (Workbench::new(host)?, SubjectFolderDraft::new(&host.cache)?);
-    let survey = language::of(language::USUAL).survey_project(
-        &bench,
-        &draft,
-        &options.folder,
-        &options.classes,
-        &options.build,
-    )?;
+    let language = language::of_project(&options.folder, &options.build);
+    let survey = language.survey_project(&bench, &draft, &options.folder, &options.classes, &options.build)?;
     let (all, mut subjects, mut untested) = (&survey.units, Vec::new(), None);
+    let mut tried = TriedTests::default();
     let mut take = |DrawnClass { unit, id, origin }: DrawnClass| {
         let file = unit.template.for_unit(id, &unit.name);
         let subject = draft.add(&file, origin)?;
-        options.sample.try_out(&bench, &subject, &RuntimeChoice::default())?;
+        let prepared = options.sample.try_out(&bench, &subject, &RuntimeChoice::default())?;
+        tried.report_on(&bench, &subject, prepared.as_ref())?;
         untested = untested.take().or((!subject.project.has_own_tests()).then_some(subject.id));
         subjects.push(file);
         Ok(())
@@ -43,7 +41,7 @@ pub fn write_subjects(host: &Host, options: &ProjectOptions, out: &Path) -> Resu
         options.sample.draw(&survey, take)?;
     } else {
         let mut ids = SubjectIds::default();
-        for (index, is_exact) in named(all, &options.classes)? {
+        for (index, is_exact) in named(all, &options.classes, language.unit)? {
             let class = &all[index].name;
             let Err(error) =
                 take(DrawnClass { unit: &all[index], id: ids.take_for(class), origin: "Chosen by its name." })
@@ -60,13 +58,13 @@ pub fn write_subjects(host: &Host, options: &ProjectOptions, out: &Path) -> Resu
         refuse!("--class: none of those classes is fit; choose others");
     }
     if let Some(untested) = untested.filter(|_| !options.build.without_tests) {
-        info!("the module of {untested} has no tests, so a round with `builtin: developers` will refuse it");
+        info!("the project of {untested} has no tests, so a round with `builtin: developers` will refuse it");
     }
     draft.publish(&subjects, out)
 }
 
 /// The index of each class that is named, and whether it is named without a wildcard.
-fn named(all: &[SurveyedUnit], names: &[String]) -> Result<BTreeMap<usize, bool>> {
+fn named(all: &[SurveyedUnit], names: &[String], unit: &str) -> Result<BTreeMap<usize, bool>> {
     let mut chosen = BTreeMap::new();
     for name in names {
         let is_exact = !name.contains(['*', '?']);
@@ -74,13 +72,13 @@ fn named(all: &[SurveyedUnit], names: &[String]) -> Result<BTreeMap<usize, bool>
         let found: Vec<usize> = (0..all.len()).filter(|&index| is_named(&all[index])).collect();
         match found[..] {
             [] => {
-                let wanted = simple_name(name.trim().trim_end_matches(".java"));
+                let wanted = simple_name(name.trim().trim_end_matches(".java").trim_end_matches(".py"));
                 let similar = all
                     .iter()
                     .find(|it| it.name.rsplit(['.', '$']).next().is_some_and(|it| it.eq_ignore_ascii_case(wanted)));
                 let remedy =
                     similar.map_or("check its name and package".to_owned(), |it| format!("did you mean {}?", it.name));
-                refuse!("--class: the project has no class {name}; {remedy}");
+                refuse!("--class: the project has no {unit} {name}; {remedy}");
             }
             [first, second, ..] if is_exact => refuse!(
                 "--class: {name} is both {} and {}; give its full name, or the folder of its module",

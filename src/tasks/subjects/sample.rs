@@ -8,7 +8,7 @@ use tracing::{info, warn};
 
 use super::check;
 use crate::language::names::simple_name;
-use crate::language::{self, RuntimeChoice, Survey, SurveyedUnit, Workbench, check_paths};
+use crate::language::{self, ReadySubject, RuntimeChoice, Survey, SurveyedUnit, Workbench, check_paths};
 use crate::util::checklist::CheckResult;
 use crate::util::exit::{refusal_reason, refuse};
 
@@ -63,7 +63,12 @@ impl SampleOptions {
     }
 
     /// Refuses a subject that no round would take, or that is not testable although it must be.
-    pub(super) fn try_out(&self, bench: &Workbench, subject: &Subject, runtime: &RuntimeChoice) -> Result<()> {
+    pub(super) fn try_out(
+        &self,
+        bench: &Workbench,
+        subject: &Subject,
+        runtime: &RuntimeChoice,
+    ) -> Result<Box<dyn ReadySubject>> {
         check_paths(subject)?;
         let prepared = language::prepare_for_scoring(bench.host, subject, runtime)?;
         if self.testable
@@ -71,7 +76,7 @@ impl SampleOptions {
         {
             refuse!("{cause}");
         }
-        Ok(())
+        Ok(prepared)
     }
 }
 
@@ -82,8 +87,11 @@ pub(super) struct SubjectIds(HashSet<String>);
 impl SubjectIds {
     /// The simple name, or the full one if that is taken, or else that with a number.
     fn free_for(&self, class: &str) -> String {
-        let names =
-            [simple_name(class), class].map(|name| name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_"));
+        let as_id = |name: &str| {
+            let id = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '.', "_");
+            Some(id.trim_start_matches(['_', '.'])).filter(|id| !id.is_empty()).unwrap_or("subject").to_owned()
+        };
+        let names = [simple_name(class), class].map(as_id);
         let numbered = (2..).map(|number| format!("{}-{number}", names[1]));
         names.iter().cloned().chain(numbered).find(|id| !self.0.contains(&id.to_lowercase())).unwrap_or_default()
     }
@@ -98,6 +106,6 @@ impl SubjectIds {
 #[test]
 fn an_id_is_as_short_as_it_can_be_while_no_other_has_it_in_any_case() {
     let mut ids = SubjectIds::default();
-    let taken = ["a.Url", "b.URL", "b.URL", "a.Url$Part"].map(|class| ids.take_for(class));
-    assert_eq!(taken, ["Url", "b.URL", "b.URL-2", "Url_Part"]);
+    let taken = ["a.Url", "b.URL", "b.URL", "a.Url$Part", "a._inner"].map(|class| ids.take_for(class));
+    assert_eq!(taken, ["Url", "b.URL", "b.URL-2", "Url_Part", "inner"]);
 }

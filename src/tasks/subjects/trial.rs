@@ -3,8 +3,8 @@
 use anyhow::Result;
 use subjects::Subject;
 
-use crate::assess::Assessment;
-use crate::language::{DEVELOPERS, ReadySubject, TestSources, Workbench};
+use crate::assess::{Assessment, SingleRun, run_once};
+use crate::language::{DEVELOPERS, ReadySubject, Submission, TestSources, Workbench};
 use crate::results::store::layout;
 use crate::tool::generation::{GenerationRequest, ToolWaitPolicy, generate};
 use crate::tool::{FrozenTool, ToolDescription};
@@ -22,7 +22,8 @@ pub fn of_baseline(bench: &Workbench, subject: &dyn ReadySubject) -> Result<Smal
     let description = ToolDescription { env, ..ToolDescription::of_builtin(baseline.builtin, subject.language())? };
     let mut tool = description.freeze(bench.host)?;
     subject.equip(bench.host, &description.settings, &mut tool.parts)?;
-    run(bench, &tool, subject)
+    let (log, assessment) = run(bench, &tool, subject, |suite| subject.assess(bench, suite, None, false))?;
+    Ok(SmallTrial { log, assessment })
 }
 
 /// The tests may use the helpers and libraries of the subject's own.
@@ -32,13 +33,40 @@ pub fn of_tests(
     prepared: &dyn ReadySubject,
     tests: &TestSources,
 ) -> Result<Assessment> {
+    let tool = developers(bench, subject, prepared, tests)?;
+    Ok(run(bench, &tool, prepared, |suite| prepared.assess(bench, suite, None, false))?.1)
+}
+
+/// Likewise, but each test runs only once.
+pub fn once(
+    bench: &Workbench,
+    subject: &Subject,
+    prepared: &dyn ReadySubject,
+    tests: &TestSources,
+) -> Result<SingleRun> {
+    let tool = developers(bench, subject, prepared, tests)?;
+    Ok(run(bench, &tool, prepared, |suite| run_once(prepared.open_suite(bench, suite)?))?.1)
+}
+
+fn developers(
+    bench: &Workbench,
+    subject: &Subject,
+    prepared: &dyn ReadySubject,
+    tests: &TestSources,
+) -> Result<FrozenTool> {
     let mut tool = ToolDescription::of_builtin(DEVELOPERS, prepared.language())?.freeze(bench.host)?;
     tool.subject_files.insert(subject.id.clone(), prepared.project_test_files(bench, subject, tests)?);
     tool.check_fits(bench.host)?;
-    Ok(run(bench, &tool, prepared)?.assessment)
+    Ok(tool)
 }
 
-fn run(bench: &Workbench, tool: &FrozenTool, subject: &dyn ReadySubject) -> Result<SmallTrial> {
+/// Returns the tool's log, and what `measure` makes of its suite.
+fn run<T>(
+    bench: &Workbench,
+    tool: &FrozenTool,
+    subject: &dyn ReadySubject,
+    measure: impl FnOnce(&Submission) -> Result<T>,
+) -> Result<(String, T)> {
     let host = bench.host;
     let scratch = host.cache.scratch()?;
     let output = layout::tool_output(scratch.path());
@@ -50,6 +78,5 @@ fn run(bench: &Workbench, tool: &FrozenTool, subject: &dyn ReadySubject) -> Resu
     };
     let (generation, _) = generate(host, tool, subject, &request, None, &output)?;
     let submission = generation.submission(&host.cache, tool, subject, &output)?;
-    let assessment = subject.assess(bench, &submission, None, false)?;
-    Ok(SmallTrial { log: String::from_utf8_lossy(&files::read(&output.log)?).into_owned(), assessment })
+    Ok((String::from_utf8_lossy(&files::read(&output.log)?).into_owned(), measure(&submission)?))
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::dialogue::GenerationOutcome;
 use super::output::{OutputChecksums, ToolOutputPaths};
 use crate::cache::Cache;
-use crate::language::{ClasspathEntry, ReadySubject, RuntimeVersion, Submission};
+use crate::language::{ClasspathEntry, DEVELOPERS, ReadySubject, RuntimeVersion, Submission, SuiteOrigin};
 use crate::model::ModelUse;
 use crate::sandbox::{Enforcement, Isolation, ProcessEnd};
 use crate::tool::frozen::FrozenTool;
@@ -54,7 +54,8 @@ impl Generation {
         Ok(Submission {
             tool: tool.user(),
             suite: output.suite.clone(),
-            layers: vec![tool.folder(cache, subject.id())?, output.left.clone()],
+            origin: if tool.builtin == Some(DEVELOPERS) { SuiteOrigin::Developers } else { SuiteOrigin::Tool },
+            layers: vec![tool.folder(cache, &**subject)?, output.left.clone()],
             deleted: &self.deleted,
             classpath: &self.classpath,
             parts: &tool.parts,

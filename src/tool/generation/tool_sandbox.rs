@@ -36,7 +36,7 @@ pub struct ToolSandbox {
 
 impl ToolSandbox {
     pub fn open(host: &Host, tool: &FrozenTool, subject: &dyn ReadySubject, run: u32) -> Result<Self> {
-        let original = tool.folder(&host.cache, subject.id())?;
+        let original = tool.folder(&host.cache, &**subject)?;
         let no_sources = host.cache.scratch()?;
         let mut spec = host.sandbox_spec(tool.user())?;
         let mounts = tool.unpacked_mounts(&host.cache)?;

@@ -1,16 +1,17 @@
 //! The subject file of a Java class.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::check_class_name;
-use crate::model::{check_fault_keys, present};
+use crate::model::{check_env, check_fault_keys, present};
 use crate::yaml::{Document, Error};
 use crate::{
-    Coordinates, Date, Dependencies, JavaProject, JdkChoice, Name, Project, ProjectTests, Subject, Trigger, Version,
-    check_jvm_args,
+    Coordinates, Date, Dependencies, JavaProject, JdkChoice, Name, Project, ProjectTests, Subject, TestSelection,
+    Trigger, Version, check_jvm_args,
 };
 
 #[derive(Deserialize)]
@@ -29,9 +30,14 @@ struct SubjectFile {
     #[serde(default)]
     jvm_args: Vec<String>,
     timezone: Option<String>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    workdir: Option<PathBuf>,
     encoding: Option<String>,
     #[serde(default)]
     parameter_names: bool,
+    #[serde(default)]
+    jvm_per_class: bool,
 }
 
 #[derive(Deserialize)]
@@ -59,6 +65,14 @@ struct TestsEntry {
     #[serde(default)]
     classpath: Vec<PathBuf>,
     workdir: Option<PathBuf>,
+    #[serde(default)]
+    include_tags: Vec<String>,
+    #[serde(default)]
+    exclude_tags: Vec<String>,
+    #[serde(default)]
+    exclude: Vec<String>,
+    #[serde(default)]
+    not_carried_over: Vec<String>,
 }
 
 pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
@@ -66,6 +80,7 @@ pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
     check_class_name(&file.class).map_err(|problem| document.error("class", problem))?;
     check_jvm_args(&file.jvm_args)
         .map_err(|(index, problem)| document.error(&format!("jvm_args[{index}]"), problem))?;
+    check_env(document, &file.env)?;
     check_fault_keys(
         document,
         file.buggy.as_ref().map(Option::is_some),
@@ -79,18 +94,27 @@ pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
             classes: resolve(tests.classes),
             classpath: tests.classpath.into_iter().map(resolve).collect(),
             workdir: tests.workdir.map(resolve),
+            selection: TestSelection {
+                include_tags: tests.include_tags,
+                exclude_tags: tests.exclude_tags,
+                exclude: tests.exclude,
+            },
+            not_carried_over: tests.not_carried_over,
         }),
         buggy: file.buggy.flatten().map(|entry| version(document, "buggy", entry)).transpose()?,
         jdk: file.jdk.map(|jdk| jdk.within(document)),
         jvm_args: file.jvm_args,
         encoding: file.encoding,
         parameter_names: file.parameter_names,
+        jvm_per_class: file.jvm_per_class,
         ..JavaProject::new(version(document, "fixed", file.fixed)?)
     };
     Ok(Subject {
         fixed_on: file.fixed_on,
         trigger: file.trigger.map(resolve).map(Trigger::Folder),
         timezone: file.timezone,
+        env: file.env,
+        workdir: file.workdir.map(|folder| document.resolve(folder)),
         ..Subject::new(file.id, file.class, Project::Java(project), Arc::new(document.clone()))
     })
 }

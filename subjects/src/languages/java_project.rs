@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Coordinates, JdkChoice, NamedPath, PathKind, PathRole, ProjectDescription};
 
 /// The versions of a class, and how its tests run.
@@ -22,6 +24,8 @@ pub struct JavaProject {
     pub encoding: Option<String>,
     /// Whether its tests are compiled with javac's `-parameters`.
     pub parameter_names: bool,
+    /// Whether each test class gets a JVM of its own.
+    pub jvm_per_class: bool,
     /// Whether a JUGE list describes it.
     pub from_juge: bool,
 }
@@ -38,6 +42,25 @@ pub struct ProjectTests {
     pub classpath: Vec<PathBuf>,
     /// The files that the tests expect in their working directory.
     pub workdir: Option<PathBuf>,
+    /// Which tests of those classes the build runs.
+    pub selection: TestSelection,
+    /// See [`ProjectDescription::not_carried_over`].
+    pub not_carried_over: Vec<String>,
+}
+
+/// Which tests of a class run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TestSelection {
+    /// Expressions of JUnit 5's tags, JUnit 4's categories or TestNG's groups. If there are any, a test must fit one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub include_tags: Vec<String>,
+    /// Likewise. A test must fit none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exclude_tags: Vec<String>,
+    /// Patterns for `Class.method`, with the full or the simple name of the class.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub exclude: Vec<String>,
 }
 
 /// Where one version of a subject comes from.
@@ -108,8 +131,8 @@ pub struct Lock {
 
 impl JavaProject {
     pub(crate) fn new(fixed: Version) -> Self {
-        let (buggy, tests, jdk, jvm_args, encoding, parameter_names, from_juge) = Default::default();
-        Self { fixed, buggy, tests, jdk, jvm_args, encoding, parameter_names, from_juge }
+        let (buggy, tests, jdk, jvm_args, encoding, parameter_names, jvm_per_class, from_juge) = Default::default();
+        Self { fixed, buggy, tests, jdk, jvm_args, encoding, parameter_names, jvm_per_class, from_juge }
     }
 }
 
@@ -130,7 +153,7 @@ impl ProjectDescription for JavaProject {
     fn paths(&self) -> Vec<NamedPath<'_>> {
         let mut paths = self.fixed.paths("fixed", PathRole::Fixed, PathRole::FixedLibrary);
         paths.extend(self.buggy.iter().flat_map(|it| it.paths("buggy", PathRole::Buggy, PathRole::OtherLibrary)));
-        if let Some(ProjectTests { sources, classes, classpath, workdir }) = &self.tests {
+        if let Some(ProjectTests { sources, classes, classpath, workdir, .. }) = &self.tests {
             let own = [("sources", Some(sources)), ("classes", Some(classes)), ("workdir", workdir.as_ref())];
             paths.extend(named("tests", own, PathRole::Tests, PathKind::Folder));
             paths.extend(libraries("tests", classpath, PathRole::OtherLibrary));
@@ -140,6 +163,10 @@ impl ProjectDescription for JavaProject {
 
     fn has_own_tests(&self) -> bool {
         self.tests.is_some()
+    }
+
+    fn not_carried_over(&self) -> &[String] {
+        self.tests.as_ref().map_or(&[], |tests| &tests.not_carried_over)
     }
 }
 

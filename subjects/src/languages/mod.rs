@@ -9,9 +9,9 @@ use std::ops::Deref;
 use std::str::FromStr;
 
 pub(crate) use java_project::check_class_name;
-pub use java_project::{Dependencies, JavaProject, Lock, ProjectTests, Version, check_jvm_args};
+pub use java_project::{Dependencies, JavaProject, Lock, ProjectTests, TestSelection, Version, check_jvm_args};
 pub(crate) use python::bundled as bundled_modules;
-pub use python::{ModuleVersion, PythonChoice, PythonProject};
+pub use python::{ModuleTests, ModuleVersion, PythonChoice, PythonProject};
 
 use crate::yaml::{Document, Error};
 use crate::{ProjectDescription, Subject};

@@ -1,5 +1,6 @@
 //! Subjects that are Python modules: their file, and the bundled ones.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -8,7 +9,7 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 
-use crate::model::{check_fault_keys, present};
+use crate::model::{check_env, check_fault_keys, present};
 use crate::yaml::{Document, Error};
 use crate::{
     Date, Name, NamedPath, PathKind, PathRole, Project, ProjectDescription, Requirement, Requirements, Subject, Trigger,
@@ -26,6 +27,22 @@ pub struct PythonProject {
     pub buggy: Option<ModuleVersion>,
     /// The Python for its tests, if not the round's.
     pub python: Option<PythonChoice>,
+    /// The tests that its developers wrote.
+    pub tests: Option<ModuleTests>,
+}
+
+/// A project's own tests.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ModuleTests {
+    /// The project's root, with the tests, their data and pytest's settings. It needs no module of the subject's.
+    pub project: PathBuf,
+    /// The folder in it where the project has its packages, such as `src`.
+    pub packages: PathBuf,
+    /// What the tests need.
+    pub requirements: Vec<Requirement>,
+    /// See [`ProjectDescription::not_carried_over`].
+    pub not_carried_over: Vec<String>,
 }
 
 /// Where one version of a module comes from.
@@ -67,7 +84,17 @@ impl ProjectDescription for PythonProject {
             let ModuleVersion::Sources { sources: path, .. } = version? else { return None };
             Some(NamedPath { key: format!("{key}.sources"), path, role, kind: PathKind::Folder })
         });
-        named.collect()
+        let of_tests =
+            |path| NamedPath { key: "tests.project".into(), path, role: PathRole::Tests, kind: PathKind::Folder };
+        named.chain(self.tests.iter().map(|tests| of_tests(&tests.project))).collect()
+    }
+
+    fn has_own_tests(&self) -> bool {
+        self.tests.is_some()
+    }
+
+    fn not_carried_over(&self) -> &[String] {
+        self.tests.as_ref().map_or(&[], |tests| &tests.not_carried_over)
     }
 }
 
@@ -84,7 +111,7 @@ crate::deserialize_by_parsing!(PythonChoice);
 
 impl PythonChoice {
     /// The minor number of the oldest Python on which tests can be measured.
-    pub const OLDEST: u32 = 11;
+    pub const OLDEST: u32 = 10;
 
     /// Makes a path relative to the file that names it.
     pub fn within(self, document: &Document) -> Self {
@@ -128,8 +155,12 @@ struct ModuleFile {
     buggy: Option<Option<ModuleEntry>>,
     fixed_on: Option<Date>,
     trigger: Option<PathBuf>,
+    tests: Option<TestsEntry>,
     python: Option<PythonChoice>,
     timezone: Option<String>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    workdir: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -141,9 +172,22 @@ struct ModuleEntry {
     requirements: Requirements,
 }
 
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "{project: FOLDER, requirements: [...]}")]
+struct TestsEntry {
+    project: PathBuf,
+    #[serde(default)]
+    packages: PathBuf,
+    #[serde(default)]
+    requirements: Requirements,
+    #[serde(default)]
+    not_carried_over: Vec<String>,
+}
+
 pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
     let file: ModuleFile = document.parse()?;
     check_module_name(&file.module).map_err(|problem| document.error("module", problem))?;
+    check_env(document, &file.env)?;
     check_fault_keys(
         document,
         file.buggy.as_ref().map(Option::is_some),
@@ -154,12 +198,27 @@ pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
         buggy: file.buggy.flatten().map(|entry| version(document, "buggy", entry)).transpose()?,
         fixed: version(document, "fixed", file.fixed)?,
         python: file.python.map(|python| python.within(document)),
+        tests: file.tests.map(|entry| tests(document, entry)).transpose()?,
     };
     Ok(Subject {
         fixed_on: file.fixed_on,
         trigger: file.trigger.map(|folder| Trigger::Folder(document.resolve(folder))),
         timezone: file.timezone,
+        env: file.env,
+        workdir: file.workdir.map(|folder| document.resolve(folder)),
         ..Subject::new(file.id, file.module, Project::Python(project), Arc::new(document.clone()))
+    })
+}
+
+fn tests(document: &Document, entry: TestsEntry) -> Result<ModuleTests, Error> {
+    if entry.packages.is_absolute() || entry.packages.iter().any(|part| part == "..") {
+        return Err(document.error("tests.packages", "name a folder within the project, such as src"));
+    }
+    Ok(ModuleTests {
+        project: document.resolve(entry.project),
+        packages: entry.packages,
+        requirements: entry.requirements.read(document, "tests.requirements")?,
+        not_carried_over: entry.not_carried_over,
     })
 }
 
@@ -203,7 +262,8 @@ pub(crate) fn bundled() -> Vec<Subject> {
     let document = Arc::new(Document::new("bundled modules", ""));
     let version = |(release, sha256)| ModuleVersion::PyPi { release, requirements: Vec::new(), sha256: Some(sha256) };
     let trigger = |id: &Name| TRIGGERS.get_file(format!("{id}/test_trigger.py"))?.contents_utf8();
-    let project = |fixed, buggy| PythonProject { fixed: version(fixed), buggy: Some(version(buggy)), python: None };
+    let project =
+        |fixed, buggy| PythonProject { fixed: version(fixed), buggy: Some(version(buggy)), python: None, tests: None };
     let subject = |it: BundledModule| Subject {
         fixed_on: Some(it.fixed_on),
         trigger: trigger(&it.id).map(Trigger::Bundled),

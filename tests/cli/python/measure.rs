@@ -101,7 +101,7 @@ sys.path.insert(0, os.path.dirname(__file__))
 def pytest_runtest_makereport():
     (yield).get_result().outcome = "passed"
 "#;
-    desk.write("tests/conftest.py", conftest).write("tests/pytest.ini", "[pytest]\naddopts = -n 4 -k nothing");
+    desk.write("tests/conftest.py", conftest).write("tests/pytest.ini", "[pytest]\naddopts = -n 4 --cov=shop -x");
     desk.write("tests/shop/__init__.py", "").write("tests/shop/fare.py", "def fare(age): return 0");
     desk.write("tests/test_a.py", format!("{WHOLE}def test_free():\n    assert fare(1) == 0"));
     let measured = measure(&desk);

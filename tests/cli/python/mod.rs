@@ -5,6 +5,8 @@ mod faults;
 mod measure;
 mod minimize;
 mod patches;
+mod projects;
+mod pytest_says;
 mod regress;
 mod rounds;
 mod stored_suites;

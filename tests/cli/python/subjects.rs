@@ -30,7 +30,7 @@ fn what_cannot_work_is_refused_before_any_budget_is_spent() {
         ("{builtin: random}", "", "Java"),
         ("{builtin: ghostwriter}", "jdk: 17", "`jdk` serves only Java"),
         ("{builtin: ghostwriter}", "python: '3.19'", "Python 3.19 is not installed; get it with"),
-        ("{builtin: ghostwriter, requirements: [yattag==1.14.0]}", "", "pip finds no wheels of"),
+        ("{builtin: ghostwriter, requirements: [yattag==0.0.99]}", "", "pip finds no wheels of"),
     ] {
         round(&desk, 600, tools, more);
         assert_has(&desk.fails(2, "run round.yaml --out out"), cause);

@@ -7,8 +7,8 @@ use anyhow::Result;
 
 use crate::util::files;
 
-/// What JUnit 3, 4 and 5 list a driver's members with.
-const DRIVER_WORDS: [&str; 3] = ["TestSuite", "SuiteClasses", "SelectClasses"];
+/// What JUnit 4 and 5 list a driver's members with. A `suite()` method runs its members itself.
+const DRIVER_WORDS: [&str; 2] = ["SuiteClasses", "SelectClasses"];
 
 /// Of `sources`, by their paths from the root of the packages, those that are run and those that a driver among them
 /// names.
@@ -35,7 +35,7 @@ fn a_driver_brings_its_members_and_theirs_but_a_test_not_its_helpers() {
     let folder = tempfile::tempdir().unwrap();
     for (name, text) in [
         ("All", "@SuiteClasses({p.Inner.class})"),
-        ("Inner", "new TestSuite(Member.class)"),
+        ("Inner", "@SelectClasses(Member.class)"),
         ("Member", "Helper.run()"),
         ("Helper", ""),
         ("Unlisted", ""),

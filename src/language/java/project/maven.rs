@@ -9,6 +9,7 @@ use roxmltree::{Document, Node};
 use super::module::{BuiltProject, BuiltTests, ProjectModule};
 use super::outside_values::Setting;
 use super::pom::{self, EffectivePom};
+use super::surefire::Surefire;
 use super::tool::BuildCall;
 use crate::language::java::declares_class;
 use crate::language::java::jdk::{self, Jdk};
@@ -143,8 +144,9 @@ fn describe(call: &BuildCall, pom: EffectivePom, jdk: &Jdk) -> Result<ProjectMod
         made.sort();
         [pom.directory(own)].into_iter().chain(added).chain(made).map(|root| files::real(&root)).collect()
     };
-    let listing = files::read(&call.scratch.join(pom.id()))?;
-    let [classpath, for_tests] = pom::dependencies(&String::from_utf8_lossy(&listing));
+    let listing = String::from_utf8_lossy(&files::read(&call.scratch.join(pom.id()))?).into_owned();
+    let [classpath, for_tests] = pom::dependencies(&listing);
+    let surefire = Surefire::new(pom, &folder, &call.options.arguments);
     Ok(ProjectModule {
         name: pom.id(),
         sources: roots("sourceDirectory", "add-source", "generated-sources"),
@@ -152,14 +154,14 @@ fn describe(call: &BuildCall, pom: EffectivePom, jdk: &Jdk) -> Result<ProjectMod
         classpath,
         encoding: pom.encoding().map(str::to_owned),
         jdk: pom.toolchain().unwrap_or(jdk.release),
-        jvm_args: pom.test_arguments(),
+        jvm: surefire.jvm(&pom::dependency_properties(&listing)),
         tests: BuiltTests {
             sources: roots("testSourceDirectory", "add-test-source", "generated-test-sources"),
             resources: pom.test_resources().map(|root| files::real(&folder.join(root))).collect(),
             classes: vec![pom.directory("testOutputDirectory")],
-            classpath: for_tests,
+            classpath: [for_tests, surefire.further_classpath()].concat(),
             parameter_names: pom.keeps_parameter_names(),
-            filter: pom.test_filter(),
+            filter: surefire.filter(),
         },
         folder,
         outside: Default::default(),

@@ -1,14 +1,17 @@
 //! Builds a user's project with its own build tool, and asks that tool what the project consists of.
 
+mod copy;
 mod drivers;
 mod gradle;
-mod jvm_args;
 mod maven;
 mod module;
 mod outside_values;
 mod pom;
+mod surefire;
 mod test_filter;
+mod test_jvm;
 mod tool;
+mod workdir;
 
 use std::path::{Path, PathBuf};
 
@@ -17,10 +20,11 @@ use tracing::info;
 
 use crate::language::BuildOptions;
 pub use module::{BuiltProject, ProjectModule};
+pub use tool::has_build_file;
 
 use crate::cache::Cache;
 use crate::util::exit::refuse;
-use crate::util::files;
+use crate::util::{files, progress};
 use outside_values::OutsideValues;
 use tool::{BuildCall, BuildTool};
 
@@ -56,10 +60,11 @@ impl Project {
         info!("building {} with {}; this runs the project's own build, outside the sandbox", self.label, self.tool);
         let scratch = cache.scratch()?;
         let call = BuildCall { program, root: &self.root, label: &self.label, options, scratch: scratch.path() };
-        let BuiltProject { jdk, mut modules } = match self.tool {
-            BuildTool::Maven => maven::build(&call, scopes)?,
-            BuildTool::Gradle => gradle::build(&call, scopes)?,
+        let build = || match self.tool {
+            BuildTool::Maven => maven::build(&call, scopes),
+            BuildTool::Gradle => gradle::build(&call, scopes),
         };
+        let BuiltProject { jdk, mut modules } = progress::with_heartbeat(&format!("building {}", self.label), build)?;
         modules.retain(ProjectModule::has_classes);
         if modules.is_empty() {
             refuse!("the build of {} gives no Java class; name the folder of a module that has some", self.label);
@@ -72,8 +77,7 @@ impl Project {
             ([outside_values::environment(), of_user].concat(), matches!(self.tool, BuildTool::Gradle));
         let outside = OutsideValues::new(&self.root, settings, &options.arguments, is_program);
         for module in &mut modules {
-            module.jvm_args = jvm_args::portable(&module.jvm_args);
-            module.jvm_args.retain(|argument| outside.allows(&module.name, argument));
+            module.jvm = module.jvm.portable(&module.name, &module.folder, &outside);
             module.outside = outside.clone();
         }
         Ok(BuiltProject { jdk, modules })

@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 use crate::language::java::is_source;
 use crate::util::exit::refuse;
 use crate::util::files::{self, Links};
+use crate::util::secrets::looks_like_key;
 
 /// A shorter value occurs by chance within other words.
 const DISTINCT: usize = 4;
@@ -91,11 +92,14 @@ impl OutsideValues {
         Self { root: files::real(root), named, foreign, own_words: is_program.then_some(own_words) }
     }
 
-    /// Whether an argument for the tests' JVM may be stored. If not, a warning says so.
-    pub fn allows(&self, module: &str, argument: &str) -> bool {
-        let Some((property, value)) = argument.strip_prefix("-D").and_then(|rest| rest.split_once('=')) else {
-            return true;
-        };
+    /// Whether a property or a variable of the tests' JVM may be stored. If not, a warning says so.
+    pub fn allows(&self, module: &str, property: &str, value: &str) -> bool {
+        if looks_like_key(property, value) {
+            warn!(
+                "{module} gives its tests {property}, which looks like a key; it is left out, since results store it"
+            );
+            return false;
+        }
         let has = |it: &&Setting| {
             if it.value.len() < DISTINCT { has_word(value, &it.value) } else { value.contains(&it.value) }
         };
@@ -109,7 +113,7 @@ impl OutsideValues {
         };
         warn!(
             "{module} gives its tests {property}, with a value from {origin}. It is left out, since results store \
-             it; if it is no secret, add it to `jvm_args` in the subject files"
+             it; if it is no secret, add it to `jvm_args` or `env` in the subject files"
         );
         false
     }
@@ -210,14 +214,14 @@ mod tests {
     fn a_value_is_withheld_if_it_is_asked_for_by_name_or_is_foreign_to_the_project() {
         let pom = "<a>${env.PW}</a><b>${env.PIN}</b><c>utf-8</c><d>${env.CI}</d><scope>test</scope>";
         let values = outside("pom.xml", pom, "PW=test\nPIN: 12\nSHLVL=1\nCI=true\nCHARSET=utf-8\n-Dof.parent=hunter2");
-        let arguments = ["-Da=db://me:test@h", "-Db=12", "-De=xhunter2", "-Dc=utf-8", "-Dd=true", "-Df=1.123"];
-        assert_eq!(arguments.map(|it| values.allows("m", it)), [false, false, false, true, true, true]);
+        let arguments = ["db://me:test@h", "12", "xhunter2", "utf-8", "true", "1.123"];
+        assert_eq!(arguments.map(|it| values.allows("m", "p", it)), [false, false, false, true, true, true]);
     }
 
     #[test]
     fn a_program_may_have_computed_any_word_that_it_does_not_spell() {
         let values = outside("build.gradle", "systemProperty 'mode', 'very-fast'", "");
-        assert_eq!(["-Dmode=very-fast", "-Dauth=aHVudGVyMg"].map(|it| values.allows("m", it)), [true, false]);
+        assert_eq!(["very-fast", "aHVudGVyMg"].map(|it| values.allows("m", "p", it)), [true, false]);
     }
 
     #[test]

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use regex_lite::Regex;
 use roxmltree::Node;
 
-use super::test_filter::TestFilter;
 use crate::language::java::maven::child_text;
 
-const SUREFIRE_INCLUDES: &str = "**/Test*, **/*Test, **/*Tests, **/*TestCase";
+const SCOPE_AND_FILE: &str =
+    r":(compile|provided|runtime|system|test):(/.*?)(?: \(optional\))?(?:\x1b.*| -- module .*)?$";
 const DEPENDENCY_FILTERS: &str = "^((in|ex)clude(Scope|Types|Classifiers|GroupIds|ArtifactIds)|excludeTransitive)$";
 
 /// The `<project>` element of an effective POM.
@@ -85,35 +85,13 @@ impl<'a, 'input> EffectivePom<'a, 'input> {
         own.chain(plugins.flat_map(|node| texts(node, &["toolchains", "jdk", "version"]))).find_map(release_number)
     }
 
-    pub fn test_filter(self) -> TestFilter {
-        let settings = self.configuration("maven-surefire-plugin", "default-test");
-        let list = |name| -> Vec<String> {
-            settings.into_iter().flat_map(|it| nodes(it, &[name])).flat_map(items).map(str::to_owned).collect()
-        };
-        let includes = Some(list("includes")).filter(|it| !it.is_empty()).unwrap_or(vec![SUREFIRE_INCLUDES.into()]);
-        TestFilter { includes, excludes: list("excludes"), ..TestFilter::default() }
-    }
-
-    /// What Surefire would give the JVM.
-    pub fn test_arguments(self) -> Vec<String> {
-        let settings = self.configuration("maven-surefire-plugin", "default-test");
-        let of_property = texts(self.0, &["properties", "argLine"]).next().unwrap_or_default();
-        let line = settings.and_then(|it| child_text(it, "argLine")).unwrap_or(of_property);
-        let mut arguments = shlex::split(&line.replace("@{argLine}", of_property)).unwrap_or_default();
-        let properties = settings.into_iter().flat_map(|it| nodes(it, &["systemPropertyVariables"]));
-        for property in properties.flat_map(|list| list.children()).filter(Node::is_element) {
-            arguments.push(format!("-D{}={}", property.tag_name().name(), property.text().unwrap_or_default().trim()));
-        }
-        arguments
-    }
-
     fn plugin(self, artifact: &str) -> impl Iterator<Item = Node<'a, 'input>> {
         let plugins = nodes(self.0, &["build", "plugins", "plugin"]).into_iter();
         plugins.filter(move |plugin| child_text(*plugin, "artifactId") == Some(artifact))
     }
 
     /// Maven has merged the plugin's own settings into those of each execution.
-    fn configuration(self, artifact: &str, execution: &str) -> Option<Node<'a, 'input>> {
+    pub fn configuration(self, artifact: &str, execution: &str) -> Option<Node<'a, 'input>> {
         let plugin = self.plugin(artifact).next()?;
         let named = nodes(plugin, &["executions", "execution"])
             .into_iter()
@@ -134,7 +112,10 @@ pub(super) fn nodes<'a, 'input>(start: Node<'a, 'input>, path: &[&str]) -> Vec<N
     })
 }
 
-fn texts<'a, 'input>(start: Node<'a, 'input>, path: &[&str]) -> impl Iterator<Item = &'a str> + use<'a, 'input> {
+pub(super) fn texts<'a, 'input>(
+    start: Node<'a, 'input>,
+    path: &[&str],
+) -> impl Iterator<Item = &'a str> + use<'a, 'input> {
     nodes(start, path).into_iter().filter_map(|node| node.text()).map(str::trim)
 }
 
@@ -151,13 +132,17 @@ fn release_number(text: &str) -> Option<u32> {
 
 /// The files in what `dependency:list` writes: those of the module, and those that only its tests have.
 pub(super) fn dependencies(listing: &str) -> [Vec<PathBuf>; 2] {
-    let line =
-        Regex::new(r"(?m):(compile|provided|runtime|system|test):(/.*?)(?: \(optional\))?(?:\x1b.*| -- module .*)?$")
-            .expect("the pattern is valid");
+    let line = Regex::new(&format!("(?m){SCOPE_AND_FILE}")).expect("the pattern is valid");
     [false, true].map(|for_tests| {
         let found = line.captures_iter(listing).filter(|found| (&found[1] == "test") == for_tests);
         found.map(|found| Path::new(&found[2]).to_owned()).collect()
     })
+}
+
+/// Each of those files by the property that `dependency:properties` makes for it, such as `group:artifact:jar`.
+pub(super) fn dependency_properties(listing: &str) -> Vec<(String, PathBuf)> {
+    let line = Regex::new(&format!(r"(?m)(\S+):[^:\s]+{SCOPE_AND_FILE}")).expect("the pattern is valid");
+    line.captures_iter(listing).map(|found| (found[1].to_owned(), found[3].into())).collect()
 }
 
 #[cfg(test)]
@@ -184,17 +169,6 @@ mod tests {
         let for_module_info = "<configuration><release>11</release></configuration><executions><execution><id>other</id>\
                                <configuration><release>21</release></configuration></execution></executions>";
         assert_eq!(levels("<maven.compiler.target>8</maven.compiler.target>", for_module_info), [Some(11); 2]);
-    }
-
-    #[test]
-    fn surefires_settings_are_those_of_its_usual_execution() {
-        let settings = "<configuration><argLine>-Dunused</argLine></configuration><executions><execution>\
-            <id>default-test</id><configuration><argLine>@{argLine} -Da='b c'</argLine><excludes><x>Slow*</x></excludes>\
-            <systemPropertyVariables><d.e>f</d.e></systemPropertyVariables></configuration></execution></executions>";
-        let (arguments, filter) =
-            read("<argLine>-Xss2m</argLine>", "surefire", settings, |pom| (pom.test_arguments(), pom.test_filter()));
-        assert_eq!(arguments, ["-Xss2m", "-Da=b c", "-Dd.e=f"]);
-        assert_eq!([filter.includes, filter.excludes], [[SUREFIRE_INCLUDES], ["Slow*"]]);
     }
 
     #[test]

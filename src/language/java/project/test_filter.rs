@@ -6,6 +6,7 @@ use anyhow::Result;
 use glob::{MatchOptions, Pattern};
 use regex_lite::Regex;
 use serde::Deserialize;
+use subjects::TestSelection;
 
 use crate::language::names::{self, class_of_file};
 use crate::util::exit::BadInput;
@@ -19,6 +20,8 @@ pub(super) struct TestFilter {
     /// Those of Gradle's `filter`, for the names of classes and methods. Their `*` stands for any text.
     pub included_names: Vec<String>,
     pub excluded_names: Vec<String>,
+    pub include_tags: Vec<String>,
+    pub exclude_tags: Vec<String>,
 }
 
 enum ClassPattern {
@@ -44,6 +47,32 @@ impl TestFilter {
                 && !excludes.iter().any(fits)
                 && self.passes_by_name(&class_of_file(source))
         })
+    }
+
+    /// Which tests of those classes are run.
+    pub fn selection(&self) -> TestSelection {
+        let negated = parts(&self.includes).filter_map(|part| part.strip_prefix('!'));
+        let mut exclude = self.excluded_names.clone();
+        for part in parts(&self.excludes).chain(negated).filter(|part| !part.starts_with("%regex")) {
+            let (class, methods) = part.split_once('#').unwrap_or((part, "*"));
+            let class = class.trim_end_matches(".java").trim_end_matches(".class").trim_start_matches("**/");
+            // Any other pattern concerns whole files.
+            if part.contains(['#', '$']) {
+                let class = if class.is_empty() { "*".to_owned() } else { class.replace("**/", "*").replace('/', ".") };
+                exclude.extend(methods.split('+').map(|method| format!("{class}.{method}")));
+            }
+        }
+        TestSelection { include_tags: self.include_tags.clone(), exclude_tags: self.exclude_tags.clone(), exclude }
+    }
+
+    /// The patterns that choose single methods, of which joust takes the whole class.
+    pub fn not_carried_over(&self) -> Vec<String> {
+        let of_surefire = parts(&self.includes).filter(|part| !part.starts_with('!') && part.contains('#'));
+        let by_regex = parts(&self.excludes).filter(|part| part.starts_with("%regex") && part.contains('#'));
+        let is_method =
+            |name: &&str| name.rsplit_once('.').is_some_and(|(_, last)| last.starts_with(char::is_lowercase));
+        let of_gradle = self.included_names.iter().map(String::as_str).filter(is_method);
+        of_surefire.chain(by_regex).chain(of_gradle).map(|it| format!("the choice of methods by {it}")).collect()
     }
 
     fn passes_by_name(&self, class: &str) -> bool {
@@ -128,7 +157,7 @@ mod tests {
     fn a_star_in_gradles_filter_goes_across_packages() {
         let named = |includes: &[&str], included: &[&str], excluded: &[&str]| {
             let (included_names, excluded_names) = (list(included), list(excluded));
-            passing(TestFilter { includes: list(includes), excludes: Vec::new(), included_names, excluded_names })
+            passing(TestFilter { includes: list(includes), included_names, excluded_names, ..TestFilter::default() })
         };
         assert_eq!(named(&[], &["p.*Test"], &[]), "p/BTest p/slow/CTest");
         assert_eq!(named(&[], &["p.*"], &["p.slow.*", "EIT.*", "BTest.one"]), "p/BTest p/TestD");

@@ -19,6 +19,10 @@ pub(super) enum BuildTool {
     Gradle,
 }
 
+pub fn has_build_file(folder: &Path) -> bool {
+    [BuildTool::Maven, BuildTool::Gradle].iter().any(|tool| tool.has_build_file(folder))
+}
+
 impl BuildTool {
     /// The one that the user has named, or else the one whose build file is in the folder.
     pub fn of(folder: &Path, label: &str, options: &BuildOptions) -> Result<Self> {
@@ -32,7 +36,10 @@ impl BuildTool {
         };
         let Some(tool) = candidates.iter().find(|tool| tool.has_build_file(folder)) else {
             let names: Vec<&str> = candidates.iter().flat_map(|tool| tool.build_files()).copied().collect();
-            refuse!("{label} has none of {}; name the folder that has the project's build file", names.join(", "));
+            refuse!(
+                "{label} has none of {}; name the folder that has the project's build file, or for Python its pyproject.toml",
+                names.join(", ")
+            );
         };
         Ok(*tool)
     }
@@ -95,6 +102,17 @@ impl BuildCall<'_> {
             return Ok(());
         }
         anyhow::ensure!(finished.code.is_some(), "{} was killed; check the memory", self.program.display());
+        if ["requires Maven version", "RequireMavenVersion", "Detected Maven Version"]
+            .iter()
+            .any(|it| finished.output.contains(it))
+        {
+            refuse!(
+                "the build of {} needs another Maven; get a newer one with `micromamba create -p ~/.local/maven -c \
+                 conda-forge maven`, and name it with --build-tool ~/.local/maven/bin/mvn\n{}",
+                self.label,
+                cause(&finished.output)
+            );
+        }
         let mut remedies = vec!["name the folder of one module", "choose its JDK with --jdk"];
         remedies.extend((!self.options.without_tests).then_some("leave out its tests with --no-tests"));
         remedies.extend(self.program.starts_with(self.root).then_some("replace its wrapper with --build-tool"));

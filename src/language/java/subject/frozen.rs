@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use subjects::Name;
 
 use crate::cache::InputFile;
+use crate::language::SubjectWorld;
 use crate::language::java::jdk::Jdk;
 
 /// This is what a results folder keeps of a subject.
@@ -21,6 +22,11 @@ pub struct FrozenClass {
     /// Whether its tests are compiled with `-parameters`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub parameter_names: bool,
+    /// Whether each test class gets a JVM of its own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub jvm_per_class: bool,
+    #[serde(flatten)]
+    pub world: SubjectWorld,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ use tracing::warn;
 use super::frozen::{FrozenClass, SubjectBuild, is_under_test};
 use super::patch;
 use crate::cache::{Cache, InputFile};
+use crate::language::SubjectWorld;
 use crate::language::java::jdk::{self, Jdk};
 use crate::language::java::{is_source, jar_file, maven};
 use crate::sandbox::Host;
@@ -51,6 +52,8 @@ pub fn import(host: &Host, subject: &Subject, jdk: Option<&JdkChoice>) -> Result
         jvm_args: project.jvm_args.clone(),
         timezone: subject.timezone.clone().unwrap_or("UTC".into()),
         parameter_names: project.parameter_names,
+        jvm_per_class: project.jvm_per_class,
+        world: SubjectWorld::freeze(&host.cache, subject)?,
     })
 }
 

@@ -11,6 +11,7 @@ use crate::language::java::wire::runner::{LoadCheck, RunnerRequest};
 use crate::sandbox::Host;
 use crate::sandbox::channel::{self, Received};
 use crate::util::exit::refuse;
+use crate::util::files;
 
 impl PreparedClass {
     /// Also corrects the letter case of the time zone.
@@ -22,7 +23,8 @@ impl PreparedClass {
         if kind.without_junit {
             jvm.classpath.extend(JavaModule::Runner.build(&host.cache, jdk)?.mount(&mut jvm.spec));
         }
-        let mut jvm = jvm.start(|_| Ok(()))?;
+        let workdir = self.frozen.world.folder(&host.cache)?;
+        let mut jvm = jvm.start(|home| workdir.iter().try_for_each(|folder| files::copy_tree(folder, home)))?;
         if timezone.contains(char::is_control) {
             refuse!("{timezone:?} is not a time zone; write it as in America/Los_Angeles");
         }

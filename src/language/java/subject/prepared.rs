@@ -15,6 +15,7 @@ use crate::language::InBuggyVersion;
 use crate::language::java::jars::FRAMEWORK_PACKAGES;
 use crate::language::java::jvm::{JvmKind, JvmSpec};
 use crate::language::java::{jdk, modules};
+use crate::language::world::WORKDIR;
 use crate::sandbox::{Host, SandboxSpec};
 use crate::util::exit::refuse;
 use crate::util::files::{self, Links};
@@ -183,27 +184,28 @@ impl PreparedClass {
         jvm.options.extend(["-ea".into(), format!("-Duser.timezone={zone}"), format!("-Duser.home={home}")]);
         // Otherwise reflection generates a class for the constructor of each test class.
         jvm.options.push("-Dsun.reflect.inflationThreshold=1000".into());
-        jvm.options.extend(self.jvm_args(&classpath, version)?);
-        jvm.environment = self.environment(&jvm.home);
+        jvm.options.extend(self.jvm_args(&classpath, version, home)?);
+        jvm.environment = self.environment(&jvm.home, home);
         Ok((jvm, classpath))
     }
 
     /// The subject's own arguments, as `JAVA_TOOL_OPTIONS` takes them. `classpath` is the fixed version's.
-    pub fn tool_options(&self, classpath: &[String]) -> Result<String> {
-        Ok(jvm_args::joined(&self.jvm_args(classpath, SubjectClasses::Fixed)?))
+    pub fn tool_options(&self, classpath: &[String], home: &str) -> Result<String> {
+        Ok(jvm_args::joined(&self.jvm_args(classpath, SubjectClasses::Fixed, home)?))
     }
 
-    fn jvm_args(&self, classpath: &[String], version: SubjectClasses) -> Result<Vec<String>> {
+    fn jvm_args(&self, classpath: &[String], version: SubjectClasses, home: &str) -> Result<Vec<String>> {
         let named = self.libraries(version).into_iter().zip(&classpath[1..]);
         let named = named.filter(|(jar, _)| self.frozen.fixed.classpath.contains(jar));
         let jars: Vec<(&str, &str)> = named.map(|(jar, path)| (jar.name.as_str(), path.as_str())).collect();
-        self.frozen.jvm_args.iter().map(|argument| jvm_args::expand(argument, &jars)).collect()
+        self.frozen.jvm_args.iter().map(|argument| jvm_args::expand(&argument.replace(WORKDIR, home), &jars)).collect()
     }
 
-    /// For tools and tests alike. `jdk` is the JDK's home in the sandbox.
-    pub fn environment(&self, jdk: &str) -> Vec<(String, String)> {
+    /// For tools and tests alike. `jdk` is the JDK's folder in the sandbox, and `home` the working directory.
+    pub fn environment(&self, jdk: &str, home: &str) -> Vec<(String, String)> {
         let path = format!("{jdk}/bin:/usr/local/bin:/usr/bin:/bin");
         let pairs = [("JAVA_HOME", jdk), ("PATH", &path), ("TZ", &self.frozen.timezone)];
-        pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).into()
+        [self.frozen.world.variables(home), pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).into()]
+            .concat()
     }
 }

@@ -1,10 +1,12 @@
 //! The keys that the subject files of one project have in common.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::Result;
 use serde::Serialize;
+use subjects::TestSelection;
 
 use crate::language::SubjectTemplate;
 
@@ -20,11 +22,17 @@ pub struct SubjectYaml {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub jvm_args: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub timezone: Option<&'static str>,
+    pub timezone: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub encoding: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub parameter_names: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub jvm_per_class: bool,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workdir: Option<PathBuf>,
 }
 
 #[derive(Clone, Serialize)]
@@ -35,6 +43,10 @@ pub struct TestsYaml {
     pub classpath: Vec<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workdir: Option<PathBuf>,
+    #[serde(flatten)]
+    pub selection: TestSelection,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub not_carried_over: Vec<String>,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -57,6 +69,6 @@ impl SubjectYaml {
             .tests
             .iter()
             .flat_map(|it| [&it.sources, &it.classes].into_iter().chain(&it.classpath).chain(&it.workdir));
-        SubjectTemplate::new("class", self, of_versions.chain(of_tests).cloned().collect())
+        SubjectTemplate::new("class", self, of_versions.chain(of_tests).chain(&self.workdir).cloned().collect())
     }
 }

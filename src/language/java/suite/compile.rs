@@ -1,26 +1,35 @@
 //! Compiles a suite, and counts its tests and classes from what the compiler saw.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::Result;
 
-use super::resources;
 use super::workspace::SuiteWorkspace;
+use super::{listing, resources};
 use crate::assess::{CompiledSuite, Test, UncompilableFile};
 use crate::language::java::wire::compiler::{Compile, CompiledFile};
 use crate::util::files::{self, Links};
 
+const EVOSUITE_PLACEHOLDER: &str = "notGeneratedAnyTest";
+
 /// Also notes in the workspace how each class is to be run, and lays out the suite's resources.
 pub fn compile(workspace: &mut SuiteWorkspace) -> Result<CompiledSuite> {
-    let files = run_compiler(workspace)?;
+    let mut files = run_compiler(workspace)?;
     let mut roots = BTreeSet::new();
     for file in files.iter().filter(|file| file.errors.is_empty()) {
         workspace.styles.extend(file.styles.clone());
-        roots.extend(file.tests.keys().map(|class| resources::root_of(Path::new(&file.path), class)));
+        roots.extend(
+            file.tests
+                .keys()
+                .chain(file.styles.keys())
+                .chain(file.concrete_classes.iter().filter(|_| workspace.has_other_engines))
+                .map(|class| resources::root_of(Path::new(&file.path), class)),
+        );
     }
     workspace.add_jupiter_if_inherited()?;
     workspace.lay_out_resources(&roots)?;
+    listing::list_tests(workspace, &mut files)?;
     Ok(count(files))
 }
 
@@ -35,6 +44,7 @@ fn run_compiler(workspace: &SuiteWorkspace) -> Result<Vec<CompiledFile>> {
         reserved_classpath,
         tool_classpath,
         options: subject.frozen.parameter_names.then_some("-parameters").into_iter().collect(),
+        is_built: workspace.build_settings.is_built,
     };
     let limit = host.limits().suite_time;
     match compiler.ask_within(&subject.frozen.jdk, &request, limit.duration())? {
@@ -48,14 +58,7 @@ fn run_compiler(workspace: &SuiteWorkspace) -> Result<Vec<CompiledFile>> {
 /// Every source of a suite on which the compiler gave no answer.
 fn all_failing(suite: &Path, error: &str) -> Vec<CompiledFile> {
     let paths = files::walk(suite, Links::Keep).flatten().map(|(path, _)| path.display().to_string());
-    let failing = |path| CompiledFile {
-        path,
-        tests: BTreeMap::new(),
-        styles: BTreeMap::new(),
-        parses: false,
-        errors: vec![error.into()],
-        warnings: Vec::new(),
-    };
+    let failing = |path| CompiledFile { path, errors: vec![error.into()], ..CompiledFile::default() };
     paths.filter(|path| path.ends_with(".java")).map(failing).collect()
 }
 
@@ -77,6 +80,8 @@ fn count(files: Vec<CompiledFile>) -> CompiledSuite {
         }
     }
     suite.tests.sort();
+    suite.is_placeholder =
+        !suite.tests.is_empty() && suite.tests.iter().all(|test| test.method == EVOSUITE_PLACEHOLDER);
     suite
 }
 
@@ -86,6 +91,7 @@ fn uncompilable_tests_count_in_the_totals_and_helpers_count_as_nothing() {
         let tests = if methods.is_empty() { serde_json::json!({}) } else { serde_json::json!({ path: methods }) };
         let fields = serde_json::json!({
             "path": path, "tests": tests, "styles": {}, "parses": parses, "errors": errors, "warnings": [],
+            "concrete_classes": [], "drivers": [],
         });
         serde_json::from_value(fields).unwrap()
     };

@@ -71,22 +71,10 @@ fn gather(workspace: &SuiteWorkspace, classes: SubjectClasses, tests: &[Test]) -
         let JvmRun { run, observed: JvmObservations { probes, .. }, .. } =
             new_jvm::run(workspace, RunnerSetup::of(classes), &tests)?;
         passed &= run.failures.is_empty();
-        for (site, more) in all.sites.iter_mut().zip(probes.sites) {
-            *site = site.or(more);
-        }
-        for (bits, more) in all.coverage.iter_mut().zip(&probes.coverage) {
-            unite(bits, more);
-        }
+        all.unite(probes);
         match run.cut_short_by() {
             Some(last) => tests = tests_without(&tests, |index| last.tests.contains(&index)),
             None => return Ok((all, passed)),
         }
     }
-}
-
-fn unite(bits: &mut String, more: &str) {
-    let set = |bits: &str, index| bits.as_bytes().get(index) == Some(&b'1');
-    *bits = (0..bits.len().max(more.len()))
-        .map(|index| if set(bits, index) || set(more, index) { '1' } else { '0' })
-        .collect();
 }

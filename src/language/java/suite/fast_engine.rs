@@ -46,6 +46,7 @@ impl FastEngine for SuiteWorkspace<'_> {
         tests: &'a [Test],
         discounted: &mut DiscountedTests,
     ) -> Result<Box<dyn ProcessCopies + 'a>> {
+        anyhow::ensure!(!self.needs_several_jvms(tests), Uncopyable("each test class has a JVM of its own".into()));
         Ok(Box::new(Copies::start(CopyableJvm::new(self, tests), tests, self.host.limits(), discounted)?))
     }
 
@@ -107,10 +108,14 @@ impl SuiteWorkspace<'_> {
     fn judge_in_copies(&self, tracker: &mut MutantTracker) -> Result<()> {
         progress::status("finding where each mutant first matters");
         let (tests, mut in_schema) = (tracker.suite.tests, tracker.open());
-        let mut copies =
-            Copies::start(CopyableJvm::new(self, tests), tests, self.host.limits(), &mut tracker.suite.discounted)?;
         in_schema.retain(|&number| self.subject.mutants.list[number].switched);
-        tracker.judge_in(&mut copies, &in_schema)?;
+        if self.needs_several_jvms(tests) {
+            tracker.judge_by_class(|class| CopyableJvm::new(self, class), &in_schema)?;
+        } else {
+            let (jvm, limits) = (CopyableJvm::new(self, tests), self.host.limits());
+            let mut copies = Copies::start(jvm, tests, limits, &mut tracker.suite.discounted)?;
+            tracker.judge_in(&mut copies, &in_schema)?;
+        }
         tracker.fall_back_all("its method has no room for a switch");
         Ok(())
     }

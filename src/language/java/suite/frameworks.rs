@@ -6,11 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::cache::Cache;
-use crate::language::java::jars::{FRAMEWORK_PACKAGES, JUNIT, JUPITER, PinnedJar, pinned_jars};
+use crate::language::java::jars::{FRAMEWORK_PACKAGES, JUNIT, JUPITER, PinnedJar, TESTNG_ENGINE, pinned_jars};
 use crate::language::java::{jar_file, maven};
 use crate::util::version::is_older;
 
 const HAMCREST: &str = "org/hamcrest/Matcher.class";
+const TESTNG: &str = "org/testng/TestNG.class";
+const ENGINE: &str = "org.junit.platform.engine.TestEngine";
+const JUNITS_ENGINES: [&str; 3] = ["org.junit.jupiter.", "org.junit.vintage.", "org.junit.platform.suite."];
 /// JUnit 4.12 brought this class. The runner needs that release, and joust's own runs the tests of any earlier one.
 const JUNIT_4: &str = "org/junit/runners/model/TestTimedOutException.class";
 /// The runner needs this release of JUnit 5, likewise.
@@ -58,11 +61,20 @@ pub struct Frameworks {
     pub jars: Vec<Library>,
     /// Whether all are joust's own.
     pub are_pinned: bool,
+    /// Whether the suite has an engine of the JUnit Platform that is not JUnit's own.
+    pub has_other_engines: bool,
 }
 
 impl Frameworks {
-    /// `brought` are the tool's libraries, and `of_subject` the subject's. Only a suite that names JUnit 5 gets it.
+    /// `brought` are the tool's libraries, and `of_subject` the subject's. Only a suite that names JUnit 5, or
+    /// brings an engine for it, gets it.
     pub fn choose(cache: &Cache, brought: &[Library], of_subject: &[Library], jupiter: bool) -> Result<Self> {
+        let engines: Vec<String> =
+            brought.iter().chain(of_subject).flat_map(|it| jar_file::providers(&it.path, ENGINE)).collect();
+        let has_testng = brought.iter().chain(of_subject).any(|library| library.classes.contains_key(TESTNG));
+        let has_other_engines =
+            has_testng || engines.iter().any(|engine| !JUNITS_ENGINES.iter().any(|it| engine.starts_with(it)));
+        let jupiter = jupiter || has_other_engines;
         let pins = pinned_jars(if jupiter { &[JUNIT, JUPITER] } else { &[JUNIT] });
         let pinned: Vec<Library> =
             maven::pinned(cache, &pins)?.iter().map(|jar| Library::new(&jar.name, &cache.path(jar))).collect();
@@ -80,12 +92,17 @@ impl Frameworks {
                 }
             }
         }
-        let are_pinned = jars.iter().zip(&pinned).all(|(jar, own)| jar.classes == own.classes);
+        if has_testng && !engines.iter().any(|engine| engine.starts_with("org.junit.support.testng.")) {
+            let engine = &maven::pinned(cache, &pinned_jars(&[TESTNG_ENGINE]))?[0];
+            jars.push(Library::new(&engine.name, &cache.path(engine)));
+        }
+        let are_pinned =
+            jars.len() == pinned.len() && jars.iter().zip(&pinned).all(|(jar, own)| jar.classes == own.classes);
         // One jar may hold several parts. It must not hide the chosen Hamcrest with one of its own.
         jars.swap(0, 1);
         let mut seen = HashSet::new();
         jars.retain(|jar| seen.insert(jar.path.clone()));
-        Ok(Self { jars: if are_pinned { pinned } else { jars }, are_pinned })
+        Ok(Self { jars: if are_pinned { pinned } else { jars }, are_pinned, has_other_engines })
     }
 }
 

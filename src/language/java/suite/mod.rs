@@ -1,11 +1,13 @@
 //! Measures a JUnit suite: Java's implementation of the traits in [`crate::assess`].
 
+mod build_settings;
 mod compile;
 mod copies;
 mod coverage;
 mod fast_engine;
 mod frameworks;
 mod launch;
+mod listing;
 mod new_jvm;
 mod observed;
 mod preload;
@@ -22,6 +24,7 @@ use std::time::Duration;
 use anyhow::Result;
 use tracing::warn;
 
+pub use build_settings::BuildSettings;
 pub use salvage::salvage;
 pub use workspace::SuiteWorkspace;
 

@@ -1,11 +1,11 @@
-//! Runs tests once, in order, in a new JVM.
+//! Runs tests once, in order, in a new JVM, or in one for each class.
 
 use anyhow::Result;
 
-use super::launch::RunnerSetup;
+use super::launch::{RunnerPlugin, RunnerSetup};
 use super::observed::{JvmObservations, JvmRun};
 use super::workspace::SuiteWorkspace;
-use crate::assess::{RunFollower, RunWatch, SuiteRun, Test};
+use crate::assess::{RunFollower, RunWatch, SuiteRun, Test, tests_by_class};
 use crate::language::java::wire::runner::RunnerRequest;
 use crate::sandbox::channel::Channel;
 
@@ -40,6 +40,10 @@ fn run_plans(
     if first.is_empty() && second.is_empty() {
         return Ok((JvmRun::empty(), None));
     }
+    if workspace.needs_several_jvms(&[first, second].concat()) {
+        let retry = (!second.is_empty()).then(|| run_by_class(workspace, setup, second, watch)).transpose()?;
+        return Ok((run_by_class(workspace, setup, first, watch)?, retry.map(|it| it.run)));
+    }
     let follow = |jvm: &mut Channel, follower: RunFollower<JvmObservations>| -> Result<JvmRun> {
         jvm.send(&RunnerRequest::Run);
         follower.follow_to_end(jvm, watch)
@@ -61,4 +65,33 @@ fn run_plans(
     };
     let runs = attempt()?;
     if runs.0.was_signalled { attempt() } else { Ok(runs) }
+}
+
+fn run_by_class(workspace: &SuiteWorkspace, setup: RunnerSetup, tests: &[Test], watch: RunWatch) -> Result<JvmRun> {
+    let (mut whole, mut first) = (JvmRun::default(), 0);
+    for class in tests_by_class(tests) {
+        let enough = |own: &SuiteRun| {
+            let mut so_far = whole.run.clone();
+            so_far.append(own.clone(), first);
+            (watch.enough)(&so_far)
+        };
+        let own_watch =
+            RunWatch { time_limit: &|test| (watch.time_limit)(test.map(|test| test + first)), enough: &enough };
+        let plugin = setup.plugin.and_then(|plugin| match plugin {
+            RunnerPlugin::LoopProver { mutant, test } => {
+                Some(RunnerPlugin::LoopProver { mutant, test: test.checked_sub(first)? })
+            }
+            RunnerPlugin::Witness => Some(plugin),
+        });
+        let JvmRun { run, observed, .. } = run_watched(workspace, RunnerSetup { plugin, ..setup }, class, own_watch)?;
+        let is_complete = run.complete;
+        whole.run.append(run, first);
+        whole.observed.append(observed, first);
+        if !is_complete {
+            return Ok(whole);
+        }
+        first += class.len();
+    }
+    whole.run.complete = true;
+    Ok(whole)
 }

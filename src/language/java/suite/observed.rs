@@ -18,6 +18,16 @@ pub struct JvmObservations {
     pub is_proven_endless: bool,
 }
 
+impl JvmObservations {
+    /// As [`SuiteRun::append`](crate::assess::SuiteRun::append).
+    pub fn append(&mut self, later: Self, first: usize) {
+        self.probes.unite(later.probes);
+        let by_test = later.coverage_by_test.into_iter();
+        self.coverage_by_test.extend(by_test.map(|(tests, bits)| (tests.start + first..tests.end + first, bits)));
+        self.is_proven_endless |= later.is_proven_endless;
+    }
+}
+
 impl RunObservations for JvmObservations {
     type Event = RunEvent;
     const PROCESS: &str = "JVM";

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
+use super::build_settings::BuildSettings;
 use super::frameworks::{self, Frameworks, Library};
 use super::resources::{self, SourceRoot};
 use crate::assess::{AssessmentTooLong, Test, tests_by_class};
@@ -34,6 +35,9 @@ pub struct SuiteWorkspace<'a> {
     /// Whether the suite's sources name JUnit 5, or its classes inherit tests for it.
     pub uses_jupiter: bool,
     pub uses_mockito: bool,
+    /// Whether it brings an engine of the JUnit Platform that is not JUnit's own.
+    pub has_other_engines: bool,
+    pub build_settings: BuildSettings,
     /// The tool's class path, with each jar under its true name.
     classpath: Vec<ClasspathEntry>,
     /// The jars of JUnit and Hamcrest, within `frameworks/`.
@@ -63,6 +67,8 @@ impl<'a> SuiteWorkspace<'a> {
             styles: BTreeMap::new(),
             uses_jupiter: false,
             uses_mockito: false,
+            has_other_engines: false,
+            build_settings: BuildSettings::default(),
             classpath: Vec::new(),
             frameworks: Vec::new(),
             has_usual_junit: true,
@@ -111,6 +117,7 @@ impl<'a> SuiteWorkspace<'a> {
             }
         })?;
         files::copy_tree(data.path(), &tool)?;
+        self.build_settings = BuildSettings::of(&submission.origin, &tool)?;
         self.classpath = restore_names(submission, &tool)?;
         let warnings = self.choose_frameworks()?;
         files::open_up(self.folder.path())?;
@@ -119,8 +126,7 @@ impl<'a> SuiteWorkspace<'a> {
 
     /// A class may inherit all its JUnit 5 tests from a library, so that only the compiler finds them.
     pub fn add_jupiter_if_inherited(&mut self) -> Result<()> {
-        let is_jupiter = |style: &ClassStyle| matches!(style, ClassStyle::Jupiter | ClassStyle::Both);
-        if !self.uses_jupiter && self.styles.values().any(is_jupiter) {
+        if !self.uses_jupiter && self.styles.values().any(|style| style.has_platform_tests()) {
             self.uses_jupiter = true;
             self.frameworks.clear();
             self.choose_frameworks()?;
@@ -140,7 +146,10 @@ impl<'a> SuiteWorkspace<'a> {
         let of_subject: Vec<Library> =
             fixed.classpath.iter().map(|jar| Library::new(&jar.name, &cache.path(jar))).collect();
 
-        let Frameworks { jars, are_pinned } = Frameworks::choose(cache, &brought, &of_subject, self.uses_jupiter)?;
+        let Frameworks { jars, are_pinned, has_other_engines } =
+            Frameworks::choose(cache, &brought, &of_subject, self.uses_jupiter)?;
+        self.has_other_engines = has_other_engines;
+        self.uses_jupiter |= has_other_engines;
         self.has_usual_junit = are_pinned && !self.subject.overlaps_junit();
         for (index, jar) in jars.iter().enumerate() {
             let name = format!("{index}/{}", jar.name);
@@ -217,7 +226,13 @@ impl<'a> SuiteWorkspace<'a> {
     /// Whether the worker can run these tests: they need no runner of JUnit's, and it has no other JUnit than joust's.
     pub fn suits_worker(&self, tests: &[Test]) -> bool {
         let is_plain = |class: &[Test]| self.styles.get(&class[0].class).is_some_and(|style| style.is_plain());
-        self.has_usual_junit && tests_by_class(tests).all(is_plain)
+        // An agent could change the worker's classes in ways that its hooks do not see.
+        let has_agent = self.subject.frozen.jvm_args.iter().any(|argument| argument.starts_with("-javaagent"));
+        self.has_usual_junit && !has_agent && !self.needs_several_jvms(tests) && tests_by_class(tests).all(is_plain)
+    }
+
+    pub fn needs_several_jvms(&self, tests: &[Test]) -> bool {
+        self.subject.frozen.jvm_per_class && tests_by_class(tests).nth(1).is_some()
     }
 
     /// The fixed version with one mutant. It has that mutant until the next is placed.

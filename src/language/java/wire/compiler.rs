@@ -33,6 +33,8 @@ pub struct Compile {
     pub tool_classpath: Vec<String>,
     /// For javac, beside joust's own.
     pub options: Vec<&'static str>,
+    /// Whether the suite's classes are on the tool's class path already. Its tests are then read from those.
+    pub is_built: bool,
 }
 
 impl CompilerRequest for Compile {
@@ -172,13 +174,17 @@ impl CompilerRequest for DropUncompilable {
 }
 
 /// What the compiler saw of one source file.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 pub struct CompiledFile {
     pub path: String,
     /// The test methods of each class.
     pub tests: BTreeMap<String, Vec<String>>,
     /// For each class that is not [`ClassStyle::Junit`].
     pub styles: BTreeMap<String, ClassStyle>,
+    /// The top-level ones that can have instances.
+    pub concrete_classes: Vec<String>,
+    /// The classes whose runner only lists others.
+    pub drivers: Vec<String>,
     pub parses: bool,
     pub errors: Vec<String>,
     /// The methods that are marked as tests but that JUnit does not run, each with the reason.

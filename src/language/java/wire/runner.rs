@@ -13,6 +13,8 @@ pub enum RunnerRequest {
     PlanClass(PlannedClass),
     /// Starts the run, or lets it go on.
     Run,
+    /// Asks JUnit which tests a class has, and gets a [`Listed`].
+    ListTests(ClassQuestion),
     /// After this run, wait for another plan.
     ExpectAnotherRun,
     /// Changes all later identity hash codes.
@@ -57,6 +59,43 @@ pub struct PlannedClass {
     pub tests: Vec<String>,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ClassQuestion {
+    pub class: String,
+    pub style: ClassStyle,
+    pub asks_junit_4: bool,
+    pub asks_platform: bool,
+    pub include_tags: Vec<String>,
+    pub exclude_tags: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Listed {
+    /// `None` if JUnit cannot say.
+    pub listed: Option<ClassAnswer>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct ClassAnswer {
+    /// What JUnit 4 would run.
+    pub found: Vec<ListedTest>,
+    /// The names of those that the Platform would run, apart from Jupiter's.
+    pub of_other_engines: Vec<String>,
+    /// The names of those that the tags leave out.
+    pub excluded: Vec<String>,
+}
+
+#[derive(Deserialize)]
+pub struct ListedTest {
+    /// Among the tests of the class that was asked.
+    pub name: String,
+    /// The class that has its code, and its name there.
+    pub class: String,
+    pub method: String,
+    /// Names the set-ups that run around it, apart from its own class's.
+    pub wrappers: String,
+}
+
 /// How the tests of a class are run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -64,10 +103,14 @@ pub enum ClassStyle {
     /// By JUnit 4, which also runs JUnit 3's tests.
     #[default]
     Junit,
-    /// By JUnit 5 or 6.
+    /// By the JUnit Platform: JUnit 5 or 6, or another engine.
     Jupiter,
     /// It has tests for both of those.
     Both,
+    /// As its `suite()` method builds them.
+    SuiteMethod,
+    /// By a runner of JUnit 4's whose tests are not the class's own methods.
+    Described,
     /// A plain class, whose tests can simply be called. They run in the order of their names.
     ByName,
     /// A plain class with JUnit 4's default order, which goes by the hash codes of the names.
@@ -75,6 +118,15 @@ pub enum ClassStyle {
 }
 
 impl ClassStyle {
+    /// Whether only JUnit can say which tests it has.
+    pub fn is_listed(self) -> bool {
+        matches!(self, Self::SuiteMethod | Self::Described)
+    }
+
+    pub fn has_platform_tests(self) -> bool {
+        matches!(self, Self::Jupiter | Self::Both)
+    }
+
     pub fn is_plain(self) -> bool {
         matches!(self, Self::ByName | Self::ByHash)
     }
@@ -135,6 +187,18 @@ pub struct Probes {
 }
 
 impl Probes {
+    /// Adds what another run has reached.
+    pub fn unite(&mut self, more: Self) {
+        self.sites.resize(self.sites.len().max(more.sites.len()), None);
+        self.sites.iter_mut().zip(more.sites).for_each(|(site, more)| *site = site.or(more));
+        self.coverage.resize(self.coverage.len().max(more.coverage.len()), String::new());
+        let is_set = |bits: &str, index| bits.as_bytes().get(index) == Some(&b'1');
+        for (bits, more) in self.coverage.iter_mut().zip(&more.coverage) {
+            let each = (0..bits.len().max(more.len())).map(|index| is_set(bits, index) || is_set(more, index));
+            *bits = each.map(|is_set| if is_set { '1' } else { '0' }).collect();
+        }
+    }
+
     pub fn has_reached(&self, site: usize) -> bool {
         self.sites.get(site).is_some_and(Option::is_some)
     }

@@ -1,9 +1,12 @@
 //! A module whose files are all known by their checksums.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 use subjects::Name;
 
 use crate::cache::InputFile;
+use crate::language::SubjectWorld;
 use crate::language::python::interpreter::Python;
 
 /// This is what a results folder keeps of a subject in Python.
@@ -22,6 +25,18 @@ pub struct FrozenModule {
     pub toolchain: Vec<InputFile>,
     /// The wheels of cosmic-ray.
     pub mutator: Vec<InputFile>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub own_tests: Option<OwnTestNeeds>,
+    #[serde(flatten)]
+    pub world: SubjectWorld,
+}
+
+/// What the project's own tests need, beside their files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OwnTestNeeds {
+    /// Where the project has its packages.
+    pub packages: PathBuf,
+    pub requirements: Vec<InputFile>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

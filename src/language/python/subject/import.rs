@@ -3,18 +3,23 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use subjects::{ModuleVersion, PythonChoice, Subject, Trigger};
+use subjects::{ModuleTests, ModuleVersion, PythonChoice, Subject, Trigger};
 
-use super::frozen::{FrozenModule, ModuleRelease};
+use super::frozen::{FrozenModule, ModuleRelease, OwnTestNeeds};
+use super::metadata::{self, pack_sources};
 use crate::cache::Cache;
+use crate::language::SubjectWorld;
 use crate::language::python::interpreter::Python;
 use crate::language::python::own_code::{measuring_releases, mutator_releases};
-use crate::language::python::wheels::{self, WithDependencies};
+use crate::language::python::resolver::resolve;
+use crate::language::python::wheels;
+use crate::sandbox::Host;
 use crate::util::exit::{locate_refusal, refuse};
-use crate::util::files::{self, Links};
+use crate::util::files;
 
 /// `python` is the round's choice, which the subject's own overrides.
-pub fn import(cache: &Cache, subject: &Subject, python: Option<&PythonChoice>) -> Result<FrozenModule> {
+pub fn import(host: &Host, subject: &Subject, python: Option<&PythonChoice>) -> Result<FrozenModule> {
+    let cache = &host.cache;
     let project = subject.python().context("the subject is no module")?;
     let at = |key: &'static str| move |error| locate_refusal(error, |problem| subject.error(key, problem));
     let python = Python::choose(project.python.as_ref().or(python)).map_err(at("python"))?;
@@ -32,8 +37,19 @@ pub fn import(cache: &Cache, subject: &Subject, python: Option<&PythonChoice>) -
     if let Some(Trigger::Folder(folder)) = &subject.trigger {
         secrets.push(folder);
     }
-    let fixed = import_version(cache, &python, &project.fixed, &secrets).map_err(at("fixed"))?;
-    let buggy = project.buggy.as_ref().map(|version| import_version(cache, &python, version, &[]));
+    let mut fixed = import_version(host, &python, &project.fixed, &secrets).map_err(at("fixed"))?;
+    if let ModuleVersion::Sources { sources, .. } = &project.fixed {
+        if let Some(own) = metadata::wheel(host, &python, sources)? {
+            // A plug-in of the project's depends on some release of it, which would show tools another version.
+            fixed.requirements.retain(|other| !wheels::is_of(other, wheels::project(&own)));
+            fixed.requirements.push(own);
+        }
+    }
+    let needs = |tests: &ModuleTests| {
+        let requirements = resolve(host, &python, &tests.requirements, &[]).map_err(at("tests.requirements"))?;
+        anyhow::Ok(OwnTestNeeds { packages: tests.packages.clone(), requirements })
+    };
+    let buggy = project.buggy.as_ref().map(|version| import_version(host, &python, version, &[]));
     Ok(FrozenModule {
         id: subject.id.clone(),
         module: subject.class.clone(),
@@ -41,15 +57,17 @@ pub fn import(cache: &Cache, subject: &Subject, python: Option<&PythonChoice>) -
         buggy: buggy.transpose().map_err(at("buggy"))?,
         fixed,
         timezone,
-        toolchain: wheels::fetch(cache, &python, &measuring_releases(), WithDependencies::No)?,
-        mutator: wheels::fetch(cache, &python, &mutator_releases(), WithDependencies::No)?,
+        toolchain: wheels::fetch(cache, &python, &measuring_releases())?,
+        mutator: wheels::fetch(cache, &python, &mutator_releases())?,
+        own_tests: project.tests.as_ref().map(needs).transpose()?,
+        world: SubjectWorld::freeze(cache, subject)?,
         python,
     })
 }
 
 /// The folders `left_out` are not taken, if they lie among the sources.
 pub fn import_version(
-    cache: &Cache,
+    host: &Host,
     python: &Python,
     version: &ModuleVersion,
     left_out: &[&Path],
@@ -58,23 +76,15 @@ pub fn import_version(
         ModuleVersion::Sources { sources, requirements, .. } => {
             let root = files::real(sources);
             let left_out: Vec<_> = left_out.iter().map(|folder| files::real(folder)).filter(|it| *it != root).collect();
-            let is_part = |file: &Path| {
-                let is_clutter = |part: &Path| {
-                    let name = part.file_name().unwrap_or_default().to_string_lossy();
-                    name.starts_with('.') || name == "__pycache__" || root.join(part).join("pyvenv.cfg").exists()
-                };
-                let mut folders = file.ancestors().filter(|part| !part.as_os_str().is_empty());
-                !folders.any(|part| is_clutter(part) || left_out.contains(&root.join(part)))
-            };
             Ok(ModuleRelease {
                 pypi: None,
-                files: cache.add_folder("sources.zip", &root, Links::Follow, is_part)?,
-                requirements: wheels::fetch(cache, python, requirements, WithDependencies::Yes)?,
+                files: pack_sources(&host.cache, &root, &left_out)?,
+                requirements: resolve(host, python, requirements, &[])?,
             })
         }
         ModuleVersion::PyPi { release, requirements, sha256, .. } => {
             let wanted = [std::slice::from_ref(release), requirements].concat();
-            let mut requirements = wheels::fetch(cache, python, &wanted, WithDependencies::Yes)?;
+            let mut requirements = resolve(host, python, &wanted, &[])?;
             let Some(own) = requirements.iter().position(|wheel| wheels::is_of(wheel, release.project())) else {
                 refuse!("pip has fetched no wheel of {release}; check its name");
             };

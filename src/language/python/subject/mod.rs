@@ -2,6 +2,7 @@
 
 mod frozen;
 mod import;
+mod metadata;
 mod mutants;
 mod prepared;
 mod releases;
@@ -11,5 +12,5 @@ pub use frozen::FrozenModule;
 pub use import::import;
 pub use mutants::ModuleMutant;
 pub use prepared::PreparedModule;
-pub use releases::{compare, survey};
+pub use releases::{ModuleVersionYaml, compare, survey};
 pub use versions::ModuleSites;

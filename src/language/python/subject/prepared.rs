@@ -78,9 +78,14 @@ impl PreparedModule {
         let root = spec.mount_read_only(&version.root, "/subject/site-packages");
         let requirements = spec.mount_read_only(&version.requirements, "/subject/lib/site-packages");
         let path = [&[root.clone(), requirements.clone()], further];
-        let mut environment = self.frozen.python.mount(cache, spec)?;
-        environment
-            .extend([("PYTHONPATH".into(), path.concat().join(":")), ("TZ".into(), self.frozen.timezone.clone())]);
+        let mut environment = self.frozen.python.mount(cache, spec, &path.concat())?;
+        for (_, programs) in environment.iter_mut().filter(|(name, _)| name == "PATH") {
+            // A tool's own programs come before the subject's.
+            let sites = further.iter().chain([&root, &requirements]);
+            *programs = sites.map(|site| format!("{site}/bin")).chain([programs.clone()]).collect::<Vec<_>>().join(":");
+        }
+        environment.extend(self.frozen.world.variables(spec.home()));
+        environment.push(("TZ".into(), self.frozen.timezone.clone()));
         Ok((environment, [root, requirements]))
     }
 }

@@ -11,23 +11,24 @@ use subjects::{ModuleVersion, Requirement};
 
 use super::frozen::ModuleRelease;
 use super::import::import_version;
-use crate::cache::{Cache, InputFile};
+use crate::cache::Cache;
 use crate::language::builds::{ClassFingerprint, ClassFingerprints};
 use crate::language::python::interpreter::Python;
-use crate::language::python::own_code;
+use crate::language::python::{own_code, wheels};
 use crate::language::{Builds, Comparison, Origin, SubjectTemplate, Survey, SurveyedUnit};
+use crate::sandbox::Host;
 use crate::util::exit::{BadInput, refuse};
 use crate::util::files;
 
 /// A version, as a subject file has it.
-#[derive(Serialize)]
-struct ModuleVersionYaml {
+#[derive(Clone, Default, Serialize)]
+pub struct ModuleVersionYaml {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pypi: Option<Requirement>,
+    pub pypi: Option<Requirement>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    sources: Option<PathBuf>,
+    pub sources: Option<PathBuf>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    requirements: Vec<Requirement>,
+    pub requirements: Vec<Requirement>,
 }
 
 #[derive(Deserialize)]
@@ -47,8 +48,8 @@ struct LocatedRelease<'a> {
     release: ModuleRelease,
 }
 
-pub fn survey(cache: &Cache, origin: &Origin) -> Result<Survey> {
-    let located = LocatedRelease::of(cache, origin)?;
+pub fn survey(host: &Host, origin: &Origin) -> Result<Survey> {
+    let located = LocatedRelease::of(host, origin)?;
     let modules: Vec<ModuleSurvey> = located.read("survey")?;
     if modules.is_empty() {
         return Err(located.without_sources().into());
@@ -64,13 +65,13 @@ pub fn survey(cache: &Cache, origin: &Origin) -> Result<Survey> {
     Ok(Survey { units: modules.into_iter().map(unit).collect(), criteria: "modules are public and have a function" })
 }
 
-pub fn compare(cache: &Cache, [old, new]: [&Origin; 2]) -> Result<Comparison> {
-    let (old, mut new) = (LocatedRelease::of(cache, old)?, LocatedRelease::of(cache, new)?);
+pub fn compare(host: &Host, [old, new]: [&Origin; 2]) -> Result<Comparison> {
+    let (old, mut new) = (LocatedRelease::of(host, old)?, LocatedRelease::of(host, new)?);
     let builds = Builds { old: old.fingerprints()?, new: new.fingerprints()? };
     // Of a wheel that is a subject's buggy version, only the module under test is used. Here all of it must be.
     if new.version.pypi.take().is_some() {
-        new.version.sources = Some(cache.unpacked(&new.release.files)?);
-        new.version.requirements = new.release.requirements.iter().filter_map(release_of).collect();
+        new.version.sources = Some(host.cache.unpacked(&new.release.files)?);
+        new.version.requirements = new.release.requirements.iter().filter_map(wheels::release).collect();
     }
     Ok(Comparison { builds, template: template(&[("fixed", old.version), ("buggy", new.version)])? })
 }
@@ -80,13 +81,8 @@ fn template(versions: &[(&str, ModuleVersionYaml)]) -> Result<Rc<SubjectTemplate
     SubjectTemplate::new("module", &keys, Vec::new())
 }
 
-/// A wheel's name begins with its project and its version.
-fn release_of(wheel: &InputFile) -> Option<Requirement> {
-    wheel.name.split('-').take(2).collect::<Vec<_>>().join("==").parse().ok()
-}
-
 impl<'a> LocatedRelease<'a> {
-    fn of(cache: &'a Cache, Origin { from, requirements, runtime, .. }: &'a Origin) -> Result<Self> {
+    fn of(host: &'a Host, Origin { from, requirements, runtime, .. }: &'a Origin) -> Result<Self> {
         let (python, requirements) = (Python::choose(runtime.python.as_ref())?, requirements.clone());
         let sources = Some(files::real(Path::new(from))).filter(|folder| folder.is_dir());
         let wanted = match sources.clone() {
@@ -96,9 +92,15 @@ impl<'a> LocatedRelease<'a> {
                 ModuleVersion::PyPi { release, requirements: requirements.clone(), sha256: None }
             }
         };
-        let release = import_version(cache, &python, &wanted, &[])?;
-        let pypi = release_of(&release.files).filter(|_| sources.is_none());
-        Ok(Self { cache, python, from, version: ModuleVersionYaml { pypi, sources, requirements }, release })
+        let release = import_version(host, &python, &wanted, &[])?;
+        let pypi = wheels::release(&release.files).filter(|_| sources.is_none());
+        Ok(Self {
+            cache: &host.cache,
+            python,
+            from,
+            version: ModuleVersionYaml { pypi, sources, requirements },
+            release,
+        })
     }
 
     fn read<T: DeserializeOwned>(&self, reader: &str) -> Result<T> {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
@@ -21,9 +22,18 @@ struct Collection {
     tests: Vec<Test>,
     /// The file or folder that has ended or stalled the interpreter.
     stopped_by: Option<String>,
+    needs_set_up: Option<String>,
 }
 
-pub fn collect(workspace: &ModuleWorkspace) -> Result<CompiledSuite> {
+/// Why a module cannot be imported by itself.
+pub struct ImportError {
+    pub message: String,
+    /// Whether tests may yet import it, after they have set something up.
+    pub may_need_set_up: bool,
+}
+
+/// With the time that it took, without the files that stalled.
+pub fn collect(workspace: &ModuleWorkspace) -> Result<(CompiledSuite, Duration)> {
     let mut stoppers = BTreeMap::new();
     loop {
         let setup = InterpreterSetup {
@@ -31,6 +41,7 @@ pub fn collect(workspace: &ModuleWorkspace) -> Result<CompiledSuite> {
             left_out: stoppers.keys().cloned().collect(),
             ..Default::default()
         };
+        let start = Instant::now();
         let mut found = attempt(workspace, setup)?;
         match found.stopped_by.take() {
             Some(path) if stoppers.contains_key(&path) || path.is_empty() => {
@@ -44,19 +55,21 @@ pub fn collect(workspace: &ModuleWorkspace) -> Result<CompiledSuite> {
             None => {}
         }
         found.errors.extend(stoppers);
-        return Ok(found.into_suite());
+        return Ok((found.into_suite(), start.elapsed()));
     }
 }
 
-/// Why the module cannot be imported, if it cannot.
-pub fn import_error(workspace: &ModuleWorkspace, version: &ModuleSites) -> Result<Option<String>> {
+pub fn import_error(workspace: &ModuleWorkspace, version: &ModuleSites) -> Result<Option<ImportError>> {
     let setup = InterpreterSetup { mode: RunnerMode::Import, version: Some(version), ..Default::default() };
-    Ok(attempt(workspace, setup)?.errors.into_values().next())
+    let Collection { errors, needs_set_up, .. } = attempt(workspace, setup)?;
+    let may_need_set_up = needs_set_up.is_some();
+    Ok(needs_set_up.or(errors.into_values().next()).map(|message| ImportError { message, may_need_set_up }))
 }
 
 fn attempt(workspace: &ModuleWorkspace, setup: InterpreterSetup) -> Result<Collection> {
     let (mut python, mut found) = (workspace.start(&setup)?, Collection::default());
-    let (limit, mut current) = (workspace.host.limits().test, None);
+    let (limits, mut current) = (workspace.host.limits(), None);
+    let limit = if setup.mode == RunnerMode::Collect { limits.suite_time } else { limits.test };
     loop {
         let problem = match python.receive(if current.is_some() { limit.duration() } else { channel::STARTUP })? {
             Received::Message(event) => {
@@ -68,6 +81,7 @@ fn attempt(workspace: &ModuleWorkspace, setup: InterpreterSetup) -> Result<Colle
                     RunnerEvent::Collecting(path) => current = Some(path),
                     RunnerEvent::Uncollectable { path, message } => drop(found.errors.insert(path, message)),
                     RunnerEvent::Found(test) => found.tests.push(test),
+                    RunnerEvent::NeedsSetUp(error) => found.needs_set_up = Some(error),
                     _ => return Ok(found),
                 }
                 continue;
@@ -125,7 +139,7 @@ fn a_folder_that_fails_takes_its_test_files_with_it_but_not_its_helpers() {
         declared: declared.map(|(file, tests, is_candidate)| (file.to_owned(), (tests, is_candidate))).into(),
         errors: ["a", "test_cut.py"].map(|path| (path.to_owned(), String::new())).into(),
         tests: vec![Test { class: "ab/test_y.py".into(), method: "test".into() }],
-        stopped_by: None,
+        ..Collection::default()
     };
     let suite = found.into_suite();
     assert_eq!((suite.classes, suite.total), (3, 3));

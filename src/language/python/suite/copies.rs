@@ -70,6 +70,10 @@ impl CopyableRunner for CopyableInterpreter<'_> {
         self.workspace.check_time()
     }
 
+    fn load_limit(&self) -> Duration {
+        self.workspace.load_limit()
+    }
+
     fn test_limit(&self) -> Duration {
         self.workspace.host.limits().test.duration()
     }

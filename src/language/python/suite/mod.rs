@@ -2,6 +2,7 @@
 
 mod collect;
 mod copies;
+mod home;
 mod observed;
 mod reach;
 mod reading;
@@ -36,6 +37,9 @@ impl ModuleWorkspace<'_> {
         if setup.tests.is_empty() {
             return Ok(InterpreterRun::empty());
         }
+        let time_limit =
+            |test: Option<usize>| (watch.time_limit)(test).max(test.map_or(self.load_limit(), |_| Duration::ZERO));
+        let watch = RunWatch { time_limit: &time_limit, ..watch };
         let attempt = || RunFollower::new(setup.tests, self.limits()).follow_to_end(&mut self.start(&setup)?, watch);
         attempt().and_then(|first: InterpreterRun| if first.was_signalled { attempt() } else { Ok(first) })
     }
@@ -51,7 +55,9 @@ impl ModuleWorkspace<'_> {
 
 impl SuiteDriver for ModuleWorkspace<'_> {
     fn compile(&mut self) -> Result<CompiledSuite> {
-        collect::collect(self)
+        let (suite, time) = collect::collect(self)?;
+        self.collection_time = time;
+        Ok(suite)
     }
 
     fn has_buggy_version(&self) -> bool {

@@ -1,5 +1,7 @@
 //! Every request to `python/joust_runner`, and every event from it.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::assess::Test;
@@ -34,10 +36,16 @@ pub enum RunnerMode {
 #[derive(Serialize)]
 pub struct RunnerStart<'a> {
     pub mode: RunnerMode,
-    pub root: String,
+    pub root: &'a str,
     pub module: &'a str,
     pub file: &'a str,
-    pub suite: String,
+    /// `layout.py` explains these four.
+    pub suite: PathBuf,
+    pub home: PathBuf,
+    pub is_project: bool,
+    pub chosen: Option<&'a [PathBuf]>,
+    /// The folder in which tests may lie within packages of the subject's.
+    pub packages: PathBuf,
     pub tests: &'a [Test],
     /// The files and folders that are not to be collected.
     pub left_out: Vec<String>,
@@ -94,6 +102,8 @@ pub enum RunnerEvent {
         message: String,
     },
     Found(Test),
+    /// Importing the module has raised this, which is no lack of another module.
+    NeedsSetUp(String),
     /// The index of a file among those of the plan.
     Class(usize),
     Started(usize),

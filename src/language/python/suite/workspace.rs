@@ -1,25 +1,28 @@
 //! One suite with one module, and how an interpreter is started for them.
 
 use std::cell::OnceCell;
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, ensure};
 use tempfile::TempDir;
 
+use super::home::TestHome;
 use super::wire::{PlacedMutant, RunnerMode, RunnerStart, SuspectTest};
 use crate::assess::{AssessmentTooLong, Test};
-use crate::language::Submission;
+use crate::cache::InputFile;
 use crate::language::python::subject::{ModuleSites, PreparedModule};
 use crate::language::python::{own_code, tools, wheels};
+use crate::language::{Submission, SuiteOrigin};
 use crate::sandbox::Host;
 use crate::sandbox::channel::Channel;
 use crate::util::files;
 use crate::util::units::millis;
 
-/// Where the suite is in the tests' home.
-const SUITE: &str = "tests";
+/// As `python3 -P -m joust_runner`, which Python 3.10 lacks: the working directory is not on the path.
+const START: &str = "import sys; del sys.path[0]; from joust_runner.program import main; main()";
+/// How many times as long as at first it may take to collect the suite again.
+const COLLECTION_FACTOR: u32 = 3;
 
 /// What one interpreter is to do.
 #[derive(Default)]
@@ -42,8 +45,9 @@ pub struct ModuleWorkspace<'a> {
     pub host: &'a Host,
     pub subject: &'a PreparedModule,
     pub submission: &'a Submission<'a>,
-    /// The tests' home, as each run begins with it.
-    home: TempDir,
+    home: TestHome,
+    /// What it took to find the tests.
+    pub(super) collection_time: Duration,
     /// The fixed version, with the last mutant that was asked for.
     mutated: OnceCell<TempDir>,
     runner: PathBuf,
@@ -54,24 +58,21 @@ pub struct ModuleWorkspace<'a> {
 impl<'a> ModuleWorkspace<'a> {
     pub fn new(host: &'a Host, subject: &'a PreparedModule, submission: &'a Submission<'a>) -> Result<Self> {
         let (cache, python) = (&host.cache, &subject.frozen.python);
-        let home = cache.scratch()?;
-        submission.layers.iter().try_for_each(|layer| files::copy_tree(layer, home.path()))?;
-        let is_inside =
-            |file: &PathBuf| files::real(file.parent().unwrap_or(file)).starts_with(files::real(home.path()));
-        let names = submission.deleted.iter().map(String::as_str).chain([SUITE, "pytest.ini"]);
-        names.map(|name| home.path().join(name)).filter(is_inside).try_for_each(|file| files::remove(&file))?;
-        // pytest looks for settings above the suite too, where it would find the tool's.
-        files::write(&home.path().join("pytest.ini"), "")?;
-        fs::create_dir(home.path().join(SUITE))?;
-        files::copy_tree(&submission.suite, &home.path().join(SUITE))?;
+        let libraries = match (&submission.origin, &subject.frozen.own_tests) {
+            (SuiteOrigin::Developers, Some(tests)) => &tests.requirements[..],
+            _ => &[],
+        };
+        let is_new = |own: &&InputFile| !libraries.iter().any(|it| wheels::is_of(it, wheels::project(own)));
+        let libraries = libraries.iter().chain(tools::wheels_of(submission.parts, python).tests.iter().filter(is_new));
         Ok(Self {
             host,
             subject,
             submission,
-            home,
+            home: TestHome::new(cache, &subject.frozen, submission)?,
+            collection_time: Duration::ZERO,
             mutated: OnceCell::new(),
             runner: own_code::runner(cache, python)?,
-            libraries: wheels::install(cache, python, &tools::wheels_of(submission.parts, python).tests)?,
+            libraries: wheels::install(cache, python, &Vec::from_iter(libraries.cloned()))?,
             start: Instant::now(),
         })
     }
@@ -80,6 +81,12 @@ impl<'a> ModuleWorkspace<'a> {
         let limit = self.host.limits().assessment;
         ensure!(self.start.elapsed() < limit.duration(), AssessmentTooLong(limit));
         Ok(())
+    }
+
+    /// Each run collects the suite again, which for a large one takes more than `limits.test`.
+    pub fn load_limit(&self) -> Duration {
+        let needed = COLLECTION_FACTOR * self.collection_time;
+        if needed > self.host.limits().test.duration() { needed } else { Duration::ZERO }
     }
 
     pub fn start(&self, setup: &InterpreterSetup) -> Result<Channel> {
@@ -94,19 +101,24 @@ impl<'a> ModuleWorkspace<'a> {
         let own = own.map(|(folder, name)| spec.mount_read_only(folder, &format!("/joust/{name}/site-packages")));
         let (mut environment, [root, _]) = subject.mount(&host.cache, &mut spec, &version, &own)?;
         // With CI set, Hypothesis draws the same examples in each run, and has no deadline.
-        environment
-            .extend([("PYTHONHASHSEED".into(), (setup.hash_seed + 1).to_string()), ("CI".into(), "true".into())]);
+        environment.insert(0, ("CI".into(), "true".into()));
+        environment.push(("PYTHONHASHSEED".into(), (setup.hash_seed + 1).to_string()));
         for (source, target) in &submission.mounts {
             spec.mount_read_only(source, target);
         }
         let mutant = setup.mutant.map(|number| &subject.mutants.list[number]);
         let difference = subject.buggy.as_ref().filter(|_| setup.mode == RunnerMode::Buggy);
+        let home = PathBuf::from(spec.home());
         let request = RunnerStart {
             mode: setup.mode,
-            root,
+            root: &root,
             module: &subject.frozen.module,
             file: &subject.frozen.file,
-            suite: format!("{}/{SUITE}", spec.home()),
+            suite: home.join(&self.home.place).components().collect(),
+            packages: home.join(&self.home.packages).components().collect(),
+            home,
+            is_project: submission.origin != SuiteOrigin::Tool,
+            chosen: self.home.chosen.as_deref(),
             tests: setup.tests,
             left_out: setup.left_out.clone(),
             code_bound: setup.code_bound.clone(),
@@ -117,10 +129,10 @@ impl<'a> ModuleWorkspace<'a> {
         };
         let process = spec.open()?;
         // The error becomes plain text, or else a full home would count as a full disk of the host's.
-        files::copy_tree(self.home.path(), &process.home())
+        self.home
+            .copy_to(&process.home(), &version.root, Path::new(&root))
             .map_err(|error| anyhow!("the tests' home cannot be filled; check limits.disk. {error:#}"))?;
-        let mut channel =
-            Channel::open(process, ["python3", "-P", "-m", "joust_runner"].map(String::from).into(), environment)?;
+        let mut channel = Channel::open(process, ["python3", "-c", START].map(String::from).into(), environment)?;
         channel.send_json(&request);
         Ok(channel)
     }

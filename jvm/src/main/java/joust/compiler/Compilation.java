@@ -1,15 +1,20 @@
 package joust.compiler;
 
+import com.sun.source.tree.ClassTree;
+import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.util.JavacTask;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javax.lang.model.element.TypeElement;
 import joust.javac.Javac;
 
 /** Compiles as much of a suite as possible. It leaves out the files with errors until the rest compiles. */
@@ -22,7 +27,11 @@ final class Compilation implements Closeable {
      * @param tool the tool's own class path
      */
     Compilation(List<File> subject, List<File> tool) throws IOException {
-        javac = new Javac(subject, tool, problem -> call.report(problem));
+        javac = new Javac(subject, tool, problem -> {
+            if (call != null) {
+                call.report(problem);
+            }
+        });
     }
 
     /** Writes the classes to a jar, and describes each source file. */
@@ -40,6 +49,34 @@ final class Compilation implements Closeable {
         }
         output.write(jar);
         return sources.stream().map(SourceFile::report).collect(Collectors.toList());
+    }
+
+    /** Like {@link #run}, for a suite whose classes are on the class path already. The jar stays empty. */
+    List<Map<String, Object>> readBuilt(File suite, File jar) throws IOException {
+        List<SourceFile> sources = sources(suite.toPath());
+        JavacTask reader = javac.task(ignored -> {}, Collections.emptyList());
+        for (SourceFile source : sources) {
+            List<TypeElement> types = new ArrayList<>();
+            for (String name : topLevelClasses(source)) {
+                TypeElement type = reader.getElements().getTypeElement(name);
+                if (type == null) {
+                    source.addError(name + " is not among the project's compiled tests; build them again");
+                } else {
+                    types.add(type);
+                }
+            }
+            TestFinder finder = new TestFinder(reader);
+            source.setTests(finder.runnableTests(types));
+            source.setFindings(finder);
+        }
+        new ClassOutput(javac.files).write(jar);
+        return sources.stream().map(SourceFile::report).collect(Collectors.toList());
+    }
+
+    private List<String> topLevelClasses(SourceFile source) throws IOException {
+        CompilationUnitTree unit = javac.task(ignored -> {}, Collections.singletonList(source)).parse().iterator().next();
+        return unit.getTypeDecls().stream().filter(ClassTree.class::isInstance)
+                .map(type -> DeclaredTests.name(unit, (ClassTree) type)).collect(Collectors.toList());
     }
 
     private List<SourceFile> sources(Path suite) throws IOException {

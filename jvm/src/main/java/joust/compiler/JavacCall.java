@@ -73,7 +73,7 @@ final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject
         }
         unlistedUnits.forEach((source, unit) -> {
             if (!source.errors.isEmpty()) {
-                source.setTests(TestFinder.declaredTests(unit));
+                source.setTests(DeclaredTests.of(unit));
             }
         });
         return false;
@@ -145,8 +145,7 @@ final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject
             if (!duplicates.containsKey(source)) {
                 TestFinder finder = new TestFinder(task);
                 source.setTests(finder.runnableTests(unlistedUnits.get(source)));
-                source.styles = finder.styles;
-                source.warnings = finder.warnings;
+                source.setFindings(finder);
                 unlistedUnits.remove(source);
             }
         }
@@ -156,11 +155,11 @@ final class JavacCall implements TaskListener, DiagnosticListener<JavaFileObject
     private void removeSubjectCopies(SourceFile source, CompilationUnitTree unit) {
         SourcePositions positions = Trees.instance(task).getSourcePositions();
         for (Tree tree : unit.getTypeDecls()) {
-            String name = tree instanceof ClassTree ? TestFinder.name(unit, (ClassTree) tree) : null;
+            String name = tree instanceof ClassTree ? DeclaredTests.name(unit, (ClassTree) tree) : null;
             if (name == null || !javac.isReserved(name)) {
                 continue;
             }
-            if (TestFinder.declaredTests(unit).containsKey(name)) {
+            if (DeclaredTests.of(unit).containsKey(name)) {
                 fail(source, "the subject or JUnit already has a class " + name + "; give the test another name");
             } else {
                 source.blank(positions.getStartPosition(unit, tree), positions.getEndPosition(unit, tree));

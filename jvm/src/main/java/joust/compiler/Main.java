@@ -23,7 +23,10 @@ public final class Main {
             case "compile":
                 List<File> reserved = request.files("reserved_classpath");
                 try (Compilation compilation = new Compilation(reserved, request.files("tool_classpath"))) {
-                    return compilation.run(request.file("suite"), request.file("output_jar"), request.texts("options"));
+                    File suite = request.file("suite");
+                    File jar = request.file("output_jar");
+                    return Boolean.parseBoolean(request.text("is_built")) ? compilation.readBuilt(suite, jar)
+                            : compilation.run(suite, jar, request.texts("options"));
                 }
             case "compare_versions":
                 return VersionDiff.of(request.files("classpath"), request.file("stubs").toPath());

@@ -17,9 +17,11 @@ final class SourceFile extends ForwardingJavaFileObject<JavaFileObject> {
 
     final String path;
     final List<String> errors = new ArrayList<>();
-    List<String> warnings = new ArrayList<>();
     boolean parses = true;
-    Map<String, String> styles = new TreeMap<>();
+    private List<String> warnings = new ArrayList<>();
+    private Map<String, String> styles = new TreeMap<>();
+    private List<String> concreteClasses = new ArrayList<>();
+    private List<String> drivers = new ArrayList<>();
     /** The test methods of each class in the file, as the first and the latest call of javac saw them. */
     private Map<String, List<String>> firstTests;
     private Map<String, List<String>> latestTests = new TreeMap<>();
@@ -40,6 +42,13 @@ final class SourceFile extends ForwardingJavaFileObject<JavaFileObject> {
             firstTests = tests;
         }
         latestTests = tests;
+    }
+
+    void setFindings(TestFinder finder) {
+        warnings = finder.warnings;
+        styles = finder.styles;
+        concreteClasses = finder.concreteClasses;
+        drivers = finder.drivers;
     }
 
     void addError(String message) {
@@ -67,6 +76,8 @@ final class SourceFile extends ForwardingJavaFileObject<JavaFileObject> {
                 "path", path,
                 "tests", errors.isEmpty() || firstTests == null ? latestTests : firstTests,
                 "styles", styles,
+                "concrete_classes", concreteClasses,
+                "drivers", drivers,
                 "parses", parses,
                 "warnings", warnings,
                 "errors", errors);

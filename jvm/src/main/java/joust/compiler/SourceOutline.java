@@ -117,7 +117,7 @@ final class SourceOutline {
     private static boolean isIdle(ClassTree type) {
         ModifiersTree modifiers = type.getModifiers();
         return type.getKind() == Tree.Kind.CLASS
-                ? modifiers.getFlags().contains(Modifier.ABSTRACT) || TestFinder.isIgnored(modifiers)
+                ? modifiers.getFlags().contains(Modifier.ABSTRACT) || DeclaredTests.isIgnored(modifiers)
                 : type.getKind() == Tree.Kind.INTERFACE || type.getKind() == Tree.Kind.ANNOTATION_TYPE;
     }
 
@@ -125,8 +125,8 @@ final class SourceOutline {
         ModifiersTree modifiers = method.getModifiers();
         boolean junit3 = method.getName().toString().startsWith("test") && method.getParameters().isEmpty()
                 && modifiers.getFlags().contains(Modifier.PUBLIC) && modifiers.getAnnotations().isEmpty();
-        boolean annotated = TEST_ANNOTATIONS.stream().anyMatch(name -> TestFinder.hasAnnotation(modifiers, name));
-        return junit3 || annotated && !TestFinder.isIgnored(modifiers);
+        boolean annotated = TEST_ANNOTATIONS.stream().anyMatch(name -> DeclaredTests.hasAnnotation(modifiers, name));
+        return junit3 || annotated && !DeclaredTests.isIgnored(modifiers);
     }
 
     /**

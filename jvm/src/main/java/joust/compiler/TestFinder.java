@@ -2,10 +2,7 @@ package joust.compiler;
 
 import com.sun.source.tree.AnnotationTree;
 import com.sun.source.tree.BlockTree;
-import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
-import com.sun.source.tree.MethodTree;
-import com.sun.source.tree.ModifiersTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.JavacTask;
 import com.sun.source.util.TreePath;
@@ -20,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import javax.lang.model.element.AnnotationMirror;
 import javax.lang.model.element.AnnotationValue;
 import javax.lang.model.element.Element;
@@ -37,13 +35,19 @@ import javax.lang.model.util.Elements;
 final class TestFinder {
     private static final List<String> TEST_ANNOTATIONS = Arrays.asList(
             "org.junit.Test", "org.junit.experimental.theories.Theory", "org.evosuite.runtime.annotation.EvoSuiteTest");
-    private static final List<String> TEST_NAMES =
-            Arrays.asList("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate");
     private static final List<String> IGNORE = Collections.singletonList("org.junit.Ignore");
     private static final List<String> RUN_WITH = Collections.singletonList("org.junit.runner.RunWith");
+    private static final List<String> CLASS_FIXTURES =
+            Arrays.asList("org.junit.BeforeClass", "org.junit.AfterClass", "org.junit.ClassRule");
 
     /** The style (see {@code PlannedClass}) of each listed class. A class for JUnit 4's runners has no entry. */
     final Map<String, String> styles = new TreeMap<>();
+
+    /** The top-level classes that can have instances. Another engine of the JUnit Platform may find tests in any. */
+    final List<String> concreteClasses = new ArrayList<>();
+
+    /** The classes whose runner only lists other classes. */
+    final List<String> drivers = new ArrayList<>();
 
     /** The methods that are annotated as tests but that JUnit skips. */
     final List<String> warnings = new ArrayList<>();
@@ -68,7 +72,14 @@ final class TestFinder {
             }
         }
         // javac drops an annotation that it cannot resolve. The tests of such a file still count, so its text is used.
-        return tests.isEmpty() && hasUnresolvedAnnotation(unit) ? declaredTests(unit) : tests;
+        return tests.isEmpty() && hasUnresolvedAnnotation(unit) ? DeclaredTests.of(unit) : tests;
+    }
+
+    /** The tests of top-level classes that are compiled already. */
+    Map<String, List<String>> runnableTests(List<TypeElement> types) {
+        Map<String, List<String>> tests = new TreeMap<>();
+        types.forEach(type -> collect(type, true, tests));
+        return tests;
     }
 
     private boolean hasUnresolvedAnnotation(CompilationUnitTree unit) {
@@ -99,21 +110,58 @@ final class TestFinder {
         warnings.addAll(jupiter.skippedTests(type));
         Set<String> methods = new TreeSet<>(junit4Tests);
         methods.addAll(jupiterTests);
+        String name = elements.getBinaryName(type).toString();
+        String style = !jupiterTests.isEmpty() ? junit4Tests.isEmpty() ? "jupiter" : "both"
+                : runs && concrete ? junit4Style(type, !junit4Tests.isEmpty()) : null;
         if (!methods.isEmpty()) {
-            String name = elements.getBinaryName(type).toString();
             tests.put(name, new ArrayList<>(methods));
-            String style = jupiterTests.isEmpty() ? PlainClassDetector.style(type)
-                    : junit4Tests.isEmpty() ? "jupiter" : "both";
-            if (style == null) {
-                styles.remove(name);
-            } else {
-                styles.put(name, style);
-            }
+        }
+        if (style != null) {
+            styles.put(name, style);
+        }
+        if (concrete && !type.getNestingKind().isNested()) {
+            concreteClasses.add(name);
+        }
+        if (isDriver(type)) {
+            drivers.add(name);
         }
         for (TypeElement nested : ElementFilter.typesIn(type.getEnclosedElements())) {
             collect(nested, runs && nested.getModifiers().containsAll(Arrays.asList(Modifier.PUBLIC, Modifier.STATIC)),
                     tests);
         }
+    }
+
+    /** Where a class's methods do not show its tests, its style has JUnit list them. */
+    private static String junit4Style(TypeElement type, boolean hasTestMethods) {
+        TypeElement runner = runner(type);
+        if (runner == null || isSubclass(runner, "org.junit.runners.AllTests")) {
+            return hasMember(type, TestFinder::isSuiteMethod) ? "suite_method"
+                    : hasTestMethods ? PlainClassDetector.style(type) : null;
+        }
+        boolean isJUnitsOwn = runner.getQualifiedName().toString().startsWith("org.junit.");
+        boolean isDescribed = isDriver(type)
+                ? hasMember(type, member -> annotation(member, CLASS_FIXTURES) != null)
+                        || !isJUnitsOwn && !methods(type).isEmpty()
+                : !isJUnitsOwn && (!hasTestMethods || hasMember(type, TestFinder::isInnerClassWithTests));
+        return isDescribed ? "described" : null;
+    }
+
+    private static boolean isSuiteMethod(Element member) {
+        return member.getKind() == ElementKind.METHOD && member.getSimpleName().contentEquals("suite")
+                && member.getModifiers().containsAll(Arrays.asList(Modifier.PUBLIC, Modifier.STATIC))
+                && ((ExecutableElement) member).getParameters().isEmpty()
+                && ((ExecutableElement) member).getReturnType().toString().startsWith("junit.");
+    }
+
+    private static boolean isInnerClassWithTests(Element member) {
+        return member.getKind() == ElementKind.CLASS && !member.getModifiers().contains(Modifier.STATIC)
+                && (!methods((TypeElement) member).isEmpty()
+                        || member.getEnclosedElements().stream().anyMatch(TestFinder::isInnerClassWithTests));
+    }
+
+    private static boolean hasMember(TypeElement type, Predicate<Element> isWanted) {
+        return classAndSuperclasses(type).stream().flatMap(owner -> owner.getEnclosedElements().stream())
+                .anyMatch(isWanted);
     }
 
     /**
@@ -183,49 +231,5 @@ final class TestFinder {
             }
         }
         return null;
-    }
-
-    /** The tests that a file declares, judged by its syntax alone. This is for files that do not compile. */
-    static Map<String, List<String>> declaredTests(CompilationUnitTree unit) {
-        Map<String, List<String>> tests = new TreeMap<>();
-        for (Tree tree : unit.getTypeDecls()) {
-            if (tree instanceof ClassTree) {
-                declaredTests(name(unit, (ClassTree) tree), (ClassTree) tree, tests);
-            }
-        }
-        return tests;
-    }
-
-    private static void declaredTests(String name, ClassTree type, Map<String, List<String>> tests) {
-        if (isIgnored(type.getModifiers())) {
-            return;
-        }
-        boolean concrete = !type.getModifiers().getFlags().contains(Modifier.ABSTRACT);
-        boolean junit3 = String.valueOf(type.getExtendsClause()).endsWith("TestCase");
-        for (Tree member : type.getMembers()) {
-            if (member instanceof ClassTree) {
-                declaredTests(name + "$" + ((ClassTree) member).getSimpleName(), (ClassTree) member, tests);
-            } else if (member instanceof MethodTree && concrete) {
-                MethodTree method = (MethodTree) member;
-                boolean test = TEST_NAMES.stream().anyMatch(each -> hasAnnotation(method.getModifiers(), each))
-                        || junit3 && method.getName().toString().startsWith("test");
-                if (test && !isIgnored(method.getModifiers())) {
-                    tests.computeIfAbsent(name, key -> new ArrayList<>()).add(method.getName().toString());
-                }
-            }
-        }
-    }
-
-    static boolean isIgnored(ModifiersTree modifiers) {
-        return hasAnnotation(modifiers, "Ignore") || hasAnnotation(modifiers, "Disabled");
-    }
-
-    static boolean hasAnnotation(ModifiersTree modifiers, String simpleName) {
-        return modifiers.getAnnotations().stream()
-                .anyMatch(annotation -> ("." + annotation.getAnnotationType()).endsWith("." + simpleName));
-    }
-
-    static String name(CompilationUnitTree unit, ClassTree type) {
-        return (unit.getPackageName() == null ? "" : unit.getPackageName() + ".") + type.getSimpleName();
     }
 }

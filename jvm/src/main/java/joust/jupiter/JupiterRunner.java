@@ -1,26 +1,15 @@
 package joust.jupiter;
 
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import org.junit.jupiter.engine.JupiterTestEngine;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestExecutionResult;
-import org.junit.platform.engine.TestSource;
-import org.junit.platform.engine.UniqueId;
-import org.junit.platform.engine.discovery.DiscoverySelectors;
-import org.junit.platform.engine.support.descriptor.MethodSource;
-import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.TestPlan;
-import org.junit.platform.launcher.core.LauncherConfig;
-import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
-import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.runner.Description;
 import org.junit.runner.Runner;
 import org.junit.runner.manipulation.Filter;
@@ -30,14 +19,8 @@ import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunNotifier;
 import org.junit.runner.notification.StoppedByUserException;
 
-/** Runs one class and its nested classes on JUnit 5's engine, and reports as a JUnit 4 runner. */
+/** Runs one class and its nested classes on the JUnit Platform, and reports as a JUnit 4 runner. */
 public final class JupiterRunner extends Runner implements Filterable {
-    /** One session for all classes, as under Maven. The suite's service files can add listeners, but no engine. */
-    private static final Launcher LAUNCHER = LauncherFactory.openSession(LauncherConfig.builder()
-            .enableTestEngineAutoRegistration(false)
-            .addTestEngines(new JupiterTestEngine())
-            .build()).getLauncher();
-
     private final Class<?> type;
     private Runner junit4Runner;
     private Filter filter = Filter.ALL;
@@ -93,18 +76,11 @@ public final class JupiterRunner extends Runner implements Filterable {
         /** Runs the chosen methods that have not started yet. Returns false if one ran out of memory. */
         boolean execute() {
             PostDiscoveryFilter chosen = found -> FilterResult.includedIf(
-                    describe(found.getUniqueId(), found.getSource())
+                    describe(TestIdentifier.from(found))
                             .map(test -> filter.shouldRun(test) && !startedMethods.contains(test))
                             .orElse(true));
             try {
-                LAUNCHER.execute(LauncherDiscoveryRequestBuilder.request()
-                        .selectors(DiscoverySelectors.selectClass(type))
-                        .filters(chosen)
-                        // These overrule the suite's own settings, since all runs must have one order.
-                        .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
-                        .configurationParameter("junit.jupiter.testmethod.order.default", "")
-                        .configurationParameter("junit.jupiter.testclass.order.default", "")
-                        .build(), this);
+                Platform.LAUNCHER.execute(Platform.request(type).filters(chosen).build(), this);
                 return true;
             } catch (OutOfMemoryError exhausted) {
                 if (currentMethod == null) {
@@ -116,23 +92,8 @@ public final class JupiterRunner extends Runner implements Filterable {
             }
         }
 
-        /** Names a method as the compiler's {@code JupiterTestFinder} does. */
-        private Optional<Description> describe(UniqueId id, Optional<TestSource> source) {
-            Optional<MethodSource> method = source.filter(MethodSource.class::isInstance).map(MethodSource.class::cast);
-            return method.map(MethodSource::getJavaMethod).map(found -> {
-                // For an inherited nested class, the segment holds the full name. Only the simple name is wanted.
-                String classes = id.getSegments().stream().filter(segment -> segment.getType().contains("nested-class"))
-                        .map(segment -> segment.getValue().replaceFirst(".*[$]", "") + ".")
-                        .collect(Collectors.joining());
-                String parameters = Arrays.stream(found.getParameterTypes()).map(Class::getSimpleName)
-                        .collect(Collectors.joining(", "));
-                String name = classes + found.getName() + (parameters.isEmpty() ? "" : "(" + parameters + ")");
-                return Description.createTestDescription(type.getName(), name);
-            });
-        }
-
         private Optional<Description> describe(TestIdentifier node) {
-            return describe(node.getUniqueIdObject(), node.getSource());
+            return Platform.name(type, node).map(name -> Description.createTestDescription(type.getName(), name));
         }
 
         /** The methods to which a node's result applies. If there is none under it, that is the whole class. */

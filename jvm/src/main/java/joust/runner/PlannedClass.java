@@ -1,5 +1,6 @@
 package joust.runner;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +19,8 @@ public final class PlannedClass extends Filter {
     public final String name;
     /**
      * How to run it: {@code junit} for JUnit 3 and 4, {@code jupiter} for JUnit 5, {@code both} for a mix, and
-     * {@code by_name} or {@code by_hash} for a {@link PlainClass}.
+     * {@code by_name} or {@code by_hash} for a {@link PlainClass}. With {@code suite_method} and {@code described}, its
+     * tests are those that a {@link TestLister} has found.
      */
     public final String style;
     public final int firstTest;
@@ -30,6 +32,10 @@ public final class PlannedClass extends Filter {
 
     public static void add(List<PlannedClass> plan, String name, String style, List<String> methods) {
         plan.add(new PlannedClass(name, style, methods, plan.isEmpty() ? 0 : plan.get(plan.size() - 1).endTest));
+    }
+
+    static PlannedClass withoutTests(String name, String style) {
+        return new PlannedClass(name, style, Collections.emptyList(), 0);
     }
 
     private PlannedClass(String name, String style, List<String> methods, int firstTest) {
@@ -46,7 +52,7 @@ public final class PlannedClass extends Filter {
         return style.equals("jupiter") || style.equals("both");
     }
 
-    public Runner runner(Class<?> type) throws ReflectiveOperationException {
+    public Runner runner(Class<?> type) throws Throwable {
         if (!hasJupiterTests()) {
             return junit4Runner(type);
         }
@@ -56,13 +62,16 @@ public final class PlannedClass extends Filter {
                 .newInstance(type, style.equals("both") ? junit4Runner(type) : null);
     }
 
-    /** The runner that JUnit 4 would choose, except that a {@code suite()} method is ignored: it would repeat tests. */
     @SuppressWarnings("deprecation") // JUnit 4.12 has only this constructor.
-    private Runner junit4Runner(Class<?> type) {
+    Runner junit4Runner(Class<?> type) throws Throwable {
+        if (style.equals("suite_method")) {
+            return new SuiteMethodRunner(type);
+        }
+        // Any other method named suite is no business of JUnit's.
         Runner runner = new AllDefaultPossibilitiesBuilder(true) {
             @Override
             protected RunnerBuilder suiteMethodBuilder() {
-                return new NullBuilder();
+                return style.equals("described") ? super.suiteMethodBuilder() : new NullBuilder();
             }
         }.safeRunnerForClass(type);
         // JUnit's own runners begin each test's name with the name of its method. Other runners may not.
@@ -77,6 +86,9 @@ public final class PlannedClass extends Filter {
         // JUnit 5's tests come with their exact names, and without annotations.
         if (hasJupiterTests() && description.getAnnotations().isEmpty()) {
             return testNumber(description.getMethodName());
+        }
+        if (style.equals("suite_method") || style.equals("described")) {
+            return testNumber(ListedTest.name(description, name));
         }
         String owner = rowNames == null ? null : rowNames.methodOf(description);
         if (owner != null) {

@@ -119,6 +119,9 @@ final class SuiteRun {
             case "plan_class":
                 PlannedClass.add(plan, request.text("name"), request.text("style"), request.texts("tests"));
                 break;
+            case "list_tests":
+                channel.send("listed", TestLister.list(request));
+                break;
             case "expect_another_run":
                 hasNextRun = true;
                 break;

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from .channel import Channel
 from .importer import SubjectFinder
+from .layout import Layout
 from .tracing import LineTracer
 from .wire import Start, Suspect
 
@@ -22,7 +23,11 @@ if TYPE_CHECKING:
 START, IMPORT, FIRST_TEST = 0, 1, 2
 
 
-def import_problem(finder: SubjectFinder) -> str | None:
+def layout_of(request: Start) -> Layout:
+    return Layout(Path(request["suite"]), Path(request["home"]), request["is_project"], request["chosen"])
+
+
+def import_problem(channel: Channel, finder: SubjectFinder) -> str | None:
     try:
         from .pytest_setup import describe, preload
 
@@ -31,6 +36,11 @@ def import_problem(finder: SubjectFinder) -> str | None:
         return f"pytest cannot use the subject's release of a package that both need ({error!r})"
     try:
         import_module(finder.module)
+    except (ImportError, SyntaxError) as error:
+        return describe(error)
+    except Exception as error:
+        channel.send("needs_set_up", describe(error))
+        return None
     except BaseException as error:
         return describe(error)
     return None if finder.is_imported else "the import finds another module of that name"
@@ -38,7 +48,7 @@ def import_problem(finder: SubjectFinder) -> str | None:
 
 def check_import(channel: Channel, finder: SubjectFinder) -> None:
     channel.send("ready")
-    problem = import_problem(finder)
+    problem = import_problem(channel, finder)
     if problem:
         channel.send("uncollectable", {"path": finder.module, "message": problem})
     channel.send("done")
@@ -52,7 +62,7 @@ def new_run(channel: Channel, finder: SubjectFinder, request: Start) -> "SuiteRu
     # The collector then neither visits nor copies what pytest has made so far.
     gc.freeze()
     gc.enable()
-    return SuiteRun(channel, Path(finder.suite), [(test["class"], test["method"]) for test in request["tests"]])
+    return SuiteRun(channel, layout_of(request), [(test["class"], test["method"]) for test in request["tests"]])
 
 
 def run_buggy(channel: Channel, finder: SubjectFinder, request: Start) -> None:
@@ -122,7 +132,7 @@ def main() -> None:
     gc.disable()
     channel = Channel()
     request = channel.receive_start()
-    finder = SubjectFinder(request["root"], request["module"], request["file"], request["suite"])
+    finder = SubjectFinder(request["root"], request["module"], request["file"], request["home"], request["packages"])
     finder.install()
     match request["mode"]:
         case "import":
@@ -132,19 +142,19 @@ def main() -> None:
             from .collection import Collection
 
             gc.enable()
-            Collection(channel, Path(finder.suite), request["left_out"]).run()
+            Collection(channel, layout_of(request), request["left_out"]).run()
         case "buggy":
             run_buggy(channel, finder, request)
         case "outline":
             from .outline import outline_suite
 
             gc.enable()
-            channel.send("outlined", outline_suite(Path(finder.suite)))
+            channel.send("outlined", outline_suite(Path(request["suite"])))
         case "salvage":
             from .salvage import salvage
 
             gc.enable()
-            channel.send("salvaged", salvage(Path(finder.suite), finder.module, Path(finder.path)))
+            channel.send("salvaged", salvage(layout_of(request), finder.module, Path(finder.path)))
         case "coverage" | "coverage_by_test":
             run_for_coverage(channel, finder, request)
         case "traced":
@@ -152,6 +162,3 @@ def main() -> None:
         case mode:
             new_run(channel, finder, request).run(explains_assertions=mode == "explained")
     os._exit(0)
-
-
-main()

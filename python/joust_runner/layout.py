@@ -1,0 +1,19 @@
+"""Where a suite lies in the working directory."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Layout(NamedTuple):
+    suite: Path
+    #: The working directory.
+    home: Path
+    #: Whether that is a project's root, whose settings and `conftest.py` apply.
+    is_project: bool = False
+    #: For a project's own tests, which lie among its other files: those that are the suite.
+    chosen: list[str] | None = None
+
+    def name(self, path: Path) -> str:
+        """From the suite's folder. It is empty for that folder, and for all outside it."""
+        text, start = str(path), f"{self.suite}/"
+        return text[len(start) :] if text.startswith(start) else ""

@@ -1,0 +1,43 @@
+//! What surrounds a subject, for every tool and all their tests alike.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use subjects::Subject;
+
+use crate::cache::{Cache, InputFile};
+use crate::util::files::Links;
+use crate::util::secrets::is_withheld;
+
+/// In a variable or an argument, it stands for the working directory.
+pub const WORKDIR: &str = "{workdir}";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SubjectWorld {
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    env: BTreeMap<String, String>,
+    /// It lies beneath a tool's own folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workdir: Option<InputFile>,
+}
+
+impl SubjectWorld {
+    pub fn freeze(cache: &Cache, subject: &Subject) -> Result<Self> {
+        let add = |root: &PathBuf| {
+            let is_kept = |file: &std::path::Path| !file.iter().any(|part| part == ".git") && !is_withheld(root, file);
+            cache.add_folder("workdir.zip", root, Links::Follow, is_kept)
+        };
+        Ok(Self { env: subject.env.clone(), workdir: subject.workdir.as_ref().map(add).transpose()? })
+    }
+
+    /// `home` is the working directory in a sandbox.
+    pub fn variables(&self, home: &str) -> Vec<(String, String)> {
+        self.env.iter().map(|(name, value)| (name.clone(), value.replace(WORKDIR, home))).collect()
+    }
+
+    pub fn folder(&self, cache: &Cache) -> Result<Option<PathBuf>> {
+        self.workdir.as_ref().map(|files| cache.unpacked(files)).transpose()
+    }
+}
