@@ -7,7 +7,9 @@ import java.lang.instrument.Instrumentation;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import joust.wire.Channel;
 import joust.wire.Request;
@@ -52,6 +54,24 @@ public final class Agent {
         return names;
     }
 
+    /**
+     * To be called before a class is redefined. From then on, JDK 17 crashes when it takes a class from the archive
+     * whose superclass is loaded but not linked, and in an old format, as JUnit 4's classes are.
+     */
+    static void linkJUnit() {
+        Set<Class<?>> linked = new HashSet<>();
+        for (int before = -1; before < linked.size();) {
+            before = linked.size();
+            for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+                boolean isOfJUnit = type.getName().startsWith("org.junit.") || type.getName().startsWith("junit.");
+                if (isOfJUnit && linked.add(type)) {
+                    // Reflection links a class, and does not initialise it.
+                    type.getDeclaredConstructors();
+                }
+            }
+        }
+    }
+
     static Plugin installPlugin(Channel channel, String name, Request request)
             throws IOException, ReflectiveOperationException {
         List<File> jars = request.files("jars");
@@ -61,6 +81,7 @@ public final class Agent {
         }
         ClassLoader pluginLoader = new URLClassLoader(urls, ClassLoader.getSystemClassLoader().getParent());
         Plugin plugin = pluginLoader.loadClass(name).asSubclass(Plugin.class).getConstructor().newInstance();
+        linkJUnit();
         plugin.install(instrumentation, request.fields(), new Consumer<String>() {
             @Override
             public void accept(String event) {

@@ -154,6 +154,7 @@ final class SuiteRun {
                 pausesForRequests = true;
                 break;
             case "warm_up_mockito":
+                Agent.linkJUnit();
                 WarmUp.run();
                 break;
             case "preload_classes":
