@@ -55,6 +55,27 @@ fn a_suite_method_builds_wraps_and_leaves_out_tests_and_none_counts_twice() {
 }
 
 #[test]
+fn one_tester_counts_for_each_suite_that_gives_it_other_data_and_a_class_that_cannot_be_listed_is_named() {
+    let desk = Desk::new();
+    let tester = r#"class Tester extends TestCase { int row; Tester(int row) { super("same"); this.row = row; }
+        protected void runTest() { assertEquals(row, S.one()); } }"#;
+    desk.write("tests/Tester.java", format!("{JUNIT_3} {tester}"));
+    for (name, row) in [("One", 1), ("OneAgain", 1), ("Two", 2)] {
+        let suite = format!("public static Test suite() {{ return new Tester({row}); }}");
+        desk.write(&format!("tests/{name}.java"), format!("{JUNIT_3} public class {name} {{ {suite} }}"));
+    }
+    desk.source(
+        "Odd",
+        r#"@RunWith(Odd.Own.class) public class Odd { public static class Own extends BlockJUnit4ClassRunner {
+        public Own(Class<?> type) throws Exception { super(type); } } }"#,
+    );
+    let measured = measure(&desk, "");
+    assert_eq!(broken(&measured), ["Two#Tester.same"]);
+    assert_eq!(counts(&measured), [2, 0, 2, 1, 1, 1]);
+    assert_has(&measured["details"]["warnings"].to_string(), "JUnit cannot list the tests of Odd");
+}
+
+#[test]
 fn runners_have_their_inner_classes_and_drivers_their_set_up() {
     let desk = Desk::new();
     desk.source(

@@ -10,7 +10,7 @@ use super::launch::RunnerSetup;
 use super::workspace::SuiteWorkspace;
 use crate::language::java::subject::SubjectClasses;
 use crate::language::java::wire::compiler::CompiledFile;
-use crate::language::java::wire::runner::{ClassAnswer, ClassQuestion, ClassStyle, Listed, RunnerRequest};
+use crate::language::java::wire::runner::{ClassAnswer, ClassQuestion, ClassStyle, Listed, ListedTest, RunnerRequest};
 use crate::sandbox::channel::{self, Channel, Received};
 
 /// The test of a class whose `suite()` fails. It fails again when it runs, and so shows the cause.
@@ -18,6 +18,8 @@ const FAILING_SUITE: &str = "suite";
 
 /// By class.
 type Tests = BTreeMap<String, Vec<String>>;
+/// By class, with the cause where JUnit gives none.
+type Answers = BTreeMap<String, Result<ClassAnswer, String>>;
 
 /// Corrects the tests that the compiler has found in `files`, and the styles in the workspace.
 pub fn list_tests(workspace: &mut SuiteWorkspace, files: &mut [CompiledFile]) -> Result<()> {
@@ -31,6 +33,8 @@ pub fn list_tests(workspace: &mut SuiteWorkspace, files: &mut [CompiledFile]) ->
     for file in compiled {
         let classes: BTreeSet<&String> =
             file.tests.keys().chain(file.styles.keys()).chain(&file.concrete_classes).collect();
+        let failures = classes.iter().filter_map(|class| Some((class, answers.get(*class)?.as_ref().err()?)));
+        file.warnings.extend(failures.map(|(class, cause)| format!("JUnit cannot list the tests of {class}: {cause}")));
         file.tests = classes.into_iter().filter_map(|class| tests.remove_entry(class)).collect();
         exclude_by_name(file, &selection.exclude);
     }
@@ -73,13 +77,13 @@ fn questions(file: &CompiledFile, selection: &TestSelection, has_other_engines: 
 }
 
 /// A class that ends or stalls the JVM gets no answer, and the next gets a new JVM.
-fn ask(workspace: &SuiteWorkspace, questions: Vec<ClassQuestion>) -> Result<BTreeMap<String, Option<ClassAnswer>>> {
+fn ask(workspace: &SuiteWorkspace, questions: Vec<ClassQuestion>) -> Result<Answers> {
     let (mut answers, mut running) = (BTreeMap::new(), None);
     for question in questions {
         let mut jvm = running.take().map_or_else(|| start(workspace), Ok)?;
         let class = question.class.clone();
         jvm.send(&RunnerRequest::ListTests(question));
-        let mut answer = None;
+        let mut answer = Err("it ends the JVM, or takes longer than limits.test".to_owned());
         if let Received::Message(Listed { listed }) = jvm.receive(workspace.test_limit())? {
             (answer, running) = (listed, Some(jvm));
         }
@@ -101,20 +105,16 @@ fn start(workspace: &SuiteWorkspace) -> Result<Channel> {
 
 /// No test counts twice. One that a class only lists stays with the class that has it, or else with the smallest that
 /// lists it. One that a class wraps in a set-up runs only there.
-fn merge(
-    tests: &mut Tests,
-    styles: &mut BTreeMap<String, ClassStyle>,
-    answers: &BTreeMap<String, Option<ClassAnswer>>,
-) {
+fn merge(tests: &mut Tests, styles: &mut BTreeMap<String, ClassStyle>, answers: &Answers) {
     let mut listers = Vec::new();
     for (class, answer) in answers {
         let style = styles.entry(class.clone()).or_default();
         match answer {
-            Some(answer) if style.is_listed() => {
+            Ok(answer) if style.is_listed() => {
                 tests.remove(class);
                 listers.push((class, answer));
             }
-            Some(ClassAnswer { of_other_engines, excluded, .. }) => {
+            Ok(ClassAnswer { of_other_engines, excluded, .. }) => {
                 let own = tests.entry(class.clone()).or_default();
                 if !of_other_engines.is_empty() && !style.has_platform_tests() {
                     *style = if own.is_empty() { ClassStyle::Jupiter } else { ClassStyle::Both };
@@ -122,19 +122,27 @@ fn merge(
                 own.retain(|test| !excluded.contains(test));
                 own.extend(of_other_engines.iter().cloned());
             }
-            None if *style == ClassStyle::SuiteMethod => {
+            Err(_) if *style == ClassStyle::SuiteMethod => {
                 tests.entry(class.clone()).or_insert(vec![FAILING_SUITE.into()]);
             }
-            None => {}
+            Err(_) => {}
         }
     }
+    let mut set_ups: BTreeMap<_, BTreeSet<&String>> = BTreeMap::new();
+    for test in listers.iter().flat_map(|(_, answer)| &answer.found) {
+        set_ups.entry((&test.class, &test.method)).or_default().insert(&test.wrappers);
+    }
+    let is_wrapped_elsewhere = |test: &ListedTest| {
+        let is_around = |other: &&String| other.len() > test.wrappers.len() && other.ends_with(&test.wrappers);
+        set_ups[&(&test.class, &test.method)].iter().any(is_around)
+    };
     let mut taken = BTreeSet::new();
     listers.sort_by_key(|(class, answer)| (answer.found.iter().any(|test| test.class != **class), answer.found.len()));
     let mut listed = Tests::new();
     for (class, ClassAnswer { found, excluded, .. }) in listers {
         let own: Vec<_> =
             found.iter().filter(|test| !taken.contains(&(&test.class, &test.method, &test.wrappers))).collect();
-        for test in own.into_iter().filter(|test| !excluded.contains(&test.name)) {
+        for test in own.into_iter().filter(|test| !excluded.contains(&test.name) && !is_wrapped_elsewhere(test)) {
             taken.insert((&test.class, &test.method, &test.wrappers));
             match tests.get_mut(&test.class) {
                 Some(by_itself) if test.wrappers.is_empty() && by_itself.contains(&test.method) => continue,
@@ -155,7 +163,6 @@ fn merge(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::language::java::wire::runner::ListedTest;
 
     /// Each lister with its tests, as class, method and wrappers. `A.a` and `B.b` also run by themselves.
     fn merged(listers: &[(&str, &[[&str; 3]])]) -> Vec<String> {
@@ -166,7 +173,7 @@ mod tests {
             wrappers: wrappers.to_string(),
         };
         let answer =
-            |found: &[[&str; 3]]| Some(ClassAnswer { found: found.iter().map(listed).collect(), ..Default::default() });
+            |found: &[[&str; 3]]| Ok(ClassAnswer { found: found.iter().map(listed).collect(), ..Default::default() });
         let answers = listers.iter().map(|(class, found)| (class.to_string(), answer(found))).collect();
         let mut styles = listers.iter().map(|(class, _)| (class.to_string(), ClassStyle::SuiteMethod)).collect();
         let mut tests = Tests::from([("A".into(), vec!["a".into()]), ("B".into(), vec!["b".into()])]);
@@ -188,6 +195,13 @@ mod tests {
         let listers: &[(_, &[_])] =
             &[("X", &[["A", "a", "x"]]), ("Y", &[["A", "a", "y"]]), ("Z", &[["A", "a", "x"], ["B", "b", ""]])];
         assert_eq!(merged(listers), ["B#b", "X#A.a", "Y#A.a"]);
+    }
+
+    #[test]
+    fn a_test_that_its_own_suite_method_lists_or_wraps_runs_only_in_the_outermost_set_up() {
+        let own: &[_] = &[["A", "a", ""], ["A", "b", " y"]];
+        let all: &[_] = &[["A", "a", " x"], ["A", "b", " x y"]];
+        assert_eq!(merged(&[("A", own), ("All", all)]), ["All#A.a", "All#A.b", "B#b"]);
     }
 
     #[test]

@@ -71,8 +71,8 @@ pub struct ClassQuestion {
 
 #[derive(Deserialize)]
 pub struct Listed {
-    /// `None` if JUnit cannot say.
-    pub listed: Option<ClassAnswer>,
+    /// Or what JUnit has thrown.
+    pub listed: Result<ClassAnswer, String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -92,7 +92,7 @@ pub struct ListedTest {
     /// The class that has its code, and its name there.
     pub class: String,
     pub method: String,
-    /// Names the set-ups that run around it, apart from its own class's.
+    /// Names the set-ups that run around it, apart from its own class's, with their data and then its own.
     pub wrappers: String,
 }
 

@@ -13,7 +13,7 @@ final class ListedTest {
     private static final Pattern HASH_CODE = Pattern.compile("@[0-9a-f]{1,8}\\b");
 
     final Description description;
-    /** The classes whose set-up runs around it, apart from its own. */
+    /** The classes whose set-up runs around it, apart from its own, and the data that it was built with. */
     final String wrappers;
 
     private ListedTest(Description description, String wrappers) {
@@ -36,7 +36,11 @@ final class ListedTest {
     /** All rows of an annotated method have its name. */
     static String method(Description test) {
         String name = String.valueOf(test.getMethodName());
-        return (test.getAnnotations().isEmpty() ? HASH_CODE : ROW).matcher(name).replaceAll("");
+        return test.getAnnotations().isEmpty() ? withoutHashCodes(name) : ROW.matcher(name).replaceAll("");
+    }
+
+    static String withoutHashCodes(String text) {
+        return HASH_CODE.matcher(text).replaceAll("");
     }
 
     /** Its name among the tests of the class that lists it, such as {@code test} or {@code Inner.test}. */

@@ -1,5 +1,7 @@
 package joust.runner;
 
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -59,10 +61,15 @@ final class SuiteMethodRunner extends Runner implements Filterable {
     private void run(Test test, TestResult result) {
         if (test.getClass() == TestSuite.class) {
             parts(test).forEach(part -> run(part, result));
-        } else if (testsIn(test, "").stream().anyMatch(listed -> filter.shouldRun(listed.description))) {
+        } else if (hasChosen(test)) {
             filterAdapters(test);
             test.run(result);
         }
+    }
+
+    private boolean hasChosen(Test test) {
+        return hasParts(test) ? parts(test).stream().anyMatch(this::hasChosen)
+                : ListedTest.under(describe(test), "").stream().anyMatch(one -> filter.shouldRun(one.description));
     }
 
     private void filterAdapters(Test test) {
@@ -77,13 +84,51 @@ final class SuiteMethodRunner extends Runner implements Filterable {
     }
 
     private static List<ListedTest> testsIn(Test test, String wrappers) {
-        if (!(test instanceof TestSuite || test instanceof TestDecorator)) {
-            return ListedTest.under(describe(test), wrappers);
+        if (!hasParts(test)) {
+            boolean isGivenData = test instanceof TestCase && !canRunByItself(test.getClass());
+            return ListedTest.under(describe(test), isGivenData ? wrappers + " " + data(test) : wrappers);
         }
-        String inner = test.getClass() == TestSuite.class ? wrappers : wrappers + " " + test.getClass().getName();
+        String inner = test.getClass() == TestSuite.class ? wrappers
+                : wrappers + " " + test.getClass().getName() + data(test);
         List<ListedTest> tests = new ArrayList<>();
         parts(test).forEach(part -> tests.addAll(testsIn(part, inner)));
         return tests;
+    }
+
+    private static boolean canRunByItself(Class<?> type) {
+        try {
+            return TestSuite.getTestConstructor(type) != null;
+        } catch (NoSuchMethodException none) {
+            return false;
+        }
+    }
+
+    /** What tells two objects of one class apart: the JDK's values by their text, and others by their class. */
+    private static List<String> data(Test test) {
+        List<String> values = new ArrayList<>();
+        for (Class<?> type = test.getClass(); type.getClassLoader() != null; type = type.getSuperclass()) {
+            for (Field field : type.getDeclaredFields()) {
+                if (!Modifier.isStatic(field.getModifiers()) && !type.getName().startsWith("junit.")) {
+                    values.add(text(field, test));
+                }
+            }
+        }
+        return values;
+    }
+
+    private static String text(Field field, Test test) {
+        try {
+            field.setAccessible(true);
+            Object value = field.get(test);
+            boolean isOfJdk = value == null || value instanceof Enum || value.getClass().getClassLoader() == null;
+            return isOfJdk ? ListedTest.withoutHashCodes(String.valueOf(value)) : value.getClass().getName();
+        } catch (IllegalAccessException impossible) {
+            throw new IllegalStateException(impossible);
+        }
+    }
+
+    private static boolean hasParts(Test test) {
+        return test instanceof TestSuite || test instanceof TestDecorator;
     }
 
     private static List<Test> parts(Test test) {

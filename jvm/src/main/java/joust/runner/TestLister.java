@@ -39,7 +39,7 @@ final class TestLister {
         excludedTags = request.texts("exclude_tags");
     }
 
-    /** Null if JUnit cannot say. */
+    /** The answer, or why JUnit gives none. */
     static Map<String, Object> list(Request request) {
         TestLister lister = new TestLister(request);
         try {
@@ -51,10 +51,10 @@ final class TestLister {
                 lister.askPlatform(type);
             }
         } catch (Throwable failure) {
-            return null;
+            return Json.object("Err", failure.getClass().getName() + ": " + failure.getMessage());
         }
-        return Json.object("found", lister.found, "of_other_engines", new ArrayList<>(lister.ofOtherEngines),
-                "excluded", new ArrayList<>(lister.excluded));
+        return Json.object("Ok", Json.object("found", lister.found, "excluded", new ArrayList<>(lister.excluded),
+                "of_other_engines", new ArrayList<>(lister.ofOtherEngines)));
     }
 
     private void askJUnit4(Class<?> type) throws Throwable {
