@@ -42,7 +42,8 @@ class Collection:
         for file in sorted(layout.suite.rglob("*.py") if self._chosen is None else self._chosen):
             if file.is_file():
                 tests, is_candidate = declared_tests(file.read_bytes()), self._chosen is not None or is_test_file(file)
-                self._channel.send("declared", {"file": layout.name(file), "tests": tests, "is_candidate": is_candidate})
+                name = layout.name(file)
+                self._channel.send("declared", {"file": name, "tests": tests, "is_candidate": is_candidate})
         self._channel.send("ready")
         mark_conditions()
         run_pytest(self, layout, [layout.suite] if self._chosen is None else [], "--collect-only")

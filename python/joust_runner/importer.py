@@ -49,7 +49,8 @@ class SubjectFinder:
         parts = name.split(".")
         if TESTS.fullmatch(parts[0]) and parts[0] != self.module.partition(".")[0]:
             # Some libraries install a package of this name.
-            return PathFinder.find_spec(name, list(dict.fromkeys([self.home, self._packages]))) if name == "tests" else None
+            places = list(dict.fromkeys([self.home, self._packages]))
+            return PathFinder.find_spec(name, places) if name == "tests" else None
         spec = PathFinder.find_spec(name, [os.path.join(self.root, *parts[:-1])])
         if spec is None or name in sys.stdlib_module_names:
             return None
@@ -60,7 +61,8 @@ class SubjectFinder:
             spec.loader = SubjectLoader(name, spec.loader.path, self)
         # A suite may keep its tests in a package that has the name of one of the subject's.
         beside_tests = os.path.join(self._packages, *parts)
-        if spec.submodule_search_locations is not None and os.path.isdir(beside_tests) and not os.path.islink(beside_tests):
+        is_own_folder = os.path.isdir(beside_tests) and not os.path.islink(beside_tests)
+        if spec.submodule_search_locations is not None and is_own_folder:
             spec.submodule_search_locations.append(beside_tests)
         return spec
 

@@ -25,14 +25,18 @@ DYNAMIC = re.compile(r"\b(import_module|__import__|pkgutil|runpy|entry_points)\b
 
 def test_files(project: Path, settings: Settings) -> list[Path]:
     """By name and place. pytest may yet leave some out."""
-    starts = [path for it in settings.words("testpaths") for path in (project.glob(it) if "*" in it else [project / it])]
-    patterns, skipped = settings.words("python_files", "test_*.py *_test.py"), settings.words("norecursedirs", NOT_SEARCHED)
+    named = settings.words("testpaths")
+    starts = [path for it in named for path in (project.glob(it) if "*" in it else [project / it])]
+    patterns = settings.words("python_files", "test_*.py *_test.py")
+    skipped = settings.words("norecursedirs", NOT_SEARCHED)
 
     def under(folder: Path) -> Iterator[Path]:
         for path in sorted(folder.iterdir()):
             if path.is_dir() and not any(map(path.match, skipped)) and not (path / "pyvenv.cfg").exists():
                 yield from under(path)
-            elif path.suffix == ".py" and any(fnmatch(str(path), f"*/{it}") if "/" in it else path.match(it) for it in patterns):
+            elif path.suffix == ".py" and any(
+                fnmatch(str(path), f"*/{it}") if "/" in it else path.match(it) for it in patterns
+            ):
                 yield path
 
     starts = [path for path in starts if path.exists()] or [project]
@@ -81,7 +85,8 @@ class ImportGraph:
         for node in ast.walk(parse(text) or ast.Pass()):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
                 # A program for another interpreter, or a single name.
-                names = re.findall(r"[\w.]+", node.value) if re.match(r"\s*(from|import) ", node.value) else [node.value]
+                is_code = re.match(r"\s*(from|import) ", node.value)
+                names = re.findall(r"[\w.]+", node.value) if is_code else [node.value]
                 found.update(it for name in names if re.fullmatch(r"[\w.:-]+", name) for it in self.named(name))
         return found | set(self._of_subject.values()) if DYNAMIC.search(text) else found
 

@@ -66,7 +66,8 @@ class Project:
                 name = wanted.name if wanted else re.sub(r"[?#].*", "", line).rstrip("/").rpartition("/")[2]
                 self._not_carried_over.append(f"the requirement {name}, which is not from the package index")
             elif self._built and canonicalize_name(wanted.name) == canonicalize_name(self._built.name):
-                yield from self._plain(self._built.requires or [], extras | wanted.extras) if wanted.extras - extras else ()
+                if wanted.extras - extras:
+                    yield from self._plain(self._built.requires or [], extras | wanted.extras)
             else:
                 wanted.marker = None
                 yield str(wanted)
@@ -81,7 +82,8 @@ class Project:
             table = poetry.get("group", {}).get(name, {}).get("dependencies", poetry.get(f"{name}-dependencies", {}))
             found += [_of_poetry(project, entry) for project, entry in table.items()]
             for pattern in "requirements[-_]{}", "{}[-_]requirements", "requirements/{}", "{}/requirements":
-                found += [it for file in sorted(self._root.glob(f"{pattern.format(name)}.txt")) for it in self._file(file)]
+                for file in sorted(self._root.glob(f"{pattern.format(name)}.txt")):
+                    found += self._file(file)
         return found
 
     def _file(self, file: Path) -> list[str]:

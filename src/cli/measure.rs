@@ -50,7 +50,7 @@ pub struct SuiteArgs {
     benchmarks: Option<PathBuf>,
     #[command(flatten)]
     libraries: TestLibraryArgs,
-    /// A folder of which the tests get a copy as their working directory
+    /// A folder of which the tests get a copy as their working directory. In Python, its settings for pytest apply
     #[arg(long, value_name = "DIR")]
     workdir: Option<PathBuf>,
     /// What the tests of a Python module need, as pip takes it, or a requirements.txt. Repeatable

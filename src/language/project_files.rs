@@ -20,6 +20,7 @@ pub type Listing = BTreeMap<PathBuf, PathBuf>;
 /// A longer piece of text is no file's name.
 const MAX_NAME: usize = 255;
 
+#[derive(Clone)]
 pub struct ProjectFiles {
     root: PathBuf,
     ignored: HashSet<PathBuf>,
@@ -58,11 +59,29 @@ impl ProjectFiles {
     }
 
     pub fn note_names_in_files<'a>(&mut self, sources: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-        sources.into_iter().try_for_each(|file| Ok(self.note_names_in(&String::from_utf8_lossy(&files::read(file)?))))
+        for file in sources {
+            self.note_names_in(&String::from_utf8_lossy(&files::read(file)?));
+        }
+        Ok(())
     }
 
     pub fn is_named(&self, path: &Path) -> bool {
         path.file_name().and_then(|name| name.to_str()).is_some_and(|name| self.names.contains(name))
+    }
+
+    /// Whether a path leads to a part of the project that may be stored, through any links.
+    pub fn may_store(&self, path: &Path) -> bool {
+        let real = files::real(path);
+        let Ok(inner) = real.strip_prefix(&self.root) else { return false };
+        !inner.iter().any(|part| part == ".git")
+            && !real.ancestors().any(|above| self.ignored.contains(above))
+            && !is_withheld(&self.root, inner)
+    }
+
+    /// Of `data`, takes out what a fix touches, unless the code names it: it may be the input that shows the fault.
+    pub fn take_test_data(&self, data: &mut Listing, of_fix: &[&Path]) -> Listing {
+        let is_named = |file: &Path| file.iter().next().is_some_and(|top| self.is_named(top.as_ref()));
+        of_fix.iter().filter(|file| !is_named(file)).filter_map(|file| data.remove_entry(*file)).collect()
     }
 
     /// The files of which `is_wanted` accepts the path, and that of each folder above.
@@ -70,7 +89,7 @@ impl ProjectFiles {
         let is_taken = |entry: &DirEntry| {
             let path = entry.path();
             let is_clutter = [".git", "__pycache__"].iter().any(|name| path.ends_with(name));
-            let is_foreign = entry.path_is_symlink() && !files::real(path).starts_with(&self.root);
+            let is_foreign = entry.path_is_symlink() && !self.may_store(path);
             !is_clutter
                 && !is_foreign
                 && !self.ignored.contains(path)
@@ -101,10 +120,21 @@ fn only_what_is_named_is_taken_and_nothing_ignored_secret_or_foreign() {
         files::write(&root.join(name), "").unwrap();
     }
     files::write(&root.join(".gitignore"), "*.log").unwrap();
-    std::os::unix::fs::symlink("../../outside", root.join("samples/link")).unwrap();
+    for (number, target) in ["../../outside", ".env", "made.log", "../.git/config"].iter().enumerate() {
+        std::os::unix::fs::symlink(target, root.join(format!("samples/link-{number}"))).unwrap();
+    }
     ask_helper(&which::which("git").unwrap(), &["init", "--quiet", &root.to_string_lossy()], &[]).unwrap();
     let mut project = ProjectFiles::new(&root);
     project.note_names_in("open('./samples/' + name) # see notes.txt");
     let taken = project.list(|path| path.parent() != Some(&root) || project.is_named(path)).unwrap();
     assert_eq!(Vec::from_iter(taken.into_keys()), [PathBuf::from("samples/a/b.txt")]);
+}
+
+#[test]
+fn what_a_fix_touches_is_the_tests_own_unless_the_code_names_it() {
+    let mut code = ProjectFiles::whole(Path::new("/shop"));
+    code.note_names_in("open('pages/' + name)");
+    let mut data: Listing = ["cases/old", "cases/new", "pages/new"].map(|it| (it.into(), it.into())).into();
+    let taken = code.take_test_data(&mut data, &["cases/new", "pages/new"].map(Path::new));
+    assert_eq!((Vec::from_iter(taken.into_keys()), data.len()), (vec![PathBuf::from("cases/new")], 2));
 }

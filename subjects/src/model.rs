@@ -130,10 +130,11 @@ pub(crate) fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(deserializ
     T::deserialize(deserializer).map(Some)
 }
 
-/// Whether joust sets this variable itself, so that no subject can.
+/// Whether joust decides on this variable itself, so that no subject can set it.
 pub fn is_reserved_variable(name: &str) -> bool {
     let own = ["HOME", "USER", "PATH", "TZ", "JAVA_HOME", "JAVA_TOOL_OPTIONS", "LD_LIBRARY_PATH"];
-    own.contains(&name) || ["PYTHONPATH", "PYTHONHOME", "PYTHONHASHSEED"].contains(&name) || name.starts_with("JOUST_")
+    let of_python = ["PYTHONPATH", "PYTHONHOME", "PYTHONHASHSEED", "PYTEST_ADDOPTS", "PYTEST_PLUGINS"];
+    own.contains(&name) || of_python.contains(&name) || name.starts_with("JOUST_")
 }
 
 pub(crate) fn check_env(document: &Document, env: &BTreeMap<String, String>) -> Result<(), Error> {

@@ -42,7 +42,7 @@ fn each_mistake_is_refused_at_its_line() {
         ("shop.fare", "fare.py", "DIR/s.yaml:2: module: \"fare.py\" is not a module's name"),
         ("==1.0", ">=1.0", "DIR/s.yaml:4: fixed.pypi: shop>=1.0 is not one release; write it as shop==VERSION"),
         ("pypi: shop==1.0", "requirements: []", "DIR/s.yaml:4: fixed: give either `sources` or `pypi`"),
-        ("fixed:", "python: 3.10\nfixed:", "DIR/s.yaml:3: python: Python 3.10 is too old"),
+        ("fixed:", "python: 3.9\nfixed:", "DIR/s.yaml:3: python: Python 3.9 is too old"),
         ("fixed:", "jdk: 8\nfixed:", "DIR/s.yaml:3: unknown field `jdk`"),
     ] {
         let error = read(&PLAIN.replace(from, to), "").unwrap_err();

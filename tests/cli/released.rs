@@ -6,7 +6,7 @@ use assert_cmd::assert::OutputAssertExt;
 
 use crate::support::{Desk, FIXTURES, assert_has, items, score};
 
-const MIXED: &str = "2 trials under version 1, 2 trials under version 3";
+const MIXED: &str = "2 trials under version 1, 2 trials under version 4";
 
 /// A round of two runs in format 1, of which the second has been generated and not assessed.
 pub fn format_1() -> Desk {

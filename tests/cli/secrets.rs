@@ -64,7 +64,7 @@ fn what_maven_takes_from_the_environment_and_the_settings_is_not_stored() {
         .for_each(|it| assert_has(&said, it));
     assert_eq!(
         subjects::read(&desk.path("made/Discount.yaml")).unwrap()[0].java().unwrap().jvm_args,
-        ["-Dshop.currency=EUR"]
+        ["-Dbasedir={workdir}", "-Dshop.currency=EUR"]
     );
     assert_nowhere(&desk, "made", &["hunter2", "swordfish", "of-settings"]);
 }

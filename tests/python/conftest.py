@@ -42,7 +42,9 @@ def run_runner(write):
         request = {"mode": mode, "root": str(root), "module": "shop.fare", "file": "shop/fare.py", "suite": str(suite)}
         request |= {"tests": [{"class": file, "method": name} for file, name in tests], "left_out": []}
         request |= {"difference": None, "mutant": None, "suspect": None, "mutants": None, "code_bound": [], **fields}
-        command = ["bash", "-c", 'exec "$0" -B -P -m joust_runner 3<&0 4>&1 </dev/null >&2', sys.executable]
+        request |= {"home": str(suite.parent), "packages": str(suite), "is_project": False, "chosen": None}
+        start = "from joust_runner.program import main; main()"
+        command = ["bash", "-c", 'exec "$0" -B -P -c "$1" 3<&0 4>&1 </dev/null >&2', sys.executable, start]
         environment = os.environ | {"PYTHONPATH": str(Path(joust_runner.__file__).parent.parent)}
         requests = f"token\n{json.dumps(request)}\n".encode()
         said = subprocess.run(command, input=requests, stdout=subprocess.PIPE, cwd=suite.parent, env=environment)

@@ -47,7 +47,8 @@ pub struct Call<'a> {
 }
 
 #[derive(Clone, Default)]
-pub struct Runs(Rc<RefCell<Vec<(CodeVersion, Vec<String>)>>>);
+pub struct Runs(Rc<RefCell<Vec<NamedRun>>>);
+type NamedRun = (CodeVersion, Vec<String>);
 
 impl Runs {
     /// The tests that started in each.

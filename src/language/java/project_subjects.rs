@@ -28,8 +28,14 @@ struct CopiedModule {
 }
 
 impl CopiedModule {
-    fn of(host: &Host, draft: &SubjectFolderDraft, module: &ProjectModule, options: &BuildOptions) -> Result<Self> {
-        let common = module.copy_into(draft, !options.without_tests)?;
+    fn of(
+        host: &Host,
+        draft: &SubjectFolderDraft,
+        module: &ProjectModule,
+        options: &BuildOptions,
+        of_fix: &[PathBuf],
+    ) -> Result<Self> {
+        let common = module.copy_into(draft, !options.without_tests, of_fix)?;
         let jdk = match jdk::choose(options.jdk.as_ref())? {
             chosen if Some(chosen.release) == common.jdk => chosen,
             _ => jdk::choose(common.jdk.map(JdkChoice::Release).as_ref())?,
@@ -49,7 +55,7 @@ pub fn survey(
     let project = Project::find(folder, &folder.display().to_string(), options)?;
     let built = project.build(&compiler.host.cache, &scopes(&project, folder, names), options)?.modules;
     let copies: Vec<_> =
-        built.iter().map(|it| CopiedModule::of(compiler.host, draft, it, options)).collect::<Result<_>>()?;
+        built.iter().map(|it| CopiedModule::of(compiler.host, draft, it, options, &[])).collect::<Result<_>>()?;
     let modules = copies.iter().map(|it| Ok((&it.jdk, &it.classes, it.common.template()?)));
     survey_of(compiler, &modules.collect::<Result<Vec<_>>>()?)
 }
@@ -120,7 +126,7 @@ fn build_changed(
         let changed_tests = changed.iter().filter(|file| file.exists()).filter_map(|file| module.test_file(file));
         modules.push(ModuleAtCommit {
             changed_tests: changed_tests.map(Path::to_owned).collect(),
-            copy: CopiedModule::of(host, draft, &module, options)?,
+            copy: CopiedModule::of(host, draft, &module, options, changed)?,
             name: module.name,
         });
     }

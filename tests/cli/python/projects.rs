@@ -84,17 +84,21 @@ fn a_fix_commit_of_an_application_without_a_build_gives_a_subject_with_its_trigg
         git.args(["-c", "user.name=t", "-c", "user.email=t@example.org"]).args(arguments.split(' '));
         git.current_dir(desk.path("p")).assert().success();
     };
-    desk.write("p/requirements.txt", "")
-        .write("p/shop/__init__.py", "")
-        .write("p/shop/fare.py", FARE.replace('<', "<="));
+    desk.write("p/requirements.txt", "").write("p/shop/fare.py", FARE.replace('<', "<="));
+    let pages =
+        "import pathlib\nassert (pathlib.Path(__file__).parents[1] / 'pages/a').read_text() == open('shop/b').read()";
+    desk.write("p/shop/__init__.py", pages).write("p/pages/a", "x").write("p/shop/b", "x");
     desk.write("p/tests/test_old.py", "from shop import fare\ndef test_a(): assert fare.fare(1) == 5");
     ["init", "add .", "commit --message start"].into_iter().for_each(git);
-    desk.write("p/shop/fare.py", FARE)
-        .write("p/tests/test_new.py", "from shop import fare\ndef test_a(): assert fare.fare(12) == 10");
+    let new = "from shop import fare\ndef test_a(): assert fare.fare(int(open('cases/age').read())) == 10";
+    desk.write("p/shop/fare.py", FARE).write("p/tests/test_new.py", new).write("p/cases/age", "12");
     ["add .", "commit --message fix"].into_iter().for_each(git);
     let said = said(&desk, "subjects git p HEAD --out made");
     assert_has(&said, "running the 1 test file(s)");
     assert_has(&said, "tests/test_new.py#test_a reveals the fault");
+    let shown = walkdir::WalkDir::new(desk.path("made")).into_iter().map(|it| it.unwrap().path().display().to_string());
+    let with_age: Vec<String> = shown.filter(|path| path.ends_with("cases/age")).collect();
+    assert!(with_age.len() == 1 && with_age[0].contains("project"), "{with_age:?}");
     let checked = desk.json("subjects check made");
     assert_eq!([1, 3].map(|check| checked[0]["checks"][check]["status"].clone()), ["passed", "passed"]);
 }

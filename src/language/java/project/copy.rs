@@ -13,16 +13,18 @@ use crate::language::SubjectFolderDraft;
 use crate::language::java::jars::FRAMEWORK_PACKAGES;
 use crate::language::java::subject::{SubjectYaml, TestsYaml, VersionYaml};
 use crate::language::java::{is_source, jar_file};
+use crate::language::project_files::Listing;
 use crate::util::files;
 
 impl ProjectModule {
-    /// Copies it into a folder of subjects. Returns what all its subjects have in common.
-    pub fn copy_into(&self, draft: &SubjectFolderDraft, with_tests: bool) -> Result<SubjectYaml> {
+    /// Copies it into a folder of subjects. Returns what all its subjects have in common. `of_fix` are the files that
+    /// their fix touches.
+    pub fn copy_into(&self, draft: &SubjectFolderDraft, with_tests: bool, of_fix: &[PathBuf]) -> Result<SubjectYaml> {
         // A project may have its tests below the root of its sources. Tools must not see them.
         let mut sources = files::listing(&self.sources)?;
         sources
             .retain(|relative, file| is_source(relative) && !self.tests.sources.iter().any(|it| file.starts_with(it)));
-        let (named, mut env) = (self.named_files()?, self.jvm.env.clone());
+        let ((named, of_tests), mut env) = (self.named_files(of_fix)?, self.jvm.env.clone());
         Ok(SubjectYaml {
             fixed: VersionYaml {
                 maven: None,
@@ -30,7 +32,7 @@ impl ProjectModule {
                 classes: Some(self.keep_built(draft, "classes", files::listing(&self.classes)?)?),
                 classpath: self.copy_classpath(draft, &self.classpath_with_agents()?)?,
             },
-            tests: if with_tests { self.copy_tests(draft)? } else { None },
+            tests: if with_tests { self.copy_tests(draft, of_tests)? } else { None },
             jdk: Some(self.jdk),
             jvm_args: self.jvm.arguments.clone(),
             jvm_per_class: self.jvm.is_per_class,
@@ -61,12 +63,12 @@ impl ProjectModule {
     }
 
     /// `None` if it has none.
-    fn copy_tests(&self, draft: &SubjectFolderDraft) -> Result<Option<TestsYaml>> {
+    fn copy_tests(&self, draft: &SubjectFolderDraft, mut data: Listing) -> Result<Option<TestsYaml>> {
         let tests = &self.tests;
         let mut all = files::listing(&tests.sources)?;
         all.retain(|relative, _| is_source(relative));
         let sources = drivers::with_members(all, tests.filter.compile()?)?;
-        let data = self.test_data()?;
+        data.extend(self.test_data()?);
         let mut not_carried_over = [&self.jvm.not_carried_over[..], &tests.filter.not_carried_over()].concat();
         if let Some(file) = data.keys().find(|file| is_in_other_language(file)) {
             warn!("{} has {}, and joust runs only the tests that are written in Java", self.name, file.display());

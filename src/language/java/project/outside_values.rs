@@ -34,7 +34,7 @@ pub(super) struct Setting {
 }
 
 impl Setting {
-    fn has_secret_name(&self) -> bool {
+    pub fn has_secret_name(&self) -> bool {
         let is_secret =
             |word: String| word != "PWD" && word != "OLDPWD" && SECRET_WORDS.iter().any(|it| word.contains(it));
         words(&self.name.to_uppercase()).any(is_secret)

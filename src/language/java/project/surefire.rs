@@ -10,6 +10,7 @@ use super::pom::{EffectivePom, items, nodes, texts};
 use super::test_filter::TestFilter;
 use super::test_jvm::TestJvm;
 use crate::language::java::maven::child_text;
+use crate::language::project_files::ProjectFiles;
 use crate::util::files;
 
 const DEFAULT_INCLUDES: &str = "**/Test*, **/*Test, **/*Tests, **/*TestCase";
@@ -100,6 +101,10 @@ impl<'a, 'input> Surefire<'a, 'input> {
         let mut not_carried_over: Vec<&str> = NOT_CARRIED_OVER.into_iter().filter(is_set).collect();
         let elsewhere = self.value("workingDirectory").filter(|it| files::real(&self.folder.join(it)) != self.folder);
         not_carried_over.extend(elsewhere.map(|_| "workingDirectory"));
+        if self.path("systemPropertiesFile").is_some_and(|file| file.exists() && !self.may_store(&file)) {
+            not_carried_over.push("systemPropertiesFile, which is not among the module's files in git");
+        }
+        not_carried_over.extend(self.given.iter().filter(|it| it.has_secret_name()).map(|it| it.name.as_str()));
         not_carried_over.extend(self.has_further_execution().then_some("further executions"));
         TestJvm {
             arguments,
@@ -116,9 +121,16 @@ impl<'a, 'input> Surefire<'a, 'input> {
         let own = self.pairs(&["properties"]).into_iter().filter(|it| it.name == "configurationParameters");
         let mut all: Vec<Setting> = own.flat_map(|it| settings_in(&it.value)).collect();
         all.extend(self.pairs(&["systemProperties"]));
-        all.extend(settings_in(&self.file("systemPropertiesFile")));
+        if self.path("systemPropertiesFile").is_some_and(|file| self.may_store(&file)) {
+            all.extend(settings_in(&self.file("systemPropertiesFile")));
+        }
         all.extend(self.pairs(&["systemPropertyVariables"]));
+        all.extend(self.given.iter().filter(|it| !it.has_secret_name() && it.name != "argLine").cloned());
         all
+    }
+
+    fn may_store(&self, file: &Path) -> bool {
+        ProjectFiles::new(self.folder).may_store(file)
     }
 
     /// Maven takes each as an element of its name, or as a `<property>` with a name and a value.
@@ -137,10 +149,13 @@ impl<'a, 'input> Surefire<'a, 'input> {
         own.flat_map(|plugin| texts(plugin, &["executions", "execution", "id"])).any(|id| id != "default-test")
     }
 
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        Some(self.folder.join(self.value(name).or_else(|| self.property(&format!("surefire.{name}")))?))
+    }
+
     /// The text of the file that a setting names.
     fn file(&self, name: &str) -> String {
-        let path = self.value(name).or_else(|| self.property(&format!("surefire.{name}")));
-        let bytes = path.and_then(|path| fs::read(self.folder.join(path)).ok()).unwrap_or_default();
+        let bytes = self.path(name).and_then(|path| fs::read(path).ok()).unwrap_or_default();
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
@@ -166,12 +181,16 @@ mod tests {
     use super::*;
 
     fn read(properties: &str, plugin: &str) -> (TestJvm, TestFilter) {
+        read_in(Path::new("/shop"), &[], properties, plugin)
+    }
+
+    fn read_in(folder: &Path, given: &[String], properties: &str, plugin: &str) -> (TestJvm, TestFilter) {
         let text = format!(
             "<project><properties>{properties}</properties><build><plugins><plugin>\
              <artifactId>maven-surefire-plugin</artifactId>{plugin}</plugin></plugins></build></project>"
         );
         let document = roxmltree::Document::parse(&text).unwrap();
-        let surefire = Surefire::new(EffectivePom(document.root_element()), Path::new("/shop"), &[]);
+        let surefire = Surefire::new(EffectivePom(document.root_element()), folder, given);
         (surefire.jvm(&[("a:b:jar".into(), "/my jars/b.jar".into())]), surefire.filter())
     }
 
@@ -183,6 +202,23 @@ mod tests {
         let (jvm, filter) = read("<argLine>-Xss2m</argLine>", settings);
         assert_eq!(jvm.arguments, ["-Dbasedir=/shop", "-Xss2m", "-Da=b c", "-Dd.e=f"]);
         assert_eq!([filter.includes, filter.excludes], [[DEFAULT_INCLUDES], ["Slow*"]]);
+    }
+
+    #[test]
+    fn properties_from_a_file_outside_the_module_and_given_secrets_are_only_named() {
+        let folder = tempfile::tempdir().unwrap();
+        files::write(&folder.path().join("shop/own"), "a=1")
+            .and(files::write(&folder.path().join("b"), "b=2"))
+            .unwrap();
+        let jvm = |file: &str| {
+            let given = ["-Dmode=strict", "-Ddb.password=hunter2"].map(String::from);
+            let properties = format!("<surefire.systemPropertiesFile>{file}</surefire.systemPropertiesFile>");
+            read_in(&folder.path().join("shop"), &given, &properties, "").0
+        };
+        assert_eq!(jvm("own").arguments[1..], ["-Da=1", "-Dmode=strict"]);
+        assert_eq!(jvm("own").not_carried_over, ["Surefire's db.password"]);
+        assert_eq!(jvm("../b").arguments[1..], ["-Dmode=strict"]);
+        assert!(jvm("../b").not_carried_over[0].contains("systemPropertiesFile"));
     }
 
     #[test]

@@ -81,6 +81,8 @@ impl TestJvm {
             };
             let outcome = if OF_MODULES.contains(&option) {
                 Ok(for_class_path(option, value.or_else(|| rest.next()).unwrap_or_default()))
+            } else if option == "-Djava.io.tmpdir" {
+                Err("java.io.tmpdir, since each run has a /tmp of its own".to_owned())
             } else if let Some(name) = option.strip_prefix("-D") {
                 with_value(option, name).map(|it| vec![it]).map_err(|what| format!("the property {what}"))
             } else if let Some(jar) = option.strip_prefix("-javaagent:").map(|jar| folder.join(jar)) {
@@ -135,7 +137,7 @@ fn for_class_path(option: &str, value: &str) -> Vec<String> {
 fn each_argument_is_kept_needless_or_named() {
     let given = "-Xmx2g --add-opens java.base/java.lang=own --add-exports=own/p=junit -javaagent:/a.jar -Dmode=a/b -Xss2m \
                  -Dbasedir=/usr/shop -Dunset=${none} --add-modules own,jdk.httpserver -javaagent:/jacoco.jar=a -Xms1g \
-                 -Dbeside=/usr/other -Droute=/api/1 -XX:+Odd";
+                 -Dbeside=/usr/other -Droute=/api/1 -XX:+Odd -Djava.io.tmpdir=/usr/shop/target";
     let jvm = TestJvm { arguments: given.split(' ').map(str::to_owned).collect(), ..TestJvm::default() };
     let kept = jvm.portable("m", Path::new("/usr/shop"), &OutsideValues::default());
     assert_eq!(
@@ -143,7 +145,7 @@ fn each_argument_is_kept_needless_or_named() {
         "--add-opens=java.base/java.lang=ALL-UNNAMED -Dmode=a/b -Xss2m -Dbasedir={workdir} --add-modules=jdk.httpserver \
          -Droute=/api/1"
     );
-    assert_eq!(kept.not_carried_over.len(), 5);
-    let named = ["-Xmx2g", "agent a.jar", "property unset", "property beside", "-XX:+Odd"];
+    assert_eq!(kept.not_carried_over.len(), 6);
+    let named = ["-Xmx2g", "agent a.jar", "property unset", "property beside", "-XX:+Odd", "tmpdir"];
     assert!(kept.not_carried_over.iter().zip(named).all(|(text, name)| text.contains(name)));
 }

@@ -17,26 +17,31 @@ pub(super) fn is_in_other_language(file: &Path) -> bool {
 }
 
 impl ProjectModule {
-    /// What its code, its tests or their settings name. No test is among those, nor what the build has made.
-    pub(super) fn named_files(&self) -> Result<Listing> {
+    /// What its code, its tests or their settings name: for every tool, and for the developers alone. No test is among
+    /// those, nor what the build has made. `of_fix` are the files that a fix touches.
+    pub(super) fn named_files(&self, of_fix: &[PathBuf]) -> Result<(Listing, Listing)> {
         let (mut project, tests) = (ProjectFiles::new(&self.folder), &self.tests);
-        for roots in [&self.sources, &tests.sources] {
-            project.note_names_in_files(files::listing(roots)?.values().filter(|file| is_source(file)))?;
-        }
+        project.note_names_in_files(files::listing(&self.sources)?.values().filter(|file| is_source(file)))?;
+        let of_code = project.clone();
+        project.note_names_in_files(files::listing(&tests.sources)?.values().filter(|file| is_source(file)))?;
         self.jvm.arguments.iter().chain(self.jvm.env.values()).for_each(|text| project.note_names_in(text));
         let test_tree = self.folder.join(TEST_TREE);
         let of_tests: Vec<&PathBuf> = tests.sources.iter().chain(&tests.resources).chain([&test_tree]).collect();
-        project.list(|path| {
+        let mut named = project.list(|path| {
             // Above the roots of the sources, as in `src/main`, a name leads only one step further.
             let parent = path.parent().unwrap_or(path);
             let needs_name =
                 parent == self.folder || self.sources.iter().any(|root| root != parent && root.starts_with(parent));
-            let is_built = self.classes.iter().chain(&tests.classes).any(|output| output.starts_with(path));
+            let is_built = self.classes.iter().chain(&tests.classes).any(|output| output.starts_with(path))
+                || path.extension().is_some_and(|end| end == "class");
             let is_other_code =
                 (is_source(path) || is_in_other_language(path)) && !self.sources.iter().any(|it| path.starts_with(it));
             let may_be_test = of_tests.iter().any(|root| *root == path) || is_other_code && names_test(path);
             (!needs_name || project.is_named(path)) && !is_built && !may_be_test && !has_build_file(path)
-        })
+        })?;
+        let of_fix: Vec<&Path> = of_fix.iter().filter_map(|file| file.strip_prefix(&self.folder).ok()).collect();
+        let of_tests = of_code.take_test_data(&mut named, &of_fix);
+        Ok((named, of_tests))
     }
 
     /// What lies in `src/test` beside sources and resources.

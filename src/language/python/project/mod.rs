@@ -58,8 +58,9 @@ impl ModuleYaml {
         };
         let (mut env, mut not_carried_over) = (built.env.clone(), built.not_carried_over.clone());
         let timezone = env.remove("TZ");
-        let withheld = env.extract_if(.., |name, value| is_reserved_variable(name) || looks_like_key(name, value));
-        not_carried_over.extend(withheld.map(|(name, _)| format!("tox's variable {name}")));
+        let (withheld, env): (BTreeMap<_, _>, _) =
+            env.into_iter().partition(|(name, value)| is_reserved_variable(name) || looks_like_key(name, value));
+        not_carried_over.extend(withheld.keys().map(|name| format!("tox's variable {name}")));
         let packages = Some(parts.packages.clone()).filter(|folder| !folder.as_os_str().is_empty());
         let requirements = built.for_tests.clone();
         Ok(Self {
@@ -101,7 +102,7 @@ fn origin(draft: &SubjectFolderDraft, version: &ModuleVersionYaml, options: &Bui
 
 pub fn survey(host: &Host, draft: &SubjectFolderDraft, folder: &Path, options: &BuildOptions) -> Result<Survey> {
     let built = PythonBuild::of(host, folder, &folder.display().to_string(), options)?;
-    let common = ModuleYaml::of(draft, &built, &ProjectParts::of(&host.cache, &built, options)?)?;
+    let common = ModuleYaml::of(draft, &built, &ProjectParts::of(&host.cache, &built, options, &[])?)?;
     let (mut survey, template) = (subject::survey(host, &origin(draft, &common.fixed, options))?, common.template()?);
     survey.units.iter_mut().for_each(|unit| unit.template = Rc::clone(&template));
     Ok(survey)
@@ -116,9 +117,9 @@ pub fn build_fix(
     options: &BuildOptions,
 ) -> Result<ChangedPart> {
     let built = PythonBuild::of(host, &fix.folder, &(fix.check_out)(false)?, options)?;
-    let parts = ProjectParts::of(&host.cache, &built, options)?;
-    let mut common = ModuleYaml::of(draft, &built, &parts)?;
     let changed: Vec<&Path> = fix.changed.iter().filter_map(|file| file.strip_prefix(&fix.folder).ok()).collect();
+    let parts = ProjectParts::of(&host.cache, &built, options, &changed)?;
+    let mut common = ModuleYaml::of(draft, &built, &parts)?;
     let changed_tests = changed.iter().filter(|file| parts.is_of_tests(file)).map(|file| file.to_path_buf()).collect();
 
     (fix.check_out)(true)?;

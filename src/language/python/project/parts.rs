@@ -48,14 +48,16 @@ fn top(file: &Path) -> &Path {
 }
 
 impl ProjectParts {
-    pub fn of(cache: &Cache, built: &PythonBuild, options: &BuildOptions) -> Result<Self> {
+    /// `of_fix` are the files that a fix touches, from the project's root.
+    pub fn of(cache: &Cache, built: &PythonBuild, options: &BuildOptions, of_fix: &[&Path]) -> Result<Self> {
         let (root, wheel) = (files::real(&built.folder()), built.wheel());
         let all = files::listing(&[&root])?;
         let tests: Vec<PathBuf> = own_code::ask_reader(cache, &built.python, "own_tests", &[&root, &root, &root])?
             .map_err(|said| {
                 BadInput(format!("the project's tests cannot be listed; mend pytest's settings: {said}"))
             })?;
-        let packages = if wheel.exists() {
+        let has_build = wheel.exists();
+        let packages = if has_build {
             packages_of_wheel(&files::listing(&[&wheel])?, &all)
         } else {
             lay_out_without_build(&all, &wheel)?
@@ -67,7 +69,7 @@ impl ProjectParts {
         let said =
             own_code::run_reader(cache, &built.python, "project_tests", &[], &["".into(), wheel.clone().into()])?;
         ensure!(said.success, "the project's own tests cannot be told from its code\n{}", said.output);
-        let sources = files::listing(&[&wheel])?;
+        let mut sources = files::listing(&[&wheel])?;
 
         let own_tops: BTreeSet<PathBuf> = sources.keys().map(|file| top(&packages.join(file)).to_owned()).collect();
         let with_code: BTreeSet<&Path> =
@@ -95,6 +97,15 @@ impl ProjectParts {
         of_tests.retain(|file, _| !file.strip_prefix(&packages).is_ok_and(|inner| sources.contains_key(inner)));
         let mut data = of_tests.clone();
         data.retain(|file, _| !has_code(top(file)) && !is_source(file));
+        let mut of_code = ProjectFiles::whole(&root);
+        of_code.note_names_in_files(sources.values().filter(|file| is_source(file)))?;
+        of_code.take_test_data(&mut data, of_fix);
+        if !has_build && packages.as_os_str().is_empty() {
+            // An application finds its files from where its modules lie, or from where it is started.
+            let beside = data.clone().into_iter().filter(|(file, _)| of_code.is_named(top(file)));
+            data.extend(sources.clone().into_iter().filter(|(file, _)| !is_source(file)));
+            sources.extend(beside);
+        }
         if tests.is_empty() || options.without_tests {
             of_tests.clear();
         }

@@ -38,12 +38,12 @@ pub fn import(host: &Host, subject: &Subject, python: Option<&PythonChoice>) -> 
         secrets.push(folder);
     }
     let mut fixed = import_version(host, &python, &project.fixed, &secrets).map_err(at("fixed"))?;
-    if let ModuleVersion::Sources { sources, .. } = &project.fixed {
-        if let Some(own) = metadata::wheel(host, &python, sources)? {
-            // A plug-in of the project's depends on some release of it, which would show tools another version.
-            fixed.requirements.retain(|other| !wheels::is_of(other, wheels::project(&own)));
-            fixed.requirements.push(own);
-        }
+    if let ModuleVersion::Sources { sources, .. } = &project.fixed
+        && let Some(own) = metadata::wheel(host, &python, sources)?
+    {
+        // A plug-in of the project's depends on some release of it, which would show tools another version.
+        fixed.requirements.retain(|other| !wheels::is_of(other, wheels::project(&own)));
+        fixed.requirements.push(own);
     }
     let needs = |tests: &ModuleTests| {
         let requirements = resolve(host, &python, &tests.requirements, &[]).map_err(at("tests.requirements"))?;

@@ -74,7 +74,8 @@ final class Compilation implements Closeable {
     }
 
     private List<String> topLevelClasses(SourceFile source) throws IOException {
-        CompilationUnitTree unit = javac.task(ignored -> {}, Collections.singletonList(source)).parse().iterator().next();
+        CompilationUnitTree unit =
+                javac.task(ignored -> {}, Collections.singletonList(source)).parse().iterator().next();
         return unit.getTypeDecls().stream().filter(ClassTree.class::isInstance)
                 .map(type -> DeclaredTests.name(unit, (ClassTree) type)).collect(Collectors.toList());
     }

@@ -95,7 +95,8 @@ public final class Platform {
             return Optional.of(node.getDisplayName()).filter(name -> node.isTest());
         }
         String owner = source.get().getClassName();
-        String nesting = owner.startsWith(type.getName() + "$") ? owner.substring(type.getName().length() + 1) + "$" : "";
+        String nesting =
+                owner.startsWith(type.getName() + "$") ? owner.substring(type.getName().length() + 1) + "$" : "";
         return Optional.of(nesting.replace('$', '.') + source.get().getMethodName());
     }
 

@@ -22,7 +22,8 @@ class TagExpressionTest {
             case 2:
                 return "(" + expression(random, depth - 1) + ")";
             default:
-                return expression(random, depth - 1) + (random.nextBoolean() ? " & " : "|") + expression(random, depth - 1);
+                return expression(random, depth - 1) + (random.nextBoolean() ? " & " : "|")
+                        + expression(random, depth - 1);
         }
     }
 
