@@ -110,12 +110,13 @@ fn any_engine_that_a_suite_brings_runs_beside_junits_own() {
         r#"import org.testng.annotations.*; public class Ng { int one; @BeforeMethod public void set() { one = 1; }
         @DataProvider public Object[][] rows() { return new Object[][] {{1}, {2}}; }
         @Test(dataProvider = "rows") public void each(int row) { org.testng.Assert.assertEquals(shop.S.one(), one); }
-        @Test(enabled = false) public void off() {} }"#,
+        @Test public void later() {} @Test public void wrong() { assert false; } @Test(enabled = false) public void off() {} }"#,
     );
     desk.class("Four", "@Test public void a() {}");
     let measured = measure(&desk, "--library net.jqwik:jqwik:1.9.2 --library org.testng:testng:7.10.2");
-    assert_eq!(broken(&measured), ["Laws#Inner.wrong"]);
-    assert_eq!(counts(&measured), [3, 0, 5, 1, 1, 1]);
+    assert_eq!(broken(&measured), ["Laws#Inner.wrong", "Ng#wrong"]);
+    assert_has(&measured["details"]["broken"][1]["message"].to_string(), "AssertionError");
+    assert_eq!(counts(&measured), [3, 0, 7, 2, 1, 1]);
 }
 
 #[test]

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.UniqueId;
 import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
@@ -65,7 +66,7 @@ public final class JupiterRunner extends Runner implements Filterable {
         private final Set<Description> startedMethods = new HashSet<>();
         /** The method that is running. Its rows and dynamic tests are all reported under its name. */
         private Description currentMethod;
-        private String currentMethodId;
+        private UniqueId currentMethodId;
         private boolean inTest;
         private TestPlan plan;
 
@@ -111,9 +112,10 @@ public final class JupiterRunner extends Runner implements Filterable {
 
         @Override
         public void executionStarted(TestIdentifier node) {
-            if (currentMethod == null) {
+            if (!isInCurrentMethod(node)) {
+                endMethod();
                 currentMethod = describe(node).orElse(null);
-                currentMethodId = node.getUniqueId();
+                currentMethodId = node.getUniqueIdObject();
                 startedMethods.add(currentMethod);
             }
             if (currentMethod != null && node.isTest()) {
@@ -128,16 +130,29 @@ public final class JupiterRunner extends Runner implements Filterable {
 
         @Override
         public void executionSkipped(TestIdentifier node, String reason) {
-            if (currentMethod == null) {
+            if (!isInCurrentMethod(node)) {
+                endMethod();
                 methodsUnder(node).forEach(notifier::fireTestIgnored);
             }
         }
 
         @Override
         public void executionFinished(TestIdentifier node, TestExecutionResult result) {
-            Set<Description> tests = currentMethod == null ? methodsUnder(node) : Collections.singleton(currentMethod);
+            Set<Description> tests =
+                    isInCurrentMethod(node) ? Collections.singleton(currentMethod) : methodsUnder(node);
             tests.forEach(test -> finish(test, result));
-            if (currentMethod != null && node.getUniqueId().equals(currentMethodId)) {
+            if (node.getUniqueIdObject().equals(currentMethodId)) {
+                endMethod();
+            }
+        }
+
+        /** TestNG's engine ends a method with rows only when its class ends, so another's start must end it. */
+        private boolean isInCurrentMethod(TestIdentifier node) {
+            return currentMethod != null && node.getUniqueIdObject().hasPrefix(currentMethodId);
+        }
+
+        private void endMethod() {
+            if (currentMethod != null) {
                 // A parameterised method may have no rows. This keeps it from being reported as missed.
                 notifier.fireTestIgnored(currentMethod);
                 currentMethod = null;
