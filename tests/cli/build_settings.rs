@@ -30,7 +30,9 @@ fn project() -> Desk {
     test(
         "OwnTest",
         r#"import org.junit.jupiter.api.*; class OwnTest {
-        @Test @lombok.SneakyThrows void processed() { S.class.getMethod("one").invoke(null); }
+        @Test @lombok.SneakyThrows void processed() { S.class.getMethod("one").invoke(null);
+            assert new ProcessBuilder("java", "-cp", "target/test-classes", "shop.OwnTest").start().waitFor() == 0; }
+        public static void main(String[] none) {}
         @Test @Tag("device") void tagged() { Assertions.fail(); }
         @Test void named() { Assertions.fail(); }
         @Test void offline() { Assertions.fail("needs the shop's server"); } }"#,
@@ -102,6 +104,7 @@ fn gradle_says_how_tests_run() {
     let [jupiter, vintage, lombok] = LIBRARIES;
     let script = format!(
         "plugins {{ id 'java' }}\nrepositories {{ mavenCentral() }}
+        dependencies {{ implementation 'org.opentest4j:opentest4j:1.2.0' }}
         dependencies {{ testImplementation '{jupiter}', '{vintage}'; testCompileOnly '{lombok}'; testAnnotationProcessor '{lombok}' }}
         test {{ useJUnitPlatform {{ excludeTags 'device', 'shop.OldTest$Slow' }}; filter {{ excludeTestsMatching '*OwnTest.named' }}
             maxHeapSize = '300m'; environment 'SAMPLE', 'a.txt'; jvmArgs '-Duser.language=de'; forkEvery = 1
@@ -110,6 +113,9 @@ fn gradle_says_how_tests_run() {
     );
     assert_runs_as_built(desk.write("p/build.gradle", script));
     assert_has(&desk.read("made/S.yaml"), "jvm_per_class: true");
+    let subject = subjects::read(&desk.path("made/S.yaml")).unwrap().remove(0);
+    let libraries = format!("{:?}", subject.java().unwrap().fixed);
+    assert!(libraries.contains("opentest4j-1.3.0.jar") && !libraries.contains("1.2.0"), "{libraries}");
 }
 
 #[test]

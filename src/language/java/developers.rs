@@ -25,6 +25,9 @@ use crate::util::files::{self, Links};
 /// Where Maven and Gradle have these, since tests read them there by relative paths.
 const RESOURCES: &str = "src/test/resources";
 const SOURCES: &str = "src/test/java";
+/// Where Maven puts the compiled tests, and Gradle. Tests start other JVMs with these as their class path.
+const COMPILED: &str = "target/test-classes";
+const COMPILED_BY_GRADLE: [&str; 2] = ["build/classes/java/test", "build/resources/test"];
 /// Where `tools/developers.sh` finds the suite.
 const SUITE: &str = "suite";
 
@@ -110,18 +113,27 @@ fn lay_out(tests: &ProjectTests, compiled: &Path, of_subject: &HashSet<PathBuf>,
     tests.workdir.iter().try_for_each(|workdir| copy_all(workdir, root))?;
 
     let is_class = |file: &Path| file.extension().is_some_and(|end| end == "class");
-    for (name, file) in files::listing(&[compiled])?.iter().filter(|(name, _)| !is_class(name)) {
+    let link = |place: &Path, target: &Path| -> Result<()> {
+        let (link, up) = (root.join(place), PathBuf::from_iter(place.iter().skip(1).map(|_| "..")));
+        fs::create_dir_all(link.parent().unwrap_or(root))?;
+        files::remove(&link)?;
+        Ok(symlink(up.join(target), link)?)
+    };
+    for (name, file) in &files::listing(&[compiled])? {
+        if is_class(name) {
+            files::copy(file, &root.join(COMPILED).join(name))?;
+            continue;
+        }
         files::copy(file, &root.join(RESOURCES).join(name))?;
+        link(&Path::new(COMPILED).join(name), &Path::new(RESOURCES).join(name))?;
         // Only a suite's own resources come before the subject's, as all of them do in the project's build.
         if of_subject.contains(name) {
             files::copy(file, &root.join(SUITE).join(RESOURCES).join(name))?;
         }
     }
-    [RESOURCES, "target", "lib"].iter().try_for_each(|folder| fs::create_dir_all(root.join(folder)))?;
-    files::remove(&root.join("target/test-classes"))?;
-    symlink(Path::new("..").join(RESOURCES), root.join("target/test-classes"))?;
+    [RESOURCES, COMPILED, "lib"].iter().try_for_each(|folder| fs::create_dir_all(root.join(folder)))?;
+    COMPILED_BY_GRADLE.iter().try_for_each(|place| link(place.as_ref(), COMPILED.as_ref()))?;
 
-    // As a jar, since each JVM gets a copy of every other file in a tool's folder.
     let mut classpath = vec!["lib/test-classes.jar".to_owned(), RESOURCES.into()];
     files::pack(compiled, &root.join(&classpath[0]), Links::Keep, is_class)?;
     for (index, entry) in tests.classpath.iter().enumerate() {

@@ -184,9 +184,9 @@ impl<'a> SuiteWorkspace<'a> {
 
     /// Its home is a copy of the tool's folder, which is mounted at `tool`.
     fn start(&self, jvm: JvmSpec, tool: &str) -> Result<Channel> {
-        // Jars are most of a tool's bulk, and there can be a JVM for each mutant: they are linked, not copied.
+        // Code is most of a tool's bulk, and there can be a JVM for each mutant: it is linked, not copied.
         let place = |source: &Path, target: &Path, relative: &Path| {
-            if relative.extension().is_some_and(|end| end == "jar") {
+            if relative.extension().is_some_and(|end| end == "jar" || end == "class") {
                 symlink(Path::new(tool).join(relative), target)
             } else {
                 fs::copy(source, target).map(drop)
