@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import TypeAlias
 
-#: None for equal code. Otherwise the new code without what is nested in it, and the delta of each nested part.
-Delta: TypeAlias = "tuple[CodeType, tuple[Delta, ...]] | None"
+#: None for equal code. Otherwise the new code without what is nested in it, or None if only that differs, and the delta
+#: of each nested part that differs, by its place.
+Delta: TypeAlias = "tuple[CodeType | None, dict[int, Delta]] | None"
 #: Stands for each nested part.
 EMPTY = compile("", "", "exec")
 
@@ -36,9 +37,9 @@ def runs_alike(one: CodeType, other: CodeType) -> bool:
 
 def delta_of(original: CodeType, mutant: CodeType) -> Delta:
     """The two have the same shape."""
-    inner = tuple(map(delta_of, nested(original), nested(mutant)))
+    inner = {place: it for place, it in enumerate(map(delta_of, nested(original), nested(mutant))) if it}
     handlers = {getattr(code, "co_exceptiontable", None) for code in (original, mutant)}
-    if original == mutant and len(handlers) == 1 and not any(inner):
+    if original == mutant and len(handlers) == 1 and not inner:
         return None
     constants = tuple(EMPTY if isinstance(constant, CodeType) else constant for constant in mutant.co_consts)
     return mutant.replace(co_consts=constants), inner
@@ -97,7 +98,8 @@ class LiveModule:
         if delta is None:
             return original
         bare, inner = delta
-        parts = iter([self._rebuild(code, own, changes) for code, own in zip(nested(original), inner, strict=True)])
+        bare = bare or original
+        parts = iter([self._rebuild(code, inner.get(place), changes) for place, code in enumerate(nested(original))])
         constants = tuple(next(parts) if isinstance(it, CodeType) else self._shared(it) for it in bare.co_consts)
         changes.append((original, bare.replace(co_consts=constants, co_filename=original.co_filename)))
         return changes[-1][1]

@@ -4,28 +4,31 @@ Arguments: the module's name, its file, and the folder to fill.
 """
 
 import ast
+import codecs
 import json
 import marshal
 import os
 import sys
 import tokenize
 import warnings
-from collections.abc import Callable, Iterator
-from functools import partial
-from multiprocessing import Pipe
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import accumulate
 from pathlib import Path
-from types import CodeType
-from typing import Any
+from typing import Any, TypeVar
 
 from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.ast.ast_query import ASTQuery
 from cosmic_ray.operators.provider import OperatorProvider
 
-from .deltas import delta_of, has_same_shape, runs_alike
+from .code_units import Function, WholeModule, compiled, imports_of
+from .deltas import has_same_shape, runs_alike
 from .type_spans import type_spans
 
 #: The exit code for a module that cannot be parsed.
 UNFIT = 65
+Span = TypeVar("Span")
 
 
 def statements(tree: ast.AST) -> Iterator[tuple[int, int]]:
@@ -41,26 +44,40 @@ def statements(tree: ast.AST) -> Iterator[tuple[int, int]]:
             yield min(known), max(known)
 
 
+def by_line(spans: Iterable[tuple[int, int, Span]]) -> dict[int, list[Span]]:
+    """Each comes with its first and last line."""
+    found = defaultdict(list)
+    for first, last, span in spans:
+        for line in range(first, last + 1):
+            found[line].append(span)
+    return found
+
+
 def edit_between(original: bytes, mutant: bytes) -> tuple[int, int, str]:
     start = len(os.path.commonprefix([original, mutant]))
     kept = len(os.path.commonprefix([original[start:][::-1], mutant[start:][::-1]]))
     return start, len(original) - kept, mutant[start : len(mutant) - kept].hex()
 
 
-def in_fork(work: Callable[[], bytes]) -> bytes:
-    """An operator changes the tree in place, and parsing it anew for each mutant would take most of the time."""
-    reader, writer = Pipe(duplex=False)
-    child = os.fork()
-    if child == 0:
-        try:
-            writer.send_bytes(work())
-        finally:
-            os._exit(0)
-    writer.close()
-    with reader:
-        result = reader.recv_bytes()
-    os.waitpid(child, 0)
-    return result
+@contextmanager
+def mutated(operator: Any, node: Any, index: int) -> Iterator[None]:
+    """An operator changes a node and what is below it in place. Parsing anew would take most of the time."""
+    siblings, before = node.parent.children, node.get_first_leaf().prefix
+    lists = [(it, it.children, it.children[:]) for it in [node.parent, *ast_nodes(node)] if hasattr(it, "children")]
+    leaves = [(it, it.value, it.prefix) for it in ast_nodes(node) if not hasattr(it, "children")]
+    place = next(place for place, sibling in enumerate(siblings) if sibling is node)
+    changed = operator.mutate(node, index)
+    siblings[place : place + 1] = filter(None, [changed])
+    # A new leaf comes without the comments and line ends that stood before the old one.
+    if changed is not None and "\n" in before:
+        changed.get_first_leaf().prefix = before
+    yield
+    for parent, children, members in lists:
+        children[:], parent.children = members, children
+        for child in members:
+            child.parent = parent
+    for leaf, value, prefix in leaves:
+        leaf.value, leaf.prefix = value, prefix
 
 
 class Mutator:
@@ -69,15 +86,15 @@ class Mutator:
         with tokenize.open(file) as stream:
             self._text, self._encoding = stream.read(), stream.encoding
         self.original = self._text.encode(self._encoding)
-        self._code = self._compile(self.original)
+        self._module_unit = WholeModule(compiled(self.original), self._encoding)
         tree = ast.parse(self.original)
-        self._lines, self._statements, self._types = self._text.split("\n"), list(statements(tree)), type_spans(tree)
+        self._lines, self._imports = self._text.split("\n"), imports_of(tree)
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
+        self._statements = by_line((first, last, (first, last)) for first, last in statements(tree))
+        self._types = by_line((start[0], end[0], (start, end)) for start, end in type_spans(tree))
         self._tree = get_ast(self._text)
+        self._functions: dict[int, Function | None] = {}
         self.deltas = bytearray()
-
-    @staticmethod
-    def _compile(source: bytes) -> CodeType:
-        return compile(source, "<module>", "exec", dont_inherit=True)
 
     def mutants(self) -> Iterator[dict[str, object]]:
         """As `cosmic-ray init` finds and numbers them, without those that could be no change of behaviour."""
@@ -92,47 +109,68 @@ class Mutator:
                     continue
                 identity = {"class": self._module, "method": ASTQuery(node).get_definition_name() or "<module>"}
                 identity |= {"descriptor": "", "operator": f"core/{name}", "indexes": [occurrence], "line": line}
-                if made := marshal.loads(in_fork(partial(self._make, operator, node, index))):
+                if made := self._make(operator, node, index):
                     yield identity | self._describe(line, *made)
 
     def _is_in_type(self, line: int, column: int) -> bool:
         place = line, len(self._lines[line - 1][:column].encode())
-        return any(start <= place < end for start, end in self._types)
+        return any(start <= place < end for start, end in self._types[line])
 
-    def _make(self, operator: Any, node: Any, index: int) -> bytes:
+    def _unit_of(self, node: Any) -> tuple[Function | WholeModule, Any]:
+        """With its node. Compiling the whole module for each mutant would take time in the square of its size."""
+        chain = [node]
+        while chain[-1].parent is not None:
+            chain.append(chain[-1].parent)
+        depth = max((depth for depth, it in enumerate(chain) if it.type == "funcdef"), default=0)
+        if depth < 2 or chain[depth - 1] is not chain[depth].children[-1]:
+            return self._module_unit, self._tree
+        whole, *above = chain[depth + (chain[depth + 1].type in ("async_stmt", "async_funcdef")) :]
+        first_line = whole.get_start_pos_of_prefix()[0]
+        if first_line not in self._functions:
+            classes = [it.name.value for it in above if it.type == "classdef"]
+            function = Function(whole.get_code(), first_line, classes, self._imports)
+            decorator_line = above[0].start_pos[0] if above[0].type == "decorated" else None
+            self._functions[first_line] = function if function.locate(self._module_unit.code, decorator_line) else None
+        found = self._functions[first_line]
+        return (found, whole) if found else (self._module_unit, self._tree)
+
+    def _make(self, operator: Any, node: Any, index: int) -> tuple[int, str, str, bytes | None] | None:
         """It gives None for a text that does not compile, or that compiles to the original's code."""
-        siblings, before = node.parent.children, node.get_first_leaf().prefix
-        place = next(place for place, sibling in enumerate(siblings) if sibling is node)
-        changed = operator.mutate(node, index)
-        siblings[place : place + 1] = filter(None, [changed])
-        # A new leaf comes without the comments and line ends that stood before the old one.
-        if changed is not None and "\n" in before:
-            changed.get_first_leaf().prefix = before
-        source = self._tree.get_code().encode(self._encoding)
+        unit, whole = self._unit_of(node)
+        first_line = 1 if whole is self._tree else whole.get_start_pos_of_prefix()[0]
+        old = self._text if whole is self._tree else whole.get_code()
+        with mutated(operator, node, index):
+            new = whole.get_code()
         try:
-            code = self._compile(source)
+            code = unit.compile(new)
         except SyntaxError:
-            return marshal.dumps(None)
-        if runs_alike(self._code, code):
-            return marshal.dumps(None)
+            return None
+        if runs_alike(unit.code, code):
+            return None
         # Removing a decorator moves the later lines, so none of them could show that the mutant has run.
-        is_patchable = has_same_shape(self._code, code) and source.count(b"\n") == self.original.count(b"\n")
-        delta = marshal.dumps(delta_of(self._code, code)) if is_patchable else None
-        return marshal.dumps((source, edit_between(self.original, source), delta))
+        is_patchable = has_same_shape(unit.code, code) and new.count("\n") == old.count("\n")
+        return first_line, old, new, marshal.dumps(unit.delta(code)) if is_patchable else None
 
-    def _describe(self, line: int, source: bytes, edit: object, delta: bytes | None) -> dict[str, object]:
-        around = [ends for ends in self._statements if ends[0] <= line <= ends[1]] or [(line, line)]
-        before, after = self._lines, source.decode(self._encoding).split("\n")
-        is_removed = before[line - 1].lstrip().startswith("@") and len(after) < len(before)
+    def _describe(self, line: int, first_line: int, old: str, new: str, delta: bytes | None) -> dict[str, object]:
+        """`old` and `new` are the texts of a unit that begins at `first_line`."""
+        around = self._statements[line] or [(line, line)]
+        before, after = self._lines[line - 1].strip(), new.split("\n")[line - first_line].strip()
+        is_removed = before.startswith("@") and new.count("\n") < old.count("\n")
         start = len(self.deltas)
         self.deltas += delta or b""
         return {
-            "description": f"removed {before[line - 1].strip()}" if is_removed else f"became {after[line - 1].strip()}",
+            "description": f"removed {before}" if is_removed else f"became {after}",
             "statement": [min(first for first, _ in around), max(last for _, last in around)],
             "acts_at_import": delta is None,
-            "edit": edit,
+            "edit": self._edit(self._text[: self._line_starts[first_line - 1]], old, new),
             "delta": [start, len(self.deltas)],
         }
+
+    def _edit(self, above: str, old: str, new: str) -> tuple[int, int, str]:
+        encoder = codecs.getincrementalencoder(self._encoding)()
+        offset = len(encoder.encode(above))
+        start, end, replacement = edit_between(encoder.encode(old), encoder.encode(new))
+        return offset + start, offset + end, replacement
 
 
 def main(module: str, file: Path, out: Path) -> None:

@@ -1,6 +1,7 @@
 """joust makes the mutants in its own, faster way. They must be cosmic-ray's."""
 
 import ast
+import marshal
 import textwrap
 from random import Random
 
@@ -9,6 +10,8 @@ from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 from cosmic_ray.operators.provider import OperatorProvider
 
+from joust_runner.code_units import compiled
+from joust_runner.deltas import LiveModule, runs_alike
 from joust_runner.mutator import Mutator, edit_between, statements
 
 EVERY_KIND = """\
@@ -108,3 +111,36 @@ def test_an_edit_turns_any_text_into_any_other(seed):
     random = Random(seed)
     original, mutant = (bytes(random.choices(b"ab", k=random.randrange(6))) for _ in range(2))
     assert applied(original, edit_between(original, mutant)) == mutant
+
+
+NESTED = """\
+from __future__ import annotations
+import math
+class Outer:
+    # a comment
+    class Inner:
+        @staticmethod
+        @property
+        async def __hidden(a, b=lambda: 1):
+            return math.floor(__class__.__size + 2), [it * 3 for it in a]
+    if math.pi:
+        def twin(self): return 4
+    else:
+        def twin(self):
+            return "é", 5
+def last():
+    return 6"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_a_function_is_compiled_alone_and_gives_what_the_whole_module_gives(tmp_path, encoding):
+    (tmp_path / "m.py").write_text(NESTED, encoding=encoding)
+    mutator = Mutator("m", tmp_path / "m.py")
+    patchable = [it for it in mutator.mutants() if not it["acts_at_import"]]
+    alone = set()
+    for mutant in patchable:
+        delta = marshal.loads(mutator.deltas[slice(*mutant["delta"])])
+        patched = LiveModule(compiled(mutator.original)).patch(delta)
+        assert runs_alike(patched, compiled(applied(mutator.original, mutant["edit"]))), mutant
+        alone |= {mutant["line"]} if delta[0] is None else set()
+    assert alone == {9, 11, 14, 16}
