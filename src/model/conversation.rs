@@ -6,19 +6,24 @@ use super::exchange::{Answer, Exchange};
 use super::request::Endpoint;
 use super::stream::pieces;
 
-/// The messages that a request repeats from the one before it are left out.
-pub fn conversation(exchanges: &[Exchange]) -> String {
-    let (mut text, mut earlier) = (String::new(), Vec::new());
-    for Exchange { number, endpoint, request, started_ms, ms, answer } in exchanges {
+/// It leaves out the messages that a request repeats from the one before it.
+#[derive(Default)]
+pub struct Conversation {
+    earlier: Vec<(String, String)>,
+}
+
+impl Conversation {
+    /// The text of the next exchange.
+    pub fn tell(&mut self, Exchange { number, endpoint, request, started_ms, ms, answer }: &Exchange) -> String {
         let tokens = answer.usage.map(|it| format!(", {} tokens in, {} out", it.input_tokens, it.output_tokens));
         let [start, length] = [started_ms, ms].map(|&ms| ms as f64 / 1000.0);
-        text += &format!(
+        let mut text = format!(
             "==== {number}. {} at {start:.1} s, for {length:.1} s{}\n",
             endpoint.path(),
             tokens.unwrap_or_default()
         );
         let mut messages = messages(request);
-        let repeated = messages.iter().zip(&earlier).take_while(|(now, before)| now == before).count();
+        let repeated = messages.iter().zip(&self.earlier).take_while(|(now, before)| now == before).count();
         if repeated > 0 {
             text += &format!("---- the first {repeated} message(s) are as above\n");
         }
@@ -29,9 +34,9 @@ pub fn conversation(exchanges: &[Exchange]) -> String {
         if !answer.was_received_whole() {
             text += "---- the tool did not wait for all of this answer\n";
         }
-        earlier = messages;
+        self.earlier = messages;
+        text
     }
-    text
 }
 
 pub(super) fn last_message(request: &Value) -> String {
@@ -103,8 +108,9 @@ fn a_conversation_shows_each_message_once() {
             json!({"events": [chunk("Be"), chunk("cause")]}),
         ),
     ];
+    let mut conversation = Conversation::default();
     assert_eq!(
-        conversation(&exchanges),
+        exchanges.map(|exchange| conversation.tell(&exchange)).concat(),
         "==== 1. chat/completions at 1.5 s, for 0.2 s\n---- user\nWhy?\n---- assistant\ncalls f({})\n\
          ==== 2. chat/completions at 1.5 s, for 0.2 s\n---- the first 2 message(s) are as above\n---- tool\n7\n\
          ---- assistant\nBecause\n"

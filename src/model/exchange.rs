@@ -1,7 +1,7 @@
 //! One request with its answer, as a trial's folder keeps it: one line of JSON each.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -80,18 +80,54 @@ impl StreamEvent {
     }
 }
 
-/// In the order of their numbers. Fails unless the file has this checksum.
-pub fn read_exchanges(path: &Path, sha256: &str) -> Result<Vec<Exchange>> {
+/// One at a time, in the order of their numbers. Fails unless the file has this checksum.
+pub fn read_exchanges(path: &Path, sha256: &str) -> Result<impl Iterator<Item = Result<Exchange>> + use<>> {
     // A folder may come from anyone, and a link would lead to a file of the reader's.
     ensure!(path.symlink_metadata().is_ok_and(|file| file.is_file()), "{} is missing", path.display());
     ensure!(files::checksum(path)? == sha256, "{} is not as joust wrote it", path.display());
-    let read = || -> Result<Vec<Exchange>> {
-        BufReader::new(File::open(path)?).lines().map(|line| Ok(serde_json::from_str(&line?)?)).collect()
-    };
-    let mut exchanges = read().with_context(|| files::cannot("read", path))?;
+    let problem = files::cannot("read", path);
+    let mut file = BufReader::new(File::open(path).context(problem.clone())?);
+    let starts = line_starts(&mut file).context(problem.clone())?;
+    Ok(starts.into_iter().map(move |(_, start)| read_at(&mut file, start).context(problem.clone())))
+}
+
+/// By number. The lines are in the order in which the answers ended.
+fn line_starts(file: &mut impl BufRead) -> Result<Vec<(u64, u64)>> {
+    #[derive(Deserialize)]
+    struct Numbered {
+        number: u64,
+    }
+    let (mut starts, mut start) = (Vec::new(), 0);
+    for line in file.split(b'\n') {
+        let line = line?;
+        starts.push((serde_json::from_slice::<Numbered>(&line)?.number, start));
+        start += line.len() as u64 + 1;
+    }
+    starts.sort_unstable();
+    Ok(starts)
+}
+
+fn read_at(file: &mut BufReader<File>, start: u64) -> Result<Exchange> {
+    let mut line = String::new();
+    file.seek(SeekFrom::Start(start))?;
+    file.read_line(&mut line)?;
+    let mut exchange: Exchange = serde_json::from_str(&line)?;
     // Older files say only by the endpoint that the tokens were for embeddings.
-    let of_embeddings = exchanges.iter_mut().filter(|exchange| exchange.endpoint == Endpoint::Embeddings);
-    of_embeddings.flat_map(|exchange| &mut exchange.answer.usage).for_each(|it| it.embedding_tokens = it.input_tokens);
-    exchanges.sort_by_key(|exchange| exchange.number);
-    Ok(exchanges)
+    if let (Endpoint::Embeddings, Some(usage)) = (exchange.endpoint, &mut exchange.answer.usage) {
+        usage.embedding_tokens = usage.input_tokens;
+    }
+    Ok(exchange)
+}
+
+#[test]
+fn exchanges_come_in_the_order_of_their_numbers() {
+    let line = |number: u64| {
+        let (request, answer) = ("é".repeat(number as usize).into(), Answer::default());
+        let exchange = Exchange { number, endpoint: Endpoint::Chat, request, started_ms: 0, ms: 0, answer };
+        serde_json::to_string(&exchange).unwrap() + "\n"
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    files::write(file.path(), [2, 3, 1].map(line).concat()).unwrap();
+    let read = read_exchanges(file.path(), &files::checksum(file.path()).unwrap()).unwrap();
+    assert_eq!(Vec::from_iter(read.map(|it| it.unwrap().request)), ["é", "éé", "ééé"]);
 }

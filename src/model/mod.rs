@@ -23,7 +23,7 @@ mod stream;
 mod upstream;
 mod usage;
 
-pub use conversation::conversation;
+pub use conversation::Conversation;
 pub use exchange::{Exchange, read_exchanges};
 pub use gateway::{AnswerSource, Gateway, MODEL_PLACEHOLDERS, ModelConnection};
 pub use key::{ApiKey, KeyVariable};

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use anyhow::Result;
 use serde_json::Value;
 
 use super::exchange::{Answer, Exchange};
@@ -13,12 +14,15 @@ use crate::util::files;
 pub struct StoredAnswers(HashMap<String, VecDeque<Answer>>);
 
 impl StoredAnswers {
-    pub fn new(exchanges: Vec<Exchange>) -> Self {
+    pub fn new(exchanges: impl IntoIterator<Item = Result<Exchange>>) -> Result<Self> {
         let mut answers = Self::default();
-        for Exchange { endpoint, request, answer, .. } in exchanges.into_iter().filter(|it| !it.answer.unanswered) {
-            answers.0.entry(identity(endpoint, &request)).or_default().push_back(answer);
+        for exchange in exchanges {
+            let Exchange { endpoint, request, answer, .. } = exchange?;
+            if !answer.unanswered {
+                answers.0.entry(identity(endpoint, &request)).or_default().push_back(answer);
+            }
         }
-        answers
+        Ok(answers)
     }
 
     pub(super) fn take(&mut self, endpoint: Endpoint, request: &Value) -> Option<Answer> {
@@ -43,7 +47,7 @@ fn a_request_gets_only_the_answers_to_the_same_request() {
         ms: 0,
         answer: Answer { status, ..Answer::default() },
     };
-    let mut answers = StoredAnswers::new(vec![exchange("x", 1), exchange("y", 2), exchange("x", 3)]);
+    let mut answers = StoredAnswers::new([exchange("x", 1), exchange("y", 2), exchange("x", 3)].map(Ok)).unwrap();
     assert!(answers.take(Endpoint::Embeddings, &json!({"input": "x"})).is_none());
     assert!(answers.take(Endpoint::Responses, &json!({"input": "x", "temperature": 1})).is_none());
     let mut status =

@@ -162,7 +162,7 @@ fn stored_answers(earlier: &Store, trial: &PlannedTrial) -> Result<StoredAnswers
     let read = || {
         let used = earlier.record(trial)?.and_then(|record| record.generation.model);
         let used = used.with_context(|| format!("{} lacks this trial", earlier.root.display()))?;
-        earlier.exchanges(trial, &used)
+        StoredAnswers::new(earlier.exchanges(trial, &used)?)
     };
-    Ok(StoredAnswers::new(read().map_err(|error| Postponed::Outage(format!("--replay-models: {error:#}")))?))
+    Ok(read().map_err(|error| Postponed::Outage(format!("--replay-models: {error:#}")))?)
 }

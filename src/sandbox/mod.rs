@@ -23,7 +23,7 @@ pub use helper::{HelperOutput, ask_helper, run_helper, run_helper_in, start_help
 pub use host::Host;
 pub use isolation::{Enforcement, Isolation};
 pub use limits::Limits;
-pub use log::shortened;
+pub use log::{BoundedLog, shortened};
 pub use mount_point::MountPoint;
 pub use process::{ProcessEvent, SandboxProcess};
 pub use protocol::{EndCause, ProcessEnd, SnapshotOrder, StreamWiring};

@@ -8,11 +8,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::assess::{Details, MutantStatus};
-use crate::model::conversation;
+use crate::model::Conversation;
 use crate::results::analysis::{Analysis, Completion, StoredTrial};
 use crate::results::tables::Cell;
 use crate::results::tables::scores;
-use crate::sandbox;
+use crate::sandbox::{self, BoundedLog};
 use crate::util::text::{escape_line, escape_lines};
 
 const COLUMNS: [&str; 14] = [
@@ -102,18 +102,23 @@ fn row(trial: &Trial, status: Completion, rules: &Rules, found: Option<bool>) ->
 fn generation(StoredTrial { store, planned: trial, record }: &StoredTrial, room: usize) -> Value {
     let problems: Vec<String> =
         record.generation.problem.iter().chain(&record.generation.warnings).map(|line| escape_line(line)).collect();
-    let log = store.log(&trial.row(None)).unwrap_or_else(|error| format!("[joust: {error:#}]").into_bytes());
-    let conversation = record.generation.model.as_ref().map(|used| {
-        store.exchanges(trial, used).map_or_else(|error| format!("[joust: {error:#}]"), |all| conversation(&all))
-    });
-    let shortened =
-        |bytes: &[u8], room: usize| escape_lines(&String::from_utf8_lossy(&sandbox::shortened(bytes, room as u64)));
+    let note = |error: anyhow::Error| format!("[joust: {error:#}]").into_bytes();
+    let log = store.log(&trial.row(None)).unwrap_or_else(note);
+    let conversation = |used| -> anyhow::Result<Vec<u8>> {
+        let (mut conversation, mut text) =
+            (Conversation::default(), BoundedLog::new((CONVERSATION_ROOM * room) as u64));
+        for exchange in store.exchanges(trial, used)? {
+            text.append(conversation.tell(&exchange?).as_bytes());
+        }
+        Ok(text.bytes())
+    };
+    let shown = |bytes: &[u8]| escape_lines(&String::from_utf8_lossy(bytes));
     json!({
         "folder": trial.path(),
         "outcome": record.generation.outcome,
         "problems": problems,
-        "log": shortened(&log, room),
-        "conversation": conversation.map(|text| shortened(text.as_bytes(), CONVERSATION_ROOM * room)),
+        "log": shown(&sandbox::shortened(&log, room as u64)),
+        "conversation": record.generation.model.as_ref().map(|used| shown(&conversation(used).unwrap_or_else(note))),
     })
 }
 

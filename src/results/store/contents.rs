@@ -54,7 +54,7 @@ impl Store {
     }
 
     /// `used` is from the trial's record, and has the checksum.
-    pub fn exchanges(&self, trial: &PlannedTrial, used: &ModelUse) -> Result<Vec<Exchange>> {
+    pub fn exchanges(&self, trial: &PlannedTrial, used: &ModelUse) -> Result<impl Iterator<Item = Result<Exchange>>> {
         read_exchanges(&self.output(trial).exchanges, &used.exchanges_sha256)
     }
 

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::checksummed_json;
 use super::layout::tool_output;
 use crate::language::StoredSubject;
-use crate::model::{ModelUse, read_exchanges};
+use crate::model::{Exchange, ModelUse, read_exchanges};
 use crate::tool::FrozenTool;
 
 /// Also says whether the file is as it was written. A file in today's shape is read in one go, and `migrate` is not
@@ -42,8 +42,9 @@ pub fn record(record: &mut Value, file: &Path, tools: &[FrozenTool]) {
         if service.is_none_or(|it| it.service.embedding_price() == it.service.price.map(|price| price.input)) {
             return json!(0);
         }
-        let exchanges = read_exchanges(&tool_output(file.parent().unwrap_or(file)).exchanges, &checksum).ok();
-        json!(exchanges.map(|all| all.iter().flat_map(|it| it.answer.usage).map(|it| it.embedding_tokens).sum::<u64>()))
+        let exchanges = read_exchanges(&tool_output(file.parent().unwrap_or(file)).exchanges, &checksum);
+        let tokens = |exchange: Exchange| exchange.answer.usage.map_or(0, |usage| usage.embedding_tokens);
+        json!(exchanges.and_then(|all| all.map(|it| it.map(tokens)).sum::<anyhow::Result<u64>>()).ok())
     });
     for (key, nothing) in json!(ModelUse::default()).as_object().into_iter().flatten() {
         add(record, "/generation/model", key, || nothing.clone());
