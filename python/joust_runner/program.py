@@ -113,6 +113,7 @@ def run_traced(channel: Channel, finder: SubjectFinder, request: Start) -> None:
     run = new_run(channel, finder, request)
     code_bound = set(request["code_bound"])
     tracer.is_discounted = lambda: code_bound.issuperset(run.current_tests() or [None])
+    tracer.running_test = run.current_name
     tracer.start()
     run.after_phase = tracer.check
     run.at_end = tracer.report_lines

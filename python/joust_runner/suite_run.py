@@ -23,7 +23,7 @@ EXCUSES = (pytest.skip.Exception, pytest.xfail.Exception, unittest.SkipTest)
 class SuiteRun:
     def __init__(self, channel: Channel, layout: Layout, plan: list[tuple[str, str]]) -> None:
         """The plan has the tests of each file together."""
-        self._channel, self._layout = channel, layout
+        self._channel, self._layout, self._plan = channel, layout, plan
         self._numbers = {test: number for number, test in enumerate(plan)}
         self._files = {file: number for number, file in enumerate(dict.fromkeys(file for file, _ in plan))}
         self._tests_of_file = {file: [self._numbers[it] for it in own] for file, own in groupby(plan, itemgetter(0))}
@@ -60,6 +60,11 @@ class SuiteRun:
     def current_tests(self) -> list[int]:
         """The running test, or else those of the file that is being imported."""
         return self._tests_of_file.get(self._collected, []) if self._test is None else [self._test]
+
+    def current_name(self) -> str:
+        if self._test is None:
+            return self._collected or "a plug-in or a conftest.py"
+        return "#".join(self._plan[self._test])
 
     def _start_test(self, item: pytest.Item) -> None:
         with self._channel.own_work():

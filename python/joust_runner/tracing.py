@@ -6,14 +6,16 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from importlib import import_module
+from os import register_at_fork
 from sys import _getframe, gettrace, settrace
 from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from .channel import Channel
+from .children import ChildWatch
 from .deltas import nested
 
-STARTS_PROCESS = frozenset({"subprocess.Popen", "os.exec", "os.posix_spawn", "os.system", "os.fork", "os.forkpty"})
+STARTS_PROGRAM = frozenset({"subprocess.Popen", "os.posix_spawn", "os.system"})
 #: These read a source file to import it, or to show a line of it.
 HARMLESS_READERS = ("joust_runner.importer", "warnings", "_py_warnings", "traceback", "logging", "_pytest._code")
 Trace = Callable[[FrameType, str, Any], Any]
@@ -36,6 +38,9 @@ class LineTracer:
         self.is_own_work = False
         #: Whether only code-bound tests are running. What those make of the module's file kills no mutant.
         self.is_discounted: Callable[[], bool] = lambda: False
+        #: For messages.
+        self.running_test: Callable[[], str] = lambda: "a test"
+        self._children = ChildWatch(path)
         self._watched: frozenset[int] = frozenset()
         self._has_started = self._is_on = self._has_escaped = self._was_replaced = False
         self._on_call: Trace = self._new_trace_function()
@@ -46,6 +51,8 @@ class LineTracer:
             return
         sys.addaudithook(self._audit)
         self._audit_fork_exec()
+        # A fork has the module without opening it. That includes a `preexec_fn`.
+        register_at_fork(before=lambda: self._escape("forks the interpreter"))
         self._hide()
         self._has_started = self._is_on = True
         threading.settrace(self._on_call)
@@ -70,6 +77,7 @@ class LineTracer:
 
     def check(self) -> None:
         """A test can replace the trace function, and running out of stack removes it."""
+        self._check_children()
         # The next test that wants the source must open the file again, or that would not be seen.
         linecache.cache.pop(self._path, None)
         if self._is_on and (self._was_replaced or gettrace() is not self._on_call):
@@ -99,10 +107,15 @@ class LineTracer:
             if arguments[1] == "__code__" and type(arguments[0]) is FunctionType and _may_run_code(_getframe(1)):
                 self._note_read(arguments[0].__code__)
         elif event == "open":
-            if not isinstance(arguments[0], int) and str(arguments[0]) == self._path and not _has_harmless_reader():
-                self._escape("a test reads the source of the module")
-        elif event in STARTS_PROCESS:
-            self._escape("a test starts a process")
+            if not isinstance(arguments[0], int) and str(arguments[0]) == self._path:
+                # Or else this opening would pass for that of a process which has ended.
+                self._check_children()
+                if not _has_harmless_reader():
+                    self._escape("reads the source of the module")
+        elif event in STARTS_PROGRAM:
+            self._watch_child()
+        elif event == "os.exec":
+            self._escape("replaces the interpreter")
         elif event == "sys.settrace" and _getframe(1).f_globals.get("__name__") not in (__name__, "threading"):
             self._was_replaced = True
         elif event == "code.__new__" and arguments[1] == self._path and not self.is_own_work:
@@ -128,16 +141,24 @@ class LineTracer:
         original = _posixsubprocess.fork_exec
 
         def fork_exec(*arguments: Any) -> int:
-            self._escape("a test starts a process")
+            self._watch_child()
             return original(*arguments)
 
         vars(_posixsubprocess).update(fork_exec=fork_exec)
+
+    def _watch_child(self) -> None:
+        if not self._children.begin():
+            self._escape("starts a process")
+
+    def _check_children(self) -> None:
+        if self._children.was_opened():
+            self._escape("starts a process that reads the module")
 
     def _escape(self, how: str) -> None:
         """The module can now matter through its file, where no line is seen."""
         if not self.is_own_work and not self._has_escaped and not self.is_discounted():
             self._has_escaped = True
-            self._channel.send("escaped", how)
+            self._channel.send("escaped", f"{self.running_test()} {how}")
 
 
 def _lines_of(code: CodeType) -> Iterator[int]:

@@ -60,6 +60,31 @@ fn a_suite_that_uses_the_module_in_another_process_gets_new_interpreters() {
     let tests = "import subprocess, sys\n\
                  def test_a(): subprocess.run([sys.executable, '-c', 'from shop.fare import *; assert one()'], check=True)";
     assert_eq!(verdicts("def one():\n    return True\n", tests), ["2 killed new_jvm"]);
+    let desk = desk_with("def one():\n    return True\n", None);
+    let said = desk.write("tests/test_a.py", tests).fails(0, "measure --subject s.yaml --tests tests");
+    assert!(said.contains("because test_a.py#test_a starts a process that reads the module"), "{said}");
+}
+
+#[test]
+fn another_process_slows_down_only_the_mutants_for_which_it_opens_the_module() {
+    let module = "def one():\n    return True\ndef is_quiet():\n    return True\n";
+    let tests = "import platform, subprocess, sys\nplatform.platform()\n\
+                 def test_a(): subprocess.run(['uname'], check=True); assert one()\n\
+                 def test_b(): assert not subprocess.call([sys.executable, '-c',\n\
+                 \x20   'pass' if is_quiet() else 'from shop.fare import *; assert is_quiet()'])";
+    assert_eq!(verdicts(module, tests), ["2 killed copy", "4 killed new_jvm"]);
+}
+
+#[test]
+fn a_fork_and_a_process_that_outlives_its_test_are_seen() {
+    let forks = "import os\ndef test_a():\n    if not os.fork(): os._exit(not one())\n    assert not os.wait()[1]";
+    let lives = "import subprocess, sys\ndef test_a():\n    global child\n\
+                 \x20   code = 'input(); from shop.fare import *; assert one()'\n\
+                 \x20   child = subprocess.Popen([sys.executable, '-c', code], stdin=-1)\n\
+                 def test_b(): child.communicate(b'go'); assert not child.returncode";
+    for tests in [forks, lives] {
+        assert_eq!(verdicts("def one():\n    return True\n", tests), ["2 killed new_jvm"]);
+    }
 }
 
 #[test]

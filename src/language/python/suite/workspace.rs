@@ -100,6 +100,12 @@ impl<'a> ModuleWorkspace<'a> {
         let own = [(&subject.toolchain, "toolchain"), (&self.runner, "runner"), (&self.libraries, "libraries")];
         let own = own.map(|(folder, name)| spec.mount_read_only(folder, &format!("/joust/{name}/site-packages")));
         let (mut environment, [root, _]) = subject.mount(&host.cache, &mut spec, &version, &own)?;
+        let own_copy = setup.is_copyable.then(|| host.cache.scratch()).transpose()?;
+        if let Some(copy) = own_copy.as_ref().map(|folder| folder.path().join("module.py")) {
+            // The runner watches who opens it, so no other sandbox may share it.
+            files::copy(&version.root.join(&subject.frozen.file), &copy).and_then(|()| files::open_up(&copy))?;
+            spec.mount_read_only(&copy, &format!("{root}/{}", subject.frozen.file));
+        }
         // With CI set, Hypothesis draws the same examples in each run, and has no deadline.
         environment.insert(0, ("CI".into(), "true".into()));
         environment.push(("PYTHONHASHSEED".into(), (setup.hash_seed + 1).to_string()));
