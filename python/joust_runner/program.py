@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from .channel import Channel
 from .importer import SubjectFinder
 from .layout import Layout
+from .placeholders import hide_listings_of_imports
 from .tracing import LineTracer
 from .wire import Start, Suspect
 
@@ -133,6 +134,7 @@ def main() -> None:
     gc.disable()
     channel = Channel()
     request = channel.receive_start()
+    hide_listings_of_imports(request["home"])
     finder = SubjectFinder(request["root"], request["module"], request["file"], request["home"], request["packages"])
     finder.install()
     match request["mode"]:

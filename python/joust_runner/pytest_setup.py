@@ -12,6 +12,7 @@ from _pytest.config import default_plugins
 from .importer import SubjectFinder
 from .isolation import isolate_runner
 from .layout import Layout
+from .placeholders import hide_listings_of_pytest
 from .settings import Settings, find_settings, kept_options
 
 #: In characters.
@@ -43,6 +44,7 @@ def run_pytest(plugin: object, layout: Layout, targets: list[Path], *options: st
     fixed = ["-qq", "-o", "addopts=", "--maxfail=0", "--continue-on-collection-errors", "-p", "no:randomly"]
     arguments = [*kept_options(settings.words("addopts")), *fixed, *options, *places]
     _leave_subject_to_its_finder()
+    hide_listings_of_pytest(str(layout.home))
     isolate_runner()
     pytest.main(arguments, plugins=[plugin, OnlyTargets(targets)])
 

@@ -23,6 +23,7 @@ mod subject_folder;
 mod submission;
 mod survey;
 mod test_choice;
+mod unused_files;
 mod world;
 
 use std::fmt;

@@ -1,15 +1,17 @@
 //! Takes a subject from its description to one that can be measured, and measures suites on it.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use subjects::Subject;
-use tracing::warn;
+use tracing::{debug, warn};
 
-use super::Workbench;
 use super::interface::ReadySubject;
 use super::keys::RuntimeChoice;
 use super::submission::{Submission, SuiteOrigin};
+use super::{Workbench, unused_files};
 use crate::assess::{AssessedSuite, Assessment, Engine, Salvage, SalvageAction, assess};
-use crate::sandbox::Host;
+use crate::sandbox::{Host, Isolation, Placeholders};
 use crate::util::exit::locate_refusal;
 use crate::util::progress;
 
@@ -50,6 +52,29 @@ impl dyn ReadySubject + '_ {
         assess(self.open_suite(bench, submission)?, mutation)
     }
 
+    /// It starts again if a run comes near files that it was not given. The reference engine is given all.
+    fn assess_without_unused_files(
+        &self,
+        bench: &Workbench,
+        submission: &Submission,
+        mutation: Option<Engine>,
+    ) -> Result<Assessment> {
+        let (host, mut unused) = (bench.host, BTreeSet::new());
+        if mutation != Some(Engine::Reference) && host.isolation() != Isolation::None {
+            unused = unused_files::choose(&host.cache, &**self, submission)?;
+        }
+        loop {
+            let submission = Submission { placeholders: Placeholders::new(unused), ..submission.clone() };
+            let outcome = self.assess_and_keep(bench, &submission, mutation).map(|assessed| assessed.assessment);
+            let touched = submission.placeholders.touched();
+            if touched.is_empty() {
+                return outcome;
+            }
+            debug!("the tests use {touched:?}, so they are assessed again with a copy");
+            unused = &submission.placeholders.names - &touched;
+        }
+    }
+
     /// With `salvage`, the result is that of the salvaged suite. The tool's own files are not touched.
     pub fn assess(
         &self,
@@ -58,7 +83,7 @@ impl dyn ReadySubject + '_ {
         mutation: Option<Engine>,
         salvage: bool,
     ) -> Result<Assessment> {
-        let measure = |suite| self.assess_and_keep(bench, suite, mutation).map(|assessed| assessed.assessment);
+        let measure = |suite| self.assess_without_unused_files(bench, suite, mutation);
         // A project's own tests are no answers of a model.
         if salvage && submission.origin == SuiteOrigin::Developers {
             let mut assessment = measure(submission)?;

@@ -1,10 +1,15 @@
 //! What is to be assessed: a suite, and what it needs of its tool.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::ToolParts;
+use crate::sandbox::Placeholders;
+use crate::util::files;
 
 /// One of a tool's class path entries.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,6 +48,26 @@ pub struct Submission<'a> {
     pub parts: &'a ToolParts,
     /// On the host, and inside.
     pub mounts: Vec<(PathBuf, String)>,
+    /// For entries of the first layer that no run gets a copy of.
+    pub placeholders: Placeholders,
+}
+
+impl Submission<'_> {
+    /// Makes the tool's folder as it was left, apart from what has placeholders.
+    pub fn copy_layers(&self, to: &Path) -> Result<()> {
+        let deleted: HashSet<&Path> = self.deleted.iter().map(Path::new).collect();
+        let copy = |source: &Path, target: &Path, relative: &Path| {
+            if deleted.contains(relative) { Ok(()) } else { fs::copy(source, target).map(drop) }
+        };
+        let is_wanted = |relative: &Path| !self.placeholders.hide(relative);
+        self.layers.iter().try_for_each(|layer| files::overlay_part(layer, to, is_wanted, copy))
+    }
+
+    /// Ends an assessment that will be made again.
+    pub fn check_placeholders(&self) -> Result<()> {
+        ensure!(self.placeholders.touched().is_empty(), "the tests use files that were not copied");
+        Ok(())
+    }
 }
 
 /// From the text of a suite's sources.

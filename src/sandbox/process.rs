@@ -22,6 +22,7 @@ use wait_timeout::ChildExt;
 use super::helper::{command_line, shell_words};
 use super::limits::Limits;
 use super::log::BoundedLog;
+use super::placeholders::Placeholders;
 use super::protocol::{self, InitReport, ProcessEnd, ProgramSpec, SetupOrder, SnapshotOrder, StreamWiring};
 use super::usage;
 use super::user::SandboxUser;
@@ -51,6 +52,7 @@ pub struct SandboxProcess {
     lines: VecDeque<String>,
     log_pipe: Option<File>,
     pub log: BoundedLog,
+    pub(super) placeholders: Placeholders,
     program: ProgramSpec,
     end: Option<ProcessEnd>,
     starved: Duration,
@@ -102,6 +104,7 @@ impl SandboxProcess {
             lines: VecDeque::new(),
             log_pipe: Some(log.into()),
             log: BoundedLog::new(limits.log.0),
+            placeholders: Placeholders::default(),
             program,
             end: None,
             starved: Duration::ZERO,
@@ -132,6 +135,7 @@ impl SandboxProcess {
                 lchown(entry?.path(), Some(user), Some(user))?;
             }
         }
+        self.placeholders.place(&self.home())?;
         debug!("sandbox {}: running {}", self.child.id(), shell_words(command.iter().map(String::as_str)));
         (self.program.command, self.program.wiring) = (command, wiring);
         self.program.environment.extend(environment);
@@ -359,6 +363,7 @@ impl Drop for SandboxProcess {
         // Nothing more can be done about a failure here: the init kills everything once its socket closes.
         let cpu = self.stop().map_or(0, |end| end.cpu_ms);
         usage::charge(Duration::from_millis(cpu));
+        self.placeholders.inspect(&self.home());
         if !matches!(self.child.wait_timeout(TEARDOWN), Ok(Some(_))) {
             let _ = self.child.kill();
         }

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use super::bubblewrap::{BindMount, Bubblewrap, SandboxFiles};
 use super::init;
 use super::limits::Limits;
+use super::placeholders::Placeholders;
 use super::process::SandboxProcess;
 use super::user::SandboxUser;
 
@@ -19,12 +20,15 @@ pub struct SandboxSpec<'a> {
     limits: &'a Limits,
     scratch: TempDir,
     files: SandboxFiles,
+    /// For its home folder.
+    pub placeholders: Placeholders,
 }
 
 impl<'a> SandboxSpec<'a> {
     pub(super) fn new(bubblewrap: Option<&'a Bubblewrap>, limits: &'a Limits, scratch: TempDir, user: &str) -> Self {
         let home = if bubblewrap.is_some() { format!("/home/{user}") } else { path_text(scratch.path()) };
-        Self { bubblewrap, limits, scratch, files: SandboxFiles { user: user.to_owned(), home, mounts: Vec::new() } }
+        let files = SandboxFiles { user: user.to_owned(), home, mounts: Vec::new() };
+        Self { bubblewrap, limits, scratch, files, placeholders: Placeholders::default() }
     }
 
     /// Mounts a file or folder of the host, and returns its path inside.
@@ -52,7 +56,7 @@ impl<'a> SandboxSpec<'a> {
 
     /// Sets the sandbox up, with an empty home and no program yet.
     pub fn open(self) -> Result<SandboxProcess> {
-        let Self { bubblewrap, limits, scratch, files } = self;
+        let Self { bubblewrap, limits, scratch, files, placeholders } = self;
         let (command, user, volumes) = match bubblewrap {
             Some(bubblewrap) => {
                 let user = SandboxUser::claim()?;
@@ -68,7 +72,9 @@ impl<'a> SandboxSpec<'a> {
         };
         let environment = [("HOME", files.home.as_str()), ("USER", &files.user), ("LANG", "C.UTF-8")];
         let environment = environment.map(|(name, value)| (name.to_owned(), value.to_owned())).to_vec();
-        SandboxProcess::open(command, scratch, limits, user, volumes, environment)
+        let mut process = SandboxProcess::open(command, scratch, limits, user, volumes, environment)?;
+        process.placeholders = placeholders;
+        Ok(process)
     }
 }
 

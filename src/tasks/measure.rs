@@ -64,6 +64,7 @@ impl LocalSuite {
             classpath: &self.classpath,
             parts: &self.parts,
             mounts: Vec::new(),
+            placeholders: Default::default(),
         }
     }
 }

@@ -64,10 +64,22 @@ pub fn checksums(root: &Path) -> Result<BTreeMap<String, String>> {
 }
 
 /// Lays the tree `from` over `to`. `place` puts each regular file; links stay links, and are never written through.
-pub fn overlay(from: &Path, to: &Path, mut place: impl FnMut(&Path, &Path, &Path) -> io::Result<()>) -> Result<()> {
+pub fn overlay(from: &Path, to: &Path, place: impl FnMut(&Path, &Path, &Path) -> io::Result<()>) -> Result<()> {
+    overlay_part(from, to, |_| true, place)
+}
+
+/// It does not enter a folder that is not wanted.
+pub fn overlay_part(
+    from: &Path,
+    to: &Path,
+    is_wanted: impl Fn(&Path) -> bool,
+    mut place: impl FnMut(&Path, &Path, &Path) -> io::Result<()>,
+) -> Result<()> {
     fs::create_dir_all(to).with_context(|| cannot("create", to))?;
-    for item in walk(from, Links::Keep) {
-        let (relative, entry) = item?;
+    let entries = WalkDir::new(from).min_depth(1).sort_by_file_name().into_iter();
+    for entry in entries.filter_entry(|entry| entry.path().strip_prefix(from).is_ok_and(&is_wanted)) {
+        let entry = entry?;
+        let relative = entry.path().strip_prefix(from)?.to_owned();
         let (target, kind) = (to.join(&relative), entry.file_type());
         let mut step = || match fs::symlink_metadata(&target) {
             Ok(there) if there.is_dir() && kind.is_dir() => Ok(()),

@@ -46,4 +46,5 @@ mod subject_sets;
 mod subjects;
 mod support;
 mod tools;
+mod unused_files;
 mod verify;

@@ -11,6 +11,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use rustix::fs::{AtFlags, CWD, Timespec, Timestamps, utimensat};
 use walkdir::WalkDir;
 
+use crate::sandbox::placeholders::{is_untouched, mark_untouched};
 use crate::util::files;
 
 /// How many bytes of contents are kept, the newest files first. A change to any other file cannot be undone.
@@ -30,7 +31,7 @@ enum Contents {
     Folder,
     File(Rc<[u8]>),
     Link(PathBuf),
-    /// A large file, a socket or a pipe.
+    /// A large file, a socket, a pipe or a placeholder.
     NotKept,
 }
 
@@ -81,7 +82,8 @@ impl SavedFiles {
             let contents = match known.filter(|known| known.settled && known.looks_like(&metadata)) {
                 Some(known) => known.contents.clone(),
                 None if metadata.is_dir() => Contents::Folder,
-                None if metadata.is_symlink() => Contents::Link(fs::read_link(&path)?),
+                // Reading a placeholder would touch it.
+                None if metadata.is_symlink() && !is_untouched(&metadata) => Contents::Link(fs::read_link(&path)?),
                 None if metadata.is_file() && metadata.len() <= room => Contents::File(fs::read(&path)?.into()),
                 None => Contents::NotKept,
             };
@@ -148,7 +150,9 @@ fn list(roots: &[PathBuf]) -> io::Result<BTreeMap<PathBuf, Metadata>> {
         let metadata = entry.metadata()?;
         Ok((entry.into_path(), metadata))
     };
-    roots.iter().flat_map(WalkDir::new).map(describe).collect()
+    let unlisted: Vec<_> = roots.iter().filter(|root| root.metadata().is_ok_and(|it| is_untouched(&it))).collect();
+    let found = roots.iter().flat_map(WalkDir::new).map(describe).collect();
+    unlisted.into_iter().try_for_each(|root| mark_untouched(root)).and(found)
 }
 
 fn set_mode_and_times(path: &Path, file: &Metadata) -> io::Result<()> {

@@ -60,6 +60,7 @@ impl Generation {
             classpath: &self.classpath,
             parts: &tool.parts,
             mounts: tool.unpacked_mounts(cache)?,
+            placeholders: Default::default(),
         })
     }
 }

@@ -18,14 +18,14 @@ use serde_json::Value;
 use crate::support::Desk;
 
 /// The module `shop.fare`. In its buggy version a child of 12 still pays half.
-const FARE: &str = "def fare(age):\n    if age < 12:\n        return 5\n    return 10\n";
+pub const FARE: &str = "def fare(age):\n    if age < 12:\n        return 5\n    return 10\n";
 
 /// It covers all, kills all that can be killed, and finds the fault.
 const WHOLE: &str = "from shop.fare import fare\n\
                      def test_fares():\n    assert [fare(age) for age in (3, 11, 12, 13)] == [5, 5, 10, 10]\n";
 
 /// Writes the subject `s.yaml`, whose module is `shop.fare`, and limits that keep endless loops short.
-fn desk_with(fixed: &str, buggy: Option<&str>) -> Desk {
+pub fn desk_with(fixed: &str, buggy: Option<&str>) -> Desk {
     let desk = Desk::new();
     let mut subject = "id: Fare\nmodule: shop.fare\n".to_owned();
     for (version, source) in [("fixed", Some(fixed)), ("buggy", buggy)] {

@@ -183,7 +183,17 @@ impl<'a> SuiteWorkspace<'a> {
     }
 
     /// Its home is a copy of the tool's folder, which is mounted at `tool`.
-    fn start(&self, jvm: JvmSpec, tool: &str) -> Result<Channel> {
+    fn start(&self, mut jvm: JvmSpec, tool: &str) -> Result<Channel> {
+        let placeholders = &self.submission.placeholders;
+        jvm.spec.placeholders = placeholders.clone();
+        for name in &placeholders.names {
+            // A jar's manifest may add it to the class path.
+            let (source, point) = (self.submission.layers[0].join(name), self.path("tool").join(name));
+            if source.is_dir() {
+                fs::create_dir_all(point)?;
+                jvm.spec.mount_read_only(&source, &format!("{tool}/{}", name.display()));
+            }
+        }
         // Code is most of a tool's bulk, and there can be a JVM for each mutant: it is linked, not copied.
         let place = |source: &Path, target: &Path, relative: &Path| {
             if relative.extension().is_some_and(|end| end == "jar" || end == "class") {
@@ -192,7 +202,7 @@ impl<'a> SuiteWorkspace<'a> {
                 fs::copy(source, target).map(drop)
             }
         };
-        jvm.start(|home| files::overlay(&self.path("tool"), home, place))
+        jvm.start(|home| files::overlay_part(&self.path("tool"), home, |path| !placeholders.hide(path), place))
     }
 }
 

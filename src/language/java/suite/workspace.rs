@@ -1,7 +1,7 @@
 //! The files of one assessment: the suite, the tool's folder, the libraries and the versions of the subject.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -97,12 +97,7 @@ impl<'a> SuiteWorkspace<'a> {
         let (submission, tool) = (self.submission, self.path("tool"));
         files::copy_tree(&submission.suite, &self.path("sources"))?;
         fs::create_dir(&tool)?;
-        let deleted: HashSet<&Path> = submission.deleted.iter().map(Path::new).collect();
-        for layer in &submission.layers {
-            files::overlay(layer, &tool, |source, target, relative| {
-                if deleted.contains(relative) { Ok(()) } else { fs::copy(source, target).map(drop) }
-            })?;
-        }
+        submission.copy_layers(&tool)?;
         // Tests may read data files that lie among them. Made through `overlay`, `temp` cannot be a link.
         let data = self.host.cache.scratch()?;
         fs::create_dir_all(data.path().join("temp/data"))?;
@@ -209,6 +204,7 @@ impl<'a> SuiteWorkspace<'a> {
     }
 
     pub fn check_time(&self) -> Result<()> {
+        self.submission.check_placeholders()?;
         let limit = self.host.limits().assessment;
         if self.began.elapsed() > limit.duration() { Err(AssessmentTooLong(limit).into()) } else { Ok(()) }
     }

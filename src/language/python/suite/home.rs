@@ -45,7 +45,7 @@ impl TestHome {
             SuiteOrigin::Project(Some(place)) if !place.as_os_str().is_empty() => place.clone(),
             _ => USUAL_PLACE.into(),
         };
-        submission.layers.iter().try_for_each(|layer| files::copy_tree(layer, home))?;
+        submission.copy_layers(home)?;
         let is_inside = |file: &PathBuf| files::real(file.parent().unwrap_or(file)).starts_with(files::real(home));
         let removed = submission.deleted.iter().map(|name| home.join(name)).chain([home.join(&place)]);
         removed.filter(is_inside).try_for_each(|file| files::remove(&file))?;

@@ -100,8 +100,18 @@ fn without_tool<T>(
     work: impl FnOnce(&ModuleWorkspace) -> Result<T>,
 ) -> Result<T> {
     let (layers, origin) = (Vec::from_iter(subject.frozen.world.folder(&host.cache)?), SuiteOrigin::Tool);
-    let (parts, (deleted, classpath, mounts)) = (&ToolParts::Python(PythonToolParts::default()), Default::default());
-    let submission =
-        Submission { tool: "check", suite: suite.to_owned(), origin, layers, deleted, classpath, parts, mounts };
+    let (parts, (deleted, classpath, mounts, placeholders)) =
+        (&ToolParts::Python(PythonToolParts::default()), Default::default());
+    let submission = Submission {
+        tool: "check",
+        suite: suite.to_owned(),
+        origin,
+        layers,
+        deleted,
+        classpath,
+        parts,
+        mounts,
+        placeholders,
+    };
     work(&ModuleWorkspace::new(host, subject, &submission)?)
 }

@@ -78,6 +78,7 @@ impl<'a> ModuleWorkspace<'a> {
     }
 
     pub fn check_time(&self) -> Result<()> {
+        self.submission.check_placeholders()?;
         let limit = self.host.limits().assessment;
         ensure!(self.start.elapsed() < limit.duration(), AssessmentTooLong(limit));
         Ok(())
@@ -93,6 +94,7 @@ impl<'a> ModuleWorkspace<'a> {
         self.check_time()?;
         let Self { host, subject, submission, .. } = self;
         let mut spec = host.sandbox_spec(submission.tool)?;
+        spec.placeholders = submission.placeholders.clone();
         let mut version = setup.version.unwrap_or(&subject.fixed).clone();
         if let Some(number) = setup.mutant {
             version.root = self.place_mutant(number)?;
