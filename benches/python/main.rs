@@ -1,7 +1,8 @@
-//! Assessment of Pynguin's suites by joust beside pytest, coverage.py and cosmic-ray, on one core in one run.
+//! Assessment of Pynguin's suites by joust beside pytest, coverage.py, cosmic-ray and mutmut, on one core in one run.
 //! `docs/speed.md` gives the method.
 
 mod joust;
+mod mutmut;
 mod report;
 mod stock;
 #[path = "../common/timing.rs"]
@@ -45,5 +46,6 @@ fn main() -> Result<()> {
         rows.push(row);
     }
     report::summary(&rows);
+    report::beside_mutmut(&rows);
     Ok(())
 }

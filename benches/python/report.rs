@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::joust::{Measured, MutantName};
+use crate::mutmut::Mutmut;
 use crate::stock::Stock;
 use crate::timing::Cost;
 
@@ -63,4 +64,22 @@ pub fn summary(rows: &[Row]) {
         mean(|row| row.measured.cost.cpu),
         mean(|row| row.cold.cpu)
     );
+}
+
+/// In milliseconds of CPU time. For joust, that is the phase of the mutants, and then all of a cold assessment.
+pub fn beside_mutmut(rows: &[Row]) {
+    println!("\n| Module | mutmut's mutants | mutmut | joust | Cold | mutmut / joust | mutmut / cold |");
+    for Row { id, measured, cold, stock, .. } in rows {
+        let phase = measured.details("phases").iter().find(|phase| phase["name"] == "mutation");
+        let all = [phase.and_then(|phase| phase["cpu_ms"].as_f64()).unwrap_or(f64::NAN), 1000.0 * cold.cpu];
+        let [own, cold] = all.map(|ms| ms / measured.details("mutants").len() as f64);
+        match &stock.mutmut {
+            Ok(Mutmut { cpu, mutants }) => {
+                let peer = 1000.0 * cpu / *mutants as f64;
+                let ratios = format!("{:.1} | {:.1}", peer / own, peer / cold);
+                println!("| {id} | {mutants} | {peer:.1} | {own:.1} | {cold:.1} | {ratios} |");
+            }
+            Err(error) => println!("{id}: mutmut has failed: {error:#}"),
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The stock tools, one after the other: five runs of pytest, coverage.py, and cosmic-ray.
+//! The stock tools, one after the other: five runs of pytest, coverage.py, and cosmic-ray. Then mutmut, apart.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use crate::joust::{Measured, MutantName, Workload};
+use crate::mutmut::{self, Mutmut};
 use crate::timing::{Cost, Timed, timed};
 
 /// joust's default for `limits.test`, in seconds.
@@ -32,6 +33,8 @@ pub struct Stock {
     pub coverage: [Option<u64>; 2],
     /// Each mutant's line, and whether it is killed.
     pub verdicts: BTreeMap<MutantName, (u64, bool)>,
+    /// Or why it has failed.
+    pub mutmut: Result<Mutmut>,
 }
 
 /// The tests that joust found broken are left out, or else every mutant would count as killed. So are the mutants that
@@ -86,6 +89,7 @@ pub fn run(root: &Path, workload: &Workload, measured: &Measured) -> Result<Stoc
             .filter(|line| !line.contains(r#""worker_outcome": "skipped""#))
             .map(|line| verdict(line).context("cosmic-ray's dump has another form"))
             .collect::<Result<_>>()?,
+        mutmut: mutmut::run(folder, &workload.file, call),
     })
 }
 
@@ -107,6 +111,9 @@ fn install_tools(root: &Path, python: &Path) -> Result<PathBuf> {
     let (environment, pins) = (root.join("stock"), Path::new(env!("CARGO_MANIFEST_DIR")).join("python"));
     timed(Command::new(python).args(["-m", "venv"]).arg(&environment))?.checked()?;
     let mut pip = Command::new(environment.join("bin/pip"));
-    timed(pip.args(["install", "--quiet", "-r", "toolchain.txt", "-r", "mutator.txt"]).current_dir(pins))?.checked()?;
+    timed(
+        pip.args(["install", "--quiet", "-r", "toolchain.txt", "-r", "mutator.txt", mutmut::RELEASE]).current_dir(pins),
+    )?
+    .checked()?;
     Ok(environment.join("bin"))
 }

@@ -1,6 +1,6 @@
 """Records the jumps between a module's lines with coverage.py's tracer. `line_coverage.py` counts them elsewhere.
 
-Nothing here touches a file, since a test may have replaced `open` or the whole file system.
+Nothing here opens a file once the tests run, since a test may have replaced `open` or the whole file system.
 """
 
 import sys
@@ -13,6 +13,8 @@ from coverage import Coverage
 from coverage.disposition import disposition_init
 from coverage.types import TFileDisposition
 
+from .child_arcs import ChildArcs
+
 #: The tracer in C packs an arc into one integer: two lines of so many bits, and then their two signs.
 LINE_BITS = 28
 
@@ -22,6 +24,8 @@ class ArcRecorder(Coverage):
         super().__init__(data_file=None, config_file=False, branch=True)
         self._path = path
         self._flushed: set[Any] = set()
+        self._children = ChildArcs(path)
+        self._of_children: set[tuple[int, int]] = set()
         self.start()
         # From 3.14 coverage.py has no trace function, so these are None.
         self._tracer, self._for_threads, self._thread = gettrace(), threading.gettrace(), threading.get_ident()
@@ -50,7 +54,8 @@ class ArcRecorder(Coverage):
 
     def arcs(self) -> list[object]:
         """All of them, flushed or not."""
-        return self._listed(self._flushed | self._recorded())
+        self._take_from_children()
+        return [*self._listed(self._flushed | self._recorded()), *self._of_children]
 
     def flush(self) -> list[object]:
         """Those since the last call. One that runs again is recorded again."""
@@ -67,7 +72,12 @@ class ArcRecorder(Coverage):
                     code.last_line = None
             # coverage.py switches each event of sys.monitoring off once it has seen it.
             sys.monitoring.restart_events()
-        return self._listed(taken)
+        return [*self._listed(taken), *self._take_from_children()]
+
+    def _take_from_children(self) -> set[tuple[int, int]]:
+        taken = self._children.take()
+        self._of_children |= taken
+        return taken
 
     def _recorded(self) -> set[Any]:
         assert self._collector is not None

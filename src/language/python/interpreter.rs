@@ -14,6 +14,9 @@ use crate::sandbox::{SandboxSpec, ask_helper, is_visible};
 use crate::util::exit::{BadInput, refuse};
 use crate::util::files;
 
+/// For a `.pth` file. The runner sets the variable while it counts coverage.
+const RECORD_ARCS: &str =
+    "\nimport os; 'JOUST_ARCS' in os.environ and __import__('joust_runner.child_arcs').child_arcs.record_as_asked()";
 /// For a virtual environment, it describes the Python that this was made from.
 const DESCRIBE: &str = "import json, os, platform, sys, sysconfig
 print(json.dumps({'release': sys.version_info[1], 'version': platform.python_version(),
@@ -97,17 +100,23 @@ impl Python {
             // conda's Python looks for time zones only where it was installed.
             environment.push(("PYTHONTZPATH".to_owned(), format!("{home}/share/zoneinfo:/usr/share/zoneinfo")));
         }
-        let own_environment = cache.entry("python", &files::fingerprint(&(&program, sites)), |folder| {
-            let home = program.parent().unwrap_or(&program).display();
-            files::write(&folder.join("pyvenv.cfg"), format!("home = {home}\ninclude-system-site-packages = false\n"))?;
-            // A test may start Python with another PYTHONPATH.
-            files::write(
-                &folder.join(format!("lib/python{}/site-packages/sites.pth", self.release_name())),
-                sites.join("\n"),
-            )?;
-            std::fs::create_dir(folder.join("bin"))?;
-            Ok(["python", "python3"].iter().try_for_each(|name| symlink(&program, folder.join("bin").join(name)))?)
-        })?;
+        let own_environment =
+            cache.entry("python", &files::fingerprint(&(&program, sites, RECORD_ARCS)), |folder| {
+                let home = program.parent().unwrap_or(&program).display();
+                files::write(
+                    &folder.join("pyvenv.cfg"),
+                    format!("home = {home}\ninclude-system-site-packages = false\n"),
+                )?;
+                // A test may start Python with another PYTHONPATH.
+                files::write(
+                    &folder.join(format!("lib/python{}/site-packages/sites.pth", self.release_name())),
+                    sites.join("\n") + RECORD_ARCS,
+                )?;
+                std::fs::create_dir(folder.join("bin"))?;
+                Ok(["python", "python3"]
+                    .iter()
+                    .try_for_each(|name| symlink(&program, folder.join("bin").join(name)))?)
+            })?;
         let programs = spec.mount_read_only(&own_environment, "/joust/environment");
         environment.push(("PATH".into(), format!("{programs}/bin:/usr/local/bin:/usr/bin:/bin")));
         environment.push(("PYTHONPATH".into(), sites.join(":")));

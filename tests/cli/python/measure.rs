@@ -4,7 +4,7 @@ use std::net::TcpListener;
 
 use serde_json::Value;
 
-use super::{WHOLE, fare_desk, measure};
+use super::{FARE, WHOLE, desk_with, fare_desk, measure};
 use crate::support::{assert_has, counts, items};
 
 fn broken(measured: &Value) -> Vec<String> {
@@ -155,4 +155,19 @@ fn a_file_whose_tests_do_not_count_is_named() {
     let warnings = measure(&desk)["details"]["warnings"].to_string();
     assert_has(&warnings, "those in tests.py: name it test_*.py");
     assert_has(&warnings, "those in test_a.py: it skips them");
+}
+
+#[test]
+fn the_lines_that_run_in_other_processes_count_as_they_do_in_the_tests_own() {
+    let covered = |call: &str| {
+        let desk = desk_with(FARE, None);
+        let imports = "import multiprocessing, subprocess, sys\nfrom shop.fare import fare";
+        let measured = measure(desk.write("tests/test_a.py", format!("{imports}\ndef test_a():\n    {call}")));
+        assert_eq!(measured["tests"]["broken"], 0);
+        measured["details"]["lines"].clone()
+    };
+    let own = covered("fare(1)");
+    assert_ne!(own, covered("pass"));
+    assert_eq!(own, covered("subprocess.check_call([sys.executable, '-Ic', 'from shop.fare import *; fare(1)'])"));
+    assert_eq!(own, covered("with multiprocessing.get_context('fork').Pool(1) as pool: pool.map(fare, [1])"));
 }
