@@ -37,7 +37,8 @@ def runs_alike(one: CodeType, other: CodeType) -> bool:
 
 def delta_of(original: CodeType, mutant: CodeType) -> Delta:
     """The two have the same shape."""
-    inner = {place: it for place, it in enumerate(map(delta_of, nested(original), nested(mutant))) if it}
+    parts = enumerate(map(delta_of, nested(original), nested(mutant)))
+    inner: dict[int, Delta] = {place: it for place, it in parts if it}
     handlers = {getattr(code, "co_exceptiontable", None) for code in (original, mutant)}
     if original == mutant and len(handlers) == 1 and not inner:
         return None
