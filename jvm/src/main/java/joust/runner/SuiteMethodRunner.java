@@ -122,8 +122,9 @@ final class SuiteMethodRunner extends Runner implements Filterable {
             Object value = field.get(test);
             boolean isOfJdk = value == null || value instanceof Enum || value.getClass().getClassLoader() == null;
             return isOfJdk ? ListedTest.withoutHashCodes(String.valueOf(value)) : value.getClass().getName();
-        } catch (IllegalAccessException impossible) {
-            throw new IllegalStateException(impossible);
+        } catch (IllegalAccessException | RuntimeException unprintable) {
+            // A collection prints its members, whose toString() may throw.
+            return field.getName();
         }
     }
 
