@@ -19,19 +19,19 @@ const MANY_BYTES: u64 = 8 << 20;
 /// Entries at the folder's top. One that some code names is never among them, since a placeholder does not notice a mere
 /// look at its type. Nor is one that the tool has changed, or that has Java's code.
 pub fn choose(cache: &Cache, subject: &dyn FrozenSubject, submission: &Submission) -> Result<BTreeSet<OsString>> {
-    let Some((first, later)) = submission.layers.split_first() else { return Ok(BTreeSet::new()) };
-    let of_subject = subject.world().folder(cache)?;
+    let layers = submission.layers.split_first().filter(|_| submission.origin != SuiteOrigin::Developers);
+    let Some((first, later)) = layers else { return Ok(BTreeSet::new()) };
+    let (first, of_subject) = (&files::real(first), subject.world().folder(cache)?);
     let on_classpath = submission.classpath.iter().filter_map(|entry| match entry {
         ClasspathEntry::Tool(path) => Some(files::real(&first.join(path))),
         ClasspathEntry::System(_) => None,
     });
-    let in_use: Vec<_> = on_classpath.chain(submission.deleted.iter().map(|it| files::real(first).join(it))).collect();
+    let in_use: Vec<_> = on_classpath.chain(submission.deleted.iter().map(|it| first.join(it))).collect();
     let mut bulky = Vec::new();
     for entry in first.read_dir()? {
-        let (name, path) = entry.map(|it| (it.file_name(), files::real(first).join(it.file_name())))?;
+        let (name, path) = entry.map(|it| (it.file_name(), it.path()))?;
         let is_used = later.iter().chain(&of_subject).any(|layer| layer.join(&name).symlink_metadata().is_ok())
             || in_use.iter().any(|used| used.starts_with(&path) || path.starts_with(used))
-            || submission.origin == SuiteOrigin::Developers
             || ["temp", "tests", "src", "target"].iter().any(|own| name == *own);
         bulky.extend((!is_used && is_bulky_data(&path)).then_some(name));
     }
