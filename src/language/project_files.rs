@@ -53,6 +53,11 @@ impl ProjectFiles {
         Self { root: files::real(root), ignored: HashSet::new(), names: HashSet::new() }
     }
 
+    /// Of a folder that a subject file names: a user's own clone, or a copy that is to be taken whole.
+    pub fn of_subject(root: &Path) -> Self {
+        if root.join(".git").exists() { Self::new(root) } else { Self::whole(root) }
+    }
+
     pub fn note_names_in(&mut self, code: &str) {
         let pieces = code.split(['"', '\'', '/', '\\', '=', ':', '\n', '\r']).map(str::trim);
         self.names.extend(pieces.filter(|piece| piece.len() <= MAX_NAME).map(str::to_owned));
@@ -137,4 +142,17 @@ fn what_a_fix_touches_is_the_tests_own_unless_the_code_names_it() {
     let mut data: Listing = ["cases/old", "cases/new", "pages/new"].map(|it| (it.into(), it.into())).into();
     let taken = code.take_test_data(&mut data, &["cases/new", "pages/new"].map(Path::new));
     assert_eq!((Vec::from_iter(taken.into_keys()), data.len()), (vec![PathBuf::from("cases/new")], 2));
+}
+
+#[test]
+fn a_subjects_folder_loses_what_git_ignores_only_if_it_is_the_clone_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = files::real(folder.path());
+    for (name, text) in [(".gitignore", "*.log"), ("copy/a.log", ""), ("copy/test_a.py", "")] {
+        files::write(&root.join(name), text).unwrap();
+    }
+    ask_helper(&which::which("git").unwrap(), &["init", "--quiet", &root.to_string_lossy()], &[]).unwrap();
+    let taken = |root: &Path| Vec::from_iter(ProjectFiles::of_subject(root).list(|_| true).unwrap().into_keys());
+    assert_eq!(taken(&root), [".gitignore", "copy/test_a.py"].map(PathBuf::from));
+    assert_eq!(taken(&root.join("copy")), ["a.log", "test_a.py"].map(PathBuf::from));
 }
