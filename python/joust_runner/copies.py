@@ -8,20 +8,18 @@ import random
 import signal
 import stat
 from contextlib import suppress
-from os import fork, fstat, getpid, listdir, waitpid
-from signal import getitimer, pthread_sigmask, sigwait
-from signal import signal as set_handler
+from os import fstat, listdir
+from signal import getitimer
 from types import CodeType
 
 from .capture_files import CaptureFiles
 from .channel import Channel
 from .deltas import LiveModule
+from .freezing import freeze
 from .importer import SubjectFinder
 from .mutants import Mutant, MutantFolder, statement_lines
 from .tracing import LineTracer
 
-#: As in `src/sandbox/init/snapshots.rs`.
-COPY, RESUME = signal.SIGRTMAX - 6, signal.SIGRTMAX - 7
 TIMERS = signal.ITIMER_REAL, signal.ITIMER_VIRTUAL, signal.ITIMER_PROF
 
 
@@ -59,17 +57,9 @@ class Copies:
 
     def _freeze(self, random_state: tuple[object, ...] | None) -> None:
         self._tracer.is_own_work = True
-        mask = pthread_sigmask(signal.SIG_BLOCK, {COPY, RESUME})
-        on_child = set_handler(signal.SIGCHLD, signal.SIG_DFL)
-        self._channel.send("frozen", getpid())
-        while sigwait({COPY, RESUME}) == COPY and (copy := fork()):
-            # The kernel counts a copy's CPU time only if it is waited for.
-            waitpid(copy, 0)
-        set_handler(signal.SIGCHLD, on_child)
-        pthread_sigmask(signal.SIG_SETMASK, mask)
+        freeze(self._channel)
         if random_state is not None:
             random.setstate(random_state)
-        self._channel.take_over()
         waking = self._channel.receive_waking()
         self._channel.send("awake", waking["number"])
         self._stops = set(waking["stops"])

@@ -130,13 +130,22 @@ def run_traced(channel: Channel, finder: SubjectFinder, request: Start) -> None:
     run.run(explains_assertions=False)
 
 
+def installed_finder(request: Start) -> SubjectFinder:
+    finder = SubjectFinder(request["root"], request["module"], request["file"], request["home"], request["packages"])
+    finder.install()
+    return finder
+
+
 def main() -> None:
     gc.disable()
     channel = Channel()
     request = channel.receive_start()
+    if request["mode"] == "warm":
+        from .warm_up import warm_up
+
+        request = warm_up(channel, installed_finder(request))
     hide_listings_of_imports(request["home"])
-    finder = SubjectFinder(request["root"], request["module"], request["file"], request["home"], request["packages"])
-    finder.install()
+    finder = installed_finder(request)
     match request["mode"]:
         case "import":
             gc.enable()

@@ -42,7 +42,7 @@ pub use outcome::{
 pub use phases::{AssessedSuite, AssessmentTooLong, CompiledSuite, Coverage, SuiteDriver, assess};
 pub use run::{RunWatch, SuiteRun, TestFailure, tests_by_class, tests_without};
 pub use run_recorder::SuiteRunRecorder;
-pub use runner::{CodeVersion, ReachedMutants, SuiteRunner};
+pub use runner::{CodeVersion, ReachedMutants, StabilityRun, SuiteRunner};
 pub use salvage::{Salvage, SalvageAction, SalvageCounts, SalvageStep, SalvageSummary};
 pub use single_run::{SingleRun, run_once};
 pub use stable_suite::StableSuite;

@@ -101,6 +101,9 @@ pub fn assess<'a>(driver: Box<dyn SuiteDriver + 'a>, mutation: Option<Engine>) -
 
 fn run_phases<'a>(mut driver: Box<dyn SuiteDriver + 'a>, mutation: Option<Engine>) -> Result<AssessedSuite<'a>> {
     let mut clock = PhaseClock::start(&*driver);
+    if mutation == Some(Engine::Reference) {
+        driver.forbid_warm_runs();
+    }
     progress::status("compiling the tests");
     let compiled = driver.compile()?;
     if let Some(first) = compiled.test_warnings.first() {

@@ -57,6 +57,10 @@ impl SuiteRun {
         self.failures.iter().rev().flat_map(|failure| failure.tests.clone().map(move |test| (test, failure))).collect()
     }
 
+    pub fn has_passed(&self) -> bool {
+        self.complete && self.failures.is_empty() && self.not_run.is_empty()
+    }
+
     /// The failure of a test that ended the process or timed out.
     pub fn cut_short_by(&self) -> Option<&TestFailure> {
         self.failures.last().filter(|last| last.why != FailureKind::Failed)

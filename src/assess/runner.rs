@@ -39,7 +39,10 @@ impl ReachedMutants {
     }
 }
 
-/// Runs tests of one compiled suite. Each run is in a new process, in the order of `tests`, which are sorted.
+/// One of the five runs, and that of the broken tests which were tried again after it.
+pub type StabilityRun = (SuiteRun, Option<SuiteRun>);
+
+/// Runs tests of one compiled suite, in the order of `tests`, which are sorted. Each run has a process of its own.
 pub trait SuiteRunner {
     /// Names the suite in messages.
     fn label(&self) -> String;
@@ -57,12 +60,16 @@ pub trait SuiteRunner {
 
     /// One of the five runs on the fixed version. Runs with different numbers have different hash codes, and all other
     /// runs have those of number 0. If `tests` come to their end, the same process goes on to run `retried`.
-    fn run_for_stability(
-        &self,
-        number: usize,
-        tests: &[Test],
-        retried: &[Test],
-    ) -> Result<(SuiteRun, Option<SuiteRun>)>;
+    fn run_for_stability(&self, number: usize, tests: &[Test], retried: &[Test]) -> Result<StabilityRun>;
+
+    /// Like [`Self::run_for_stability`], in a copy of a warm process. `None` if there is none of that number.
+    fn run_warm_for_stability(&self, number: usize, tests: &[Test], retried: &[Test]) -> Result<Option<StabilityRun>>;
+
+    /// Like [`Self::run`], in a copy of a warm process, if there is one for this version.
+    fn run_warm(&self, version: CodeVersion, tests: &[Test], watch: RunWatch) -> Result<Option<SuiteRun>>;
+
+    /// From now on there is no warm process.
+    fn forbid_warm_runs(&self);
 
     fn reached_mutants(&self, tests: &[Test]) -> Result<ReachedMutants>;
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::outcome::{BrokenTest, ExecutionCounts, FailureKind, Test};
 use super::run::{SuiteRun, TestTimes, tests_without};
-use super::runner::SuiteRunner;
+use super::runner::{StabilityRun, SuiteRunner};
 use crate::util::progress;
 
 /// How many runs in a row must pass.
@@ -18,7 +18,7 @@ pub struct Stability {
     /// The stable tests.
     pub tests: Vec<Test>,
     pub broken: Vec<BrokenTest>,
-    /// Of the last run.
+    /// Of the last run in a new process.
     pub time: Duration,
     pub times: TestTimes,
     pub execution: ExecutionCounts,
@@ -38,7 +38,7 @@ pub fn find_stable_suite(runner: &dyn SuiteRunner, all: &[Test]) -> Result<Stabi
         }
         progress::status(&format!("running the tests: run {} of {RUNS}", clean_runs + 1));
         let retried = if keep_retrying && clean_runs > 0 { found.only_seen_failing() } else { Vec::new() };
-        let (run, retry) = runner.run_for_stability(clean_runs, &found.tests, &retried)?;
+        let ((run, retry), is_new) = run_once_of_five(runner, clean_runs, &found.tests, &retried)?;
         if let Some(retry) = retry {
             let passing: BTreeSet<&Test> = passed(&retry, &retried).collect();
             for broken in found.broken.iter_mut().filter(|broken| passing.contains(&broken.test)) {
@@ -56,11 +56,53 @@ pub fn find_stable_suite(runner: &dyn SuiteRunner, all: &[Test]) -> Result<Stabi
         }
         let skipped = found.tests.len() - run.finished.len() + run.skipped.len();
         found.execution = ExecutionCounts { skipped: skipped as u64, rows: run.starts as u64 };
-        (found.time, found.times) = (run.time, run.times);
+        if is_new {
+            (found.time, found.times) = (run.time, run.times);
+        }
         found.leave_out(broken, &seen_passing);
     }
     found.broken.sort_by(|a, b| a.test.cmp(&b.test));
     Ok(found)
+}
+
+/// Also says whether the run had a new process. The first always has, since a test can pass in a warm one only because
+/// its frameworks have started already.
+fn run_once_of_five(
+    runner: &dyn SuiteRunner,
+    number: usize,
+    tests: &[Test],
+    retried: &[Test],
+) -> Result<(StabilityRun, bool)> {
+    let warm = if number == 0 { None } else { runner.run_warm_for_stability(number, tests, retried)? };
+    let warm = match warm {
+        Some(warm) if broken_in(&warm.0).is_empty() => return Ok((warm, false)),
+        other => other,
+    };
+    let new = runner.run_for_stability(number, tests, retried)?;
+    if let Some(warm) = warm.filter(|_| broken_in(&new.0).is_empty()) {
+        if fails_only_sometimes(runner, number, tests, &warm.0)? {
+            return Ok((warm, false));
+        }
+        runner.forbid_warm_runs();
+    }
+    Ok((new, true))
+}
+
+/// Whether each test that is broken in this warm run passes in another. Otherwise the warmth may be the cause.
+fn fails_only_sometimes(runner: &dyn SuiteRunner, number: usize, tests: &[Test], run: &SuiteRun) -> Result<bool> {
+    let mut suspects: BTreeSet<&Test> = broken_in(run).into_keys().map(|test| &tests[test]).collect();
+    for other in (1..RUNS).cycle().skip(number).take(RUNS - 1) {
+        let again = match runner.run_warm_for_stability(other, tests, &[])? {
+            None => runner.run_warm_for_stability(number, tests, &[])?,
+            again => again,
+        };
+        let Some((again, _)) = again else { break };
+        suspects = &suspects - &passed(&again, tests).collect();
+        if suspects.is_empty() {
+            break;
+        }
+    }
+    Ok(suspects.is_empty())
 }
 
 /// By the test's index: how it is broken, and the message.
@@ -90,7 +132,7 @@ pub(super) fn broken_in(run: &SuiteRun) -> Breakages {
     breakages
 }
 
-fn passed<'a>(run: &'a SuiteRun, tests: &'a [Test]) -> impl Iterator<Item = &'a Test> {
+fn passed<'a>(run: &SuiteRun, tests: &'a [Test]) -> impl Iterator<Item = &'a Test> {
     let failed = run.failed();
     run.finished.iter().filter(move |test| !failed.contains_key(test)).map(|&test| &tests[test])
 }

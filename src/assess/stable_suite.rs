@@ -1,4 +1,4 @@
-//! The stable suite, as the searches for code-bound tests, kills and the fault run it: each time in a new process.
+//! The stable suite, as the searches for code-bound tests, kills and the fault run it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -30,7 +30,17 @@ impl StableSuite<'_> {
         self.run_kept(version, &kept, None, &|run| run.failures.last().is_some_and(counts))
     }
 
+    /// A run in a warm process counts only if it passes. So every failure, like its repeat and its control, is a new one's.
     pub fn run_to_end(&self, version: CodeVersion, left_out: &LeftOut) -> Result<SuiteRun> {
+        if left_out.is_empty() {
+            let limit = self.runner.limits().test.duration();
+            let time_limit = |test| self.times.allowance(test, limit);
+            let watch = RunWatch { time_limit: &time_limit, enough: &|run| !run.failures.is_empty() };
+            let warm = self.runner.run_warm(version, self.tests, watch)?;
+            if let Some(run) = warm.filter(SuiteRun::has_passed) {
+                return Ok(run);
+            }
+        }
         self.run_kept(version, &self.kept(left_out), None, &|_| false)
     }
 

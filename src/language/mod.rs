@@ -52,7 +52,7 @@ pub use survey::{ChangedPart, Comparison, FixCheckout, Survey, SurveyedUnit};
 pub use test_choice::TestChoice;
 pub use world::SubjectWorld;
 
-use crate::sandbox::Host;
+use crate::sandbox::{Host, WarmProcesses};
 
 /// The language of a command that is told of none.
 pub const USUAL: SubjectLanguage = SubjectLanguage::Java;
@@ -80,13 +80,14 @@ pub fn of_project(folder: &Path, options: &BuildOptions) -> &'static dyn Languag
 /// What one lane keeps from one assessment to the next.
 pub struct Workbench<'a> {
     pub host: &'a Host,
+    pub warm: WarmProcesses,
     java: java::JavaLane<'a>,
 }
 
 impl<'a> Workbench<'a> {
     /// It starts no process until one is needed.
     pub fn new(host: &'a Host) -> Result<Self> {
-        Ok(Self { host, java: java::JavaLane::new(host)? })
+        Ok(Self { host, warm: WarmProcesses::default(), java: java::JavaLane::new(host)? })
     }
 }
 

@@ -37,6 +37,11 @@ impl SubjectWorld {
         self.env.iter().map(|(name, value)| (name.clone(), value.replace(WORKDIR, home))).collect()
     }
 
+    /// Whether a variable may lead a process to read the working directory as it starts.
+    pub fn may_configure_start(&self) -> bool {
+        self.env.values().any(|value| self.workdir.is_some() || value.contains(WORKDIR))
+    }
+
     pub fn folder(&self, cache: &Cache) -> Result<Option<PathBuf>> {
         self.workdir.as_ref().map(|files| cache.unpacked(files)).transpose()
     }

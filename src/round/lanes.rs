@@ -31,3 +31,26 @@ pub fn in_lanes<T: Sync, S, R: Send>(
     answers.sort_by_key(|(index, _)| *index);
     Ok(answers.into_iter().map(|(_, answer)| answer).collect())
 }
+
+/// Cuts a list into series of alike neighbours, each for one lane. Towards the end they get shorter, so that all lanes
+/// have work.
+pub fn series<T>(items: &[T], lanes: usize, are_alike: impl Fn(&T, &T) -> bool) -> Vec<&[T]> {
+    let (mut all, mut left) = (Vec::new(), items.len());
+    for alike in items.chunk_by(are_alike) {
+        all.extend(alike.chunks(left.div_ceil(lanes)));
+        left -= alike.len();
+    }
+    all
+}
+
+#[test]
+fn a_series_is_cut_only_to_keep_lanes_busy() {
+    let cut = |items: &str, lanes| {
+        let all = series(items.as_bytes(), lanes, |a, b| a == b);
+        all.into_iter().map(String::from_utf8_lossy).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(cut("aaaabbbbcccc", 1), "aaaa bbbb cccc");
+    assert_eq!(cut("aaaabbbbcccc", 2), "aaaa bbbb cc cc");
+    assert_eq!(cut("aaaab", 8), "a a a a b");
+    assert_eq!(cut("", 2), "");
+}

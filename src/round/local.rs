@@ -9,12 +9,12 @@ use anyhow::{Context, Result, ensure};
 use tracing::warn;
 
 use super::executor::{Execution, Executor, MAX_TRIES, Phases, PreparedRound};
-use super::lanes::in_lanes;
+use super::lanes::{in_lanes, series};
 use super::models::{ModelAccess, Postponed};
 use crate::assess::{Assessment, AssessmentTooLong, Engine, MEASURING_RULES};
 use crate::language::Workbench;
 use crate::results::store::{Activity, AssessmentRecord, HarnessFailure, PlannedTrial, Record, TrialState, layout};
-use crate::sandbox::ProcessEnd;
+use crate::sandbox::{PlaceInSeries, ProcessEnd};
 use crate::sandbox::cores::Lane;
 use crate::tool::generation::{GenerationRequest, ToolWaitPolicy, generate};
 use crate::util::units::{millis, now};
@@ -48,17 +48,21 @@ impl Executor for LocalExecutor<'_> {
                 );
             }
             let weight = |trial: &PlannedTrial| trial.budget;
-            let done =
-                self.run_phase("generating", &not_generated, weight, || Ok(()), |(), trial| self.generate(trial))?;
+            let each: Vec<_> = not_generated.chunks(1).collect();
+            let done = self.run_phase("generating", &each, weight, || Ok(()), |(), trial, _| self.generate(trial))?;
             unfinished -= done.len();
             generated.extend(done);
         }
         if let Some(engine) = phases.assess {
-            // What a lane keeps stays warm while the runtime stays the same.
-            generated.sort_by_cached_key(|trial| trial.subject.frozen().map(|it| it.runtime_release()));
-            let assess =
-                |bench: &mut Workbench, trial: &PlannedTrial| self.assess(bench, trial, engine, phases.skip_mutation);
-            let done = self.run_phase("assessing", &generated, |_| 1, || Workbench::new(self.round.host), assess)?;
+            // A lane keeps its compiler while the runtime stays the same, and its warm processes for a series.
+            let subject_and_tool = |trial: &PlannedTrial| (trial.subject.id().clone(), trial.tool.name.clone());
+            generated.sort_by_cached_key(|it| (it.subject.frozen().map(|it| it.runtime_release()), subject_and_tool(it)));
+            let all_series = series(&generated, self.lanes.len(), |a, b| subject_and_tool(a) == subject_and_tool(b));
+            let assess = |bench: &mut Workbench, trial: &PlannedTrial, place: PlaceInSeries| {
+                bench.warm.expect(place);
+                self.assess(bench, trial, engine, phases.skip_mutation)
+            };
+            let done = self.run_phase("assessing", &all_series, |_| 1, || Workbench::new(self.round.host), assess)?;
             unfinished += generated.len() - done.len();
         }
         Ok(Execution::Ended { unfinished })
@@ -70,22 +74,22 @@ impl LocalExecutor<'_> {
     fn run_phase<'t, 'p, S>(
         &self,
         phase: &'static str,
-        trials: &[&'t PlannedTrial<'p>],
+        all_series: &[&[&'t PlannedTrial<'p>]],
         weight: fn(&PlannedTrial) -> u64,
         lane_state: impl Fn() -> Result<S> + Sync,
-        attempt: impl Fn(&mut S, &PlannedTrial) -> Result<String> + Sync,
+        attempt: impl Fn(&mut S, &PlannedTrial, PlaceInSeries) -> Result<String> + Sync,
     ) -> Result<Vec<&'t PlannedTrial<'p>>> {
-        let store = self.round.store;
+        let (store, trials) = (self.round.store, all_series.concat());
         let bar = progress::start(phase, trials.len(), trials.iter().map(|trial| weight(trial)).sum());
         let disk_full = OnceLock::new();
-        let done = in_lanes(self.lanes, trials, lane_state, |state, &trial| {
+        let run_one = |state: &mut S, trial: &'t PlannedTrial<'p>, place| {
             if disk_full.get().is_some() {
                 return None;
             }
             let activity =
                 Activity { trial: trial.path(), phase: phase.into(), host: identity::host_name(), since: now() };
             store.report_activity(Some(&activity));
-            let outcome = with_retries(trial, || attempt(state, trial));
+            let outcome = with_retries(trial, || attempt(state, trial, place));
             let failure = outcome.as_ref().err().map(|error| HarnessFailure {
                 exceeded_limit: error.is::<AssessmentTooLong>()
                     || matches!(error.downcast_ref(), Some(Postponed::CostCap(_))),
@@ -102,6 +106,10 @@ impl LocalExecutor<'_> {
                 Err(_) => {}
             }
             None
+        };
+        let done = in_lanes(self.lanes, all_series, lane_state, |state, series| {
+            let place = |index| PlaceInSeries { is_first: index == 0, following: series.len() - 1 - index };
+            Vec::from_iter(series.iter().enumerate().filter_map(|(index, trial)| run_one(state, trial, place(index))))
         })?;
         match disk_full.into_inner() {
             Some(error) => Err(error.context("a disk is full; free some space, and run the same command again")),

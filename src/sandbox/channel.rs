@@ -25,7 +25,7 @@ pub enum Received<T> {
 }
 
 pub struct Channel {
-    process: SandboxProcess,
+    pub(super) process: SandboxProcess,
     token: String,
 }
 

@@ -15,8 +15,10 @@ mod placeholders;
 mod process;
 mod protocol;
 mod spec;
+mod stage;
 mod usage;
 mod user;
+mod warm;
 
 pub use bubblewrap::is_visible;
 pub use file_listing::FileListing;
@@ -30,4 +32,6 @@ pub use placeholders::Placeholders;
 pub use process::{ProcessEvent, SandboxProcess};
 pub use protocol::{EndCause, ProcessEnd, SnapshotOrder, StreamWiring};
 pub use spec::SandboxSpec;
+pub use stage::Stage;
+pub use warm::{FrozenProcess, PlaceInSeries, RunnerProcess, WarmProcesses, WarmRuns};
 pub use usage::{installed_memory, processor, thread_cpu};

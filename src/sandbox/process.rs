@@ -23,7 +23,7 @@ use super::helper::{command_line, shell_words};
 use super::limits::Limits;
 use super::log::BoundedLog;
 use super::placeholders::Placeholders;
-use super::protocol::{self, InitReport, ProcessEnd, ProgramSpec, SetupOrder, SnapshotOrder, StreamWiring};
+use super::protocol::{self, EndCause, InitReport, ProcessEnd, ProgramSpec, SetupOrder, SnapshotOrder, StreamWiring};
 use super::usage;
 use super::user::SandboxUser;
 
@@ -55,6 +55,10 @@ pub struct SandboxProcess {
     pub(super) placeholders: Placeholders,
     program: ProgramSpec,
     end: Option<ProcessEnd>,
+    /// Whether the present copy of a warm process has ended.
+    has_run_ended: bool,
+    /// The CPU time that this thread has been charged for so far.
+    charged: Duration,
     starved: Duration,
     obeyed: Option<Result<(), String>>,
     _scratch: TempDir,
@@ -107,6 +111,8 @@ impl SandboxProcess {
             placeholders: Placeholders::default(),
             program,
             end: None,
+            has_run_ended: false,
+            charged: Duration::ZERO,
             starved: Duration::ZERO,
             obeyed: None,
             _scratch: scratch,
@@ -179,6 +185,40 @@ impl SandboxProcess {
         }
     }
 
+    /// Starts a copy of the warm process, which stands for the program until [`Self::end_run`].
+    pub(super) fn begin_run(&mut self, placeholders: &Placeholders) -> Result<Result<(), String>> {
+        let outcome = self.order(SnapshotOrder::BeginRun { placeholders: placeholders.names.clone() })?;
+        if outcome.is_ok() {
+            self.placeholders = placeholders.clone();
+        }
+        Ok(outcome)
+    }
+
+    /// Leaves nothing of the run, also in the pipes.
+    pub(super) fn end_run(&mut self) -> Result<Result<(), String>> {
+        std::mem::take(&mut self.placeholders).inspect(&self.home());
+        self.unsent.clear();
+        let outcome = self.order(SnapshotOrder::EndRun)?;
+        if outcome.is_ok() {
+            discard_unread(&self.input)?;
+            self.output.as_ref().map(discard_unread).transpose()?;
+            (self.lines, self.partial, self.has_run_ended) = Default::default();
+            let processes = usage::descendants_of(self.child.id());
+            self.charge(processes.iter().map(usage::Descendant::cpu_with_children).sum());
+        }
+        Ok(outcome)
+    }
+
+    fn charge(&mut self, cpu_so_far: Duration) {
+        usage::charge(cpu_so_far.saturating_sub(self.charged));
+        self.charged = cpu_so_far.max(self.charged);
+    }
+
+    /// The memory of the sandbox's living processes.
+    pub(super) fn memory(&self) -> u64 {
+        usage::memory(&usage::descendants_of(self.child.id()), u64::MAX)
+    }
+
     /// Ends the program's input. What is not sent yet is dropped.
     pub fn close_input(&mut self) -> Result<()> {
         self.input = File::create("/dev/null")?;
@@ -239,6 +279,14 @@ impl SandboxProcess {
             if let (Some(end), None, None) = (&self.end, &self.output, &self.log_pipe) {
                 return Ok(ProcessEvent::Ended(end.clone()));
             }
+            if self.has_run_ended && self.end.is_none() {
+                // The pipe may still have what the run wrote last.
+                self.poll_pipes(Duration::ZERO)?;
+                if self.lines.is_empty() {
+                    return Ok(ProcessEvent::Ended(ProcessEnd::without_figures(EndCause::Unknown)));
+                }
+                continue;
+            }
             match deadline.checked_duration_since(Instant::now()) {
                 Some(time) => self.poll_pipes(time)?,
                 None => return Ok(ProcessEvent::Silence),
@@ -269,7 +317,8 @@ impl SandboxProcess {
         loop {
             match self.next(deadline)? {
                 ProcessEvent::Line(line) => self.log.append((line + "\n").as_bytes()),
-                ProcessEvent::Ended(end) => return Ok(end),
+                ProcessEvent::Ended(end) if self.end.is_some() => return Ok(end),
+                ProcessEvent::Ended(_) => self.has_run_ended = false,
                 ProcessEvent::Silence => bail!("a sandbox did not end within {} s", TEARDOWN.as_secs()),
             }
         }
@@ -328,6 +377,7 @@ impl SandboxProcess {
             self.control.read_line(&mut line)?;
             match serde_json::from_str(&line).ok().context("a sandbox was ended from outside joust")? {
                 InitReport::Starved(time) => self.starved += Duration::from_millis(time),
+                InitReport::RunEnded => self.has_run_ended = true,
                 InitReport::Obeyed(outcome) => self.obeyed = Some(outcome),
                 InitReport::Ended(end) => {
                     debug!("sandbox {}: the program {}", self.child.id(), end.cause);
@@ -349,6 +399,12 @@ fn relay(mut from: impl Read, mut to: impl Write) {
     {}
 }
 
+/// Empties a pipe, given either of its ends.
+fn discard_unread(pipe: &File) -> io::Result<()> {
+    let reader = File::open(format!("/proc/self/fd/{}", pipe.as_raw_fd()))?;
+    io::copy(&mut reader.take(rustix::io::ioctl_fionread(pipe)?), &mut io::sink()).map(drop)
+}
+
 /// Reads once. At the pipe's end, closes it and gives no bytes.
 fn read<'a>(pipe: &mut Option<File>, buffer: &'a mut [u8]) -> io::Result<&'a [u8]> {
     let count = pipe.as_mut().map_or(Ok(0), |pipe| pipe.read(buffer))?;
@@ -362,7 +418,7 @@ impl Drop for SandboxProcess {
     fn drop(&mut self) {
         // Nothing more can be done about a failure here: the init kills everything once its socket closes.
         let cpu = self.stop().map_or(0, |end| end.cpu_ms);
-        usage::charge(Duration::from_millis(cpu));
+        self.charge(Duration::from_millis(cpu));
         self.placeholders.inspect(&self.home());
         if !matches!(self.child.wait_timeout(TEARDOWN), Ok(Some(_))) {
             let _ = self.child.kill();

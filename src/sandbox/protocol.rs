@@ -4,6 +4,8 @@
 //! launch, and may then give [`SnapshotOrder`]s, one at a time. When the harness shuts its side, or dies, the init kills
 //! everything. Orders and [`InitReport`]s are lines of JSON.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -48,7 +50,7 @@ pub struct ProgramSpec {
 }
 
 /// For a program that freezes itself to be copied. The init keeps a stack of such snapshots.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum SnapshotOrder {
     /// Keep the first `depth` snapshots, and add this frozen process with the files as they are now.
     Save { pid: i32, depth: usize },
@@ -58,7 +60,16 @@ pub enum SnapshotOrder {
     Restore { depth: usize },
     /// Let a frozen process itself go on.
     Resume { pid: i32 },
+    /// Keep this frozen process, with the files as they are now, for any number of runs. It is no part of the stack.
+    KeepWarm { pid: i32 },
+    /// Fill the home folder from [`STAGED_HOME`], and start a run: a copy of the warm process.
+    BeginRun { placeholders: BTreeSet<OsString> },
+    /// End all processes but the warm one, and put the files back as it had them.
+    EndRun,
 }
+
+/// Where a warm process's sandbox has what the next run's home folder is to hold.
+pub const STAGED_HOME: &str = "/joust/home";
 
 #[derive(Serialize, Deserialize)]
 pub enum InitReport {
@@ -66,6 +77,8 @@ pub enum InitReport {
     Obeyed(Result<(), String>),
     /// Milliseconds in which the sandbox had work, but its core was busy with someone else's.
     Starved(u64),
+    /// The copy that [`SnapshotOrder::BeginRun`] started has ended.
+    RunEnded,
     Ended(ProcessEnd),
 }
 
@@ -80,6 +93,10 @@ pub struct ProcessEnd {
 }
 
 impl ProcessEnd {
+    pub fn without_figures(cause: EndCause) -> Self {
+        Self { cause, cpu_ms: 0, peak_memory: 0, leftovers: Vec::new() }
+    }
+
     /// Whether the program was told to end, or killed, by a signal that did not come from joust.
     pub fn was_signalled(&self) -> bool {
         let signals = [libc::SIGINT, libc::SIGKILL, libc::SIGTERM];
@@ -100,6 +117,8 @@ pub enum EndCause {
     Stopped,
     OutOfMemory,
     OutOfDisk,
+    /// Of a copy, whose status only its parent learns.
+    Unknown,
 }
 
 impl std::fmt::Display for EndCause {
@@ -111,6 +130,7 @@ impl std::fmt::Display for EndCause {
             Self::Stopped => write!(f, "was stopped"),
             Self::OutOfMemory => write!(f, "exceeded the memory limit"),
             Self::OutOfDisk => write!(f, "exceeded the disk limit"),
+            Self::Unknown => write!(f, "ended"),
         }
     }
 }

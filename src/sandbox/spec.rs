@@ -1,6 +1,6 @@
 //! What one sandbox gets to see.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -11,6 +11,8 @@ use super::init;
 use super::limits::Limits;
 use super::placeholders::Placeholders;
 use super::process::SandboxProcess;
+use super::protocol::STAGED_HOME;
+use super::stage::Stage;
 use super::user::SandboxUser;
 
 /// A sandbox that has not started yet. With `--no-sandbox` nothing can be mounted, so callers must use the paths that
@@ -47,6 +49,17 @@ impl<'a> SandboxSpec<'a> {
         }
         self.files.mounts.push(BindMount { source: source.to_owned(), target: target.to_owned(), writable });
         target.to_owned()
+    }
+
+    /// Has a stage show other sources at the places of some mounts. Those can then change, and outlive their sources.
+    pub fn put_on_stage(&mut self, stage: &mut Stage, sources: &[(&str, PathBuf)]) -> Result<()> {
+        for mount in &mut self.files.mounts {
+            if let Some((place, source)) = sources.iter().find(|(place, _)| *place == mount.target) {
+                mount.source = stage.show(place, source)?;
+            }
+        }
+        self.mount_read_only(&stage.empty_home()?, STAGED_HOME);
+        Ok(())
     }
 
     /// The home folder's path inside.

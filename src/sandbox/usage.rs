@@ -39,6 +39,12 @@ impl Descendant {
         Duration::from_millis((self.0.utime + self.0.stime) * 1000 / procfs::ticks_per_second())
     }
 
+    /// Also that of the children that it has waited for.
+    pub fn cpu_with_children(&self) -> Duration {
+        let ticks = (self.0.cutime + self.0.cstime).unsigned_abs();
+        self.cpu() + Duration::from_millis(ticks * 1000 / procfs::ticks_per_second())
+    }
+
     fn threads(&self) -> impl Iterator<Item = Task> {
         Process::new(self.pid()).and_then(|process| process.tasks()).into_iter().flatten().flatten()
     }

@@ -12,7 +12,7 @@ use crate::assess::follower::{FollowedRun, RunFollower, RunObservations};
 use crate::assess::outcome::{FlakyReason, Test};
 use crate::assess::run::{RunWatch, SuiteRun, TestFailure, TestTimes};
 use crate::sandbox::channel::{Channel, Received};
-use crate::sandbox::{Limits, SnapshotOrder};
+use crate::sandbox::{Limits, RunnerProcess, SnapshotOrder};
 use crate::util::progress;
 
 /// How often the first run without a mutant is tried, if a different test fails each time.
@@ -43,7 +43,7 @@ pub trait CopyableRunner {
     type Observed: RunObservations;
 
     /// Starts a process that has run no test, and can be frozen.
-    fn start(&mut self, discounted: &DiscountedTests) -> Result<Channel>;
+    fn start(&mut self, discounted: &DiscountedTests) -> Result<RunnerProcess>;
 
     /// Returns the id of the frozen process. `None` if it cannot freeze here, and runs on.
     fn freeze(&mut self, process: &mut Channel, is_base: bool) -> Result<Option<i32>>;
@@ -93,7 +93,7 @@ pub fn copier_reply<O: RunObservations, T: DeserializeOwned>(process: &mut Chann
 }
 
 struct FrozenBase {
-    process: Channel,
+    process: RunnerProcess,
     pid: i32,
 }
 

@@ -1,6 +1,6 @@
 //! A made-up language for the unit tests of the rules. A script says what each test does in each run.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::ops::{Deref, Range};
 use std::rc::Rc;
@@ -14,7 +14,7 @@ use crate::assess::outcome::{Engine, FailureKind, LineCoverage, Test};
 use crate::assess::phases::{AssessedSuite, CompiledSuite, Coverage, SuiteDriver, assess};
 use crate::assess::run::{RunWatch, SuiteRun, tests_by_class};
 use crate::assess::run_recorder::SuiteRunRecorder;
-use crate::assess::runner::{CodeVersion, ReachedMutants, SuiteRunner};
+use crate::assess::runner::{CodeVersion, ReachedMutants, StabilityRun, SuiteRunner};
 use crate::assess::stable_suite::StableSuite;
 use crate::sandbox::Limits;
 
@@ -42,6 +42,7 @@ pub struct Call<'a> {
     pub nth: usize,
     /// Stands for the hash codes.
     pub shift: usize,
+    pub is_warm: bool,
     /// The tests that have run before it in the same process.
     pub after: &'a [String],
 }
@@ -82,6 +83,8 @@ pub struct Fake {
     pub reached: Option<(Vec<usize>, bool)>,
     pub fast_engine: fn(&mut MutantTracker),
     pub proves_endless: bool,
+    pub has_warm_processes: Cell<bool>,
+    is_warm: Cell<bool>,
     /// Of each run so far: its version, and the tests that started.
     pub runs: Runs,
     script: fn(&Call) -> Act,
@@ -100,6 +103,8 @@ impl Fake {
             reached: None,
             fast_engine: |_| {},
             proves_endless: false,
+            has_warm_processes: Cell::new(false),
+            is_warm: Cell::new(false),
             runs: Runs::default(),
             script,
         }
@@ -111,6 +116,15 @@ impl Fake {
 
     pub fn with_fault(self) -> Self {
         Self { has_buggy_version: true, ..self }
+    }
+
+    pub fn with_warm_processes(self) -> Self {
+        Self { has_warm_processes: Cell::new(true), ..self }
+    }
+
+    fn warmly<T>(&self, run: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
+        self.is_warm.set(true);
+        self.has_warm_processes.get().then(run).transpose().inspect(|_| self.is_warm.set(false))
     }
 
     pub fn assess(self, engine: Engine) -> Assessed {
@@ -129,7 +143,7 @@ impl Fake {
                     recorder.start_class(class);
                 }
                 let act =
-                    (self.script)(&Call { test: &tests[index].method, version: seen, nth, shift, after: &started });
+                    (self.script)(&Call { test: &tests[index].method, version: seen, nth, shift, is_warm: self.is_warm.get(), after: &started });
                 if act == Act::NotRun {
                     recorder.leave_out(index)?;
                     continue;
@@ -187,12 +201,24 @@ impl SuiteRunner for Fake {
         number: usize,
         tests: &[Test],
         retried: &[Test],
-    ) -> Result<(SuiteRun, Option<SuiteRun>)> {
+    ) -> Result<StabilityRun> {
         let watch = RunWatch { time_limit: &|_| self.limits.test.duration(), enough: &|_| false };
         let run = self.perform(CodeVersion::Fixed, number, tests, watch)?;
         let retry =
             (run.complete && !retried.is_empty()).then(|| self.perform(CodeVersion::Fixed, number, retried, watch));
         Ok((run, retry.transpose()?))
+    }
+
+    fn run_warm_for_stability(&self, number: usize, tests: &[Test], retried: &[Test]) -> Result<Option<StabilityRun>> {
+        self.warmly(|| self.run_for_stability(number, tests, retried))
+    }
+
+    fn run_warm(&self, version: CodeVersion, tests: &[Test], watch: RunWatch) -> Result<Option<SuiteRun>> {
+        self.warmly(|| self.run(version, tests, watch))
+    }
+
+    fn forbid_warm_runs(&self) {
+        self.has_warm_processes.set(false);
     }
 
     fn reached_mutants(&self, _: &[Test]) -> Result<ReachedMutants> {

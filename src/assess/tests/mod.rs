@@ -7,3 +7,4 @@ mod mutation;
 mod phases;
 mod placebo;
 mod stability;
+mod warm;

@@ -115,6 +115,10 @@ impl<'a> JvmSpec<'a> {
         Ok(Self { spec, home, options, classpath, environment: Vec::new(), module })
     }
 
+    pub fn add_own_agent(&mut self) {
+        self.options.push(format!("-javaagent:{}", self.classpath[0]));
+    }
+
     /// `fill_home` is called before the JVM starts.
     pub fn start(self, fill_home: impl FnOnce(&Path) -> Result<()>) -> Result<Channel> {
         let process = self.spec.open()?;

@@ -137,7 +137,7 @@ impl ReadySubject for PreparedClass {
         bench: &'a Workbench<'a>,
         submission: &'a Submission<'a>,
     ) -> Result<Box<dyn SuiteDriver + 'a>> {
-        Ok(Box::new(SuiteWorkspace::new(&bench.java.compiler, self, submission)?))
+        Ok(Box::new(SuiteWorkspace::new(bench, self, submission)?))
     }
 
     fn outline(&self, bench: &Workbench, suite: &Path) -> Result<Vec<SourceOutline>> {
@@ -153,7 +153,7 @@ impl ReadySubject for PreparedClass {
     }
 
     fn salvage(&self, bench: &Workbench, submission: &Submission) -> Result<Vec<SalvageStep>> {
-        suite::salvage(SuiteWorkspace::new(&bench.java.compiler, self, submission)?)
+        suite::salvage(SuiteWorkspace::new(bench, self, submission)?)
     }
 
     fn cache_entries(&self, cache: &Cache, _: &[&ToolParts]) -> Result<Vec<PathBuf>> {

@@ -122,7 +122,7 @@ impl ReadySubject for PreparedModule {
         bench: &'a Workbench<'a>,
         submission: &'a Submission<'a>,
     ) -> Result<Box<dyn SuiteDriver + 'a>> {
-        Ok(Box::new(ModuleWorkspace::new(bench.host, self, submission)?))
+        Ok(Box::new(ModuleWorkspace::new(bench.host, &bench.warm, self, submission)?))
     }
 
     fn outline(&self, bench: &Workbench, suite: &Path) -> Result<Vec<SourceOutline>> {
@@ -136,7 +136,7 @@ impl ReadySubject for PreparedModule {
     }
 
     fn salvage(&self, bench: &Workbench, submission: &Submission) -> Result<Vec<SalvageStep>> {
-        suite::salvage(&ModuleWorkspace::new(bench.host, self, submission)?)
+        suite::salvage(&ModuleWorkspace::new(bench.host, &bench.warm, self, submission)?)
     }
 
     fn cache_entries(&self, cache: &Cache, tools: &[&ToolParts]) -> Result<Vec<PathBuf>> {

@@ -46,8 +46,7 @@ pub fn run(home: &Path) -> io::Result<()> {
     drop((to_input, from_output, from_log));
 
     let Some(program_spec) = set_up(&control)? else {
-        let end = ProcessEnd { cause: EndCause::Stopped, cpu_ms: 0, peak_memory: 0, leftovers: Vec::new() };
-        return report(&control, &InitReport::Ended(end));
+        return report(&control, &InitReport::Ended(ProcessEnd::without_figures(EndCause::Stopped)));
     };
     let mut peak_memory = 0;
     let pipes = [input.as_fd(), output.as_fd(), log.as_fd()]
@@ -93,19 +92,24 @@ fn supervise(
 ) -> io::Result<EndCause> {
     let program = Pid::from_child(child);
     let exit = os::pidfd_open(program, PidfdFlags::empty())?;
-    let tick = Timespec::try_from(TICK).map_err(io::Error::other)?;
     let (mut was_over, mut last_look) = (false, Instant::now());
     let mut last = (Instant::now(), [Duration::ZERO; 2]);
     loop {
-        let mut watched = [PollFd::new(control, PollFlags::IN), PollFd::new(&exit, PollFlags::IN)];
+        let tick = Timespec::try_from(if snapshots.is_idle() { 10 * TICK } else { TICK }).map_err(io::Error::other)?;
+        let run = snapshots.run.as_ref().unwrap_or(&exit);
+        let mut watched = [control.as_fd(), run.as_fd(), exit.as_fd()].map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN));
         rustix::io::retry_on_intr(|| poll(&mut watched, Some(&tick)))?;
+        let [has_order, has_run_ended, _] = watched.map(|it| !it.revents().is_empty());
         while let Ok(Some((pid, status))) = os::wait(WaitOptions::NOHANG) {
             if pid == program {
                 let signalled = || EndCause::Signalled(status.terminating_signal().unwrap_or(0));
                 return Ok(status.exit_status().map_or_else(signalled, EndCause::Exited));
             }
         }
-        if !watched[0].revents().is_empty() {
+        if has_run_ended && snapshots.run.take().is_some() {
+            report(control, &InitReport::RunEnded)?;
+        }
+        if has_order {
             let mut line = String::new();
             let Some(order) = BufReader::new(control).read_line(&mut line).ok().and(serde_json::from_str(&line).ok())
             else {

@@ -1,6 +1,6 @@
 //! The writable files of a sandbox at one moment, kept so that what a copy of its program writes can be undone.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::{self, Metadata, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
@@ -99,6 +99,13 @@ impl SavedFiles {
         Ok(Self { roots: roots.to_vec(), entries })
     }
 
+    /// [`Self::restore`] leaves them as they are.
+    pub fn check_modes_of_roots(&self) -> io::Result<()> {
+        let mode = |root: &PathBuf| self.entries.get(root).map(|saved| saved.metadata.mode());
+        let changed = self.roots.iter().find(|root| root.metadata().ok().map(|now| now.mode()) != mode(root));
+        changed.map_or(Ok(()), |root| Err(irreversible(root)))
+    }
+
     /// Puts every file back. `open` are those that the program has open, which a new file cannot stand in for.
     pub fn restore(&mut self, open: &HashSet<FileId>) -> io::Result<()> {
         let mut now = list(&self.roots)?;
@@ -106,14 +113,14 @@ impl SavedFiles {
             let saved = self.entries.get(path).map(|saved| &saved.metadata);
             saved.is_some_and(|saved| id(saved) == id(file) && saved.file_type() == file.file_type())
         };
-        let strangers: Vec<PathBuf> =
+        let strangers: BTreeSet<PathBuf> =
             now.iter().filter(|(path, file)| !is_own(path, file)).map(|(path, _)| path.clone()).collect();
         let mut touched: HashSet<PathBuf> = HashSet::new();
         for path in strangers.iter().rev() {
             files::remove(path)?;
             touched.extend(path.parent().map(Path::to_owned));
         }
-        now.retain(|path, _| !strangers.iter().any(|stranger| path.starts_with(stranger)));
+        now.retain(|path, _| !path.ancestors().any(|above| strangers.contains(above)));
 
         for (path, saved) in &self.entries {
             let present = now.get(path);

@@ -43,6 +43,17 @@ pub fn open_files(pid: i32, own_pipes: &[FileId]) -> io::Result<HashSet<FileId>>
     Ok(files)
 }
 
+/// Fails if the kernel keeps something for the sandbox that outlives its processes, such as a port that is closing.
+pub fn check_nothing_lingers() -> io::Result<()> {
+    for table in ["sysvipc/msg", "sysvipc/sem", "net/tcp", "net/tcp6"] {
+        // Each has a heading.
+        if fs::read_to_string(Path::new("/proc").join(table)).is_ok_and(|rows| rows.lines().count() > 1) {
+            return Err(io::Error::other(format!("the tests have left an entry in /proc/{table}")));
+        }
+    }
+    Ok(())
+}
+
 fn is_shared_and_writable(mapping: &str) -> bool {
     mapping.split(' ').nth(1).is_some_and(|access| access.contains('w') && access.ends_with('s'))
 }

@@ -4,20 +4,25 @@
 
 use std::collections::HashSet;
 use std::io;
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::process::{self as os, Pid, Signal, WaitOptions};
+use rustix::process::{self as os, Pid, PidfdFlags, Signal, WaitOptions};
 
 use super::saved_files::{FileId, SavedFiles};
 use super::shared_state;
-use crate::sandbox::protocol::{ProgramSpec, SnapshotOrder};
-use crate::sandbox::usage;
+use crate::sandbox::protocol::{ProgramSpec, STAGED_HOME, SnapshotOrder};
+use crate::sandbox::{Placeholders, usage};
+use crate::util::files;
 
 /// Counted down from `SIGRTMAX`, as in `copier.c`.
 const COPY: i32 = 6;
 const RESUME: i32 = 7;
+
+/// How long a frozen process may take to make a copy.
+const COPYING: Duration = Duration::from_secs(30);
 
 struct Snapshot {
     pid: i32,
@@ -28,6 +33,10 @@ struct Snapshot {
 pub struct Snapshots {
     /// Each is a copy of the one before, or of a copy of it.
     stack: Vec<Snapshot>,
+    warm: Option<Snapshot>,
+    /// Becomes readable when the present run, a copy of `warm`, ends.
+    pub run: Option<OwnedFd>,
+    home: PathBuf,
     folders: Vec<PathBuf>,
     own_pipes: Vec<FileId>,
     user: Option<u32>,
@@ -41,7 +50,13 @@ impl Snapshots {
         } else {
             program_spec.volumes.iter().map(PathBuf::from).collect()
         };
-        Self { stack: Vec::new(), folders, own_pipes, user: program_spec.user }
+        let (stack, warm, run) = Default::default();
+        Self { stack, warm, run, home: home.into(), folders, own_pipes, user: program_spec.user }
+    }
+
+    /// Whether a warm process waits for its next run.
+    pub fn is_idle(&self) -> bool {
+        self.warm.is_some() && self.run.is_none()
     }
 
     /// The error says why a copy cannot be trusted.
@@ -51,9 +66,40 @@ impl Snapshots {
             SnapshotOrder::Restore { depth } => self.restore(depth),
             SnapshotOrder::Copy => signal(self.stack.last().ok_or(io::ErrorKind::NotFound)?.pid, COPY),
             // The pid comes from untrusted code, so it must be checked.
-            SnapshotOrder::Resume { pid } if living().contains(&pid) => signal(pid, RESUME),
+            SnapshotOrder::Resume { pid } if self.living().contains(&pid) => signal(pid, RESUME),
             SnapshotOrder::Resume { .. } => Err(io::ErrorKind::NotFound.into()),
+            SnapshotOrder::KeepWarm { pid } => self.save(pid, 0).map(|()| self.warm = self.stack.pop()),
+            SnapshotOrder::BeginRun { placeholders } => self.begin_run(&Placeholders::new(placeholders)),
+            SnapshotOrder::EndRun => self.end_run(),
         }
+    }
+
+    /// The init fills the home folder, since the harness must not write where a process of the sandbox can.
+    fn begin_run(&mut self, placeholders: &Placeholders) -> io::Result<()> {
+        let user = AsUser::enter(self.user);
+        files::copy_tree(Path::new(STAGED_HOME), &self.home).map_err(io::Error::other)?;
+        placeholders.place(&self.home)?;
+        drop(user);
+        signal(self.warm.as_ref().ok_or(io::ErrorKind::NotFound)?.pid, COPY)?;
+        let deadline = Instant::now() + COPYING;
+        while Instant::now() < deadline {
+            thread::sleep(Duration::from_millis(1));
+            if let Some(copy) = self.living().first().copied().and_then(Pid::from_raw) {
+                self.run = Some(os::pidfd_open(copy, PidfdFlags::empty())?);
+                return Ok(());
+            }
+        }
+        Err(io::ErrorKind::TimedOut.into())
+    }
+
+    fn end_run(&mut self) -> io::Result<()> {
+        (self.run, self.stack) = (None, Vec::new());
+        self.end_others();
+        shared_state::check_nothing_lingers()?;
+        let Snapshot { files, open, .. } = self.warm.as_mut().ok_or(io::ErrorKind::NotFound)?;
+        let _user = AsUser::enter(self.user);
+        files.check_modes_of_roots()?;
+        files.restore(open)
     }
 
     fn save(&mut self, pid: i32, depth: usize) -> io::Result<()> {
@@ -71,23 +117,29 @@ impl Snapshots {
 
     fn restore(&mut self, depth: usize) -> io::Result<()> {
         self.stack.truncate(depth);
-        // The children of a process that is ended become the init's, and may have started others meanwhile.
-        while let others @ [_, ..] = self.others().as_slice() {
-            others.iter().for_each(|&pid| end(pid));
-        }
+        self.end_others();
         let Snapshot { files, open, .. } = self.stack.last_mut().ok_or(io::ErrorKind::NotFound)?;
         let _user = AsUser::enter(self.user);
         files.restore(open)
     }
 
+    fn end_others(&self) {
+        // The children of a process that is ended become the init's, and may have started others meanwhile.
+        while let others @ [_, ..] = self.others().as_slice() {
+            others.iter().for_each(|&pid| end(pid));
+        }
+    }
+
     /// The processes that are not snapshots, parents first.
     fn others(&self) -> Vec<i32> {
-        living().into_iter().filter(|&pid| self.stack.iter().all(|snapshot| snapshot.pid != pid)).collect()
+        self.living().into_iter().filter(|&pid| self.stack.iter().all(|snapshot| snapshot.pid != pid)).collect()
     }
-}
 
-fn living() -> Vec<i32> {
-    usage::descendants().iter().map(|process| process.pid()).collect()
+    /// All but the warm process.
+    fn living(&self) -> Vec<i32> {
+        let warm = self.warm.as_ref().map(|warm| warm.pid);
+        usage::descendants().iter().map(usage::Descendant::pid).filter(|&pid| Some(pid) != warm).collect()
+    }
 }
 
 /// Kills a process, and waits for its end. It may have gone already.

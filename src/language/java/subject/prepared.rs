@@ -121,7 +121,7 @@ impl PreparedClass {
     }
 
     /// Where a version is on the host, in the form in which it goes on the class path.
-    fn container(&self, host: &Host, version: SubjectClasses) -> Result<PathBuf> {
+    pub fn container(&self, host: &Host, version: SubjectClasses) -> Result<PathBuf> {
         let changes = match version {
             SubjectClasses::Mutant(container) | SubjectClasses::Stubbed(container) => return Ok(container.to_owned()),
             SubjectClasses::Fixed if !self.is_jar => return Ok(self.classes.clone()),

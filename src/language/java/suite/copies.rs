@@ -11,7 +11,7 @@ use super::workspace::SuiteWorkspace;
 use crate::assess::{CopyableRunner, DiscountedTests, Test, Uncopyable, Waking, copier_reply};
 use crate::language::java::subject::SubjectClasses;
 use crate::language::java::wire::runner::{CopierReply, Probes, RunnerRequest};
-use crate::sandbox::SnapshotOrder;
+use crate::sandbox::{RunnerProcess, SnapshotOrder};
 use crate::sandbox::channel::{self, Channel, Received};
 
 pub struct CopyableJvm<'a> {
@@ -38,10 +38,13 @@ impl<'a> CopyableJvm<'a> {
 impl CopyableRunner for CopyableJvm<'_> {
     type Observed = JvmObservations;
 
-    fn start(&mut self, _: &DiscountedTests) -> Result<Channel> {
+    fn start(&mut self, _: &DiscountedTests) -> Result<RunnerProcess> {
         self.preloaded = 0;
-        self.workspace
-            .start_runner(RunnerSetup { copyable: true, ..RunnerSetup::of(SubjectClasses::Schema) }, self.tests)
+        let setup = RunnerSetup { copyable: true, ..RunnerSetup::of(SubjectClasses::Schema) };
+        match self.workspace.start_warm_runner(setup, self.tests)? {
+            Some(copy) => Ok(copy),
+            None => self.workspace.start_runner(setup, self.tests).map(RunnerProcess::New),
+        }
     }
 
     fn freeze(&mut self, jvm: &mut Channel, is_base: bool) -> Result<Option<i32>> {

@@ -11,11 +11,18 @@ use crate::assess::{Test, tests_by_class};
 use crate::language::java::jvm::{JvmKind, JvmSpec};
 use crate::language::java::modules::{self, JavaModule};
 use crate::language::java::subject::SubjectClasses;
+use crate::language::java::wire::compiler::VersionChange;
 use crate::language::java::wire::runner::{PlannedClass, ProbeCounts, RunnerRequest};
 use crate::language::java::wire::worker::WorkerRequest;
 use crate::sandbox::channel::Channel;
 use crate::util::files;
 use crate::util::units::millis;
+
+/// The compiled suite in the workspace, and in a sandbox.
+pub const TESTS: (&str, &str) = ("compiled/tests.jar", "/joust/tests.jar");
+pub const TOOL: &str = "/joust/tool";
+pub const RESOURCES: &str = "/joust/resources";
+pub const FRAMEWORKS: &str = "/joust/frameworks";
 
 /// Packages of the JDK whose objects the worker and the loop prover look into, to see whether state has changed.
 const OPENED: [&str; 6] =
@@ -45,12 +52,14 @@ pub struct RunnerSetup<'a> {
     pub coverage_by_test: bool,
     /// Whether the JVM is made ready to be frozen and copied.
     pub copyable: bool,
+    /// Whether it can be asked afterwards which classes it has loaded.
+    pub lists_classes: bool,
     pub plugin: Option<RunnerPlugin>,
 }
 
 impl<'a> RunnerSetup<'a> {
     pub fn of(classes: SubjectClasses<'a>) -> Self {
-        Self { classes, hash_shift: 0, coverage_by_test: false, copyable: false, plugin: None }
+        Self { classes, hash_shift: 0, coverage_by_test: false, copyable: false, lists_classes: false, plugin: None }
     }
 }
 
@@ -64,11 +73,35 @@ impl<'a> SuiteWorkspace<'a> {
             // First, so that the subject's own arguments overrule them.
             jvm.options.splice(..0, COMPILE_LESS.map(str::to_owned));
         }
-        if self.uses_mockito || setup.copyable || setup.plugin.is_some() {
-            jvm.options.push(format!("-javaagent:{}", jvm.classpath[0]));
+        if self.uses_mockito || setup.copyable || setup.lists_classes || setup.plugin.is_some() {
+            jvm.add_own_agent();
         }
+        let mut requests = vec![RunnerRequest::ShiftHashes { shift: setup.hash_shift }];
+        requests.extend(self.run_requests(setup, tests));
+        if setup.copyable {
+            requests.push(self.copier_request(&mut jvm)?);
+            requests.extend(self.uses_mockito.then_some(RunnerRequest::Rehearse { rounds: 1, jupiter: false, mockito: true }));
+        }
+        match setup.plugin {
+            Some(RunnerPlugin::Witness) => {
+                requests.push(self.witness_request(self.mount_plugin(JavaModule::Witness, &mut jvm)?)?)
+            }
+            Some(RunnerPlugin::LoopProver { mutant, test }) => {
+                let jars = self.mount_plugin(JavaModule::Worker, &mut jvm)?;
+                self.open_jdk(&mut jvm);
+                requests.push(RunnerRequest::InstallLoopProver { jars, test, classpath: subject_and_tests });
+                requests.push(self.activate_request(mutant));
+            }
+            None => {}
+        }
+        let mut channel = self.start(jvm, &tool_folder)?;
+        requests.iter().for_each(|request| channel.send(request));
+        Ok(channel)
+    }
+
+    /// What a new JVM and a warm one are told alike.
+    pub fn run_requests(&self, setup: RunnerSetup, tests: &[Test]) -> Vec<RunnerRequest> {
         let mut requests: Vec<RunnerRequest> = self.plan(tests).map(RunnerRequest::PlanClass).collect();
-        requests.push(RunnerRequest::ShiftHashes { shift: setup.hash_shift });
         match setup.classes {
             SubjectClasses::Coverage | SubjectClasses::Schema => {
                 requests.push(RunnerRequest::AllocateProbes(self.probe_counts()))
@@ -82,33 +115,18 @@ impl<'a> SuiteWorkspace<'a> {
             SubjectClasses::Fixed | SubjectClasses::Buggy | SubjectClasses::Stubbed(_) => {}
         }
         requests.extend(setup.coverage_by_test.then_some(RunnerRequest::ReportCoverageByTest));
-        if setup.copyable {
-            let library = jvm.spec.mount_read_only(&modules::copier(&self.host.cache)?, "/joust/libcopier.so");
-            requests.extend([RunnerRequest::LoadCopier { library }, RunnerRequest::PauseAfterFailures]);
-            requests.extend(self.uses_mockito.then_some(RunnerRequest::WarmUpMockito));
-        }
-        match setup.plugin {
-            Some(RunnerPlugin::Witness) => {
-                let change = self.version_change()?;
-                requests.push(RunnerRequest::InstallWitness {
-                    jars: self.mount_plugin(JavaModule::Witness, &mut jvm)?,
-                    changed_classes: change.classes.clone(),
-                    missing_members: change.missing.clone(),
-                });
-            }
-            Some(RunnerPlugin::LoopProver { mutant, test }) => {
-                let jars = self.mount_plugin(JavaModule::Worker, &mut jvm)?;
-                self.open_jdk(&mut jvm);
-                requests.push(RunnerRequest::InstallLoopProver { jars, test, classpath: subject_and_tests });
-                requests.push(self.activate_request(mutant));
-            }
-            None => {}
-        }
-        let mut channel = self.start(jvm, &tool_folder)?;
-        for request in &requests {
-            channel.send(request);
-        }
-        Ok(channel)
+        requests.extend(setup.copyable.then_some(RunnerRequest::PauseAfterFailures));
+        requests
+    }
+
+    pub fn copier_request(&self, jvm: &mut JvmSpec) -> Result<RunnerRequest> {
+        let library = jvm.spec.mount_read_only(&modules::copier(&self.host.cache)?, "/joust/libcopier.so");
+        Ok(RunnerRequest::LoadCopier { library })
+    }
+
+    pub fn witness_request(&self, jars: Vec<String>) -> Result<RunnerRequest> {
+        let VersionChange { classes, missing, .. } = self.version_change()?;
+        Ok(RunnerRequest::InstallWitness { jars, changed_classes: classes.clone(), missing_members: missing.clone() })
     }
 
     /// Starts a worker, and has it run the suite once without a mutant.
@@ -148,7 +166,7 @@ impl<'a> SuiteWorkspace<'a> {
     }
 
     /// Returns its class path.
-    fn mount_plugin(&self, module: JavaModule, jvm: &mut JvmSpec) -> Result<Vec<String>> {
+    pub fn mount_plugin(&self, module: JavaModule, jvm: &mut JvmSpec) -> Result<Vec<String>> {
         Ok(module.build(&self.host.cache, &self.subject.frozen.jdk)?.mount(&mut jvm.spec))
     }
 
@@ -158,22 +176,22 @@ impl<'a> SuiteWorkspace<'a> {
         }
     }
 
-    fn jvm_spec(&self, module: JavaModule, classes: SubjectClasses) -> Result<SuiteJvmSpec<'a>> {
+    pub fn jvm_spec(&self, module: JavaModule, classes: SubjectClasses) -> Result<SuiteJvmSpec<'a>> {
         self.check_time()?;
         let (jdk, without_junit) = (&self.subject.frozen.jdk, !self.has_usual_junit);
         let kind = JvmKind { jdk, module, jupiter: self.uses_jupiter, without_junit };
         let (mut jvm, mut subject_and_tests) = self.subject.jvm(self.host, kind, classes, self.submission.tool)?;
         let mut mount = |name: &str, target: &str| jvm.spec.mount_read_only(&self.path(name), target);
-        subject_and_tests.push(mount("compiled/tests.jar", "/joust/tests.jar"));
-        let tool_folder = mount("tool", "/joust/tool");
+        subject_and_tests.push(mount(TESTS.0, TESTS.1));
+        let tool_folder = mount("tool", TOOL);
         // This order keeps the tool from replacing a class of the subject's.
         let mut classpath = Vec::new();
         if self.has_resources {
-            classpath.push(mount("resources", "/joust/resources"));
+            classpath.push(mount("resources", RESOURCES));
         }
         classpath.push(subject_and_tests[0].clone());
         if without_junit {
-            classpath.extend(self.frameworks(&mount("frameworks", "/joust/frameworks")));
+            classpath.extend(self.frameworks(&mount("frameworks", FRAMEWORKS)));
         }
         classpath.extend(subject_and_tests[1..].iter().cloned().chain(self.tool_classpath(&tool_folder, None)));
         for (source, target) in &self.submission.mounts {
@@ -184,34 +202,43 @@ impl<'a> SuiteWorkspace<'a> {
 
     /// Its home is a copy of the tool's folder, which is mounted at `tool`.
     fn start(&self, mut jvm: JvmSpec, tool: &str) -> Result<Channel> {
-        let placeholders = &self.submission.placeholders;
-        jvm.spec.placeholders = placeholders.clone();
-        for name in &placeholders.names {
-            // A jar's manifest may add it to the class path.
-            let (source, point) = (self.submission.layers[0].join(name), self.path("tool").join(name));
-            if source.is_dir() {
-                fs::create_dir_all(point)?;
-                jvm.spec.mount_read_only(&source, &format!("{tool}/{}", name.display()));
+        jvm.spec.placeholders = self.submission.placeholders.clone();
+        self.mount_uncopied(&mut jvm, &self.path("tool"), tool)?;
+        jvm.start(|home| self.fill_home(home, &self.path("tool"), tool))
+    }
+
+    /// A jar's manifest may add a folder that has a placeholder to the class path. `source` is mounted at `tool`.
+    pub fn mount_uncopied(&self, jvm: &mut JvmSpec, source: &Path, tool: &str) -> Result<()> {
+        for name in &self.submission.placeholders.names {
+            let folder = self.submission.layers[0].join(name);
+            if folder.is_dir() {
+                fs::create_dir_all(source.join(name))?;
+                jvm.spec.mount_read_only(&folder, &format!("{tool}/{}", name.display()));
             }
         }
-        // Code is most of a tool's bulk, and there can be a JVM for each mutant: it is linked, not copied.
+        Ok(())
+    }
+
+    /// Code is most of a tool's bulk, and there can be a JVM for each mutant. So what `mounted` has of it is linked to
+    /// `tool`, where the sandbox sees that folder.
+    pub fn fill_home(&self, home: &Path, mounted: &Path, tool: &str) -> Result<()> {
         let place = |source: &Path, target: &Path, relative: &Path| {
-            if relative.extension().is_some_and(|end| end == "jar" || end == "class") {
+            if relative.extension().is_some_and(|end| end == "jar" || end == "class") && mounted.join(relative).exists() {
                 symlink(Path::new(tool).join(relative), target)
             } else {
                 fs::copy(source, target).map(drop)
             }
         };
-        jvm.start(|home| files::overlay_part(&self.path("tool"), home, |path| !placeholders.hide(path), place))
+        files::overlay_part(&self.path("tool"), home, |path| !self.submission.placeholders.hide(path), place)
     }
 }
 
 /// A JVM that is about to start, and the paths in its sandbox.
-struct SuiteJvmSpec<'a> {
-    jvm: JvmSpec<'a>,
+pub struct SuiteJvmSpec<'a> {
+    pub jvm: JvmSpec<'a>,
     /// The class path of the subject and the tests.
-    subject_and_tests: Vec<String>,
+    pub subject_and_tests: Vec<String>,
     /// All that follows the JVM's own jars on the class path.
-    classpath: Vec<String>,
-    tool_folder: String,
+    pub classpath: Vec<String>,
+    pub tool_folder: String,
 }

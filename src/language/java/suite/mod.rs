@@ -13,6 +13,7 @@ mod observed;
 mod preload;
 mod resources;
 mod salvage;
+mod warm_jvm;
 mod worker;
 mod worker_verdict;
 mod workspace;
@@ -30,7 +31,7 @@ pub use workspace::SuiteWorkspace;
 
 use super::subject::SubjectClasses;
 use crate::assess::{
-    CodeVersion, CompiledSuite, Coverage, Goal, ReachedMutants, RunWatch, SuiteDriver, SuiteRun, SuiteRunner, Test,
+    CodeVersion, CompiledSuite, Coverage, Goal, ReachedMutants, RunWatch, StabilityRun, SuiteDriver, SuiteRun, SuiteRunner, Test,
 };
 use crate::sandbox::{self, Limits};
 use launch::{RunnerPlugin, RunnerSetup};
@@ -39,6 +40,9 @@ impl SuiteDriver for SuiteWorkspace<'_> {
     fn compile(&mut self) -> Result<CompiledSuite> {
         let library_warnings = self.lay_out()?;
         let compiled = compile::compile(self)?;
+        if !compiled.tests.is_empty() {
+            self.allow_warm_runs()?;
+        }
         for warning in &library_warnings {
             warn!(once = true, "{}: {warning}", self.submission.tool);
         }
@@ -109,14 +113,28 @@ impl SuiteRunner for SuiteWorkspace<'_> {
         Ok(run)
     }
 
-    fn run_for_stability(
-        &self,
-        number: usize,
-        tests: &[Test],
-        retried: &[Test],
-    ) -> Result<(SuiteRun, Option<SuiteRun>)> {
-        let setup = RunnerSetup { hash_shift: number, ..RunnerSetup::of(SubjectClasses::Fixed) };
+    fn run_for_stability(&self, number: usize, tests: &[Test], retried: &[Test]) -> Result<StabilityRun> {
+        let lists_classes = number == 0 && self.wants_loaded_classes(tests);
+        let setup = RunnerSetup { hash_shift: number, lists_classes, ..RunnerSetup::of(SubjectClasses::Fixed) };
         new_jvm::run_two_plans(self, setup, tests, retried)
+    }
+
+    fn run_warm_for_stability(&self, number: usize, tests: &[Test], retried: &[Test]) -> Result<Option<StabilityRun>> {
+        let setup = RunnerSetup { hash_shift: number, ..RunnerSetup::of(SubjectClasses::Fixed) };
+        new_jvm::run_warm(self, setup, tests, retried, RunWatch { time_limit: &|_| self.test_limit(), enough: &|_| false })
+    }
+
+    fn run_warm(&self, version: CodeVersion, tests: &[Test], watch: RunWatch) -> Result<Option<SuiteRun>> {
+        let setup = match version {
+            CodeVersion::Placebo => RunnerSetup::of(SubjectClasses::Placebo),
+            CodeVersion::Buggy => RunnerSetup { plugin: Some(RunnerPlugin::Witness), ..RunnerSetup::of(SubjectClasses::Buggy) },
+            _ => return Ok(None),
+        };
+        Ok(new_jvm::run_warm(self, setup, tests, &[], watch)?.map(|(run, _)| run))
+    }
+
+    fn forbid_warm_runs(&self) {
+        self.warm.forbid();
     }
 
     fn reached_mutants(&self, tests: &[Test]) -> Result<ReachedMutants> {

@@ -1,13 +1,13 @@
-//! Runs tests once, in order, in a new JVM, or in one for each class.
+//! Runs tests once, in order, in a JVM of their own, or in one for each class.
 
 use anyhow::Result;
 
 use super::launch::{RunnerPlugin, RunnerSetup};
 use super::observed::{JvmObservations, JvmRun};
 use super::workspace::SuiteWorkspace;
-use crate::assess::{RunFollower, RunWatch, SuiteRun, Test, tests_by_class};
-use crate::language::java::wire::runner::RunnerRequest;
-use crate::sandbox::channel::Channel;
+use crate::assess::{RunFollower, RunWatch, StabilityRun, SuiteRun, Test, tests_by_class};
+use crate::language::java::wire::runner::{CopierReply, RunnerRequest};
+use crate::sandbox::channel::{Channel, Received};
 
 /// To the end, with `limits.test` for each test.
 pub fn run(workspace: &SuiteWorkspace, setup: RunnerSetup, tests: &[Test]) -> Result<JvmRun> {
@@ -24,7 +24,7 @@ pub fn run_two_plans(
     setup: RunnerSetup,
     first: &[Test],
     second: &[Test],
-) -> Result<(SuiteRun, Option<SuiteRun>)> {
+) -> Result<StabilityRun> {
     let watch = RunWatch { time_limit: &|_| workspace.test_limit(), enough: &|_| false };
     let (first, second) = run_plans(workspace, setup, first, second, watch)?;
     Ok((first.run, second))
@@ -44,27 +44,55 @@ fn run_plans(
         let retry = (!second.is_empty()).then(|| run_by_class(workspace, setup, second, watch)).transpose()?;
         return Ok((run_by_class(workspace, setup, first, watch)?, retry.map(|it| it.run)));
     }
-    let follow = |jvm: &mut Channel, follower: RunFollower<JvmObservations>| -> Result<JvmRun> {
-        jvm.send(&RunnerRequest::Run);
-        follower.follow_to_end(jvm, watch)
-    };
-    let attempt = || -> Result<(JvmRun, Option<SuiteRun>)> {
+    let attempt = || {
         let mut jvm = workspace.start_runner(setup, first)?;
-        if !second.is_empty() {
-            jvm.send(&RunnerRequest::ExpectAnotherRun);
-        }
-        let first = follow(&mut jvm, RunFollower::new(first, workspace.host.limits()))?;
-        if second.is_empty() || !first.run.complete {
-            return Ok((first, None));
-        }
-        for class in workspace.plan(second) {
-            jvm.send(&RunnerRequest::PlanClass(class));
-        }
-        let second = follow(&mut jvm, RunFollower::new(second, workspace.host.limits()).for_started_process())?;
-        Ok((first, Some(second.run)))
+        let follower = RunFollower::new(first, workspace.host.limits());
+        follow_plans(workspace, &mut jvm, follower, (second, setup.lists_classes), watch)
     };
     let runs = attempt()?;
     if runs.0.was_signalled { attempt() } else { Ok(runs) }
+}
+
+/// Like [`run_two_plans`], in a copy of a warm JVM. `None` if there is none.
+pub fn run_warm(
+    workspace: &SuiteWorkspace,
+    setup: RunnerSetup,
+    first: &[Test],
+    second: &[Test],
+    watch: RunWatch,
+) -> Result<Option<StabilityRun>> {
+    let jvm = if first.is_empty() { None } else { workspace.start_warm_runner(setup, first)? };
+    let Some(mut jvm) = jvm else { return Ok(None) };
+    let follower = RunFollower::new(first, workspace.host.limits()).for_started_process();
+    let (first, second) = follow_plans(workspace, &mut jvm, follower, (second, false), watch)?;
+    Ok(Some((first.run, second)))
+}
+
+fn follow_plans(
+    workspace: &SuiteWorkspace,
+    jvm: &mut Channel,
+    follower: RunFollower<JvmObservations>,
+    (second, lists_classes): (&[Test], bool),
+    watch: RunWatch,
+) -> Result<(JvmRun, Option<SuiteRun>)> {
+    if !second.is_empty() || lists_classes {
+        jvm.send(&RunnerRequest::ExpectAnotherRun);
+    }
+    jvm.send(&RunnerRequest::Run);
+    let first = follower.follow_to_end(jvm, watch)?;
+    if lists_classes && first.run.complete {
+        jvm.send(&RunnerRequest::ListClasses);
+        if let Received::Message(CopierReply::Loaded(names)) = jvm.receive(workspace.test_limit())? {
+            workspace.loaded_classes.get_or_init(|| names);
+        }
+    }
+    if second.is_empty() || !first.run.complete {
+        return Ok((first, None));
+    }
+    workspace.plan(second).for_each(|class| jvm.send(&RunnerRequest::PlanClass(class)));
+    jvm.send(&RunnerRequest::Run);
+    let follower = RunFollower::<JvmObservations>::new(second, workspace.host.limits()).for_started_process();
+    Ok((first, Some(follower.follow_to_end(jvm, watch)?.run)))
 }
 
 fn run_by_class(workspace: &SuiteWorkspace, setup: RunnerSetup, tests: &[Test], watch: RunWatch) -> Result<JvmRun> {

@@ -19,8 +19,8 @@ use crate::language::java::subject::{FrozenClass, PreparedClass, TREE};
 use crate::language::java::tool_parts;
 use crate::language::java::wire::compiler::{CompareVersions, VersionChange};
 use crate::language::java::wire::runner::ClassStyle;
-use crate::language::{ClasspathEntry, Submission};
-use crate::sandbox::Host;
+use crate::language::{ClasspathEntry, Submission, Workbench};
+use crate::sandbox::{Host, WarmRuns};
 use crate::util::files;
 
 pub struct SuiteWorkspace<'a> {
@@ -39,7 +39,7 @@ pub struct SuiteWorkspace<'a> {
     pub has_other_engines: bool,
     pub build_settings: BuildSettings,
     /// The tool's class path, with each jar under its true name.
-    classpath: Vec<ClasspathEntry>,
+    pub classpath: Vec<ClasspathEntry>,
     /// The jars of JUnit and Hamcrest, within `frameworks/`.
     frameworks: Vec<String>,
     /// Whether those are joust's own, and the subject has none of their packages.
@@ -52,12 +52,16 @@ pub struct SuiteWorkspace<'a> {
     mutated: OnceCell<TempDir>,
     /// The number of that mutant, and the path for the class path.
     placed_mutant: RefCell<Option<(usize, PathBuf)>>,
+    pub warm: WarmRuns<'a>,
+    /// What the first run in a new JVM has loaded, if a warm JVM is to be started.
+    pub loaded_classes: OnceCell<Vec<String>>,
     began: Instant,
 }
 
 impl<'a> SuiteWorkspace<'a> {
     /// It is empty until [`Self::lay_out`].
-    pub fn new(compiler: &'a CompilerJvm<'a>, subject: &'a PreparedClass, submission: &'a Submission) -> Result<Self> {
+    pub fn new(bench: &'a Workbench<'a>, subject: &'a PreparedClass, submission: &'a Submission) -> Result<Self> {
+        let compiler = &bench.java.compiler;
         Ok(Self {
             host: compiler.host,
             compiler,
@@ -77,6 +81,8 @@ impl<'a> SuiteWorkspace<'a> {
             version_change: OnceCell::new(),
             mutated: OnceCell::new(),
             placed_mutant: RefCell::default(),
+            warm: WarmRuns::new(bench.host, &bench.warm),
+            loaded_classes: OnceCell::new(),
             began: Instant::now(),
         })
     }

@@ -37,8 +37,11 @@ pub enum RunnerRequest {
     LoadCopier { library: String },
     /// Obey requests after each failure, and at the end.
     PauseAfterFailures,
-    /// Makes one mock, so that no copy has to start Mockito.
-    WarmUpMockito,
+    /// Runs a small suite of joust's own so many times, with these frameworks.
+    Rehearse { rounds: usize, jupiter: bool, mockito: bool },
+    /// Closes these entries of the class path, which are opened again when they are next needed. If something else
+    /// keeps one open, it gets [`CopierReply::CannotFreeze`].
+    CloseJars { paths: Vec<String> },
     /// Loads classes without initialising them.
     PreloadClasses { classes: Vec<String> },
     /// Gets [`CopierReply::Loaded`].

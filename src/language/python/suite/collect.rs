@@ -10,7 +10,8 @@ use super::wire::{RunnerEvent, RunnerMode};
 use super::workspace::{InterpreterSetup, ModuleWorkspace};
 use crate::assess::{CompiledSuite, Test, UncompilableFile};
 use crate::language::python::subject::ModuleSites;
-use crate::sandbox::channel::{self, Received};
+use crate::sandbox::EndCause;
+use crate::sandbox::channel::{self, Channel, Received};
 
 /// What one interpreter has found.
 #[derive(Default)]
@@ -22,6 +23,8 @@ struct Collection {
     tests: Vec<Test>,
     /// The file or folder that has ended or stalled the interpreter.
     stopped_by: Option<String>,
+    /// Only a new interpreter shows how it has ended.
+    has_ended_unexplained: bool,
     needs_set_up: Option<String>,
 }
 
@@ -42,7 +45,11 @@ pub fn collect(workspace: &ModuleWorkspace) -> Result<(CompiledSuite, Duration)>
             ..Default::default()
         };
         let start = Instant::now();
-        let mut found = attempt(workspace, setup)?;
+        // A warm interpreter has only imported pytest, as a new one has before it collects.
+        let mut found = follow(workspace, &mut *workspace.start_warm_or_new(&setup)?, setup.mode)?;
+        if found.has_ended_unexplained {
+            found = follow(workspace, &mut workspace.start(&setup)?, setup.mode)?;
+        }
         match found.stopped_by.take() {
             Some(path) if stoppers.contains_key(&path) || path.is_empty() => {
                 found.errors.insert(String::new(), found.errors[&path].clone());
@@ -61,15 +68,14 @@ pub fn collect(workspace: &ModuleWorkspace) -> Result<(CompiledSuite, Duration)>
 
 pub fn import_error(workspace: &ModuleWorkspace, version: &ModuleSites) -> Result<Option<ImportError>> {
     let setup = InterpreterSetup { mode: RunnerMode::Import, version: Some(version), ..Default::default() };
-    let Collection { errors, needs_set_up, .. } = attempt(workspace, setup)?;
+    let Collection { errors, needs_set_up, .. } = follow(workspace, &mut workspace.start(&setup)?, setup.mode)?;
     let may_need_set_up = needs_set_up.is_some();
     Ok(needs_set_up.or(errors.into_values().next()).map(|message| ImportError { message, may_need_set_up }))
 }
 
-fn attempt(workspace: &ModuleWorkspace, setup: InterpreterSetup) -> Result<Collection> {
-    let (mut python, mut found) = (workspace.start(&setup)?, Collection::default());
-    let (limits, mut current) = (workspace.host.limits(), None);
-    let limit = if setup.mode == RunnerMode::Collect { limits.suite_time } else { limits.test };
+fn follow(workspace: &ModuleWorkspace, python: &mut Channel, mode: RunnerMode) -> Result<Collection> {
+    let (limits, mut current, mut found) = (workspace.host.limits(), None, Collection::default());
+    let limit = if mode == RunnerMode::Collect { limits.suite_time } else { limits.test };
     loop {
         let problem = match python.receive(if current.is_some() { limit.duration() } else { channel::STARTUP })? {
             Received::Message(event) => {
@@ -85,6 +91,9 @@ fn attempt(workspace: &ModuleWorkspace, setup: InterpreterSetup) -> Result<Colle
                     _ => return Ok(found),
                 }
                 continue;
+            }
+            Received::Ended(end) if end.cause == EndCause::Unknown => {
+                return Ok(Collection { has_ended_unexplained: true, ..found });
             }
             Received::Silence if current.is_none() => return Err(python.failure("pytest", None)),
             Received::Ended(end) if current.is_none() => return Err(python.failure("pytest", Some(&end))),

@@ -9,7 +9,7 @@ use super::reach::LineReach;
 use super::wire::{RunnerEvent, RunnerMode, runner_failure};
 use super::workspace::{InterpreterSetup, ModuleWorkspace};
 use crate::assess::{Copies, CopyableRunner, DiscountedTests, Test, Uncopyable, Waking, copier_reply};
-use crate::sandbox::SnapshotOrder;
+use crate::sandbox::{RunnerProcess, SnapshotOrder};
 use crate::sandbox::channel::{self, Channel};
 
 pub struct CopyableInterpreter<'a> {
@@ -30,9 +30,9 @@ pub fn start<'a>(
 impl CopyableRunner for CopyableInterpreter<'_> {
     type Observed = InterpreterObservations;
 
-    fn start(&mut self, discounted: &DiscountedTests) -> Result<Channel> {
+    fn start(&mut self, discounted: &DiscountedTests) -> Result<RunnerProcess> {
         let (mode, tests, code_bound) = (RunnerMode::Traced, self.tests, discounted.code_bound().collect());
-        self.workspace.start(&InterpreterSetup { mode, tests, is_copyable: true, code_bound, ..Default::default() })
+        self.workspace.start_warm_or_new(&InterpreterSetup { mode, tests, is_copyable: true, code_bound, ..Default::default() })
     }
 
     /// It freezes unasked.

@@ -6,6 +6,7 @@ mod home;
 mod observed;
 mod reach;
 mod reading;
+mod warm_interpreter;
 mod wire;
 mod workspace;
 
@@ -20,11 +21,12 @@ pub use workspace::ModuleWorkspace;
 
 use crate::assess::{
     CodeVersion, CompiledSuite, Coverage, DiscountedTests, FastEngine, Goal, MutantTracker, ProcessCopies,
-    ReachedMutants, RunFollower, RunWatch, StableSuite, SuiteDriver, SuiteRun, SuiteRunner, Test, Uncopyable,
+    ReachedMutants, RunFollower, RunWatch, StabilityRun, StableSuite, SuiteDriver, SuiteRun, SuiteRunner, Test, Uncopyable,
     coverage_goals, tests_without,
 };
 use crate::sandbox::{self, Limits};
-use observed::InterpreterRun;
+use crate::sandbox::channel::Channel;
+use observed::{InterpreterObservations, InterpreterRun};
 use reach::LineReach;
 use wire::RunnerMode;
 use workspace::InterpreterSetup;
@@ -37,11 +39,47 @@ impl ModuleWorkspace<'_> {
         if setup.tests.is_empty() {
             return Ok(InterpreterRun::empty());
         }
+        let attempt = || self.follow(&mut self.start(&setup)?, RunFollower::new(setup.tests, self.limits()), watch);
+        attempt().and_then(|first| if first.was_signalled { attempt() } else { Ok(first) })
+    }
+
+    /// In a copy of a warm interpreter. `None` if there is none.
+    fn run_in_copy(&self, setup: &InterpreterSetup, watch: RunWatch) -> Result<Option<InterpreterRun>> {
+        let copy = if setup.tests.is_empty() { None } else { self.start_warm(setup)? };
+        let follower = RunFollower::new(setup.tests, self.limits()).for_started_process();
+        copy.map(|mut copy| self.follow(&mut copy, follower, watch)).transpose()
+    }
+
+    fn follow(
+        &self,
+        python: &mut Channel,
+        follower: RunFollower<InterpreterObservations>,
+        watch: RunWatch,
+    ) -> Result<InterpreterRun> {
         let time_limit =
             |test: Option<usize>| (watch.time_limit)(test).max(test.map_or(self.load_limit(), |_| Duration::ZERO));
-        let watch = RunWatch { time_limit: &time_limit, ..watch };
-        let attempt = || RunFollower::new(setup.tests, self.limits()).follow_to_end(&mut self.start(&setup)?, watch);
-        attempt().and_then(|first: InterpreterRun| if first.was_signalled { attempt() } else { Ok(first) })
+        follower.follow_to_end(python, RunWatch { time_limit: &time_limit, ..watch })
+    }
+
+    /// Like [`Self::run_to_end`], but in a warm interpreter if the tests pass there.
+    fn run_quickly_to_end(&self, setup: InterpreterSetup, factor: u32) -> Result<InterpreterRun> {
+        let limit = self.limits().test.duration();
+        match self.run_in_copy(&setup, RunWatch { time_limit: &|_| limit, enough: &|run| !run.failures.is_empty() })? {
+            Some(warm) if warm.run.has_passed() => Ok(warm),
+            _ => self.run_to_end(setup, factor),
+        }
+    }
+
+    fn setup_for<'s>(&'s self, version: CodeVersion, tests: &'s [Test]) -> InterpreterSetup<'s> {
+        let buggy = self.subject.buggy.as_ref().map(|(sites, _)| sites);
+        let (mode, version, mutant) = match version {
+            CodeVersion::Fixed => (RunnerMode::Plain, None, None),
+            CodeVersion::Mutant(number) => (RunnerMode::Traced, None, Some(number)),
+            CodeVersion::Placebo => (RunnerMode::Plain, Some(&self.subject.placebo), None),
+            CodeVersion::Buggy | CodeVersion::BuggyWithStubs => (RunnerMode::Buggy, buggy, None),
+            CodeVersion::ControlForBuggy => (RunnerMode::Buggy, None, None),
+        };
+        InterpreterSetup { mode, version, tests, mutant, ..Default::default() }
     }
 
     /// Each test may take `factor` times `limits.test`.
@@ -53,8 +91,13 @@ impl ModuleWorkspace<'_> {
     }
 }
 
+fn stability_setup(number: usize, tests: &[Test]) -> InterpreterSetup<'_> {
+    InterpreterSetup { mode: RunnerMode::Explained, tests, hash_seed: number, ..Default::default() }
+}
+
 impl SuiteDriver for ModuleWorkspace<'_> {
     fn compile(&mut self) -> Result<CompiledSuite> {
+        self.allow_warm_runs()?;
         let (suite, time) = collect::collect(self)?;
         self.collection_time = time;
         Ok(suite)
@@ -69,7 +112,7 @@ impl SuiteDriver for ModuleWorkspace<'_> {
         // The arcs come at the end of the run, so a test that prevents that is left out.
         let arcs = loop {
             let setup = InterpreterSetup { mode: RunnerMode::Coverage, tests: &tests, ..Default::default() };
-            let InterpreterRun { run, observed, .. } = self.run_to_end(setup, TRACING_FACTOR)?;
+            let InterpreterRun { run, observed, .. } = self.run_quickly_to_end(setup, TRACING_FACTOR)?;
             match run.cut_short_by() {
                 Some(cause) => tests = tests_without(&tests, |test| cause.tests.contains(&test)),
                 None => break observed.arcs,
@@ -111,17 +154,7 @@ impl SuiteRunner for ModuleWorkspace<'_> {
     }
 
     fn run(&self, version: CodeVersion, tests: &[Test], watch: RunWatch) -> Result<SuiteRun> {
-        let buggy = self.subject.buggy.as_ref().map(|(sites, _)| sites);
-        let (mode, sites, mutant) = match version {
-            CodeVersion::Fixed => (RunnerMode::Plain, None, None),
-            CodeVersion::Mutant(number) => (RunnerMode::Traced, None, Some(number)),
-            CodeVersion::Placebo => (RunnerMode::Plain, Some(&self.subject.placebo), None),
-            CodeVersion::Buggy | CodeVersion::BuggyWithStubs => (RunnerMode::Buggy, buggy, None),
-            CodeVersion::ControlForBuggy => (RunnerMode::Buggy, None, None),
-        };
-        let mut run = self
-            .run_watched(InterpreterSetup { mode, version: sites, tests, mutant, ..Default::default() }, watch)?
-            .run;
+        let mut run = self.run_watched(self.setup_for(version, tests), watch)?.run;
         // The buggy version's module runs as soon as it is imported.
         run.failures
             .iter_mut()
@@ -130,18 +163,24 @@ impl SuiteRunner for ModuleWorkspace<'_> {
     }
 
     /// A file that is imported can change what other files do, so the broken tests get an interpreter of their own, once.
-    fn run_for_stability(
-        &self,
-        number: usize,
-        tests: &[Test],
-        retried: &[Test],
-    ) -> Result<(SuiteRun, Option<SuiteRun>)> {
-        let run = |tests| {
-            let setup =
-                InterpreterSetup { mode: RunnerMode::Explained, tests, hash_seed: number, ..Default::default() };
-            self.run_to_end(setup, 1).map(|it| it.run)
-        };
+    fn run_for_stability(&self, number: usize, tests: &[Test], retried: &[Test]) -> Result<StabilityRun> {
+        let run = |tests| self.run_to_end(stability_setup(number, tests), 1).map(|it| it.run);
         Ok((run(tests)?, (number == 1).then(|| run(retried)).transpose()?))
+    }
+
+    fn run_warm_for_stability(&self, number: usize, tests: &[Test], retried: &[Test]) -> Result<Option<StabilityRun>> {
+        let watch = RunWatch { time_limit: &|_| self.limits().test.duration(), enough: &|_| false };
+        let run = |tests| self.run_in_copy(&stability_setup(number, tests), watch).map(|it| it.map(|it| it.run));
+        let Some(first) = run(tests)? else { return Ok(None) };
+        Ok(Some((first, if number == 1 { run(retried)? } else { None })))
+    }
+
+    fn run_warm(&self, version: CodeVersion, tests: &[Test], watch: RunWatch) -> Result<Option<SuiteRun>> {
+        Ok(self.run_in_copy(&self.setup_for(version, tests), watch)?.map(|it| it.run))
+    }
+
+    fn forbid_warm_runs(&self) {
+        self.warm.forbid();
     }
 
     fn reached_mutants(&self, tests: &[Test]) -> Result<ReachedMutants> {

@@ -14,7 +14,7 @@ use crate::language::python::subject::PreparedModule;
 use crate::language::python::tools::PythonToolParts;
 use crate::language::salvage::SalvagedFiles;
 use crate::language::{InBuggyVersion, SourceOutline, Submission, SuiteOrigin, ToolParts};
-use crate::sandbox::Host;
+use crate::sandbox::{Host, WarmProcesses};
 use crate::sandbox::channel::Received;
 use crate::util::exit::{BadInput, refuse};
 use crate::util::files;
@@ -113,5 +113,5 @@ fn without_tool<T>(
         mounts,
         placeholders,
     };
-    work(&ModuleWorkspace::new(host, subject, &submission)?)
+    work(&ModuleWorkspace::new(host, &WarmProcesses::default(), subject, &submission)?)
 }

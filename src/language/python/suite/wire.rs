@@ -11,6 +11,8 @@ use crate::language::salvage::SalvagedFiles;
 #[derive(Clone, Copy, Default, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RunnerMode {
+    /// Only starts pytest, and freezes. Each copy then gets a [`RunnerStart`] of its own.
+    Warm,
     /// Only imports the module.
     Import,
     /// Only parses the suite.
@@ -36,7 +38,7 @@ pub enum RunnerMode {
 #[derive(Serialize)]
 pub struct RunnerStart<'a> {
     pub mode: RunnerMode,
-    pub root: &'a str,
+    pub root: String,
     pub module: &'a str,
     pub file: &'a str,
     /// `layout.py` explains these four.

@@ -14,7 +14,7 @@ use crate::cache::InputFile;
 use crate::language::python::subject::{ModuleSites, PreparedModule};
 use crate::language::python::{own_code, tools, wheels};
 use crate::language::{Submission, SuiteOrigin};
-use crate::sandbox::Host;
+use crate::sandbox::{Host, SandboxSpec, WarmProcesses, WarmRuns};
 use crate::sandbox::channel::Channel;
 use crate::util::files;
 use crate::util::units::millis;
@@ -45,18 +45,19 @@ pub struct ModuleWorkspace<'a> {
     pub host: &'a Host,
     pub subject: &'a PreparedModule,
     pub submission: &'a Submission<'a>,
-    home: TestHome,
+    pub(super) home: TestHome,
     /// What it took to find the tests.
     pub(super) collection_time: Duration,
     /// The fixed version, with the last mutant that was asked for.
     mutated: OnceCell<TempDir>,
     runner: PathBuf,
-    libraries: PathBuf,
+    pub(super) libraries: PathBuf,
+    pub warm: WarmRuns<'a>,
     start: Instant,
 }
 
 impl<'a> ModuleWorkspace<'a> {
-    pub fn new(host: &'a Host, subject: &'a PreparedModule, submission: &'a Submission<'a>) -> Result<Self> {
+    pub fn new(host: &'a Host, warm: &'a WarmProcesses, subject: &'a PreparedModule, submission: &'a Submission<'a>) -> Result<Self> {
         let (cache, python) = (&host.cache, &subject.frozen.python);
         let libraries = match (&submission.origin, &subject.frozen.own_tests) {
             (SuiteOrigin::Developers, Some(tests)) => &tests.requirements[..],
@@ -73,6 +74,7 @@ impl<'a> ModuleWorkspace<'a> {
             mutated: OnceCell::new(),
             runner: own_code::runner(cache, python)?,
             libraries: wheels::install(cache, python, &Vec::from_iter(libraries.cloned()))?,
+            warm: WarmRuns::new(host, warm),
             start: Instant::now(),
         })
     }
@@ -90,42 +92,58 @@ impl<'a> ModuleWorkspace<'a> {
         if needed > self.host.limits().test.duration() { needed } else { Duration::ZERO }
     }
 
+    /// A new interpreter, which has been told what to do.
     pub fn start(&self, setup: &InterpreterSetup) -> Result<Channel> {
-        self.check_time()?;
-        let Self { host, subject, submission, .. } = self;
-        let mut spec = host.sandbox_spec(submission.tool)?;
-        spec.placeholders = submission.placeholders.clone();
-        let mut version = setup.version.unwrap_or(&subject.fixed).clone();
+        let mut version = setup.version.unwrap_or(&self.subject.fixed).clone();
         if let Some(number) = setup.mutant {
             version.root = self.place_mutant(number)?;
         }
-        let own = [(&subject.toolchain, "toolchain"), (&self.runner, "runner"), (&self.libraries, "libraries")];
-        let own = own.map(|(folder, name)| spec.mount_read_only(folder, &format!("/joust/{name}/site-packages")));
-        let (mut environment, [root, _]) = subject.mount(&host.cache, &mut spec, &version, &own)?;
-        let own_copy = setup.is_copyable.then(|| host.cache.scratch()).transpose()?;
+        let mut sandbox = self.sandbox(&version, setup.hash_seed)?;
+        sandbox.spec.placeholders = self.submission.placeholders.clone();
+        let file = &self.subject.frozen.file;
+        let own_copy = setup.is_copyable.then(|| self.host.cache.scratch()).transpose()?;
         if let Some(copy) = own_copy.as_ref().map(|folder| folder.path().join("module.py")) {
             // The runner watches who opens it, so no other sandbox may share it.
-            files::copy(&version.root.join(&subject.frozen.file), &copy).and_then(|()| files::open_up(&copy))?;
-            spec.mount_read_only(&copy, &format!("{root}/{}", subject.frozen.file));
+            files::copy(&version.root.join(file), &copy).and_then(|()| files::open_up(&copy))?;
+            sandbox.spec.mount_read_only(&copy, &format!("{}/{file}", sandbox.root));
         }
+        let (request, root) = (self.request(setup, &mut sandbox), PathBuf::from(&sandbox.root));
+        let mut channel = sandbox.start(|home| self.home.copy_to(home, &version.root, &root))?;
+        channel.send_json(&request);
+        Ok(channel)
+    }
+
+    pub(super) fn sandbox(&self, version: &ModuleSites, hash_seed: usize) -> Result<InterpreterSandbox<'a>> {
+        self.check_time()?;
+        let Self { host, subject, submission, .. } = self;
+        let mut spec = host.sandbox_spec(submission.tool)?;
+        let own = [(&subject.toolchain, "toolchain"), (&self.runner, "runner"), (&self.libraries, "libraries")];
+        let own = own.map(|(folder, name)| spec.mount_read_only(folder, &format!("/joust/{name}/site-packages")));
+        let (mut environment, [root, _]) = subject.mount(&host.cache, &mut spec, version, &own)?;
         // With CI set, Hypothesis draws the same examples in each run, and has no deadline.
         environment.insert(0, ("CI".into(), "true".into()));
-        environment.push(("PYTHONHASHSEED".into(), (setup.hash_seed + 1).to_string()));
+        environment.push(("PYTHONHASHSEED".into(), (hash_seed + 1).to_string()));
         for (source, target) in &submission.mounts {
             spec.mount_read_only(source, target);
         }
+        Ok(InterpreterSandbox { spec, environment, root })
+    }
+
+    /// Also mounts the files that it names.
+    pub(super) fn request<'r>(&'r self, setup: &InterpreterSetup<'r>, sandbox: &mut InterpreterSandbox) -> RunnerStart<'r> {
+        let (subject, spec) = (self.subject, &mut sandbox.spec);
         let mutant = setup.mutant.map(|number| &subject.mutants.list[number]);
         let difference = subject.buggy.as_ref().filter(|_| setup.mode == RunnerMode::Buggy);
         let home = PathBuf::from(spec.home());
-        let request = RunnerStart {
+        RunnerStart {
             mode: setup.mode,
-            root: &root,
+            root: sandbox.root.clone(),
             module: &subject.frozen.module,
             file: &subject.frozen.file,
             suite: home.join(&self.home.place).components().collect(),
             packages: home.join(&self.home.packages).components().collect(),
             home,
-            is_project: submission.origin != SuiteOrigin::Tool,
+            is_project: self.submission.origin != SuiteOrigin::Tool,
             chosen: self.home.chosen.as_deref(),
             tests: setup.tests,
             left_out: setup.left_out.clone(),
@@ -134,15 +152,7 @@ impl<'a> ModuleWorkspace<'a> {
             mutant: mutant.map(|it| PlacedMutant { statement: it.statement, acts_at_import: it.acts_at_import }),
             suspect: setup.suspect.map(|(test, delay)| SuspectTest { test, after_ms: millis(delay) }),
             mutants: setup.is_copyable.then(|| spec.mount_read_only(&subject.mutants.folder, "/joust/mutants")),
-        };
-        let process = spec.open()?;
-        // The error becomes plain text, or else a full home would count as a full disk of the host's.
-        self.home
-            .copy_to(&process.home(), &version.root, Path::new(&root))
-            .map_err(|error| anyhow!("the tests' home cannot be filled; check limits.disk. {error:#}"))?;
-        let mut channel = Channel::open(process, ["python3", "-c", START].map(String::from).into(), environment)?;
-        channel.send_json(&request);
-        Ok(channel)
+        }
     }
 
     fn place_mutant(&self, number: usize) -> Result<PathBuf> {
@@ -160,5 +170,23 @@ impl<'a> ModuleWorkspace<'a> {
         files::write(&file, self.subject.mutants.source(number)?)?;
         files::open_up(&file)?;
         Ok(root.path().to_owned())
+    }
+}
+
+/// An interpreter that is about to start.
+pub(super) struct InterpreterSandbox<'a> {
+    pub spec: SandboxSpec<'a>,
+    environment: Vec<(String, String)>,
+    /// Of the subject's version, inside.
+    pub root: String,
+}
+
+impl InterpreterSandbox<'_> {
+    pub fn start(self, fill_home: impl FnOnce(&Path) -> Result<()>) -> Result<Channel> {
+        let process = self.spec.open()?;
+        // The error becomes plain text, or else a full home would count as a full disk of the host's.
+        fill_home(&process.home())
+            .map_err(|error| anyhow!("the tests' home cannot be filled; check limits.disk. {error:#}"))?;
+        Channel::open(process, ["python3", "-c", START].map(String::from).into(), self.environment)
     }
 }

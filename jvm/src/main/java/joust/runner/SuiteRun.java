@@ -153,9 +153,12 @@ final class SuiteRun {
             case "pause_after_failures":
                 pausesForRequests = true;
                 break;
-            case "warm_up_mockito":
-                Agent.linkJUnit();
-                WarmUp.run();
+            case "rehearse":
+                WarmUp.rehearse(request.number("rounds"), Boolean.parseBoolean(request.text("jupiter")),
+                        Boolean.parseBoolean(request.text("mockito")));
+                break;
+            case "close_jars":
+                OpenJars.close(channel, request.texts("paths"));
                 break;
             case "preload_classes":
                 WarmUp.preload(request.texts("classes"));

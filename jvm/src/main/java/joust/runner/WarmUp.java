@@ -1,25 +1,31 @@
 package joust.runner;
 
 import java.util.List;
+import org.junit.runner.notification.RunNotifier;
 
 /** Does once, before a JVM is copied, what every copy would otherwise do again. None of it runs the suite's code. */
-public final class WarmUp {
-    /** A class for the warm-up to mock. */
-    public abstract static class MockTarget {
-        public abstract int size(String name);
-    }
-
+final class WarmUp {
     private WarmUp() {}
 
-    /** Starts Mockito, which takes a second, if it is there. */
-    static void run() {
+    /** Starts the frameworks, and with more rounds has more of their code compiled. */
+    static void rehearse(int rounds, boolean jupiter, boolean mockito) {
+        Agent.linkJUnit();
+        for (int round = 0; round < rounds; round++) {
+            run("joust.runner.Rehearsal", "junit");
+            if (jupiter) {
+                run("joust.jupiter.Rehearsal", "jupiter");
+            }
+            if (mockito) {
+                MockRehearsal.run();
+            }
+        }
+    }
+
+    private static void run(String name, String style) {
         try {
-            Class<?> mockito = Class.forName("org.mockito.Mockito");
-            ((MockTarget) mockito.getMethod("mock", Class.class).invoke(null, MockTarget.class)).size("");
-            // Otherwise a test's first when() would stub the call above.
-            mockito.getMethod("reset", Object[].class).invoke(null, (Object) new Object[0]);
-        } catch (ReflectiveOperationException | LinkageError absent) {
-            // There is no Mockito, or a broken one. In that case the tests report the error themselves.
+            PlannedClass.withoutTests(name, style).runner(Class.forName(name)).run(new RunNotifier());
+        } catch (Throwable broken) {
+            // A framework that does not work is for the tests to report.
         }
     }
 
