@@ -24,8 +24,9 @@ const MAIN: usize = 1;
 /// In the workspace: what a warm JVM sees of the tool's folder.
 const LASTING: &str = "lasting";
 
-/// About how many runs of a suite the main JVM serves, with those of mutants.
-const RUNS_OF_MAIN: usize = 8;
+/// A JVM rehearses once for every two suites that it will serve, and the main one so many times as often.
+const MAIN_REHEARSALS: usize = 4;
+/// More would compile little further code.
 const MAX_REHEARSALS: usize = 40;
 
 impl SuiteWorkspace<'_> {
@@ -137,9 +138,8 @@ impl SuiteWorkspace<'_> {
             tests.contains(*class) || self.subject.classes.join(class.replace('.', "/") + ".class").exists()
         };
         let classes = self.loaded_classes.get().into_iter().flatten().filter(|class| !changes_with_run(class));
-        let runs = self.warm.expected_suites() * if number == MAIN { RUNS_OF_MAIN } else { 1 };
-        let tune = |name: &str, usual: usize| std::env::var(name).map_or(usual, |it| it.parse().unwrap());
-        let rounds = if number == MAIN { tune("R1", (runs / 4).clamp(1, MAX_REHEARSALS)) } else { tune("R2", (runs / 4).clamp(1, MAX_REHEARSALS)) };
+        let per_suite = if number == MAIN { MAIN_REHEARSALS } else { 1 };
+        let rounds = (self.warm.expected_suites() * per_suite).div_ceil(2).min(MAX_REHEARSALS);
         let requests = [
             RunnerRequest::ShiftHashes { shift: number },
             self.copier_request(&mut jvm)?,

@@ -3,35 +3,20 @@ package joust.runner;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Method;
 
 /** Uses Mockito as a test would, by reflection, and only on a class of joust's own. */
-public final class MockRehearsal {
-    /** What is mocked. */
-    public abstract static class Target {
-        private int count;
-
-        public abstract int size(String name);
-
-        public String describe(long number, Object[] parts) {
-            return number + " of " + parts.length;
-        }
-
-        protected void reset(boolean wholly) {
-            count = wholly ? 0 : count / 2;
-        }
-    }
-
+final class MockRehearsal {
     /** Mockito makes a class for each class that it mocks, so each rehearsal needs a target of its own. */
     private static final class TargetLoader extends ClassLoader {
         Class<?> define() throws IOException {
             ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-            try (InputStream file = Target.class.getResourceAsStream("MockRehearsal$Target.class")) {
+            try (InputStream file = MockTarget.class.getResourceAsStream("MockTarget.class")) {
                 for (int next = file.read(); next >= 0; next = file.read()) {
                     bytes.write(next);
                 }
             }
-            Class<?> type = defineClass(Target.class.getName(), bytes.toByteArray(), 0, bytes.size());
-            return type;
+            return defineClass(MockTarget.class.getName(), bytes.toByteArray(), 0, bytes.size());
         }
     }
 
@@ -42,7 +27,13 @@ public final class MockRehearsal {
             Class<?> mockito = Class.forName("org.mockito.Mockito");
             Class<?> type = new TargetLoader().define();
             Object mock = mockito.getMethod("mock", Class.class).invoke(null, type);
-            type.getMethod("size", String.class).invoke(mock, "");
+            Method size = type.getMethod("size", String.class);
+            Object stubbing = mockito.getMethod("when", Object.class).invoke(null, size.invoke(mock, ""));
+            Class.forName("org.mockito.stubbing.OngoingStubbing").getMethod("thenReturn", Object.class)
+                    .invoke(stubbing, 1);
+            size.invoke(mock, "");
+            size.invoke(mockito.getMethod("verify", Object.class).invoke(null, mock), "");
+            type.getMethod("describe", long.class, Object[].class).invoke(mock, 1L, new Object[0]);
             // Otherwise a test's first when() would stub the call above.
             mockito.getMethod("reset", Object[].class).invoke(null, (Object) new Object[0]);
         } catch (IOException | ReflectiveOperationException | LinkageError absent) {

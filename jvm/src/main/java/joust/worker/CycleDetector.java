@@ -58,6 +58,10 @@ final class CycleDetector {
         return false;
     }
 
+    int steps() {
+        return steps;
+    }
+
     /**
      * A counter may differ if nothing has read it since the state was saved: the next cycle will not read it either.
      */

@@ -19,6 +19,9 @@ import java.util.function.Consumer;
  * means that the iteration in which it happens proves nothing.
  */
 public final class LoopProver implements Plugin, ClassFileTransformer {
+    /** A loop that has not repeated itself by then most likely counts or grows, so the search for a proof ends. */
+    private static final int MAX_STEPS = 1 << 17;
+
     /** The threads that existed before the first test. */
     private final Set<Thread> initialThreads = new HashSet<>();
     private HookInstrumenter instrumenter;
@@ -45,6 +48,15 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
             @Override
             public void refuel() {
                 Hooks.fuel = Integer.MAX_VALUE;
+            }
+
+            @Override
+            public Object sampleLoop(Object detector, int head, Object[] numbers, Object[] counters, Object[] objects) {
+                if (detector != null && ((CycleDetector) detector).steps() == MAX_STEPS) {
+                    Hooks.sampling = false;
+                    events.accept("unproven");
+                }
+                return super.sampleLoop(detector, head, numbers, counters, objects);
             }
 
             @Override
