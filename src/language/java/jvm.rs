@@ -181,7 +181,7 @@ fn rehearse_compiling(host: &Host, mut jvm: JvmSpec, folder: &Path, out: &str) -
     Ok(channel)
 }
 
-fn rehearse_running(jvm: JvmSpec, kind: JvmKind) -> Result<Channel> {
+fn rehearse_running(mut jvm: JvmSpec, kind: JvmKind) -> Result<Channel> {
     let own_jar = jvm.classpath[0].clone();
     let class = |package: &str, style, tests: &[&str]| PlannedClass {
         name: format!("joust.{package}.Rehearsal"),
@@ -189,6 +189,9 @@ fn rehearse_running(jvm: JvmSpec, kind: JvmKind) -> Result<Channel> {
         tests: tests.iter().map(|&test| test.to_owned()).collect(),
     };
     let junit_4 = |style| class("runner", style, &["passes", "fails"]);
+    if kind.module == JavaModule::Worker {
+        jvm.add_own_agent();
+    }
     let mut channel = jvm.start(|_| Ok(()))?;
     if kind.module == JavaModule::Worker {
         channel.send(&WorkerRequest::PlanClass(junit_4(ClassStyle::ByName)));

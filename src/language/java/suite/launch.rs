@@ -24,10 +24,6 @@ pub const TOOL: &str = "/joust/tool";
 pub const RESOURCES: &str = "/joust/resources";
 pub const FRAMEWORKS: &str = "/joust/frameworks";
 
-/// Packages of the JDK whose objects the worker and the loop prover look into, to see whether state has changed.
-const OPENED: [&str; 6] =
-    ["java.lang", "java.io", "java.text", "java.util", "java.util.concurrent", "java.util.concurrent.atomic"];
-
 /// With the usual thresholds, a short JVM spends a quarter of its time compiling. A JVM that is copied keeps the usual
 /// ones, because what it compiles serves all its copies.
 const COMPILE_LESS: [&str; 3] =
@@ -88,7 +84,6 @@ impl<'a> SuiteWorkspace<'a> {
             }
             Some(RunnerPlugin::LoopProver { mutant, test }) => {
                 let jars = self.mount_plugin(JavaModule::Worker, &mut jvm)?;
-                self.open_jdk(&mut jvm);
                 requests.push(RunnerRequest::InstallLoopProver { jars, test, classpath: subject_and_tests });
                 requests.push(self.activate_request(mutant));
             }
@@ -138,7 +133,7 @@ impl<'a> SuiteWorkspace<'a> {
         // Reflection would generate a class for each test that is called often, or on later JDKs, at all.
         jvm.options.push(format!("-Dsun.reflect.inflationThreshold={}", i32::MAX));
         jvm.options.push("-Djdk.reflect.useNativeAccessorOnly=true".into());
-        self.open_jdk(&mut jvm);
+        jvm.add_own_agent();
         let mut channel = self.start(jvm, &tool_folder)?;
         for class in self.plan(tests) {
             channel.send(&WorkerRequest::PlanClass(class));
@@ -168,12 +163,6 @@ impl<'a> SuiteWorkspace<'a> {
     /// Returns its class path.
     pub fn mount_plugin(&self, module: JavaModule, jvm: &mut JvmSpec) -> Result<Vec<String>> {
         Ok(module.build(&self.host.cache, &self.subject.frozen.jdk)?.mount(&mut jvm.spec))
-    }
-
-    fn open_jdk(&self, jvm: &mut JvmSpec) {
-        if self.subject.frozen.jdk.release > 8 {
-            jvm.options.extend(OPENED.map(|package| format!("--add-opens=java.base/{package}=ALL-UNNAMED")));
-        }
     }
 
     pub fn jvm_spec(&self, module: JavaModule, classes: SubjectClasses) -> Result<SuiteJvmSpec<'a>> {

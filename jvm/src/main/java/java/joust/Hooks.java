@@ -30,6 +30,9 @@ public final class Hooks {
         /** Code is about to make a call that may touch files, threads or the JVM's settings. */
         void unsafeCall(String call);
 
+        /** Code is about to use this method, constructor or field, or to make an instance of this class. */
+        void reflectiveCall(Object receiver);
+
         /** Code is about to make a call whose result can differ although no object has changed, such as hashCode(). */
         void nondeterministicCall();
 
@@ -128,6 +131,10 @@ public final class Hooks {
 
     public static void randomCall() {
         listener.randomCall();
+    }
+
+    public static void reflectiveCall(Object receiver) {
+        listener.reflectiveCall(receiver);
     }
 
     public static void unsafeCall(String call) {

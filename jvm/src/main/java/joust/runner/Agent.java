@@ -32,6 +32,10 @@ public final class Agent {
         }
     }
 
+    public static Instrumentation instrumentation() {
+        return instrumentation;
+    }
+
     /**
      * The classes that have been loaded from the JDK or the class path, so that a later run can load them in advance.
      * The list is empty if a test has attached another agent, since that agent may need to see them as they load.

@@ -23,7 +23,8 @@ final class JdkRules {
     private static final Set<String> SAFE_CLASSES = words(
             "java/lang/invoke/LambdaMetafactory java/lang/invoke/StringConcatFactory java/lang/runtime/ObjectMethods",
             "java/lang/runtime/SwitchBootstraps java/lang/reflect/Array java/lang/reflect/Modifier",
-            "java/lang/reflect/Type java/lang/reflect/ParameterizedType",
+            "java/lang/reflect/Type java/lang/reflect/ParameterizedType java/lang/reflect/TypeVariable",
+            "java/lang/reflect/WildcardType java/lang/reflect/GenericArrayType java/lang/reflect/Member",
             "java/util/concurrent/ConcurrentHashMap java/util/concurrent/ConcurrentMap",
             "java/util/concurrent/CopyOnWriteArrayList java/util/concurrent/ThreadLocalRandom org/junit/Assert",
             "org/junit/Assume junit/framework/Assert");
@@ -37,8 +38,21 @@ final class JdkRules {
         allowOnly("java/lang/Class",
                 "forName getName getSimpleName getCanonicalName getTypeName toString isInstance cast",
                 "isAssignableFrom isArray isPrimitive isInterface isEnum getComponentType getSuperclass getInterfaces",
-                "getGenericSuperclass getGenericInterfaces getModifiers desiredAssertionStatus hashCode equals");
-        for (String type : words("java/lang/Runtime java/lang/Thread java/lang/ThreadGroup java/lang/ClassLoader",
+                "getGenericSuperclass getGenericInterfaces getModifiers desiredAssertionStatus hashCode equals",
+                "getMethod getMethods getDeclaredMethod getDeclaredMethods getConstructor getConstructors",
+                "getDeclaredConstructor getDeclaredConstructors getField getFields getDeclaredField getDeclaredFields",
+                "getEnclosingClass getDeclaringClass getTypeParameters isMemberClass isLocalClass isAnonymousClass",
+                "isSynthetic isAnnotation asSubclass getClassLoader");
+        // ReflectiveCalls has the methods that use a member.
+        for (String type : words("AccessibleObject Executable Method Constructor Field")) {
+            allowOnly("java/lang/reflect/" + type,
+                    "getName getModifiers getDeclaringClass getType getReturnType getParameterTypes getParameterCount",
+                    "getExceptionTypes getGenericType getGenericReturnType getGenericParameterTypes getTypeParameters",
+                    "isVarArgs isBridge isSynthetic isEnumConstant isAccessible setAccessible toString equals hashCode");
+        }
+        allowOnly("java/lang/Thread", "currentThread getContextClassLoader");
+        allowOnly("java/lang/ClassLoader", "loadClass");
+        for (String type : words("java/lang/Runtime java/lang/ThreadGroup",
                 "java/lang/ProcessBuilder java/lang/Process java/lang/ProcessHandle java/lang/SecurityManager",
                 "java/lang/Module java/lang/ModuleLayer java/lang/Package java/lang/StackWalker java/lang/ClassValue",
                 "java/lang/Compiler java/lang/IO java/io/File java/io/FileInputStream java/io/FileReader",

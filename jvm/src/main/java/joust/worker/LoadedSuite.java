@@ -45,6 +45,7 @@ final class LoadedSuite {
      * @param profile what each test does without a mutant, which sets its limits; null for no limits
      */
     void run(int mutant, BitSet chosen, SuiteProfile profile, AfterTest afterTest) throws UndecidedException {
+        Thread.currentThread().setContextClassLoader(loader);
         Hooks.listener = tracer;
         Probes.siteListener = tracer;
         Probes.activeMutant = mutant;

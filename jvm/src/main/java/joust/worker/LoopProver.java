@@ -33,6 +33,7 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
     @Override
     public void install(Instrumentation instrumentation, Map<String, List<String>> fields, Consumer<String> events)
             throws IOException {
+        OpenJdk.toThisLoader(instrumentation);
         suspectTest = Integer.parseInt(fields.get("test").get(0));
         instrumenter = new HookInstrumenter(new ClassPath(fields.get("classpath")));
         initialThreads.addAll(Thread.getAllStackTraces().keySet());

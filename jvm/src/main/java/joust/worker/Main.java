@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import joust.runner.Agent;
 import joust.runner.PlannedClass;
 import joust.runner.ProbeReport;
 import joust.wire.Channel;
@@ -21,6 +22,7 @@ public final class Main {
     private Main() {}
 
     public static void main(String[] args) throws IOException {
+        OpenJdk.toThisLoader(Agent.instrumentation());
         Channel channel = new Channel();
         List<PlannedClass> plan = new ArrayList<>();
         MutantJudge judge = null;

@@ -15,10 +15,15 @@ import org.objectweb.asm.Type;
  * no branch, so the method's stack map frames stay valid.
  */
 final class MethodInstrumenter extends MethodVisitor {
-    /** The types with which a handler can catch a stack overflow or a lack of memory. */
+    /** The types with which a handler can catch a stack overflow or a lack of memory, which reflection wraps. */
     private static final List<String> EXHAUSTION_TYPES = Arrays.asList(
             "java/lang/Throwable", "java/lang/Error", "java/lang/VirtualMachineError", "java/lang/StackOverflowError",
-            "java/lang/OutOfMemoryError");
+            "java/lang/OutOfMemoryError", "java/lang/Exception", "java/lang/ReflectiveOperationException",
+            "java/lang/reflect/InvocationTargetException");
+
+    /** By the number of arguments above a receiver: the instructions that copy it to the top of the stack. */
+    private static final int[][] COPY_RECEIVER = {
+        {Opcodes.DUP}, {Opcodes.DUP2, Opcodes.POP}, {Opcodes.DUP2_X1, Opcodes.POP2, Opcodes.DUP_X2}};
 
     private final HookInstrumenter instrumenter;
     private final String type;
@@ -127,7 +132,15 @@ final class MethodInstrumenter extends MethodVisitor {
 
     @Override
     public void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean onInterface) {
-        hookCall(owner, name, descriptor);
+        int arguments = ReflectiveCalls.argumentsOf(owner, name);
+        if (arguments < 0) {
+            hookCall(owner, name, descriptor);
+        } else {
+            for (int step : COPY_RECEIVER[arguments]) {
+                super.visitInsn(step);
+            }
+            callHook("reflectiveCall", "(Ljava/lang/Object;)V");
+        }
         super.visitMethodInsn(opcode, owner, name, descriptor, onInterface);
     }
 

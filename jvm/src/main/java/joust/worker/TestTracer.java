@@ -2,6 +2,7 @@ package joust.worker;
 
 import java.joust.Hooks;
 import java.joust.Probes;
+import java.lang.reflect.InvocationTargetException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -164,7 +165,16 @@ class TestTracer implements Hooks.Listener, IntConsumer {
 
     @Override
     public void caught(Throwable thrown) {
-        current.exhausted |= thrown instanceof VirtualMachineError;
+        Throwable inner = thrown;
+        while (inner != null && inner.getClass() == InvocationTargetException.class) {
+            inner = inner.getCause();
+        }
+        current.exhausted |= inner instanceof VirtualMachineError;
+    }
+
+    @Override
+    public void reflectiveCall(Object receiver) {
+        ReflectiveCalls.check(receiver, instrumenter, this);
     }
 
     @Override

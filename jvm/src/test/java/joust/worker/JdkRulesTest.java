@@ -25,7 +25,7 @@ class JdkRulesTest {
     void filesThreadsAndSettingsAreUnsafeEvenInASafePackage() {
         for (String call : new String[] {
                 "java/io/File.exists", "java/lang/Thread.start", "java/lang/System.setProperty",
-                "java/lang/Class.getDeclaredField", "java/util/Locale.setDefault", "java/util/List.parallelStream",
+                "java/lang/reflect/Field.set", "java/util/Locale.setDefault", "java/util/List.parallelStream",
                 "java/lang/Object.wait", "java/lang/ProcessBuilder$Redirect.to"}) {
             assertFalse(isSafe(call), call);
         }

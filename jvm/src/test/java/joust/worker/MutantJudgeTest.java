@@ -58,6 +58,26 @@ class MutantJudgeTest {
                     public void hidesOverflow() {
                         try { Subject.depth(2); } catch (StackOverflowError e) { throw new AssertionError(); }
                     }
+                    public void reflectsOnSubject() throws Exception {
+                        assertEquals(6, Subject.class.getMethod("twice", int.class).invoke(null, 3));
+                    }
+                    public void reflectsOnFile() throws Exception {
+                        java.io.File.class.getConstructor(String.class).newInstance("name");
+                    }
+                    public void reflectsOnStatic() throws Exception {
+                        java.lang.reflect.Field tickets = Subject.class.getDeclaredField("tickets");
+                        tickets.setAccessible(true);
+                        tickets.setInt(null, 7);
+                    }
+                    int own;
+                    public void reflectsOnInstance() throws Exception {
+                        Suite.class.getDeclaredField("own").setInt(this, Subject.twice(3));
+                        assertEquals(6, Suite.class.getDeclaredField("own").get(this));
+                    }
+                    public void wrapsOverflow() {
+                        try { Subject.class.getMethod("depth", int.class).invoke(null, 2); }
+                        catch (Exception e) { throw new AssertionError(); }
+                    }
                     public void unlucky() {
                         Subject.twice((int) System.nanoTime());
                         if (System.getProperty("unlucky") != null) { throw new AssertionError(); }
@@ -99,6 +119,24 @@ class MutantJudgeTest {
         assertEquals(ran(false, failure(1)), search("twice", "Math"));
         assertEquals(ran(false), json(judge.rerun(false)));
         assertEquals(ran(false, failure(1)), json(judge.rerun(true)));
+    }
+
+    @Test
+    void aCallThroughReflectionIsAsSafeAsItsTarget() throws IOException {
+        for (String test : List.of("reflectsOnSubject", "reflectsOnInstance")) {
+            plan(test);
+            assertEquals(ran(false, failure(0)), search("twice", "Math"));
+        }
+        plan("reflectsOnFile");
+        assertEquals("{'unsuitable':'uses java.io.File.<init>'}", baseline);
+        plan("reflectsOnStatic");
+        assertEquals("{'unsuitable':'uses the field tickets by reflection'}", baseline);
+    }
+
+    @Test
+    void anOverflowThatReflectionWrapsIsSeen() throws IOException {
+        plan("wrapsOverflow");
+        assertTrue(search("depth", "Math").contains("'exhausted':0"));
     }
 
     @Test
