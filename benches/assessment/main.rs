@@ -3,6 +3,8 @@
 mod joust;
 mod maven;
 mod report;
+#[path = "../common/series.rs"]
+mod series;
 mod stock;
 mod suites;
 #[path = "../common/timing.rs"]

@@ -15,8 +15,9 @@ const EVOSUITE_RUNTIME: &str = "org.evosuite:evosuite-standalone-runtime:1.0.6";
 
 const LANG: &str = "commons-lang:commons-lang:2.5";
 
-/// The name, the tool, the number of tests, the class and its release. `MathArrays` is mostly loops.
-const OWN: [(&str, &str, u32, &str, &str); 3] = [
+/// The name, the tool, the number of tests, the class and its release. `MathArrays` is mostly loops, and `ClassUtils`
+/// uses reflection.
+const OWN: [(&str, &str, u32, &str, &str); 4] = [
     ("guided-boolean-utils", "guided", 1000, "org.apache.commons.lang.BooleanUtils", LANG),
     (
         "random-math-arrays",
@@ -25,6 +26,7 @@ const OWN: [(&str, &str, u32, &str, &str); 3] = [
         "org.apache.commons.math3.util.MathArrays",
         "org.apache.commons:commons-math3:3.2",
     ),
+    ("random-class-utils", "random", 1000, "org.apache.commons.lang.ClassUtils", LANG),
     ("evosuite-word-utils", "evosuite", 0, "org.apache.commons.lang.WordUtils", LANG),
 ];
 

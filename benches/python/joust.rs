@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::timing::{Cost, Timed, timed};
+use crate::series::{self, MeanTrial};
+use crate::timing::{Cost, Timed};
 
 /// In seconds.
 const BUDGET: u32 = 60;
@@ -59,9 +59,14 @@ impl Workload {
         Ok(Measured { cost: run.cost, document: serde_json::from_str(&run.stdout)? })
     }
 
+    pub fn mean_trial(&self) -> Result<MeanTrial> {
+        let folder = tempfile::tempdir_in(&self.root)?;
+        series::mean_trial(folder.path(), &self.root.join("cache"), &self.id, &self.tests, &[])
+    }
+
     /// With the wheels installed, but the mutants not yet made.
     pub fn cold_measure(&self) -> Result<Measured> {
-        ["mutants", "checked"].iter().try_for_each(|kind| fs::remove_dir_all(self.root.join("cache").join(kind)))?;
+        series::forget_subjects(&self.root.join("cache"))?;
         self.measure(&[])
     }
 }
@@ -89,6 +94,5 @@ impl Measured {
 }
 
 fn joust(root: &Path, arguments: &[&str]) -> Result<Timed> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_joust"));
-    timed(command.args(arguments).current_dir(root).env("JOUST_CACHE", root.join("cache")))?.checked()
+    series::joust(root, &root.join("cache"), arguments)
 }

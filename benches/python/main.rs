@@ -4,6 +4,8 @@
 mod joust;
 mod mutmut;
 mod report;
+#[path = "../common/series.rs"]
+mod series;
 mod stock;
 #[path = "../common/timing.rs"]
 mod timing;
@@ -37,11 +39,11 @@ fn main() -> Result<()> {
         let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("python").join(id);
         std::fs::create_dir_all(&root)?;
         let workload = joust::Workload::generate(&root, id)?;
-        let cold = workload.cold_measure()?.cost;
-        let measured = workload.measure(&[])?;
+        let measured = workload.cold_measure()?;
+        let round = workload.mean_trial()?;
         let stock = stock::run(&root, &workload, &measured)?;
         let reference = options.reference.then(|| workload.measure(&["--reference"])).transpose()?;
-        let row = report::Row { id: id.clone(), measured, cold, stock, reference };
+        let row = report::Row { id: id.clone(), measured, round, stock, reference };
         row.print();
         rows.push(row);
     }

@@ -5,22 +5,18 @@ The sandbox's init orders the copies with signals, ends them, and undoes what th
 
 import os
 import random
-import signal
 import stat
 from contextlib import suppress
 from os import fstat, listdir
-from signal import getitimer
 from types import CodeType
 
 from .capture_files import CaptureFiles
 from .channel import Channel
 from .deltas import LiveModule
-from .freezing import freeze
+from .freezing import freeze, has_threads_or_timers
 from .importer import SubjectFinder
 from .mutants import Mutant, MutantFolder, statement_lines
 from .tracing import LineTracer
-
-TIMERS = signal.ITIMER_REAL, signal.ITIMER_VIRTUAL, signal.ITIMER_PROF
 
 
 class Copies:
@@ -90,7 +86,3 @@ def _would_share_or_lose_something() -> bool:
             if stat.S_ISREG(fstat(int(descriptor)).st_mode):
                 return True
     return has_threads_or_timers()
-
-
-def has_threads_or_timers() -> bool:
-    return len(listdir("/proc/self/task")) > 1 or any(getitimer(timer)[0] for timer in TIMERS)

@@ -1,14 +1,20 @@
 """Stops the process, so that the sandbox's init can have it copied."""
 
 import signal
-from os import fork, getpid, waitpid
-from signal import pthread_sigmask, sigwait
+from os import fork, getpid, listdir, waitpid
+from signal import getitimer, pthread_sigmask, sigwait
 from signal import signal as set_handler
 
 from .channel import Channel
 
 #: As in `src/sandbox/init/snapshots.rs`.
 COPY, RESUME = signal.SIGRTMAX - 6, signal.SIGRTMAX - 7
+TIMERS = signal.ITIMER_REAL, signal.ITIMER_VIRTUAL, signal.ITIMER_PROF
+
+
+def has_threads_or_timers() -> bool:
+    """A copy would have neither."""
+    return len(listdir("/proc/self/task")) > 1 or any(getitimer(timer)[0] for timer in TIMERS)
 
 
 def freeze(channel: Channel) -> None:

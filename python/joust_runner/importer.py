@@ -36,6 +36,8 @@ class SubjectFinder:
         #: A mutant that is compiled when it is imported, since it cannot be put into a running module.
         self.mutant_source: bytes | None = None
         self.is_imported = False
+        #: Whether any module of the subject's has been looked for, and found.
+        self.has_found_any = False
         #: An object that is older than all that the module makes.
         self.made_at_import: object = None
         self.before_import: Callable[[], None] = lambda: None
@@ -57,6 +59,7 @@ class SubjectFinder:
         if spec.loader is None:
             # A namespace package has parts elsewhere too. Its modules still come here.
             return None
+        self.has_found_any = True
         if isinstance(spec.loader, SourceFileLoader):
             spec.loader = SubjectLoader(name, spec.loader.path, self)
         # A suite may keep its tests in a package that has the name of one of the subject's.

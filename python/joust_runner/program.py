@@ -14,6 +14,7 @@ from .importer import SubjectFinder
 from .layout import Layout
 from .placeholders import hide_listings_of_imports
 from .tracing import LineTracer
+from .warm_up import modules_from, warm_up
 from .wire import Start, Suspect
 
 # All that imports pytest comes later: pytest uses packages that may be the subject.
@@ -141,9 +142,7 @@ def main() -> None:
     channel = Channel()
     request = channel.receive_start()
     if request["mode"] == "warm":
-        from .warm_up import warm_up
-
-        request = warm_up(channel, installed_finder(request))
+        request = warm_up(channel, installed_finder(request), request["preloaded"])
     hide_listings_of_imports(request["home"])
     finder = installed_finder(request)
     match request["mode"]:
@@ -171,6 +170,10 @@ def main() -> None:
             run_for_coverage(channel, finder, request)
         case "traced":
             run_traced(channel, finder, request)
-        case mode:
-            new_run(channel, finder, request).run(explains_assertions=mode == "explained")
+        case "explained":
+            run = new_run(channel, finder, request)
+            run.at_end = lambda: channel.send("imported", modules_from(request["requirements"]))
+            run.run(explains_assertions=True)
+        case _:
+            new_run(channel, finder, request).run(explains_assertions=False)
     os._exit(0)

@@ -4,27 +4,32 @@ import gc
 import os
 import sys
 from importlib import import_module
+from types import ModuleType
 
 from .channel import Channel
-from .copies import has_threads_or_timers
-from .freezing import freeze
+from .freezing import freeze, has_threads_or_timers
 from .importer import SubjectFinder
 from .wire import Start
 
-#: What pytest imports only as it runs.
-LATE_IMPORTS = "pdb", "faulthandler", "_pytest._argcomplete"
+#: What pytest and the runner import only as they run.
+LATE_IMPORTS = "pdb", "faulthandler", "_pytest._argcomplete", f"{__package__}.suite_run", f"{__package__}.collection"
 
 
-def warm_up(channel: Channel, finder: SubjectFinder) -> Start:
+def modules_from(folder: str) -> list[str]:
+    """Those that have been imported. It runs no code of theirs, as a lazy module's attribute would."""
+    plain = {name: vars(module) for name, module in list(sys.modules.items()) if type(module) is ModuleType}
+    return [name for name, members in plain.items() if str(members.get("__file__")).startswith(f"{folder}/")]
+
+
+def warm_up(channel: Channel, finder: SubjectFinder, preloaded: list[str]) -> Start:
     """Returns in each copy, with the request for its run. `finder` is installed, and is taken out again."""
     from .pytest_setup import preload
 
     preload()
-    for name in *LATE_IMPORTS, f"{__package__}.suite_run", f"{__package__}.collection":
+    for name in *LATE_IMPORTS, *preloaded:
         import_module(name)
     sys.meta_path.remove(finder)
-    files = [str(getattr(module, "__file__", "")) for module in list(sys.modules.values())]
-    if has_threads_or_timers() or any(file.startswith(f"{finder.root}/") for file in files):
+    if has_threads_or_timers() or finder.has_found_any or modules_from(finder.root):
         os._exit(1)
     gc.freeze()
     freeze(channel)

@@ -45,6 +45,9 @@ class Start(TypedDict):
     mutants: str | None
     #: The tests whose use of the module's file hides no kill.
     code_bound: list[int]
+    #: The folder of the subject's requirements, and those of their modules that a warm interpreter imports.
+    requirements: str
+    preloaded: list[str]
 
 
 class Waking(TypedDict):

@@ -14,8 +14,8 @@ use super::models::{ModelAccess, Postponed};
 use crate::assess::{Assessment, AssessmentTooLong, Engine, MEASURING_RULES};
 use crate::language::Workbench;
 use crate::results::store::{Activity, AssessmentRecord, HarnessFailure, PlannedTrial, Record, TrialState, layout};
-use crate::sandbox::{PlaceInSeries, ProcessEnd};
 use crate::sandbox::cores::Lane;
+use crate::sandbox::{PlaceInSeries, ProcessEnd};
 use crate::tool::generation::{GenerationRequest, ToolWaitPolicy, generate};
 use crate::util::units::{millis, now};
 use crate::util::{identity, progress};
@@ -56,7 +56,8 @@ impl Executor for LocalExecutor<'_> {
         if let Some(engine) = phases.assess {
             // A lane keeps its compiler while the runtime stays the same, and its warm processes for a series.
             let subject_and_tool = |trial: &PlannedTrial| (trial.subject.id().clone(), trial.tool.name.clone());
-            generated.sort_by_cached_key(|it| (it.subject.frozen().map(|it| it.runtime_release()), subject_and_tool(it)));
+            generated
+                .sort_by_cached_key(|it| (it.subject.frozen().map(|it| it.runtime_release()), subject_and_tool(it)));
             let all_series = series(&generated, self.lanes.len(), |a, b| subject_and_tool(a) == subject_and_tool(b));
             let assess = |bench: &mut Workbench, trial: &PlannedTrial, place: PlaceInSeries| {
                 bench.warm.expect(place);

@@ -33,5 +33,5 @@ pub use process::{ProcessEvent, SandboxProcess};
 pub use protocol::{EndCause, ProcessEnd, SnapshotOrder, StreamWiring};
 pub use spec::SandboxSpec;
 pub use stage::Stage;
-pub use warm::{FrozenProcess, PlaceInSeries, RunnerProcess, WarmProcesses, WarmRuns};
 pub use usage::{installed_memory, processor, thread_cpu};
+pub use warm::{FrozenProcess, PlaceInSeries, RunnerProcess, WarmProcesses, WarmRuns};

@@ -48,3 +48,4 @@ mod support;
 mod tools;
 mod unused_files;
 mod verify;
+mod warm;

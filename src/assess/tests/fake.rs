@@ -142,8 +142,14 @@ impl Fake {
                 if place == 0 {
                     recorder.start_class(class);
                 }
-                let act =
-                    (self.script)(&Call { test: &tests[index].method, version: seen, nth, shift, is_warm: self.is_warm.get(), after: &started });
+                let act = (self.script)(&Call {
+                    test: &tests[index].method,
+                    version: seen,
+                    nth,
+                    shift,
+                    is_warm: self.is_warm.get(),
+                    after: &started,
+                });
                 if act == Act::NotRun {
                     recorder.leave_out(index)?;
                     continue;
@@ -196,12 +202,7 @@ impl SuiteRunner for Fake {
         self.perform(version, 0, tests, watch)
     }
 
-    fn run_for_stability(
-        &self,
-        number: usize,
-        tests: &[Test],
-        retried: &[Test],
-    ) -> Result<StabilityRun> {
+    fn run_for_stability(&self, number: usize, tests: &[Test], retried: &[Test]) -> Result<StabilityRun> {
         let watch = RunWatch { time_limit: &|_| self.limits.test.duration(), enough: &|_| false };
         let run = self.perform(CodeVersion::Fixed, number, tests, watch)?;
         let retry =

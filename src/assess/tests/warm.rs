@@ -48,7 +48,13 @@ fn one_failure_by_chance_in_a_warm_process_is_enough() {
 #[test]
 fn the_fault_is_found_only_by_a_failure_in_new_processes() {
     let found = |script| {
-        Fake::new("a1", script).with_warm_processes().with_fault().assess(Engine::Default).assessment.summary.fault_found
+        Fake::new("a1", script)
+            .with_warm_processes()
+            .with_fault()
+            .assess(Engine::Default)
+            .assessment
+            .summary
+            .fault_found
     };
     assert_eq!(found(|it| if it.version == Buggy && it.is_warm { Fail } else { Pass }), Some(false));
     assert_eq!(found(|it| if it.version == Buggy { Fail } else { Pass }), Some(true));

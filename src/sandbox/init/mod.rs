@@ -97,7 +97,8 @@ fn supervise(
     loop {
         let tick = Timespec::try_from(if snapshots.is_idle() { 10 * TICK } else { TICK }).map_err(io::Error::other)?;
         let run = snapshots.run.as_ref().unwrap_or(&exit);
-        let mut watched = [control.as_fd(), run.as_fd(), exit.as_fd()].map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN));
+        let mut watched =
+            [control.as_fd(), run.as_fd(), exit.as_fd()].map(|it| PollFd::from_borrowed_fd(it, PollFlags::IN));
         rustix::io::retry_on_intr(|| poll(&mut watched, Some(&tick)))?;
         let [has_order, has_run_ended, _] = watched.map(|it| !it.revents().is_empty());
         while let Ok(Some((pid, status))) = os::wait(WaitOptions::NOHANG) {

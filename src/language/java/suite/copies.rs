@@ -11,8 +11,8 @@ use super::workspace::SuiteWorkspace;
 use crate::assess::{CopyableRunner, DiscountedTests, Test, Uncopyable, Waking, copier_reply};
 use crate::language::java::subject::SubjectClasses;
 use crate::language::java::wire::runner::{CopierReply, Probes, RunnerRequest};
-use crate::sandbox::{RunnerProcess, SnapshotOrder};
 use crate::sandbox::channel::{self, Channel, Received};
+use crate::sandbox::{RunnerProcess, SnapshotOrder};
 
 pub struct CopyableJvm<'a> {
     workspace: &'a SuiteWorkspace<'a>,

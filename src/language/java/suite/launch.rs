@@ -76,7 +76,11 @@ impl<'a> SuiteWorkspace<'a> {
         requests.extend(self.run_requests(setup, tests));
         if setup.copyable {
             requests.push(self.copier_request(&mut jvm)?);
-            requests.extend(self.uses_mockito.then_some(RunnerRequest::Rehearse { rounds: 1, jupiter: false, mockito: true }));
+            requests.extend(self.uses_mockito.then_some(RunnerRequest::Rehearse {
+                rounds: 1,
+                jupiter: false,
+                mockito: true,
+            }));
         }
         match setup.plugin {
             Some(RunnerPlugin::Witness) => {
@@ -212,7 +216,8 @@ impl<'a> SuiteWorkspace<'a> {
     /// `tool`, where the sandbox sees that folder.
     pub fn fill_home(&self, home: &Path, mounted: &Path, tool: &str) -> Result<()> {
         let place = |source: &Path, target: &Path, relative: &Path| {
-            if relative.extension().is_some_and(|end| end == "jar" || end == "class") && mounted.join(relative).exists() {
+            if relative.extension().is_some_and(|end| end == "jar" || end == "class") && mounted.join(relative).exists()
+            {
                 symlink(Path::new(tool).join(relative), target)
             } else {
                 fs::copy(source, target).map(drop)

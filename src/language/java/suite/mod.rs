@@ -31,7 +31,8 @@ pub use workspace::SuiteWorkspace;
 
 use super::subject::SubjectClasses;
 use crate::assess::{
-    CodeVersion, CompiledSuite, Coverage, Goal, ReachedMutants, RunWatch, StabilityRun, SuiteDriver, SuiteRun, SuiteRunner, Test,
+    CodeVersion, CompiledSuite, Coverage, Goal, ReachedMutants, RunWatch, StabilityRun, SuiteDriver, SuiteRun,
+    SuiteRunner, Test,
 };
 use crate::sandbox::{self, Limits};
 use launch::{RunnerPlugin, RunnerSetup};
@@ -121,13 +122,21 @@ impl SuiteRunner for SuiteWorkspace<'_> {
 
     fn run_warm_for_stability(&self, number: usize, tests: &[Test], retried: &[Test]) -> Result<Option<StabilityRun>> {
         let setup = RunnerSetup { hash_shift: number, ..RunnerSetup::of(SubjectClasses::Fixed) };
-        new_jvm::run_warm(self, setup, tests, retried, RunWatch { time_limit: &|_| self.test_limit(), enough: &|_| false })
+        new_jvm::run_warm(
+            self,
+            setup,
+            tests,
+            retried,
+            RunWatch { time_limit: &|_| self.test_limit(), enough: &|_| false },
+        )
     }
 
     fn run_warm(&self, version: CodeVersion, tests: &[Test], watch: RunWatch) -> Result<Option<SuiteRun>> {
         let setup = match version {
             CodeVersion::Placebo => RunnerSetup::of(SubjectClasses::Placebo),
-            CodeVersion::Buggy => RunnerSetup { plugin: Some(RunnerPlugin::Witness), ..RunnerSetup::of(SubjectClasses::Buggy) },
+            CodeVersion::Buggy => {
+                RunnerSetup { plugin: Some(RunnerPlugin::Witness), ..RunnerSetup::of(SubjectClasses::Buggy) }
+            }
             _ => return Ok(None),
         };
         Ok(new_jvm::run_warm(self, setup, tests, &[], watch)?.map(|(run, _)| run))

@@ -83,7 +83,8 @@ impl SuiteWorkspace<'_> {
     pub fn start_warm_runner(&self, setup: RunnerSetup, tests: &[Test]) -> Result<Option<RunnerProcess>> {
         let number = setup.hash_shift.max(MAIN);
         let mut requests = self.run_requests(setup, tests);
-        let SuiteJvmSpec { mut jvm, subject_and_tests, .. } = self.jvm_spec(JavaModule::Runner, SubjectClasses::Fixed)?;
+        let SuiteJvmSpec { mut jvm, subject_and_tests, .. } =
+            self.jvm_spec(JavaModule::Runner, SubjectClasses::Fixed)?;
         match setup.plugin {
             Some(RunnerPlugin::Witness) if !self.version_change()?.reaches_beyond_classes => {
                 requests.push(self.witness_request(self.mount_plugin(JavaModule::Witness, &mut jvm)?)?);

@@ -9,8 +9,8 @@ use super::reach::LineReach;
 use super::wire::{RunnerEvent, RunnerMode, runner_failure};
 use super::workspace::{InterpreterSetup, ModuleWorkspace};
 use crate::assess::{Copies, CopyableRunner, DiscountedTests, Test, Uncopyable, Waking, copier_reply};
-use crate::sandbox::{RunnerProcess, SnapshotOrder};
 use crate::sandbox::channel::{self, Channel};
+use crate::sandbox::{RunnerProcess, SnapshotOrder};
 
 pub struct CopyableInterpreter<'a> {
     workspace: &'a ModuleWorkspace<'a>,
@@ -32,7 +32,13 @@ impl CopyableRunner for CopyableInterpreter<'_> {
 
     fn start(&mut self, discounted: &DiscountedTests) -> Result<RunnerProcess> {
         let (mode, tests, code_bound) = (RunnerMode::Traced, self.tests, discounted.code_bound().collect());
-        self.workspace.start_warm_or_new(&InterpreterSetup { mode, tests, is_copyable: true, code_bound, ..Default::default() })
+        self.workspace.start_warm_or_new(&InterpreterSetup {
+            mode,
+            tests,
+            is_copyable: true,
+            code_bound,
+            ..Default::default()
+        })
     }
 
     /// It freezes unasked.

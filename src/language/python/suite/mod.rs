@@ -21,11 +21,11 @@ pub use workspace::ModuleWorkspace;
 
 use crate::assess::{
     CodeVersion, CompiledSuite, Coverage, DiscountedTests, FastEngine, Goal, MutantTracker, ProcessCopies,
-    ReachedMutants, RunFollower, RunWatch, StabilityRun, StableSuite, SuiteDriver, SuiteRun, SuiteRunner, Test, Uncopyable,
-    coverage_goals, tests_without,
+    ReachedMutants, RunFollower, RunWatch, StabilityRun, StableSuite, SuiteDriver, SuiteRun, SuiteRunner, Test,
+    Uncopyable, coverage_goals, tests_without,
 };
-use crate::sandbox::{self, Limits};
 use crate::sandbox::channel::Channel;
+use crate::sandbox::{self, Limits};
 use observed::{InterpreterObservations, InterpreterRun};
 use reach::LineReach;
 use wire::RunnerMode;
@@ -164,7 +164,11 @@ impl SuiteRunner for ModuleWorkspace<'_> {
 
     /// A file that is imported can change what other files do, so the broken tests get an interpreter of their own, once.
     fn run_for_stability(&self, number: usize, tests: &[Test], retried: &[Test]) -> Result<StabilityRun> {
-        let run = |tests| self.run_to_end(stability_setup(number, tests), 1).map(|it| it.run);
+        let run = |tests| -> Result<SuiteRun> {
+            let InterpreterRun { run, observed, .. } = self.run_to_end(stability_setup(number, tests), 1)?;
+            self.imported.get_or_init(|| observed.imported);
+            Ok(run)
+        };
         Ok((run(tests)?, (number == 1).then(|| run(retried)).transpose()?))
     }
 

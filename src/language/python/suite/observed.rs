@@ -12,6 +12,7 @@ pub type InterpreterRun = FollowedRun<InterpreterObservations>;
 
 #[derive(Default)]
 pub struct InterpreterObservations {
+    pub imported: Vec<String>,
     pub trace: LineTrace,
     pub arcs: Vec<[i32; 2]>,
     /// If asked for. Those of the module's import belong to all tests.
@@ -39,6 +40,7 @@ impl RunObservations for InterpreterObservations {
             RunnerEvent::MetMissing => recorder.catch_missing(),
             RunnerEvent::Used => recorder.run.used = true,
             RunnerEvent::Escaped(reason) => return Ok(RunStep::Escape(reason)),
+            RunnerEvent::Imported(modules) => self.imported = modules,
             RunnerEvent::Traced(trace) => self.trace = trace,
             RunnerEvent::Covered(arcs) => self.arcs = arcs,
             RunnerEvent::Flushed(arcs) => self.arcs_by_test.push((recorder.current_tests(), arcs)),

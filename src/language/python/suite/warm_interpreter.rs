@@ -53,6 +53,8 @@ impl ModuleWorkspace<'_> {
         let for_all = InterpreterSetup { mode: RunnerMode::Buggy, is_copyable: true, ..Default::default() };
         let mut request = self.request(&for_all, &mut sandbox);
         request.mode = RunnerMode::Warm;
+        // A requirement may seed a generator at its import, and the runs with mutants must each draw their own numbers.
+        request.preloaded = self.imported.get().filter(|_| hash_seed > 0).cloned().unwrap_or_default();
         sandbox.spec.put_on_stage(stage, &[(&sandbox.root, self.subject.fixed.root.clone())])?;
         let mut channel = sandbox.start(|_| Ok(()))?;
         channel.send_json(&request);

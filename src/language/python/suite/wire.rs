@@ -23,9 +23,9 @@ pub enum RunnerMode {
     Collect,
     #[default]
     Plain,
-    /// Has pytest explain each assertion that fails.
+    /// Has pytest explain each assertion that fails, and sends [`RunnerEvent::Imported`].
     Explained,
-    /// Likewise, and reports the names that the buggy version lacks.
+    /// Explains assertions too, and reports the names that the buggy version lacks.
     Buggy,
     Coverage,
     /// Sends [`RunnerEvent::Flushed`] after each test.
@@ -59,6 +59,10 @@ pub struct RunnerStart<'a> {
     pub mutants: Option<String>,
     /// The tests whose use of the module's file hides no kill.
     pub code_bound: Vec<usize>,
+    /// The folder of the subject's requirements.
+    pub requirements: String,
+    /// Those of their modules that a warm interpreter imports.
+    pub preloaded: Vec<String>,
 }
 
 /// The mutant that is on the disk.
@@ -127,6 +131,8 @@ pub enum RunnerEvent {
     Covered(Vec<[i32; 2]>),
     /// Those since the last such event.
     Flushed(Vec<[i32; 2]>),
+    /// The modules of the subject's requirements that the run has imported, in that order.
+    Imported(Vec<String>),
     Outlined(Vec<SourceOutline>),
     Salvaged(SalvagedFiles),
     Done,

@@ -14,8 +14,8 @@ use crate::cache::InputFile;
 use crate::language::python::subject::{ModuleSites, PreparedModule};
 use crate::language::python::{own_code, tools, wheels};
 use crate::language::{Submission, SuiteOrigin};
-use crate::sandbox::{Host, SandboxSpec, WarmProcesses, WarmRuns};
 use crate::sandbox::channel::Channel;
+use crate::sandbox::{Host, SandboxSpec, WarmProcesses, WarmRuns};
 use crate::util::files;
 use crate::util::units::millis;
 
@@ -53,11 +53,18 @@ pub struct ModuleWorkspace<'a> {
     runner: PathBuf,
     pub(super) libraries: PathBuf,
     pub warm: WarmRuns<'a>,
+    /// What the first run has imported of the subject's requirements.
+    pub(super) imported: OnceCell<Vec<String>>,
     start: Instant,
 }
 
 impl<'a> ModuleWorkspace<'a> {
-    pub fn new(host: &'a Host, warm: &'a WarmProcesses, subject: &'a PreparedModule, submission: &'a Submission<'a>) -> Result<Self> {
+    pub fn new(
+        host: &'a Host,
+        warm: &'a WarmProcesses,
+        subject: &'a PreparedModule,
+        submission: &'a Submission<'a>,
+    ) -> Result<Self> {
         let (cache, python) = (&host.cache, &subject.frozen.python);
         let libraries = match (&submission.origin, &subject.frozen.own_tests) {
             (SuiteOrigin::Developers, Some(tests)) => &tests.requirements[..],
@@ -75,6 +82,7 @@ impl<'a> ModuleWorkspace<'a> {
             runner: own_code::runner(cache, python)?,
             libraries: wheels::install(cache, python, &Vec::from_iter(libraries.cloned()))?,
             warm: WarmRuns::new(host, warm),
+            imported: OnceCell::new(),
             start: Instant::now(),
         })
     }
@@ -119,18 +127,22 @@ impl<'a> ModuleWorkspace<'a> {
         let mut spec = host.sandbox_spec(submission.tool)?;
         let own = [(&subject.toolchain, "toolchain"), (&self.runner, "runner"), (&self.libraries, "libraries")];
         let own = own.map(|(folder, name)| spec.mount_read_only(folder, &format!("/joust/{name}/site-packages")));
-        let (mut environment, [root, _]) = subject.mount(&host.cache, &mut spec, version, &own)?;
+        let (mut environment, [root, requirements]) = subject.mount(&host.cache, &mut spec, version, &own)?;
         // With CI set, Hypothesis draws the same examples in each run, and has no deadline.
         environment.insert(0, ("CI".into(), "true".into()));
         environment.push(("PYTHONHASHSEED".into(), (hash_seed + 1).to_string()));
         for (source, target) in &submission.mounts {
             spec.mount_read_only(source, target);
         }
-        Ok(InterpreterSandbox { spec, environment, root })
+        Ok(InterpreterSandbox { spec, environment, root, requirements })
     }
 
     /// Also mounts the files that it names.
-    pub(super) fn request<'r>(&'r self, setup: &InterpreterSetup<'r>, sandbox: &mut InterpreterSandbox) -> RunnerStart<'r> {
+    pub(super) fn request<'r>(
+        &'r self,
+        setup: &InterpreterSetup<'r>,
+        sandbox: &mut InterpreterSandbox,
+    ) -> RunnerStart<'r> {
         let (subject, spec) = (self.subject, &mut sandbox.spec);
         let mutant = setup.mutant.map(|number| &subject.mutants.list[number]);
         let difference = subject.buggy.as_ref().filter(|_| setup.mode == RunnerMode::Buggy);
@@ -148,6 +160,8 @@ impl<'a> ModuleWorkspace<'a> {
             tests: setup.tests,
             left_out: setup.left_out.clone(),
             code_bound: setup.code_bound.clone(),
+            requirements: sandbox.requirements.clone(),
+            preloaded: Vec::new(),
             difference: difference.map(|(_, file)| spec.mount_read_only(file, "/joust/difference.json")),
             mutant: mutant.map(|it| PlacedMutant { statement: it.statement, acts_at_import: it.acts_at_import }),
             suspect: setup.suspect.map(|(test, delay)| SuspectTest { test, after_ms: millis(delay) }),
@@ -179,6 +193,7 @@ pub(super) struct InterpreterSandbox<'a> {
     environment: Vec<(String, String)>,
     /// Of the subject's version, inside.
     pub root: String,
+    requirements: String,
 }
 
 impl InterpreterSandbox<'_> {
