@@ -99,13 +99,15 @@ class LiveModule:
         if delta is None:
             return original
         bare, inner = delta
-        bare = bare or original
         parts = iter([self._rebuild(code, inner.get(place), changes) for place, code in enumerate(nested(original))])
-        constants = tuple(next(parts) if isinstance(it, CodeType) else self._shared(it) for it in bare.co_consts)
-        changes.append((original, bare.replace(co_consts=constants, co_filename=original.co_filename)))
+        values = map(self._shared, bare.co_consts) if bare else original.co_consts
+        constants = tuple(next(parts) if isinstance(it, CodeType) else it for it in values)
+        changes.append((original, (bare or original).replace(co_consts=constants, co_filename=original.co_filename)))
         return changes[-1][1]
 
     def _shared(self, constant: object) -> object:
+        if isinstance(constant, CodeType):
+            return constant
         known = self._constants.get(repr(constant), self)
         if known is not self:
             return known

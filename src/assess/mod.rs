@@ -31,7 +31,7 @@ pub use goal::{Goal, GoalCounts, coverage_goals};
 pub use matrix::{GoalMatrix, TestSet};
 pub use mutation::{
     Copies, CopyableRunner, FallbackReason, FastEngine, KillerFinder, Killers, MutantFinding, MutantTracker,
-    ProcessCopies, Uncopyable, Waking, copier_reply,
+    ProcessCopies, Runaway, Uncopyable, Waking, copier_reply,
 };
 #[cfg(test)]
 pub use outcome::FlakyReason;

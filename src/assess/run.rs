@@ -121,9 +121,16 @@ pub fn renumber(tests: &Range<usize>, kept: &[usize]) -> Range<usize> {
 pub struct TestTimes(BTreeMap<Option<usize>, Duration>);
 
 impl TestTimes {
+    /// For work that another test did in the run that was timed, such as loading classes.
+    pub const SPARE: Duration = Duration::from_millis(500);
+
     /// Far longer than the test took here, but at most `limit`. Exceeding it is never a verdict by itself.
     pub fn allowance(&self, test: Option<usize>, limit: Duration) -> Duration {
-        (Duration::from_millis(500) + 10 * self.0.get(&test).copied().unwrap_or_default()).min(limit)
+        self.allowance_with(Self::SPARE, test, limit)
+    }
+
+    pub fn allowance_with(&self, spare: Duration, test: Option<usize>, limit: Duration) -> Duration {
+        (spare + 10 * self.0.get(&test).copied().unwrap_or_default()).min(limit)
     }
 
     /// For the suite that has only the tests with these indexes.

@@ -83,6 +83,15 @@ pub fn descendants() -> Vec<Descendant> {
     descendants_of(std::process::id())
 }
 
+/// Like [`descendants`], but quick in the first process of a namespace, from which all others descend.
+pub fn descendant_ids() -> Vec<i32> {
+    if std::process::id() != 1 {
+        return descendants().iter().map(Descendant::pid).collect();
+    }
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).filter(|&pid| pid != 1).collect()
+}
+
 /// Parents come before their children.
 pub fn descendants_of(ancestor: u32) -> Vec<Descendant> {
     let mut children: HashMap<i32, Vec<Descendant>> = HashMap::new();

@@ -266,6 +266,24 @@ fn a_loop_that_comes_round_to_the_same_state_is_endless_without_waiting() {
 }
 
 #[test]
+fn a_loop_that_only_adds_to_a_text_fails_without_filling_the_heap() {
+    let subject = "public static String pad(boolean goOn) { StringBuilder text = new StringBuilder(); while (goOn) { text.append('a'); } return null; }";
+    let run = |test: &str| {
+        let desk = Desk::new();
+        desk.subject(subject).class("T", test).write("limits.yaml", "memory: 512M");
+        let output =
+            desk.command("-v measure --subject s.yaml --tests tests --limits limits.yaml --json").output().unwrap();
+        let measured: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+        (
+            measured["details"]["mutants"][0]["status"].clone(),
+            String::from_utf8_lossy(&output.stderr).contains("fills_heap"),
+        )
+    };
+    assert_eq!(run("@Test public void a() { S.pad(false); }"), ("killed".into(), true));
+    assert_eq!(run("@Test public void a() { try { S.pad(false); } catch (Error e) {} }"), ("survived".into(), false));
+}
+
+#[test]
 fn a_loop_that_only_seems_to_repeat_is_not_endless() {
     for (field, goes_on) in [
         ("long end = System.nanoTime() + 1_200_000_000L;", "System.nanoTime() < end"),

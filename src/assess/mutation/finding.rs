@@ -14,6 +14,13 @@ pub enum MutantFinding {
     },
 }
 
+/// What a loop has been proven to do.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Runaway {
+    Endless,
+    FillsHeap,
+}
+
 /// Why a fast engine leaves a mutant to the reference engine.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FallbackReason {

@@ -15,7 +15,7 @@ use std::ops::Range;
 use anyhow::Result;
 use tracing::warn;
 
-pub use finding::{FallbackReason, MutantFinding};
+pub use finding::{FallbackReason, MutantFinding, Runaway};
 #[cfg(test)]
 pub use in_copies::Walk;
 pub use in_copies::{ControlRun, CopyFindings, ProcessCopies, judge_in_copies};
@@ -32,9 +32,9 @@ pub trait FastEngine {
     /// Decides as many of the tracker's open mutants as it can, and says why it cannot decide the others.
     fn judge_quickly(&self, tracker: &mut MutantTracker) -> Result<()>;
 
-    /// Whether a new process, with the mutant from its start, comes to a loop in this test that provably cannot end.
-    /// That saves waiting for `limits.test`.
-    fn proves_endless(&self, suite: &StableSuite, mutant: usize, test: usize) -> Result<bool>;
+    /// Looks for a loop that provably cannot end well, in this test of a new process with the mutant from its start.
+    /// That saves waiting for `limits.test`, or for the heap to fill.
+    fn prove_runaway(&self, suite: &StableSuite, mutant: usize, test: usize) -> Result<Option<Runaway>>;
 
     /// Fails with [`Uncopyable`] if the runner cannot be copied.
     fn copies<'a>(&'a self, _tests: &'a [Test], _: &mut DiscountedTests) -> Result<Box<dyn ProcessCopies + 'a>> {
@@ -183,12 +183,11 @@ impl MutantTracker<'_, '_> {
             self.show_progress(done, fallbacks.len());
             let suspect = fallback.seen_failing.as_ref().filter(|tests| self.suite.discounted.counts(tests));
             let looping = suspect.filter(|tests| fallback.may_be_endless && tests.len() == 1);
-            let mut finding = match looping {
-                Some(test) if fast.proves_endless(self.suite, number, test.start)? => {
-                    MutantFinding::Killed { by: test.clone(), timed_out: true }
-                }
+            let proof = looping.map(|test| fast.prove_runaway(self.suite, number, test.start)).transpose()?;
+            let mut finding = match looping.zip(proof.flatten()) {
+                Some((test, how)) => MutantFinding::Killed { by: test.clone(), timed_out: how == Runaway::Endless },
                 // In a suite with flaky tests, the fast engine's failure is not enough as the repeat.
-                _ => reference::judge(self.suite, number, suspect.filter(|_| self.suite.discounted.repeats() == 1))?,
+                None => reference::judge(self.suite, number, suspect.filter(|_| self.suite.discounted.repeats() == 1))?,
             };
             if let MutantFinding::Survives { reached } = &mut finding {
                 *reached |= fallback.seen_failing.is_some();

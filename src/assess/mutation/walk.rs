@@ -42,6 +42,9 @@ pub struct Waking {
 pub trait CopyableRunner {
     type Observed: RunObservations;
 
+    /// What a test may take with a mutant, beyond a multiple of its usual time.
+    const SPARE_TIME: Duration = TestTimes::SPARE;
+
     /// Starts a process that has run no test, and can be frozen.
     fn start(&mut self, discounted: &DiscountedTests) -> Result<RunnerProcess>;
 
@@ -203,11 +206,14 @@ impl<'a, R: CopyableRunner> Copies<'a, R> {
         runs: &mut BTreeMap<usize, SuiteRun>,
     ) -> Result<bool> {
         let limit = self.runner.test_limit();
+        let spare = |test: Option<usize>| if test.is_some() { R::SPARE_TIME } else { TestTimes::SPARE };
         for &mutant in mutants {
             self.runner.check_time()?;
             self.wake(process, SnapshotOrder::Copy, &DueMutants::new(), Some(mutant))?;
-            let watch =
-                RunWatch { time_limit: &|test| self.times.allowance(test, limit), enough: &|run| enough(mutant, run) };
+            let watch = RunWatch {
+                time_limit: &|test| self.times.allowance_with(spare(test), test, limit),
+                enough: &|run| enough(mutant, run),
+            };
             let copy = original.for_copy().follow_to_end(process, watch)?;
             if copy.is_paused && !copy.run.failures.is_empty() {
                 self.runner.learn_from(process, true)?;

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use crate::assess::goal::Goal;
-use crate::assess::mutation::{FastEngine, MutantTracker};
+use crate::assess::mutation::{FastEngine, MutantTracker, Runaway};
 use crate::assess::outcome::{Engine, FailureKind, LineCoverage, Test};
 use crate::assess::phases::{AssessedSuite, CompiledSuite, Coverage, SuiteDriver, assess};
 use crate::assess::run::{RunWatch, SuiteRun, tests_by_class};
@@ -238,8 +238,8 @@ impl FastEngine for Fake {
         Ok(())
     }
 
-    fn proves_endless(&self, _: &StableSuite, _: usize, _: usize) -> Result<bool> {
-        Ok(self.proves_endless)
+    fn prove_runaway(&self, _: &StableSuite, _: usize, _: usize) -> Result<Option<Runaway>> {
+        Ok(self.proves_endless.then_some(Runaway::Endless))
     }
 }
 

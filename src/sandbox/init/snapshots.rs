@@ -138,7 +138,7 @@ impl Snapshots {
     /// All but the warm process.
     fn living(&self) -> Vec<i32> {
         let warm = self.warm.as_ref().map(|warm| warm.pid);
-        usage::descendants().iter().map(usage::Descendant::pid).filter(|&pid| Some(pid) != warm).collect()
+        usage::descendant_ids().into_iter().filter(|&pid| Some(pid) != warm).collect()
     }
 }
 

@@ -11,8 +11,8 @@ use super::worker_verdict::WorkerAnswer;
 use super::workspace::SuiteWorkspace;
 use super::{coverage, new_jvm};
 use crate::assess::{
-    Copies, DiscountedTests, FastEngine, KillerFinder, Killers, MutantTracker, ProcessCopies, StableSuite, Test,
-    Uncopyable,
+    Copies, DiscountedTests, FastEngine, KillerFinder, Killers, MutantTracker, ProcessCopies, Runaway, StableSuite,
+    Test, Uncopyable,
 };
 use crate::language::java::subject::SubjectClasses;
 use crate::util::progress;
@@ -34,11 +34,11 @@ impl FastEngine for SuiteWorkspace<'_> {
         Ok(())
     }
 
-    fn proves_endless(&self, suite: &StableSuite, mutant: usize, test: usize) -> Result<bool> {
+    fn prove_runaway(&self, suite: &StableSuite, mutant: usize, test: usize) -> Result<Option<Runaway>> {
         let plugin = Some(RunnerPlugin::LoopProver { mutant, test });
         let setup = RunnerSetup { plugin, ..RunnerSetup::of(SubjectClasses::Schema) };
         let jvm = suite.watch_for_proof(test, |watch| new_jvm::run_watched(self, setup, suite.tests, watch))?;
-        Ok(jvm.observed.is_proven_endless && jvm.run.used)
+        Ok(jvm.observed.runaway.filter(|_| jvm.run.used))
     }
 
     fn copies<'a>(

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use crate::assess::{FollowedRun, RunObservations, RunStep, SuiteRunRecorder};
+use crate::assess::{FollowedRun, RunObservations, RunStep, Runaway, SuiteRunRecorder};
 use crate::language::java::wire::runner::{Probes, RunEvent, RunnerRequest};
 use crate::sandbox::channel::Channel;
 
@@ -15,7 +15,7 @@ pub struct JvmObservations {
     pub probes: Probes,
     /// If asked for, JaCoCo's probes for each test. Those of a class's set-up belong to all its tests.
     pub coverage_by_test: Vec<(Range<usize>, Vec<String>)>,
-    pub is_proven_endless: bool,
+    pub runaway: Option<Runaway>,
 }
 
 impl JvmObservations {
@@ -24,7 +24,7 @@ impl JvmObservations {
         self.probes.unite(later.probes);
         let by_test = later.coverage_by_test.into_iter();
         self.coverage_by_test.extend(by_test.map(|(tests, bits)| (tests.start + first..tests.end + first, bits)));
-        self.is_proven_endless |= later.is_proven_endless;
+        self.runaway = self.runaway.or(later.runaway);
     }
 }
 
@@ -39,7 +39,7 @@ impl RunObservations for JvmObservations {
             RunEvent::Failed { .. } | RunEvent::Done => RunStep::Pause,
             RunEvent::Checkpoint(number) => RunStep::Checkpoint(number),
             RunEvent::TooLate => RunStep::TooLate,
-            RunEvent::Endless | RunEvent::Unproven => RunStep::Stop,
+            RunEvent::Endless | RunEvent::FillsHeap | RunEvent::Unproven => RunStep::Stop,
             _ => RunStep::Next,
         };
         match event {
@@ -56,7 +56,8 @@ impl RunObservations for JvmObservations {
             RunEvent::Probes(probes) => self.probes = probes,
             RunEvent::Flushed(coverage) => self.coverage_by_test.push((recorder.current_tests(), coverage)),
             RunEvent::Done => recorder.run.complete = true,
-            RunEvent::Endless => self.is_proven_endless = true,
+            RunEvent::Endless => self.runaway = Some(Runaway::Endless),
+            RunEvent::FillsHeap => self.runaway = Some(Runaway::FillsHeap),
             RunEvent::TooLate | RunEvent::Unproven => {}
         }
         Ok(step)

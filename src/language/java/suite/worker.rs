@@ -103,15 +103,17 @@ impl WorkerJvm {
         if self.spent {
             self.jvm.stop()?;
         }
-        let needs_new_jvm =
-            |reason: &str, tests| Err(WorkerAnswer::NeedsNewJvm(FallbackReason::of_mutant(reason, tests)));
         Ok(match report {
             Some(MutantReport::Ran(run)) => Ok(run),
-            Some(MutantReport::Unsure { reason, exhausted: Some(test), .. }) => {
-                needs_new_jvm(&reason, Some(test..test + 1))
+            Some(MutantReport::Unsure { reason, exhausted: Some(test), overran, .. }) => {
+                let fallback = FallbackReason::of_mutant(&reason, Some(test..test + 1));
+                Err(WorkerAnswer::NeedsNewJvm(FallbackReason { may_be_endless: overran, ..fallback }))
             }
             Some(MutantReport::Unsure { .. }) => Err(WorkerAnswer::Unsure),
-            None => needs_new_jvm("a test stalls or ends the worker with the mutant", None),
+            None => Err(WorkerAnswer::NeedsNewJvm(FallbackReason::of_mutant(
+                "a test stalls or ends the worker with the mutant",
+                None,
+            ))),
         })
     }
 

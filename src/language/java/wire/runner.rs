@@ -171,6 +171,8 @@ pub enum RunEvent {
     MetMissing,
     /// The loop prover has a proof.
     Endless,
+    /// It has proven that the test fails for lack of memory.
+    FillsHeap,
     /// The loop prover has given up.
     Unproven,
     /// The runner waits at this checkpoint. Each class and each test begins with one, and they are numbered from 0.

@@ -71,6 +71,8 @@ pub enum MutantReport {
         reason: String,
         spent: bool,
         exhausted: Option<usize>,
+        /// Whether it is time that the test has run out of.
+        overran: bool,
     },
 }
 

@@ -30,6 +30,9 @@ pub fn start<'a>(
 impl CopyableRunner for CopyableInterpreter<'_> {
     type Observed = InterpreterObservations;
 
+    /// An interpreter compiles nothing as it runs, and has no long pauses.
+    const SPARE_TIME: Duration = Duration::from_millis(150);
+
     fn start(&mut self, discounted: &DiscountedTests) -> Result<RunnerProcess> {
         let (mode, tests, code_bound) = (RunnerMode::Traced, self.tests, discounted.code_bound().collect());
         self.workspace.start_warm_or_new(&InterpreterSetup {

@@ -21,8 +21,8 @@ pub use workspace::ModuleWorkspace;
 
 use crate::assess::{
     CodeVersion, CompiledSuite, Coverage, DiscountedTests, FastEngine, Goal, MutantTracker, ProcessCopies,
-    ReachedMutants, RunFollower, RunWatch, StabilityRun, StableSuite, SuiteDriver, SuiteRun, SuiteRunner, Test,
-    Uncopyable, coverage_goals, tests_without,
+    ReachedMutants, RunFollower, RunWatch, Runaway, StabilityRun, StableSuite, SuiteDriver, SuiteRun, SuiteRunner,
+    Test, Uncopyable, coverage_goals, tests_without,
 };
 use crate::sandbox::channel::Channel;
 use crate::sandbox::{self, Limits};
@@ -219,13 +219,13 @@ impl FastEngine for ModuleWorkspace<'_> {
         Ok(Box::new(copies::start(self, tests, discounted)?))
     }
 
-    fn proves_endless(&self, suite: &StableSuite, mutant: usize, test: usize) -> Result<bool> {
+    fn prove_runaway(&self, suite: &StableSuite, mutant: usize, test: usize) -> Result<Option<Runaway>> {
         // By then the test has had its usual time, and 50 ms more.
         let delay = suite.times.allowance(Some(test), Duration::MAX) / 10;
         let (tests, mutant, suspect) = (suite.tests, Some(mutant), Some((test, delay)));
         let setup = InterpreterSetup { mode: RunnerMode::Traced, tests, mutant, suspect, ..Default::default() };
         let InterpreterRun { run, observed, .. } =
             suite.watch_for_proof(test, |watch| self.run_watched(setup, watch))?;
-        Ok(observed.endless == Some(test) && run.used)
+        Ok((observed.endless == Some(test) && run.used).then_some(Runaway::Endless))
     }
 }

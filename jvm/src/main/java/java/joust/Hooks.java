@@ -56,6 +56,9 @@ public final class Hooks {
     /** For each counter number, how often it has been read. All methods share these totals. */
     public static final long[] COUNTER_READS = new long[MAX_COUNTERS];
 
+    /** How many calls have been made that may depend on what a StringBuilder or a StringBuffer holds. */
+    public static long textReads;
+
     /** How many loop iterations are left until {@link Listener#refuel} is called. */
     public static int fuel;
     /** Whether the loops of the mutant schema call {@link #sampleLoop} in each iteration. */
@@ -72,6 +75,10 @@ public final class Hooks {
         if (fuel < 0) {
             listener.refuel();
         }
+    }
+
+    public static void mayReadText() {
+        textReads++;
     }
 
     public static void readingCounter(int number) {

@@ -21,6 +21,9 @@ public interface Plugin {
     /** Called as each test begins, with its number. */
     default void testStarting(int test) {}
 
+    /** Called before a failure is reported. */
+    default void testFailed(Throwable failure) {}
+
     /** The errors about a missing class or member that were created since the last call. */
     default List<Throwable> takeMissingMemberErrors() {
         return Collections.emptyList();

@@ -65,6 +65,9 @@ final class SuiteRun {
     }
 
     void fail(int test, Throwable failure) {
+        if (plugin != null) {
+            plugin.testFailed(failure);
+        }
         channel.send("failed", Json.object(
                 "test", test == PlannedClass.NO_TEST ? null : test,
                 "message", Failures.message(failure),

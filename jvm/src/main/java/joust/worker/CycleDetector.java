@@ -11,6 +11,14 @@ import java.util.Objects;
  * and so on, and compares every later state with the last one saved.
  */
 final class CycleDetector {
+    /** What the samples so far prove. */
+    enum Finding {
+        NOTHING,
+        ENDLESS,
+        /** It goes round for ever, and each time adds to a text that it never reads. */
+        FILLS_HEAP
+    }
+
     private final HookInstrumenter instrumenter;
     // The saved state.
     private int head;
@@ -20,6 +28,9 @@ final class CycleDetector {
     private Object[] objects;
     private HeapSnapshot heap;
     private long externalEvents;
+    /** Null unless texts are watched. */
+    private HeapSnapshot heapWithoutTexts;
+    private long textReads;
 
     private int steps;
     /** It starts at 16, because an endless loop may call many short loops, and a heap snapshot for each is slow. */
@@ -30,7 +41,7 @@ final class CycleDetector {
     }
 
     /**
-     * Takes the state at a loop's head, and returns whether it equals the saved state.
+     * Takes the state at a loop's head, and compares it with the saved state.
      *
      * @param head the loop's position in its method
      * @param numbers the primitive variables that can steer the loop
@@ -38,11 +49,16 @@ final class CycleDetector {
      * @param objects all reference variables
      * @param externalEvents a count that grows whenever the loop may have got input from outside its own variables
      */
-    boolean repeats(int head, Object[] numbers, Object[] counters, Object[] objects, long externalEvents) {
+    Finding sample(int head, Object[] numbers, Object[] counters, Object[] objects, long externalEvents) {
         if (heap != null && head == this.head && externalEvents == this.externalEvents
                 && Arrays.equals(numbers, this.numbers)
-                && countersMatch(counters) && HeapSnapshot.sameElements(objects, this.objects) && heap.isUnchanged()) {
-            return true;
+                && countersMatch(counters) && HeapSnapshot.sameElements(objects, this.objects)) {
+            if (heap.isUnchanged()) {
+                return Finding.ENDLESS;
+            }
+            if (heapWithoutTexts != null && textReads == Hooks.textReads && heapWithoutTexts.hasOnlyGrown()) {
+                return Finding.FILLS_HEAP;
+            }
         }
         steps++;
         if (steps == nextSaveStep) {
@@ -54,8 +70,10 @@ final class CycleDetector {
             this.objects = objects;
             this.externalEvents = externalEvents;
             heap = new HeapSnapshot(objects, instrumenter);
+            heapWithoutTexts = instrumenter.watchesTexts ? HeapSnapshot.withLengthsOfTexts(objects, instrumenter) : null;
+            textReads = Hooks.textReads;
         }
-        return false;
+        return Finding.NOTHING;
     }
 
     int steps() {

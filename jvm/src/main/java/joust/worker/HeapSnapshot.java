@@ -58,8 +58,20 @@ final class HeapSnapshot {
     private final List<Object> values = new ArrayList<>();
     /** False if some state could not be read. Such a snapshot never counts as unchanged, and cannot be restored. */
     private boolean complete;
+    /** If not null, each StringBuilder and StringBuffer is here with its length, and nothing else of it is saved. */
+    private final Map<CharSequence, Integer> textLengths;
 
     HeapSnapshot(Object root, HookInstrumenter instrumenter) {
+        this(root, instrumenter, null);
+    }
+
+    /** For {@link #hasOnlyGrown}. */
+    static HeapSnapshot withLengthsOfTexts(Object root, HookInstrumenter instrumenter) {
+        return new HeapSnapshot(root, instrumenter, new IdentityHashMap<>());
+    }
+
+    private HeapSnapshot(Object root, HookInstrumenter instrumenter, Map<CharSequence, Integer> textLengths) {
+        this.textLengths = textLengths;
         try {
             complete = walk(root, instrumenter);
         } catch (ReflectiveOperationException | RuntimeException | LinkageError closed) {
@@ -110,6 +122,11 @@ final class HeapSnapshot {
         }
     }
 
+    /** Whether a text is longer, and all but the texts is as it was. */
+    boolean hasOnlyGrown() {
+        return isUnchanged() && textLengths.entrySet().stream().anyMatch(it -> it.getKey().length() > it.getValue());
+    }
+
     /** Writes the saved values back. Returns false if the snapshot is incomplete. */
     boolean restore() throws IllegalAccessException {
         for (int i = 0; complete && i < holders.size(); i++) {
@@ -132,8 +149,12 @@ final class HeapSnapshot {
             if (isLeaf(object) || !seen.add(object)) {
                 continue;
             }
-            // A ThreadLocal keeps its state in the thread.
-            boolean opaque = object instanceof ThreadLocal
+            if (textLengths != null && (object instanceof StringBuilder || object instanceof StringBuffer)) {
+                textLengths.put((CharSequence) object, ((CharSequence) object).length());
+                continue;
+            }
+            // A ThreadLocal keeps its state in the thread, and a method reference may read a text without any hook.
+            boolean opaque = object instanceof ThreadLocal || textLengths != null && object.getClass().isSynthetic()
                     || !object.getClass().isArray() && instrumenter.isOpaque(object.getClass());
             if (opaque || seen.size() > MAX_OBJECTS) {
                 return false;

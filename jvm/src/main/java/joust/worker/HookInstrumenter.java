@@ -40,6 +40,8 @@ final class HookInstrumenter {
     final List<StaticRoot> roots = new ArrayList<>();
     /** The classes with a method reference whose target needs a hook. A call through that reference has none. */
     final Set<String> classesWithUnhookedCalls = new HashSet<>();
+    /** Whether each call that may depend on the length of a text has a hook. */
+    boolean watchesTexts;
     /** Why a class had to be loaded without hooks, or null if none had to. */
     String failure;
 

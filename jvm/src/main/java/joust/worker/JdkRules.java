@@ -79,7 +79,25 @@ final class JdkRules {
     private static final Set<String> NONDETERMINISTIC_CLASSES =
             words("java/util/Date java/util/Calendar java/util/GregorianCalendar");
 
+    /** Their methods reach no builder of text, unless they are given an object. */
+    private static final Set<String> BLIND_CLASSES = words(
+            "java/lang/String java/lang/Character java/lang/Integer java/lang/Long java/lang/Math java/io/Reader",
+            "java/io/StringReader java/io/BufferedReader java/io/InputStream");
+
+    private static final Set<String> TEXT_WRITERS = words(
+            "java/lang/StringBuilder java/lang/StringBuffer java/lang/Appendable java/io/Writer java/io/StringWriter");
+
     private JdkRules() {}
+
+    /** Whether a call can at most add to a StringBuilder or a StringBuffer, and learns nothing of what one holds. */
+    static boolean isBlindToText(String type, String method, String descriptor) {
+        String parameters = descriptor.substring(1, descriptor.indexOf(')'));
+        boolean takesNoObject = !parameters.replace("Ljava/lang/String;", "").contains("L");
+        if (TEXT_WRITERS.contains(type) && (method.equals("append") || method.equals("write"))) {
+            return takesNoObject || parameters.equals("Ljava/lang/CharSequence;");
+        }
+        return takesNoObject && BLIND_CLASSES.contains(type);
+    }
 
     /** Whether a safe call can give another result although no object has changed. */
     static boolean isNondeterministic(String type, String method) {

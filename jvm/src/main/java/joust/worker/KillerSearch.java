@@ -188,7 +188,9 @@ final class KillerSearch {
             recordDoubt(new UndecidedException("a flaky test does not end with the mutant", false, test));
         } else if (trace.overran) {
             overrunNanos += trace.nanos;
-            recordDoubt(new UndecidedException("a test runs far longer with the mutant", false, test));
+            UndecidedException doubt = new UndecidedException("a test runs far longer with the mutant", false, test);
+            doubt.overran = true;
+            recordDoubt(doubt);
         } else if (trace.exhausted) {
             overrunNanos += trace.nanos;
             recordDoubt(new UndecidedException("a test runs out of stack or memory with the mutant", false, test));

@@ -13,7 +13,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * The runner's plugin that tries to prove that one test never ends with a mutant. It works for any suite.
+ * The runner's plugin that tries to prove that one test never ends with a mutant, or only for lack of memory.
+ * It works for any suite.
  *
  * <p>The subject and the tests get the worker's hooks. Unlike the worker, it allows unsafe calls. Such a call only
  * means that the iteration in which it happens proves nothing.
@@ -24,6 +25,9 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
 
     /** The threads that existed before the first test. */
     private final Set<Thread> initialThreads = new HashSet<>();
+    /** Thrown at once from a loop that is bound to end with such an error. */
+    private final OutOfMemoryError heapIsFull = new OutOfMemoryError("Java heap space");
+    private Consumer<String> events;
     private HookInstrumenter instrumenter;
     private TestTracer tracer;
     private int suspectTest;
@@ -36,6 +40,8 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
         OpenJdk.toThisLoader(instrumentation);
         suspectTest = Integer.parseInt(fields.get("test").get(0));
         instrumenter = new HookInstrumenter(new ClassPath(fields.get("classpath")));
+        instrumenter.watchesTexts = true;
+        this.events = events;
         initialThreads.addAll(Thread.getAllStackTraces().keySet());
         tracer = new TestTracer(instrumenter, new StaticState(instrumenter, ClassLoader.getSystemClassLoader())) {
             @Override
@@ -61,10 +67,15 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
             }
 
             @Override
-            void loopRepeated() {
+            void loopRepeated(CycleDetector.Finding finding) {
                 Hooks.sampling = false;
-                events.accept(!hasUnhookedCode && instrumenter.failure == null && isOnlyTestThread()
-                        ? "endless" : "unproven");
+                if (hasUnhookedCode || instrumenter.failure != null || !isOnlyTestThread()) {
+                    events.accept("unproven");
+                } else if (finding == CycleDetector.Finding.ENDLESS) {
+                    events.accept("endless");
+                } else {
+                    throw heapIsFull;
+                }
             }
         };
         Hooks.listener = tracer;
@@ -91,6 +102,14 @@ public final class LoopProver implements Plugin, ClassFileTransformer {
             tracer.begin(Long.MAX_VALUE, Long.MAX_VALUE);
         }
         Hooks.sampling = test == suspectTest;
+    }
+
+    /** Any other failure may come from code that has caught the error, and has found the text too short. */
+    @Override
+    public void testFailed(Throwable failure) {
+        if (failure == heapIsFull) {
+            events.accept("fills_heap");
+        }
     }
 
     /** Whether the loop runs in the test's thread, and no other thread could end it or make the test pass anyway. */

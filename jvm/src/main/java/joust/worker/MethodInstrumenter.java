@@ -34,6 +34,8 @@ final class MethodInstrumenter extends MethodVisitor {
     private final Set<Label> exhaustionHandlers = new HashSet<>();
     /** Whether the next instruction begins an exhaustion handler. javac begins each with an ASTORE or a POP. */
     private boolean atExhaustionHandler;
+    /** Whether the method has such a handler, or a finally block. */
+    private boolean mayHandleExhaustion;
 
     MethodInstrumenter(HookInstrumenter instrumenter, String type, int access, String method, MethodVisitor next) {
         super(Opcodes.ASM9, next);
@@ -62,6 +64,7 @@ final class MethodInstrumenter extends MethodVisitor {
         if (EXHAUSTION_TYPES.contains(caught)) {
             exhaustionHandlers.add(handler);
         }
+        mayHandleExhaustion |= caught == null || EXHAUSTION_TYPES.contains(caught);
         super.visitTryCatchBlock(start, end, handler, caught);
     }
 
@@ -132,6 +135,7 @@ final class MethodInstrumenter extends MethodVisitor {
 
     @Override
     public void visitMethodInsn(int opcode, String owner, String name, String descriptor, boolean onInterface) {
+        hookUseOfText(instrumenter.classPath.unhookedTarget(owner, name, descriptor), name, descriptor);
         int arguments = ReflectiveCalls.argumentsOf(owner, name);
         if (arguments < 0) {
             hookCall(owner, name, descriptor);
@@ -146,6 +150,7 @@ final class MethodInstrumenter extends MethodVisitor {
 
     @Override
     public void visitInvokeDynamicInsn(String name, String descriptor, Handle bootstrap, Object... arguments) {
+        hookUseOfText(bootstrap.getOwner(), name, descriptor);
         hookCall(bootstrap.getOwner(), bootstrap.getName(), bootstrap.getDesc());
         for (Object argument : arguments) {
             Handle target = argument instanceof Handle ? (Handle) argument : null;
@@ -178,6 +183,14 @@ final class MethodInstrumenter extends MethodVisitor {
             return false;
         }
         return true;
+    }
+
+    /** A handler around a call can learn that a text has filled the heap. The target is null if it has hooks itself. */
+    private void hookUseOfText(String target, String name, String descriptor) {
+        if (instrumenter.watchesTexts
+                && (mayHandleExhaustion || target != null && !JdkRules.isBlindToText(target, name, descriptor))) {
+            callHook("mayReadText", "()V");
+        }
     }
 
     private static boolean isSafeField(String owner, String name) {

@@ -91,7 +91,8 @@ final class MutantJudge {
         return Json.object("unsure", Json.object(
                 "reason", undecided.getMessage(),
                 "spent", undecided.needsNewWorker,
-                "exhausted", undecided.exhaustedTest));
+                "exhausted", undecided.exhaustedTest,
+                "overran", undecided.overran));
     }
 
     /** The loaded suite. It is loaded again if it has been discarded. */

@@ -213,14 +213,16 @@ class TestTracer implements Hooks.Listener, IntConsumer {
             state.readSinceSample = false;
             state.unchangedAtSample = unchanged;
         }
-        if (!current.overran && cycleDetector.repeats(head, numbers, counters, objects, externalEvents)) {
-            loopRepeated();
+        CycleDetector.Finding finding = current.overran ? CycleDetector.Finding.NOTHING
+                : cycleDetector.sample(head, numbers, counters, objects, externalEvents);
+        if (finding != CycleDetector.Finding.NOTHING) {
+            loopRepeated(finding);
         }
         return cycleDetector;
     }
 
     /** Called when a loop has come back to a state that it has been in. */
-    void loopRepeated() {
+    void loopRepeated(CycleDetector.Finding finding) {
         current.endless = true;
         Hooks.fuel = 0;
         throw STOP;

@@ -8,6 +8,8 @@ final class UndecidedException extends Exception {
     final boolean needsNewWorker;
     /** The test that ran out of time, stack or memory, or null. No instrumented run can judge such a mutant. */
     final Integer exhaustedTest;
+    /** Whether it was time that the test ran out of. */
+    boolean overran;
 
     UndecidedException(String reason, boolean needsNewWorker, Integer exhaustedTest) {
         super(reason, null, false, false);

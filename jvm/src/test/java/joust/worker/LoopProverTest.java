@@ -41,6 +41,22 @@ class LoopProverTest {
                 }
                 public static String field() { while (left > 0) { left--; } return "ended"; }
                 public static String array() { while (LEFT[0] > 0) { LEFT[0]--; } return "ended"; }
+                public static String grows() { StringBuilder text = new StringBuilder(); for (;;) text.append('a'); }
+                public static String growsToLength() {
+                    StringBuilder text = new StringBuilder();
+                    while (text.length() < 1000) { text.append('a'); }
+                    return "ended";
+                }
+                public static String growsUnderOtherName() {
+                    java.io.Writer text = new java.io.StringWriter();
+                    try { while (String.valueOf(text).length() < 1000) { text.write("a"); } }
+                    catch (java.io.IOException e) { return null; }
+                    return "ended";
+                }
+                public static String growsWithinHandler() {
+                    StringBuilder text = new StringBuilder();
+                    while (true) { try { text.append('a'); } catch (OutOfMemoryError full) { return "ended"; } }
+                }
                 public static String property() {
                     System.setProperty("loop", "");
                     while (System.getProperty("loop").length() < 1000) {
@@ -98,6 +114,18 @@ class LoopProverTest {
             finished.release();
             other.join();
         }
+    }
+
+    @Test
+    void aLoopThatOnlyAddsToATextRunsOutOfMemoryAtOnce() throws Exception {
+        assertEquals("Java heap space", run("grows"));
+    }
+
+    @Test
+    void aLoopThatCanLearnOfItsTextIsLeftToRun() throws Exception {
+        assertEquals("ended", run("growsToLength"));
+        assertEquals("ended", run("growsUnderOtherName"));
+        assertEquals("unproven", run("growsWithinHandler"));
     }
 
     @Test

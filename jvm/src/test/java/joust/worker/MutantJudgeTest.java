@@ -110,7 +110,8 @@ class MutantJudgeTest {
     }
 
     private static String unsure(String reason, Integer exhaustedTest) {
-        return "{'unsure':{'reason':'" + reason + "','spent':false,'exhausted':" + exhaustedTest + "}}";
+        return "{'unsure':{'reason':'" + reason + "','spent':false,'exhausted':" + exhaustedTest + ",'overran':"
+                + reason.contains("far longer") + "}}";
     }
 
     @Test
