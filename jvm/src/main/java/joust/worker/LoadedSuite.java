@@ -45,7 +45,6 @@ final class LoadedSuite {
      * @param profile what each test does without a mutant, which sets its limits; null for no limits
      */
     void run(int mutant, BitSet chosen, SuiteProfile profile, AfterTest afterTest) throws UndecidedException {
-        Thread.currentThread().setContextClassLoader(loader);
         Hooks.listener = tracer;
         Probes.siteListener = tracer;
         Probes.activeMutant = mutant;
@@ -78,7 +77,10 @@ final class LoadedSuite {
                 tracer.begin(SPARE_ITERATIONS + SLOWDOWN_FACTOR * profile.traces[test].iterations,
                         SPARE_NANOS + SLOWDOWN_FACTOR * profile.slowestNanos);
             }
+            ClassLoader own = Thread.currentThread().getContextClassLoader();
+            Thread.currentThread().setContextClassLoader(loader);
             Throwable failure = plain.runTest(test);
+            Thread.currentThread().setContextClassLoader(own);
             TestTrace trace = tracer.end();
             trace.failure = failure;
             trace.overran |= !trace.endless && trace.nanos > limitNanos;
