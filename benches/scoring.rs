@@ -78,6 +78,7 @@ fn made_up() -> Vec<Trial> {
             [0; 3].map(|_| Share::of(random.u64(..=200), 200));
         let (tool, subject) = (format!("tool{}", index % 4), format!("subject{}", index / 96));
         Trial {
+            bug: None,
             tool,
             subject,
             class: "demo.A".into(),

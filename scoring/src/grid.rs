@@ -29,6 +29,8 @@ pub struct Grid<'a> {
     pub blocks: Vec<Block<'a>>,
     /// By tool, then block.
     runs: Vec<Vec<Vec<Points>>>,
+    /// By subject, for those that have one.
+    bugs: BTreeMap<&'a str, &'a str>,
 }
 
 impl<'a> Grid<'a> {
@@ -47,7 +49,8 @@ impl<'a> Grid<'a> {
             blocks.iter().map(|block| cells.remove(block).unwrap_or_default()).collect()
         };
         let runs = cells.into_values().map(row).collect();
-        Self { tools, blocks: blocks.into_iter().collect(), runs }
+        let bugs = trials.iter().filter_map(|trial| Some((trial.subject.as_str(), trial.bug.as_deref()?))).collect();
+        Self { tools, blocks: blocks.into_iter().collect(), runs, bugs }
     }
 
     /// The runs that count, lowest score first.
@@ -76,12 +79,19 @@ impl<'a> Grid<'a> {
         self.blocks.chunk_by(|a, b| a.0 == b.0).map(span).collect()
     }
 
-    /// For each subject, each tool's score there.
-    pub fn subject_totals(&self) -> Vec<Vec<f64>> {
-        let row = |(_, blocks): (_, Range<usize>)| {
-            (0..self.tools.len()).map(|tool| self.total(tool, blocks.clone(), |run| run.score)).collect()
-        };
-        self.subjects().into_iter().map(row).collect()
+    /// The blocks of each independent unit: of a subject, or of all subjects that share a bug.
+    pub fn units(&self) -> Vec<Vec<usize>> {
+        let mut units: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (block, (subject, _)) in self.blocks.iter().enumerate() {
+            units.entry(self.bugs.get(subject).unwrap_or(subject)).or_default().push(block);
+        }
+        units.into_values().collect()
+    }
+
+    /// For each of the [units](Self::units), each tool's score there.
+    pub fn unit_totals(&self) -> Vec<Vec<f64>> {
+        let total = |tool, blocks: &[usize]| blocks.iter().map(|&it| self.mean(tool, it, |run| run.score)).sum();
+        self.units().iter().map(|blocks| (0..self.tools.len()).map(|tool| total(tool, blocks)).collect()).collect()
     }
 
     /// For each block, each tool's mean score.

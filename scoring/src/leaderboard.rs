@@ -1,6 +1,6 @@
 //! From trials to the ranking of tools.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -50,7 +50,7 @@ pub struct Standing {
     pub branches: f64,
     /// Likewise for mutants killed.
     pub mutants_killed: f64,
-    /// The trials in which it found the real fault.
+    /// The trials in which it found the real fault. A bug with several subjects counts once for each budget and run.
     pub faults_found: usize,
     /// Points lost, on the scale of the score.
     pub penalties: Penalties,
@@ -123,6 +123,7 @@ fn standing(grid: &Grid, tool: usize, trials: &[&Trial]) -> Standing {
     }
     let total = |part| grid.total(tool, 0..grid.blocks.len(), part);
     let measured: Vec<&Measures> = trials.iter().filter_map(|trial| trial.measures.as_ref()).collect();
+    let finding = trials.iter().filter(|trial| trial.measures.as_ref().is_some_and(|m| m.revealing_tests > 0));
     let share = |pick: fn(&Measures) -> f64| mean(measured.iter().map(|m| pick(m) / 100.0));
     Standing {
         name: grid.tools[tool].to_owned(),
@@ -134,7 +135,7 @@ fn standing(grid: &Grid, tool: usize, trials: &[&Trial]) -> Standing {
         lines: share(|m| m.lines.percent),
         branches: share(|m| m.branches.percent),
         mutants_killed: share(|m| m.mutants_killed.percent),
-        faults_found: measured.iter().filter(|m| m.revealing_tests > 0).count(),
+        faults_found: BTreeSet::from_iter(finding.map(|trial| (trial.unit(), trial.budget, trial.run))).len(),
         penalties: Penalties {
             time: total(|p| p.time),
             uncompilable: total(|p| p.uncompilable),

@@ -11,6 +11,8 @@ pub struct Trial {
     pub tool: String,
     /// The subject's id.
     pub subject: String,
+    /// The real fault that it shares with other subjects, if it does.
+    pub bug: Option<String>,
     /// The class under test.
     pub class: String,
     /// The time budget in seconds.
@@ -19,6 +21,13 @@ pub struct Trial {
     pub run: u32,
     /// What was measured, or `None` if the trial was lost.
     pub measures: Option<Measures>,
+}
+
+impl Trial {
+    /// What is independent of all else in a round: its bug, or without one its subject.
+    pub fn unit(&self) -> &str {
+        self.bug.as_deref().unwrap_or(&self.subject)
+    }
 }
 
 impl std::fmt::Display for Trial {

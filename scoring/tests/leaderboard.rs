@@ -13,7 +13,7 @@ fn measures(change: fn(&mut Measures)) -> Measures {
 }
 
 fn trial(tool: &str, budget: u64, run: u32, measures: Option<Measures>) -> Trial {
-    Trial { tool: tool.into(), subject: "s".into(), class: "demo.A".into(), budget, run, measures }
+    Trial { tool: tool.into(), subject: "s".into(), bug: None, class: "demo.A".into(), budget, run, measures }
 }
 
 fn late_and_partly_broken(m: &mut Measures) {

@@ -16,7 +16,15 @@ fn trial(subject: &str, readability: Option<f64>) -> Trial {
     (measures.classes, measures.tests, measures.lines) = (1, 2, Share::of(1, 2));
     measures.mutants_killed = Share::of(0, 1);
     measures.metrics.extend(readability.map(|value| ("readability".to_owned(), value)));
-    Trial { tool: "t".into(), subject: subject.into(), class: "C".into(), budget: 60, run: 1, measures: Some(measures) }
+    Trial {
+        tool: "t".into(),
+        subject: subject.into(),
+        bug: None,
+        class: "C".into(),
+        budget: 60,
+        run: 1,
+        measures: Some(measures),
+    }
 }
 
 fn rules(scale: &str) -> Result<Rules, serde_yaml::Error> {

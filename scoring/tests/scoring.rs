@@ -20,7 +20,7 @@ fn both_scores(change: impl FnOnce(&mut Measures)) -> [f64; 2] {
 }
 
 fn trial(tool: &str, subject: &str, run: u32, measures: Option<Measures>) -> Trial {
-    Trial { tool: tool.into(), subject: subject.into(), class: "demo.A".into(), budget: 60, run, measures }
+    Trial { tool: tool.into(), subject: subject.into(), bug: None, class: "demo.A".into(), budget: 60, run, measures }
 }
 
 fn csv(trials: &[Trial]) -> String {

@@ -15,7 +15,7 @@ fn trial(tool: usize, subject: usize, budget: u64, run: u32, percent: f64) -> Tr
     let mut measures = Measures::default();
     (measures.tests, measures.classes, measures.lines) = (1, 1, Share { percent, ..Share::default() });
     let (tool, subject) = (tool.to_string(), subject.to_string());
-    Trial { tool, subject, class: String::new(), budget, run, measures: Some(measures) }
+    Trial { tool, subject, bug: None, class: String::new(), budget, run, measures: Some(measures) }
 }
 
 /// Four budgets and three runs. Each tool has a strength of its own on each subject, and the first has `lead` more.
@@ -123,4 +123,17 @@ proptest! {
         let p = |factor: f64| sign_flip_test(&Vec::from_iter(differences.iter().map(|&it| f64::from(it) * factor)));
         prop_assert!(p(1.0) == p(-4.0) && p(1.0) > 0.0 && p(1.0) <= 1.0);
     }
+}
+
+#[test]
+fn the_subjects_of_one_bug_are_no_more_evidence_than_one() {
+    let p = |bug: fn(usize) -> Option<String>| {
+        let of_subject = |subject| {
+            [0, 1].map(|tool| Trial { bug: bug(subject), ..trial(tool, subject, 60, 1, 50.0 - 10.0 * tool as f64) })
+        };
+        let trials: Vec<Trial> = (0..8).flat_map(of_subject).collect();
+        Statistics::of(&Grid::new(&trials, &Rules::default(), Missing::Zero), Settings::default()).pairs[0].p
+    };
+    // Two of the 2^n ways to sign n equal leads are as extreme.
+    assert_eq!((p(|_| None), p(|subject| Some(format!("bug {}", subject % 3)))), (2.0 / 256.0, 2.0 / 8.0));
 }

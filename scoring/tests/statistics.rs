@@ -28,6 +28,7 @@ fn trials(tool: &str, subject: &str, percentages: &[u64]) -> Vec<Trial> {
         let mut measures = Measures::default();
         (measures.tests, measures.classes, measures.lines) = (1, 1, Share::of(percent, 100));
         Trial {
+            bug: None,
             tool: tool.into(),
             subject: subject.into(),
             class: String::new(),

@@ -183,7 +183,7 @@ impl GenerateArgs {
         let known: Vec<&ToolModel> = stored.iter().flat_map(Plan::models).collect();
         self.executor.probe(&models, round.models().filter(|model| !known.contains(model)))?;
         let (plan, subjects) = round::prepare_round(&host, &round)?;
-        for subject in subjects.iter().filter(|it| !it.has_sources()) {
+        for subject in plan.subjects.iter().filter_map(|it| it.frozen()).filter(|it| !it.has_sources()) {
             console::warn(&format!("subject {} has no sources, so tools get an empty source folder", subject.id()));
         }
         let store = Store::create(&out, plan, self.executor.role(), self.update, |input| host.cache.path(input))?;

@@ -203,6 +203,9 @@ pub trait FrozenSubject {
 
     fn runtime(&self) -> RuntimeVersion;
 
+    /// Adds to a frozen tool what it needs for this subject, or refuses a tool that cannot run on it.
+    fn equip(&self, host: &Host, settings: &ToolSettings, parts: &mut ToolParts) -> Result<()>;
+
     /// Without the update, as in "JDK 17". A lane takes the subjects of one release one after the other.
     fn runtime_release(&self) -> String;
 
@@ -221,9 +224,6 @@ pub trait ReadySubject: Deref<Target = dyn FrozenSubject> + Send + Sync {
     fn stored(&self) -> StoredSubject;
 
     fn mutants(&self) -> Vec<&Mutant>;
-
-    /// Adds to a frozen tool what it needs for this subject, or refuses a tool that cannot run on it.
-    fn equip(&self, host: &Host, settings: &ToolSettings, parts: &mut ToolParts) -> Result<()>;
 
     /// Shows the fixed version in a sandbox, with its runtime. `empty` is a folder that stands in for missing sources.
     fn show(&self, host: &Host, spec: &mut SandboxSpec, tool: Option<ShownTool>, empty: &Path) -> Result<SubjectView>;

@@ -93,7 +93,7 @@ pub struct Origin {
     pub runtime: RuntimeChoice,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct BuildOptions {
     /// Maven's or Gradle's program, in place of the project's wrapper or the one on `PATH`.
     pub program: Option<PathBuf>,

@@ -9,7 +9,7 @@ use tracing::{debug, warn};
 use super::interface::ReadySubject;
 use super::keys::RuntimeChoice;
 use super::submission::{Submission, SuiteOrigin};
-use super::{Workbench, unused_files};
+use super::{StoredSubject, Workbench, unused_files};
 use crate::assess::{AssessedSuite, Assessment, Engine, Salvage, SalvageAction, assess};
 use crate::sandbox::{Host, Isolation, Placeholders};
 use crate::util::exit::locate_refusal;
@@ -17,21 +17,27 @@ use crate::util::progress;
 
 /// Imports and checks one subject.
 pub fn prepare(host: &Host, subject: &Subject, runtime: &RuntimeChoice) -> Result<Box<dyn ReadySubject>> {
-    let language = super::of(subject.language());
-    let ready = language.freeze(host, subject, runtime)?.ready(host);
-    ready.map_err(|error| locate_refusal(error, |problem| subject.error(language.unit, problem)))
+    let frozen = freeze(host, subject, runtime)?;
+    frozen.ready(host).map_err(|error| locate_refusal(error, |problem| subject.error(frozen.language().unit, problem)))
 }
 
-/// Like [`prepare`], but refuses a subject without mutants, on which no tool could earn the points for them.
+/// Like [`prepare`], but refuses a subject without mutants.
 pub fn prepare_for_scoring(host: &Host, subject: &Subject, runtime: &RuntimeChoice) -> Result<Box<dyn ReadySubject>> {
     let ready = prepare(host, subject, runtime)?;
-    if ready.mutants().is_empty() {
-        let (mutator, unit) = (ready.language().mutator, ready.language().unit);
-        let problem =
-            format!("{mutator} finds nothing to mutate in {}; choose a {unit} with some logic", subject.class);
-        return Err(subject.error(unit, problem).into());
-    }
+    lack_of_mutants(&*ready).map_or(Ok(()), |problem| Err(subject.error(ready.language().unit, problem)))?;
     Ok(ready)
+}
+
+/// The first half of [`prepare`].
+pub fn freeze(host: &Host, subject: &Subject, runtime: &RuntimeChoice) -> Result<StoredSubject> {
+    super::of(subject.language()).freeze(host, subject, runtime)
+}
+
+/// Says so if a subject has none, so that no tool could earn the points for them.
+pub fn lack_of_mutants(subject: &dyn ReadySubject) -> Option<String> {
+    let (mutator, unit, class) = (subject.language().mutator, subject.language().unit, subject.class());
+    let problem = || format!("{mutator} finds nothing to mutate in {class}; choose a {unit} with some logic");
+    subject.mutants().is_empty().then(problem)
 }
 
 /// Shows progress while `prepare` readies one subject after the other. What is done stays in the cache.

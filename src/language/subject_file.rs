@@ -26,7 +26,7 @@ impl SubjectTemplate {
     }
 
     pub fn for_unit(self: &Rc<Self>, id: String, class: &str) -> SubjectFile {
-        SubjectFile { id, class: class.to_owned(), template: Rc::clone(self), fixed_on: None, trigger: None }
+        SubjectFile { id, class: class.to_owned(), template: Rc::clone(self), fault: FaultKeys::default() }
     }
 }
 
@@ -34,13 +34,22 @@ pub struct SubjectFile {
     pub id: String,
     class: String,
     template: Rc<SubjectTemplate>,
+    pub fault: FaultKeys,
+}
+
+/// What a subject file says of its real fault.
+#[derive(Clone, Default, Serialize)]
+pub struct FaultKeys {
     pub fixed_on: Option<Date>,
+    pub bug: Option<String>,
+    pub issue: Option<PathBuf>,
+    pub issue_url: Option<String>,
     pub trigger: Option<PathBuf>,
 }
 
 impl SubjectFile {
     pub(super) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.template.paths.iter().chain(&self.trigger)
+        self.template.paths.iter().chain(&self.fault.trigger).chain(&self.fault.issue)
     }
 
     pub(super) fn name(&self) -> String {
@@ -51,9 +60,8 @@ impl SubjectFile {
         let own = [("id", &self.id), (self.template.unit, &self.class)];
         let mut keys: Mapping = own.into_iter().map(|(key, value)| (key.into(), Value::from(value.as_str()))).collect();
         keys.extend(self.template.keys.clone());
-        let of_fault =
-            [("fixed_on", serde_yaml::to_value(&self.fixed_on)?), ("trigger", serde_yaml::to_value(&self.trigger)?)];
-        keys.extend(of_fault.into_iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key.into(), value)));
+        let of_fault: Mapping = serde_yaml::from_value(serde_yaml::to_value(&self.fault)?)?;
+        keys.extend(of_fault.into_iter().filter(|(_, value)| !value.is_null()));
         Ok(serde_yaml::to_string(&keys)?)
     }
 

@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
+use super::ready_subjects::RoundSubjects;
 use crate::assess::{Assessment, Engine};
 use crate::language::{ReadySubject, Workbench};
 use crate::results::store::{PlannedTrial, Store, TrialState, layout};
@@ -54,21 +55,17 @@ impl Phases {
     }
 }
 
-/// A results folder whose subjects are ready on this machine.
+/// A results folder with its subjects on this machine.
 #[derive(Clone, Copy)]
 pub struct PreparedRound<'a> {
     pub host: &'a Host,
     pub store: &'a Store,
-    pub subjects: &'a [Box<dyn ReadySubject>],
+    pub subjects: &'a RoundSubjects,
 }
 
 impl PreparedRound<'_> {
     pub fn subject(&self, trial: &PlannedTrial) -> Result<&dyn ReadySubject> {
-        self.subjects
-            .iter()
-            .map(Box::as_ref)
-            .find(|subject| subject.id() == trial.subject.id())
-            .context("the subject is not prepared")
+        self.subjects.get(self.host, trial.subject.id())
     }
 
     /// Assesses a stored suite, and stores nothing. See [`assess`](crate::assess::assess) for `mutation`.

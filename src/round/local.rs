@@ -11,6 +11,7 @@ use tracing::warn;
 use super::executor::{Execution, Executor, MAX_TRIES, Phases, PreparedRound};
 use super::lanes::{in_lanes, series};
 use super::models::{ModelAccess, Postponed};
+use super::ready_subjects::UnfitSubject;
 use crate::assess::{Assessment, AssessmentTooLong, Engine, MEASURING_RULES};
 use crate::language::Workbench;
 use crate::results::store::{Activity, AssessmentRecord, HarnessFailure, PlannedTrial, Record, TrialState, layout};
@@ -128,6 +129,7 @@ impl LocalExecutor<'_> {
         if folder.exists() {
             return Ok("done by another job".into());
         }
+        let subject = self.round.subject(trial)?;
         let (model, draft) = (self.models.connect(store, trial)?, store.draft()?);
         let request = GenerationRequest {
             classes: &[trial.subject.class()],
@@ -136,7 +138,7 @@ impl LocalExecutor<'_> {
             wait: ToolWaitPolicy::AsInContest,
         };
         let output = layout::tool_output(draft.path());
-        let (mut generation, _) = generate(host, trial.tool, self.round.subject(trial)?, &request, model, &output)?;
+        let (mut generation, _) = generate(host, trial.tool, subject, &request, model, &output)?;
         if let Some(reason) = self.models.review(trial, &mut generation)? {
             store.keep_void_attempt(trial, draft, &Record::new(trial, generation), &reason)?;
             return Err(Postponed::Outage(reason).into());
@@ -195,7 +197,7 @@ fn with_retries<T>(trial: impl Display, mut attempt: impl FnMut() -> Result<T>) 
         number += 1;
         let error = match attempt() {
             Ok(result) => return Ok(result),
-            Err(error) if error.is::<Postponed>() => {
+            Err(error) if error.is::<Postponed>() || error.is::<UnfitSubject>() => {
                 warn!(once = true, "{error:#}");
                 return Err(error);
             }

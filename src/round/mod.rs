@@ -8,6 +8,7 @@ mod lanes;
 mod local;
 mod models;
 mod prepare;
+mod ready_subjects;
 mod secrets;
 pub mod slurm;
 mod status;

@@ -1,19 +1,21 @@
 //! Gets the tools and subjects of a round ready, before any budget is spent.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tracing::{info, warn};
 
 use super::definition::Round;
-use crate::language::{self, DEVELOPERS, LLM, ReadySubject, StoredSubject, TestChoice, Workbench};
+use super::ready_subjects::RoundSubjects;
+use crate::language::{self, DEVELOPERS, LLM, TestChoice, Workbench};
 use crate::results::store::{Plan, PlannedSubject, PlannedTrial, Store};
 use crate::sandbox::Host;
 use crate::tool::{FrozenTool, keys};
 use crate::util::exit::{locate_refusal, refuse};
+use crate::util::files;
 
-/// Fetches, freezes and checks all of a round.
-pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<Box<dyn ReadySubject>>)> {
+/// Fetches and freezes all of a round, and checks its tools and, for a while, its subjects.
+pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, RoundSubjects)> {
     let in_entry = |index: usize, key: &str, error| {
         locate_refusal(error, |problem| round.document.error(&format!("tools[{index}]{key}"), problem))
     };
@@ -33,36 +35,44 @@ pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, Vec<Box<dyn Re
         }));
     }
     round.language().check_runtime(&round.runtime, &round.document)?;
-    let subjects = language::prepare_each(&round.subjects, |subject| {
-        let prepare = if round.requires_mutants { language::prepare_for_scoring } else { language::prepare };
-        let ready = prepare(host, subject, &round.runtime)?;
+    let (mut subjects, mut right_zones) = (RoundSubjects::new(round.requires_mutants), HashSet::new());
+    let planned = language::prepare_each(&round.subjects, |subject| {
+        let mut frozen = language::freeze(host, subject, &round.runtime)?;
+        // Making a subject ready corrects the spelling of its time zone, and the plan must have the right one.
+        if subjects.is_impatient() && right_zones.contains(&subject.timezone) {
+            subjects.add_frozen(frozen.clone());
+        } else {
+            let prepare = if round.requires_mutants { language::prepare_for_scoring } else { language::prepare };
+            let ready = prepare(host, subject, &round.runtime)?;
+            if files::fingerprint(&frozen) == files::fingerprint(&ready.stored()) {
+                right_zones.insert(subject.timezone.clone());
+            }
+            frozen = ready.stored();
+            subjects.add_ready(ready);
+        }
         for (tool, (index, entry)) in tools.iter_mut().zip(&round.tools) {
-            let equipped = ready.equip(host, &entry.settings, &mut tool.parts);
+            let equipped = frozen.equip(host, &entry.settings, &mut tool.parts);
             equipped.map_err(|error| in_entry(*index, round.language().library_key, error))?;
         }
-        if !ready.has_sources() && round.entries().any(|(_, tool)| tool.builtin() == Some(LLM)) {
+        if !frozen.has_sources() && round.entries().any(|(_, tool)| tool.builtin() == Some(LLM)) {
             let problem =
                 "it has no sources, which the tool llm puts into its prompt; name them, or leave the subject out";
             return Err(subject.error("fixed", problem).into());
         }
-        Ok(ready)
+        Ok(PlannedSubject::Whole(Box::new(frozen)))
     })?;
     add_developers_tests(host, round, &subjects, &mut tools)?;
-    let planned = subjects.iter().map(|prepared| PlannedSubject::Whole(Box::new(prepared.stored()))).collect();
     let plan = Plan::new(round.rules.clone(), round.budgets.clone(), round.runs, round.limits.clone(), tools, planned);
-    Ok((Plan { salvage: round.salvage, max_cost: round.max_cost, ..plan }, subjects))
+    let bugs = round.subjects.iter().filter_map(|subject| Some((subject.id.clone(), subject.bug.clone()?))).collect();
+    Ok((Plan { bugs, salvage: round.salvage, max_cost: round.max_cost, ..plan }, subjects))
 }
 
 /// Gives each `builtin: developers` among `tools` its tests for each subject.
-fn add_developers_tests(
-    host: &Host,
-    round: &Round,
-    subjects: &[Box<dyn ReadySubject>],
-    tools: &mut [FrozenTool],
-) -> Result<()> {
+fn add_developers_tests(host: &Host, round: &Round, subjects: &RoundSubjects, tools: &mut [FrozenTool]) -> Result<()> {
     let bench = Workbench::new(host)?;
     for (tool, (_, entry)) in tools.iter_mut().zip(&round.tools).filter(|(it, _)| it.builtin == Some(DEVELOPERS)) {
-        for (subject, prepared) in round.subjects.iter().zip(subjects) {
+        for subject in &round.subjects {
+            let prepared = subjects.get(host, &subject.id)?;
             let (choice, rule) = match &entry.test_classes[..] {
                 [] => (TestChoice::Reaching, "reach"),
                 patterns => (TestChoice::Fitting(patterns), "fit `classes` for"),
@@ -82,7 +92,7 @@ fn add_developers_tests(
 }
 
 /// Readies the tools and subjects of some trials of a results folder, which may have been made on another machine.
-pub fn prepare_stored(host: &Host, store: &Store, trials: &[PlannedTrial]) -> Result<Vec<Box<dyn ReadySubject>>> {
+pub fn prepare_stored(host: &Host, store: &Store, trials: &[PlannedTrial]) -> Result<RoundSubjects> {
     if !store.plan.can_be_assessed() {
         refuse!("{} was imported without its subjects; import it again with --subjects", store.root.display());
     }
@@ -96,7 +106,13 @@ pub fn prepare_stored(host: &Host, store: &Store, trials: &[PlannedTrial]) -> Re
         trials.iter().filter_map(|trial| Some((trial.subject.id(), trial.subject.frozen()?))).collect();
     store.restore_inputs(&host.cache, tools.into_values().flat_map(FrozenTool::inputs))?;
     store.restore_inputs(&host.cache, subjects.values().flat_map(|subject| subject.inputs()))?;
-    let ready =
-        |frozen: &StoredSubject| frozen.ready(host).map_err(|error| error.context(format!("subject {}", frozen.id())));
-    subjects.into_values().map(ready).collect()
+    let mut all = RoundSubjects::new(false);
+    for frozen in subjects.into_values() {
+        if all.is_impatient() {
+            all.add_frozen(frozen.clone());
+        } else {
+            all.add_ready(frozen.ready(host).with_context(|| format!("subject {}", frozen.id()))?);
+        }
+    }
+    Ok(all)
 }

@@ -50,7 +50,7 @@ pub fn write_all(host: &Host, trials: &[StoredTrial], out: &Path) -> Result<()> 
         let subjects = prepare_stored(host, store, &of_store.iter().map(|it| it.planned).collect::<Vec<_>>())?;
         let round = PreparedRound { host, store, subjects: &subjects };
         for trial in of_store {
-            let PlannedTrial { tool, subject, budget, run } = trial.planned;
+            let PlannedTrial { tool, subject, budget, run, .. } = trial.planned;
             let (name, details) = (trial.planned.to_string(), trial.details()?.context("it is not assessed")?);
             let mutants = trial.mutants()?;
             let source = FormatSource {

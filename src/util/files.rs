@@ -122,6 +122,13 @@ pub fn listing(roots: &[impl AsRef<Path>]) -> Result<BTreeMap<PathBuf, PathBuf>>
     Ok(found)
 }
 
+/// The files of a tree that another lacks, or has with other contents, as [`listing`] gives them.
+pub fn differing(root: &Path, other: &Path) -> Result<BTreeMap<PathBuf, PathBuf>> {
+    let (own, others) = (checksums(root)?, checksums(other)?);
+    let names = own.into_iter().filter(|(name, sum)| others.get(name) != Some(sum));
+    Ok(names.map(|(name, _)| (name.clone().into(), root.join(name))).collect())
+}
+
 pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     overlay(from, to, |source, target, _| fs::copy(source, target).map(drop))
 }

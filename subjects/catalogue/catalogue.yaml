@@ -1,12 +1,16 @@
 # The bundled subjects. An id such as Lang-45 is the fault's name in Defects4J.
 # Each fault has a test in triggers/<id>/ that passes on `fixed` and fails on `buggy`.
 # `fixed_on` is the day of the fix's commit in the library's repository.
+# `fix_lines` narrows releases that differ in more than the fix. Each hunk has its first line and its number of lines in
+# `fixed`, and then in `buggy`.
 subjects:
   - id: Lang-41
     class: org.apache.commons.lang.ClassUtils
     fixed: commons-lang:commons-lang:2.5
     buggy: commons-lang:commons-lang:2.4
     fixed_on: 2009-10-15
+    fix_lines:
+      [[159, 1, 154, 1], [191, 18, 186, 0], [216, 1, 193, 1], [232, 1, 209, 1], [258, 1, 235, 1], [261, 10, 238, 0]]
   - id: Lang-45
     class: org.apache.commons.lang.WordUtils
     fixed: commons-lang:commons-lang:2.5
@@ -22,6 +26,7 @@ subjects:
     fixed: commons-lang:commons-lang:2.4
     buggy: commons-lang:commons-lang:2.3
     fixed_on: 2007-11-29
+    fix_lines: [[466, 3, 466, 0]]
   - id: Lang-51
     class: org.apache.commons.lang.BooleanUtils
     fixed: commons-lang:commons-lang:2.4
@@ -42,16 +47,19 @@ subjects:
     fixed: org.apache.commons:commons-math3:3.1
     buggy: org.apache.commons:commons-math3:3.0
     fixed_on: 2012-07-31
+    fix_lines: [[597, 1, 597, 1]]
   - id: Codec-17
     class: org.apache.commons.codec.binary.StringUtils
     fixed: commons-codec:commons-codec:1.11
     buggy: commons-codec:commons-codec:1.10
     fixed_on: 2017-03-26
+    fix_lines: [[337, 1, 303, 1]]
   - id: Time-8
     class: org.joda.time.DateTimeZone
     fixed: joda-time:joda-time:2.3
     buggy: joda-time:joda-time:2.2
     fixed_on: 2013-07-20
+    fix_lines: [[279, 1, 257, 1], [281, 3, 259, 0], [289, 1, 264, 1]]
   - id: Codec-Soundex
     class: org.apache.commons.codec.language.Soundex
     fixed: commons-codec:commons-codec:1.11
@@ -103,6 +111,7 @@ subjects:
     fixed: org.apache.commons:commons-text:1.15.0
     buggy: org.apache.commons:commons-text:1.14.0
     fixed_on: 2025-08-30
+    fix_lines: [[2159, 1, 2193, 1], [2181, 1, 2215, 1], [2198, 1, 2232, 1], [2223, 1, 2257, 1], [2312, 1, 2349, 1]]
   - id: Validator-InetAddressValidator-2026
     class: org.apache.commons.validator.routines.InetAddressValidator
     fixed: commons-validator:commons-validator:1.11.0
@@ -135,6 +144,7 @@ releases:
     jar: d3d530d0f28fd0fbbffe2b0b338f70e8cb96f1605579e2e3abd4db29cac24e69
   commons-codec:commons-codec:1.10:
     jar: 4241dfa94e711d435f29a4604a3e2de5c4aa3c165e23bd066be6fc1fc4309569
+    sources: dfae68268ce86f1a18fc45b99317c13d6c9d252f001d37961e79a51076808986
   commons-codec:commons-codec:1.11:
     jar: e599d5318e97aa48f42136a2927e6dfa4e8881dff0e6c8e3109ddbbff51d7b7d
     sources: 901cb5d1f7c2877017c95d3c5efd5a497738d0162ef72cdf58e9cb13f50b2e9c
@@ -175,6 +185,7 @@ releases:
       - commons-collections:commons-collections:3.2.2
   joda-time:joda-time:2.2:
     jar: e5183ca131f7195bde5b27e4cd18deeb6d14f8bc5c483b1431421132927240af
+    sources: e4c9ef888912cef316f0bb408c5949aaea9b519720ff6806e7ba727a073df856
     dependencies: ["org.joda:joda-convert:1.2"]
   joda-time:joda-time:2.3:
     jar: 602fd8006641f8b3afd589acbd9c9b356712bdcf0f9323557ec8648cd234983b
@@ -190,6 +201,7 @@ releases:
     sources: eec245e820ec2800a1780cf756aefb427c1c6170e06902e67ac15b6910ce6335
   org.apache.commons:commons-math3:3.0:
     jar: 0bde674d932bfc7f048390f86ceb631cf1e8790de7163c0e7bb22409599a38db
+    sources: 8329824560cae26fd01364cf2894fae7b9736e04724338c08b9eb05fcecd1fcb
   org.apache.commons:commons-math3:3.1:
     jar: 761d0537ad90507286331fc46908f55e3f378c09642f1a6c30c2d96ed4d3f2d6
     sources: 5b4f8cdb4343e6b4786eccc758993c413dea4555e042f5676c8a931d50b3342c
@@ -200,6 +212,7 @@ releases:
     sources: b62d60712ea06fb6259506269b3a0ed73a7da5ee11f891c0eb0399eb9bc71e3f
   org.apache.commons:commons-text:1.14.0:
     jar: 121fce2282910c8f0c3ba793a5436b31beb710423cbe2d574a3fb7a73c508e92
+    sources: 5330c503e49a845407d48eccfa41bc4ba29eade6f60feb49a6212fb5f57abaa5
   org.apache.commons:commons-text:1.15.0:
     jar: 58d2da30f058512a1e7f914e39241deca4dff5c27a085b4ed2faa9e7208067f6
     sources: 6fa2f1db12dc4147094be928a5b54d567cea287df54e4c76b7dfb6096c05439d

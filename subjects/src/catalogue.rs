@@ -7,7 +7,7 @@ use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 
 use crate::yaml::Document;
-use crate::{Coordinates, Date, Dependencies, JavaProject, Lock, Name, Project, Subject, Trigger, Version};
+use crate::{Coordinates, Date, Dependencies, FixHunk, JavaProject, Lock, Name, Project, Subject, Trigger, Version};
 
 static TRIGGERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/catalogue/triggers");
 
@@ -18,7 +18,7 @@ static TRIGGERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/catalogue/triggers");
 pub struct Release {
     /// The checksum of its jar.
     pub jar: String,
-    /// The checksum of its sources jar, if tools ever see this release.
+    /// The checksum of its sources jar, if tools see this release, or a buggy version takes lines from it.
     pub sources: Option<String>,
     /// Its whole class path: other releases of the catalogue.
     #[serde(default)]
@@ -33,6 +33,8 @@ struct CatalogueEntry {
     fixed: Coordinates,
     buggy: Option<Coordinates>,
     fixed_on: Option<Date>,
+    #[serde(default)]
+    fix_lines: Vec<FixHunk>,
 }
 
 #[derive(Deserialize)]
@@ -61,6 +63,7 @@ pub fn all() -> Vec<Subject> {
     let trigger = |id: &Name| TRIGGERS.get_file(format!("{id}/TriggerTest.java"))?.contents_utf8();
     let subject = |entry: &CatalogueEntry| Subject {
         fixed_on: entry.fixed_on.clone(),
+        fix_lines: entry.fix_lines.clone(),
         trigger: trigger(&entry.id).map(Trigger::Bundled),
         ..Subject::new(entry.id.clone(), entry.class.clone(), Project::Java(project(entry)), Arc::clone(&document))
     };

@@ -3,6 +3,7 @@
 //! The crate only reads descriptions. It fetches and compiles nothing. `docs/subjects.md` gives the formats.
 
 pub mod catalogue;
+mod fix_lines;
 pub mod juge;
 mod languages;
 mod model;
@@ -13,6 +14,7 @@ pub mod yaml;
 
 use std::path::Path;
 
+pub use fix_lines::{FixHunk, undo_fix};
 pub use languages::*;
 pub use model::{NamedPath, PathKind, PathRole, ProjectDescription, Subject, Trigger, is_reserved_variable};
 pub use requirements::{Requirement, Requirements};

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer};
 
 use crate::yaml::{Document, Error};
-use crate::{Date, Name, Project};
+use crate::{Date, FixHunk, Name, Project};
 
 /// One class or module under test, with its project.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,14 @@ pub struct Subject {
     pub project: Project,
     /// The day on which the real fault was fixed.
     pub fixed_on: Option<Date>,
+    /// For a bundled pair of releases that differ in more than that fix: its lines. Only those are buggy.
+    pub fix_lines: Vec<FixHunk>,
+    /// The name of that fault, if other subjects have it too. It then counts once.
+    pub bug: Option<Name>,
+    /// The file with the report of that fault. No tool sees it.
+    pub issue: Option<PathBuf>,
+    /// The address of that report.
+    pub issue_url: Option<String>,
     /// Tests that pass on the fixed version, and fail on the buggy one.
     pub trigger: Option<Trigger>,
     /// The time zone of its tests, if not UTC.
@@ -85,7 +93,7 @@ pub enum PathRole {
     FixedLibrary,
     /// The buggy version's own code.
     Buggy,
-    /// The trigger, or the project's own tests.
+    /// The trigger, the report of the fault, or the project's own tests.
     Tests,
     /// What the buggy version or the tests depend on.
     OtherLibrary,
@@ -104,8 +112,22 @@ pub enum PathKind {
 
 impl Subject {
     pub(crate) fn new(id: Name, class: String, project: Project, document: Arc<Document>) -> Self {
-        let (fixed_on, trigger, timezone, env, workdir) = Default::default();
-        Self { id, class, project, fixed_on, trigger, timezone, env, workdir, document }
+        let (fixed_on, fix_lines, bug, issue, issue_url, trigger, timezone, env, workdir) = Default::default();
+        Self {
+            id,
+            class,
+            project,
+            fixed_on,
+            fix_lines,
+            bug,
+            issue,
+            issue_url,
+            trigger,
+            timezone,
+            env,
+            workdir,
+            document,
+        }
     }
 
     /// Every file and folder that it names.
@@ -113,6 +135,9 @@ impl Subject {
         let mut paths = self.project.paths();
         if let Some(Trigger::Folder(path)) = &self.trigger {
             paths.push(NamedPath { key: "trigger".into(), path, role: PathRole::Tests, kind: PathKind::Folder });
+        }
+        if let Some(path) = &self.issue {
+            paths.push(NamedPath { key: "issue".into(), path, role: PathRole::Tests, kind: PathKind::File });
         }
         if let Some(path) = &self.workdir {
             paths.push(NamedPath { key: "workdir".into(), path, role: PathRole::Fixed, kind: PathKind::Folder });
@@ -150,17 +175,12 @@ pub(crate) fn check_env(document: &Document, env: &BTreeMap<String, String>) -> 
 }
 
 /// `buggy` is `None` without that key, and otherwise says whether something follows it.
-pub(crate) fn check_fault_keys(
-    document: &Document,
-    buggy: Option<bool>,
-    has_day: bool,
-    has_trigger: bool,
-) -> Result<(), Error> {
+pub(crate) fn check_fault_keys(document: &Document, buggy: Option<bool>) -> Result<(), Error> {
     if buggy == Some(false) {
         return Err(document.error("buggy", "nothing follows it; name the buggy version, or remove the key"));
     }
-    for (key, is_given) in [("fixed_on", has_day), ("trigger", has_trigger)] {
-        if is_given && buggy.is_none() {
+    for key in ["fixed_on", "bug", "issue", "issue_url", "trigger"] {
+        if document.has_key(key) && buggy.is_none() {
             return Err(document.error(key, format!("`{key}` is about a real fault; add `buggy`, or remove it")));
         }
     }

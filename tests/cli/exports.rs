@@ -25,7 +25,7 @@ fn what_has_no_denominator_stays_out_of_a_transcripts_means() {
             change(&mut m);
             m
         });
-        Trial { tool: "=t".into(), subject: subject.into(), class: "C".into(), budget: 60, run, measures }
+        Trial { tool: "=t".into(), subject: subject.into(), bug: None, class: "C".into(), budget: 60, run, measures }
     };
     let trials = [
         trial("branchy", 1, Some(|m| (m.branches, m.broken_tests) = (Share::of(2, 2), 1))),

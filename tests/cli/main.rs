@@ -30,6 +30,7 @@ mod outages;
 mod placebo;
 mod projects;
 mod python;
+mod real_faults;
 mod regress;
 mod released;
 mod releases;

@@ -1,4 +1,4 @@
-//! Subjects from Defects4J, from a patch, and picked from a project.
+//! Subjects from a patch, and picked from a project.
 
 use std::fs;
 use std::process::Command;
@@ -11,26 +11,6 @@ fn with_winner() -> Desk {
     let desk = Desk::new();
     desk.write("tests/TillTest.java", fs::read(format!("{FIXTURES}/TillTest.java")).unwrap());
     desk
-}
-
-#[test]
-fn defects4j_gives_a_subject_for_each_active_bug_of_a_range() {
-    let desk = with_winner();
-    desk.script("d4j/framework/bin/defects4j", &fs::read_to_string(format!("{FIXTURES}/defects4j")).unwrap());
-    let run = |bugs: &str| {
-        desk.command(&format!("subjects defects4j {bugs} --home d4j --out it's;out")).env("FIXTURES", FIXTURES).assert()
-    };
-    run("Shop-1..5").success().stdout("it's;out/Shop-1.yaml\nit's;out/Shop-3.yaml\n");
-    assert_eq!(desk.joust("subjects list it's;out").lines().count(), 2);
-    assert_has(&desk.read("it's;out/Shop-3.yaml"), "timezone: America/Los_Angeles");
-    let libraries = fs::read_dir(desk.path("it's;out/Shop-3/fixed/lib")).unwrap();
-    assert_eq!(libraries.map(|entry| entry.unwrap().file_name()).collect::<Vec<_>>(), ["0-for-tests"]);
-    assert_eq!(desk.json("measure --subject it's;out/Shop-3.yaml --tests tests")["fault_found"], true);
-    for (bugs, code, expected) in
-        [("Shop-2", 2, "Shop has no active bug from 2 to 2"), ("Shoe-1", 3, "Invalid project_id: Shoe")]
-    {
-        assert_has(&String::from_utf8_lossy(&run(bugs).code(code).get_output().stderr), expected);
-    }
 }
 
 #[test]

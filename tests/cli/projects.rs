@@ -126,7 +126,7 @@ fn a_fix_commit_gives_a_subject_whose_own_tests_find_the_fault() {
     let git = |arguments: &str| {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=t", "-c", "user.email=t@example.org"]).args(arguments.split(' '));
-        git.current_dir(desk.path("market")).env("GIT_COMMITTER_DATE", "2026-03-04T12:00:00Z");
+        git.current_dir(desk.path("market")).env("GIT_AUTHOR_DATE", "2026-03-04T12:00:00Z");
         String::from_utf8(git.assert().success().get_output().stdout.clone()).unwrap()
     };
     let commit = |title: &str| {
@@ -179,7 +179,10 @@ fn a_fix_commit_gives_a_subject_whose_own_tests_find_the_fault() {
     let checked = desk.json("subjects check made");
     let triggers = items(&checked).iter().map(|it| it["checks"][1]["status"].as_str().unwrap());
     assert_eq!(BTreeSet::from_iter(triggers), ["passed", "warning"].into());
-    desk.write("round.yaml", format!("{DEVELOPERS}subjects: [{{from: 'made#{id}', fixed_after: 2026-03-03}}]"));
+    desk.write(
+        "round.yaml",
+        format!("{DEVELOPERS}subjects: [{{from: 'made#{id}', fixed_after: 2026-03-03, fixed_before: 2026-03-05}}]"),
+    );
     desk.joust("run round.yaml --out out");
     assert_eq!(assessed(&desk, "developers", &id)["fault_found"], true);
 }

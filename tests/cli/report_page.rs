@@ -37,7 +37,15 @@ fn write_report(desk: &Desk) {
                 let share = Share::of(950 - 70 * index - subject * 37 % 97 + budget / 10, 1000);
                 (m.tests, m.classes, m.lines, m.branches, m.mutants_killed) = (9, 1, share, share, share);
                 let (measures, subject) = (((index, subject) != (1, 3)).then_some(m), format!("Lang-{subject}"));
-                trials.push(Trial { tool: tool.to_string(), subject, class: "C".into(), budget, run: 1, measures });
+                trials.push(Trial {
+                    tool: tool.to_string(),
+                    subject,
+                    bug: None,
+                    class: "C".into(),
+                    budget,
+                    run: 1,
+                    measures,
+                });
             }
         }
     }

@@ -16,6 +16,7 @@ pub fn transcript(tools: &[(&str, [u64; 3])]) -> String {
             (m.tests, m.classes, m.lines) = (1, 1, Share::of(*lines, 100));
             m.mutants_killed = Share::of(u64::from(*tool == "killer"), 10);
             trials.push(Trial {
+                bug: None,
                 tool: (*tool).into(),
                 subject: subject.into(),
                 class: "C".into(),

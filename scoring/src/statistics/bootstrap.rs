@@ -21,12 +21,13 @@ pub struct Interval {
     pub places: Vec<f64>,
 }
 
-/// Draws subjects, the same for all tools, and then the runs within each block. Answers for the tools in `order`.
+/// Draws subjects, the same for all tools, and then the runs within each block. Those of one bug are drawn together.
+/// Answers for the tools in `order`.
 pub(super) fn intervals(grid: &Grid, order: &[usize], settings: Settings) -> Vec<Interval> {
     let runs = |tool, block| grid.runs(tool, block).iter().map(|run| run.score).collect::<Vec<_>>();
     // By subject, then tool, then budget: a drawn subject's scores lie together.
-    let subjects: Vec<Vec<Vec<Vec<f64>>>> = (grid.subjects().into_iter())
-        .map(|(_, blocks)| order.iter().map(|&tool| blocks.clone().map(|block| runs(tool, block)).collect()).collect())
+    let subjects: Vec<Vec<Vec<Vec<f64>>>> = (grid.units().into_iter())
+        .map(|blocks| order.iter().map(|&tool| blocks.iter().map(|&block| runs(tool, block)).collect()).collect())
         .collect();
     let mut random = Rng::with_seed(settings.seed);
     // Drawing 32-bit numbers gives the same on every platform.

@@ -55,6 +55,8 @@ pub struct Statistics {
     /// What they were worked out with.
     #[serde(flatten)]
     pub settings: Settings,
+    /// How many independent units the round has: bugs, and subjects that share none.
+    pub units: usize,
     /// The mean ranks that the critical difference is for.
     pub subject_ranks: Vec<SubjectRank>,
     /// The least significant difference of those. `None` with one tool.
@@ -67,7 +69,7 @@ pub struct Statistics {
     pub pairs: Vec<Pair>,
 }
 
-/// A tool's rank among the totals of one subject, averaged over the subjects.
+/// A tool's rank among the totals of one subject, averaged over the subjects. Those of one bug count as one.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct SubjectRank {
@@ -92,7 +94,7 @@ impl Statistics {
         order.sort_by(|&a, &b| totals[b].total_cmp(&totals[a]));
         let in_order = |row: &Vec<f64>| order.iter().map(|&tool| row[tool]).collect::<Vec<f64>>();
         let blocks: Vec<Vec<f64>> = grid.scores().iter().map(in_order).collect();
-        let ranked: Vec<Vec<f64>> = own.subject_totals().iter().map(|subject| ranks(&in_order(subject))).collect();
+        let ranked: Vec<Vec<f64>> = own.unit_totals().iter().map(|unit| ranks(&in_order(unit))).collect();
         let subject_rank = |(place, &tool): (usize, &usize)| SubjectRank {
             name: grid.tools[tool].to_owned(),
             mean: mean(ranked.iter().map(|subject| subject[place])),
@@ -100,6 +102,7 @@ impl Statistics {
         let is_paired = tools <= MAX_PAIRED_TOOLS;
         Self {
             settings,
+            units: ranked.len(),
             subject_ranks: order.iter().enumerate().map(subject_rank).collect(),
             critical_difference: critical_difference_of(&ranked, settings.alpha),
             kruskal_wallis: kruskal_wallis(&blocks),

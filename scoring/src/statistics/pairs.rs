@@ -86,11 +86,11 @@ pub(super) fn all(grid: &Grid, own: &Grid, order: &[usize], blocks: &[Vec<f64>],
     pairs.iter().enumerate().map(pair).collect()
 }
 
-/// The independent parts of the scores: each tool's total on each subject, and last the points that its subjects share.
+/// The independent parts of the scores: each tool's total on each subject or bug, and last the points that its subjects share.
 fn units(grid: &Grid, own: &Grid) -> Vec<Vec<f64>> {
     let total = |of: &Grid, tool| of.total(tool, 0..of.blocks.len(), |run| run.score);
     let shared = (0..grid.tools.len()).map(|tool| total(grid, tool) - total(own, tool)).collect();
-    own.subject_totals().into_iter().chain([shared]).collect()
+    own.unit_totals().into_iter().chain([shared]).collect()
 }
 
 /// Uncorrected. The first tool has the higher score.

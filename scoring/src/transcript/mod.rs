@@ -37,5 +37,8 @@ pub const COLUMNS: [&str; 25] = [
     "totalTestClasses",
 ];
 
+/// A further column, only in a transcript where subjects share a bug.
+const BUG: &str = "bug";
+
 /// What stands in each measurement of a lost trial.
 const LOST: &str = "?";

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use csv::StringRecord;
 
-use super::COLUMNS;
 use super::row::{Row, SCORED};
+use super::{BUG, COLUMNS};
 use crate::Trial;
 use crate::sheet::{Error, Sheet, line_of, refuse_wider, width};
 
@@ -61,11 +61,11 @@ pub fn read_as(bytes: &[u8], tool: Option<&str>) -> Result<Vec<Trial>, Error> {
 
 fn column(cell: &str) -> Option<&'static str> {
     let letters = || cell.bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase());
-    COLUMNS.into_iter().find(|name| letters().eq(name.bytes().map(|byte| byte.to_ascii_lowercase())))
+    COLUMNS.into_iter().chain([BUG]).find(|name| letters().eq(name.bytes().map(|byte| byte.to_ascii_lowercase())))
 }
 
 fn is_header(record: &StringRecord) -> bool {
-    // Rows of data have at most three cells of text.
+    // Rows of data have at most four cells of text, and those are no names of columns.
     record.iter().filter(|cell| cell.starts_with(char::is_alphabetic)).filter_map(column).nth(3).is_some()
 }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use csv::StringRecord;
 
-use super::{Error, LOST};
+use super::{BUG, Error, LOST};
 use crate::sheet::unmarked;
 use crate::{Measures, Share, Trial};
 
@@ -43,6 +43,9 @@ impl Row<'_> {
                 .filter(|_| !self.columns.contains_key("tool"))
                 .map_or_else(|| self.name("tool"), |name| Ok(name.to_owned()))?,
             subject: self.name("benchmark")?,
+            bug: Some(self.text(BUG))
+                .filter(|bug| !["", "NA", self.text("benchmark")].contains(bug))
+                .map(str::to_owned),
             class: self.text("class").to_owned(),
             budget,
             run: self.count("run")?.try_into().map_err(|_| self.error("run", "the number of a run"))?,

@@ -2,16 +2,18 @@
 
 use std::io;
 
-use super::{COLUMNS, LOST};
+use super::{BUG, COLUMNS, LOST};
 use crate::Trial;
 use crate::sheet::FORMULA;
 
 /// Writes the header and a row for each trial. Percentages keep every digit, so that the file scores as the trials do.
 pub fn write(trials: &[Trial], output: impl io::Write) -> io::Result<()> {
     let mut csv = csv::Writer::from_writer(output);
-    csv.write_record(COLUMNS)?;
+    let has_bugs = trials.iter().any(|trial| trial.bug.is_some());
+    csv.write_record(COLUMNS.into_iter().chain(has_bugs.then_some(BUG)))?;
     for trial in trials {
-        csv.write_record(COLUMNS.map(|column| cell(trial, column)))?;
+        let bug = has_bugs.then(|| text(trial.unit()));
+        csv.write_record(COLUMNS.map(|column| cell(trial, column)).into_iter().chain(bug))?;
     }
     csv.flush()
 }

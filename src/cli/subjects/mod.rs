@@ -4,6 +4,7 @@ mod check;
 mod defects4j;
 mod git;
 mod list;
+mod mine;
 mod pick;
 mod project;
 mod shared_args;
@@ -23,6 +24,8 @@ pub enum SubjectsCommand {
     Project(project::ProjectArgs),
     /// Write subject files for the classes that a commit fixes. This runs the project's own build, outside the sandbox
     Git(git::GitArgs),
+    /// Write subject files for each commit whose tests reveal what it fixes. This runs the project's own build, outside the sandbox
+    Mine(mine::MineArgs),
     /// Write subject files for bugs of a Defects4J installation
     Defects4j(defects4j::Defects4jArgs),
 }
@@ -35,6 +38,7 @@ impl SubjectsCommand {
             Self::Pick(command) => command.execute(),
             Self::Project(command) => command.execute(),
             Self::Git(command) => command.execute(),
+            Self::Mine(command) => command.execute(),
             Self::Defects4j(command) => command.execute(),
         }
     }

@@ -137,17 +137,22 @@ fn build_changed(
 fn differences(draft: &SubjectFolderDraft, buggy: &VersionYaml, fixed: &VersionYaml) -> Result<VersionYaml> {
     let [before, after] = [buggy, fixed].map(|it| it.classes.as_ref().map(|classes| draft.path(classes)));
     let (before, after) = before.zip(after).context("a module has no classes")?;
-    let (of_buggy, of_fixed) = (files::checksums(&before)?, files::checksums(&after)?);
-    for added in of_fixed.keys().filter(|name| !of_buggy.contains_key(*name) && !name.ends_with(".class")) {
-        warn!("the buggy version keeps {added}, which the commit adds, so no test can show that it was missing");
+    let is_added = |name: &&PathBuf| !before.join(name).exists() && name.extension().is_none_or(|end| end != "class");
+    for added in files::listing(&[&after])?.keys().filter(is_added) {
+        warn!(
+            "the buggy version keeps {}, which the commit adds, so no test can show that it was missing",
+            added.display()
+        );
     }
-    let differing = of_buggy.into_iter().filter(|(name, sum)| of_fixed.get(name) != Some(sum));
     Ok(VersionYaml {
-        classes: Some(
-            draft.keep_files("buggy-classes", differing.map(|(name, _)| (name.clone().into(), before.join(name))))?,
-        ),
+        maven: None,
+        sources: buggy
+            .sources
+            .as_ref()
+            .map(|it| draft.keep_files("buggy-sources", files::listing(&[draft.path(it)])?))
+            .transpose()?,
+        classes: Some(draft.keep_files("buggy-classes", files::differing(&before, &after)?)?),
         // A copy's path holds its checksum.
         classpath: buggy.classpath.iter().filter(|entry| !fixed.classpath.contains(entry)).cloned().collect(),
-        ..VersionYaml::default()
     })
 }

@@ -77,6 +77,11 @@ impl FrozenSubject for FrozenClass {
         RuntimeVersion::Java { jdk: self.jdk.version.clone() }
     }
 
+    fn equip(&self, host: &Host, settings: &ToolSettings, _: &mut ToolParts) -> Result<()> {
+        let ToolSettings::Java(settings) = settings else { bail!("the tool is not for Java") };
+        settings.check_libraries(&host.cache, self)
+    }
+
     fn runtime_release(&self) -> String {
         format!("JDK {}", self.jdk.release)
     }
@@ -101,11 +106,6 @@ impl ReadySubject for PreparedClass {
 
     fn mutants(&self) -> Vec<&Mutant> {
         self.mutants.list.iter().map(|it| &it.mutant).collect()
-    }
-
-    fn equip(&self, host: &Host, settings: &ToolSettings, _: &mut ToolParts) -> Result<()> {
-        let ToolSettings::Java(settings) = settings else { bail!("the tool is not for Java") };
-        settings.check_libraries(&host.cache, &self.frozen)
     }
 
     fn show(&self, host: &Host, spec: &mut SandboxSpec, tool: Option<ShownTool>, empty: &Path) -> Result<SubjectView> {

@@ -74,6 +74,10 @@ impl FrozenSubject for FrozenModule {
         RuntimeVersion::Python { python: self.python.version.clone() }
     }
 
+    fn equip(&self, host: &Host, settings: &ToolSettings, parts: &mut ToolParts) -> Result<()> {
+        tools::equip(host, self, settings, parts)
+    }
+
     fn runtime_release(&self) -> String {
         format!("Python {}", self.python.release_name())
     }
@@ -100,10 +104,6 @@ impl ReadySubject for PreparedModule {
 
     fn mutants(&self) -> Vec<&Mutant> {
         self.mutants.list.iter().map(|it| &it.mutant).collect()
-    }
-
-    fn equip(&self, host: &Host, settings: &ToolSettings, parts: &mut ToolParts) -> Result<()> {
-        tools::equip(host, &self.frozen, settings, parts)
     }
 
     fn show(&self, host: &Host, spec: &mut SandboxSpec, tool: Option<ShownTool>, _: &Path) -> Result<SubjectView> {

@@ -1,4 +1,4 @@
-//! Compares each two tools on each further metric, with the subjects as the units.
+//! Compares each two tools on each further metric, with the subjects or their bugs as the units.
 
 use std::collections::BTreeMap;
 
@@ -39,23 +39,27 @@ impl MetricPair {
                 }
             }
         }
+        let units = trials.iter().map(|trial| (trial.subject.as_str(), trial.unit())).collect();
         metrics.retain(|_, values| values.len() <= MAX_PAIRED_TOOLS);
-        metrics.iter().flat_map(|(metric, values)| Self::of_metric(metric, values, alpha)).collect()
+        metrics.iter().flat_map(|(metric, values)| Self::of_metric(metric, values, &units, alpha)).collect()
     }
 
-    fn of_metric(metric: &str, values: &Values, alpha: f64) -> Vec<Self> {
+    fn of_metric(metric: &str, values: &Values, units: &BTreeMap<&str, &str>, alpha: f64) -> Vec<Self> {
         let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
         let mut pairs = Vec::new();
         for (index, (first, own)) in values.iter().enumerate() {
             for (second, other) in values.iter().skip(index + 1) {
-                let leads: Vec<f64> =
-                    own.iter().filter_map(|(subject, own)| Some(mean(own) - mean(other.get(subject)?))).collect();
+                let (mut leads, mut by_unit) = (Vec::new(), BTreeMap::<&str, f64>::new());
+                for (subject, own) in own.iter().filter(|(subject, _)| other.contains_key(*subject)) {
+                    leads.push(mean(own) - mean(&other[subject]));
+                    *by_unit.entry(units[subject]).or_default() += leads[leads.len() - 1];
+                }
                 pairs.extend((!leads.is_empty()).then(|| Self {
                     metric: metric.to_owned(),
                     tools: [first, second].map(|tool| (*tool).to_owned()),
                     subjects: leads.len(),
                     difference: mean(&leads),
-                    p: sign_flip_test(&leads),
+                    p: sign_flip_test(&Vec::from_iter(by_unit.into_values())),
                     higher: None,
                 }));
             }

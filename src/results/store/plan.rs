@@ -34,6 +34,9 @@ pub struct Plan {
     pub limits: Limits,
     pub tools: Vec<FrozenTool>,
     pub subjects: Vec<PlannedSubject>,
+    /// By subject: the real fault that it shares with others.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub bugs: BTreeMap<Name, Name>,
     /// Whether every suite is salvaged before it is measured.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub salvage: bool,
@@ -105,6 +108,7 @@ impl PlannedSubject {
 pub struct PlannedTrial<'a> {
     pub tool: &'a FrozenTool,
     pub subject: &'a PlannedSubject,
+    pub bug: Option<&'a Name>,
     pub budget: u64,
     pub run: u32,
 }
@@ -146,6 +150,7 @@ impl Plan {
             limits,
             tools,
             subjects,
+            bugs: BTreeMap::new(),
             salvage: false,
             max_cost: None,
             only: None,
@@ -203,7 +208,8 @@ impl Plan {
                 for (index, subject) in self.subjects.iter().enumerate() {
                     let turn = run as usize - 1 + step + index;
                     let tools = self.tools.iter().cycle().skip(turn % self.tools.len().max(1)).take(self.tools.len());
-                    trials.extend(tools.map(|tool| PlannedTrial { tool, subject, budget, run }));
+                    let bug = self.bugs.get(subject.id());
+                    trials.extend(tools.map(|tool| PlannedTrial { tool, subject, bug, budget, run }));
                 }
             }
         }
@@ -214,7 +220,7 @@ impl Plan {
     pub fn find(&self, tool: &str, subject: &str, budget: u64, run: u32) -> Option<PlannedTrial<'_>> {
         let tool = self.tools.iter().find(|each| each.name.as_str() == tool)?;
         let subject = self.subjects.iter().find(|each| each.id().as_str() == subject)?;
-        Some(PlannedTrial { tool, subject, budget, run })
+        Some(PlannedTrial { tool, subject, bug: self.bugs.get(subject.id()), budget, run })
     }
 
     /// False for an import that has only JUGE's figures.

@@ -17,7 +17,7 @@ use crate::tool::FrozenTool;
 pub(super) struct PlanDifferences {
     pub added: Vec<String>,
     pub altered: Vec<String>,
-    /// How the models are reached and paid for. It makes no trial stale, and may differ between machines.
+    /// How the models are reached and paid for, and which subjects share a bug. It makes no trial stale, and may differ between machines.
     pub incidental: Vec<String>,
 }
 
@@ -49,6 +49,9 @@ impl Plan {
         for (name, now) in self.services() {
             let changed = services.get(name).map(|before| changed_keys(before, &now)).filter(|keys| !keys.is_empty());
             differences.incidental.extend(changed.map(|keys| format!("model {name} has changed ({keys})")));
+        }
+        if self.bugs != old.bugs {
+            differences.incidental.push("the subjects' `bug`s have changed".into());
         }
         if self.max_cost != old.max_cost {
             differences.incidental.push("`max_cost` has changed".into());

@@ -95,6 +95,7 @@ impl PlannedTrial<'_> {
         scoring::Trial {
             tool: self.tool.name.to_string(),
             subject: self.subject.id().to_string(),
+            bug: self.bug.map(ToString::to_string),
             class: self.subject.class().to_owned(),
             budget: self.budget,
             run: self.run,

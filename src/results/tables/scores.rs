@@ -89,7 +89,12 @@ pub fn pairs(analysis: &Analysis) -> Table {
         row.extend([pair.wins, pair.ties, pair.losses].map(Cell::count));
         row
     };
-    let units = if analysis.subject_count() == 1 { "runs of the one subject" } else { "subjects" };
+    let units = match (analysis.statistics.units, analysis.subject_count()) {
+        (1, 1) => "runs of the one subject",
+        (1, _) => "runs of the one bug",
+        (units, subjects) if units < subjects => "bugs",
+        _ => "subjects",
+    };
     let note = format!(
         "A permutation test of the lead over the {units}, with Holm's correction. Wins and losses only describe: \
          they are the subjects on which Mann-Whitney's uncorrected p is below {}.",

@@ -51,18 +51,18 @@ fn significance(statistics: &Statistics) -> String {
     let (is, alpha, p) =
         (if better.is_some() { "is" } else { "is not" }, statistics.settings.alpha, Cell::p(Some(*p)).text);
     let correction = if statistics.pairs.len() > 1 { ", with Holm's correction" } else { "" };
-    match &subjects[..] {
-        [only] => format!(
-            "That lead {is} significant at the level {alpha}, by a permutation test on the runs{correction} (p = {p}). \
-             This speaks of {} alone, and of no other subject.",
+    let test = match (statistics.units, &subjects[..]) {
+        (1, [only]) => format!(
+            "a permutation test on the runs{correction} (p = {p}). This speaks of {} alone, and of no other subject",
             only.subject
         ),
-        all => format!(
-            "That lead {is} significant at the level {alpha}, by a paired permutation test on the {} \
-             subjects{correction} (p = {p}).",
-            all.len()
-        ),
-    }
+        (1, _) => format!("a permutation test on the runs{correction} (p = {p}). This speaks of their one bug alone"),
+        (units, all) if units < all.len() => {
+            format!("a paired permutation test on the {units} bugs{correction} (p = {p})")
+        }
+        (units, _) => format!("a paired permutation test on the {units} subjects{correction} (p = {p})"),
+    };
+    format!("That lead {is} significant at the level {alpha}, by {test}.")
 }
 
 #[cfg(test)]
@@ -81,7 +81,7 @@ mod tests {
                 (measures.tests, measures.classes, measures.lines) = (1, 1, Share::of(lines, 100));
                 let (subject, run) = if as_runs { (0, index as u32) } else { (index, 1) };
                 let (tool, subject, class) = (tool.into(), subject.to_string(), "C".into());
-                trials.push(Trial { tool, subject, class, budget: 1, run, measures: Some(measures) });
+                trials.push(Trial { tool, subject, bug: None, class, budget: 1, run, measures: Some(measures) });
             }
         }
         let rules = Rules::sbst2016();

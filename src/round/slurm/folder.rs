@@ -67,7 +67,7 @@ impl SlurmFolder {
         files::remove(&self.folder.join(layout::slurm::CANCELLED))?;
         let tools: Vec<_> = store.plan.tools.iter().map(|tool| &tool.parts).collect();
         let mut entries = Vec::new();
-        for subject in subjects {
+        for subject in subjects.all(host)? {
             for entry in subject.cache_entries(&host.cache, &tools)? {
                 let checksums = entry.is_dir().then(|| cache::checksums_file(&entry));
                 entries.extend([entry].into_iter().chain(checksums));

@@ -46,7 +46,8 @@ impl<'a> Submitter<'a> {
         if due.is_empty() || self.full_at.is_some_and(|full| alive >= full.max(1)) {
             return Ok(due.len());
         }
-        let mutants: HashMap<_, _> = self.round.subjects.iter().map(|it| (it.id(), it.mutants().len())).collect();
+        let mutants: HashMap<_, _> =
+            self.round.subjects.all(self.round.host)?.into_iter().map(|it| (it.id(), it.mutants().len())).collect();
         let seconds = |PendingTrial { trial, submitted, .. }: &PendingTrial| {
             let mutants = mutants.get(trial.subject.id()).copied().unwrap_or_default();
             seconds_for(trial.budget, mutants, *submitted, &self.round.store.plan.limits)

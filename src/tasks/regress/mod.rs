@@ -144,7 +144,7 @@ fn run_round(
             "{unfinished} trial(s) are unfinished; run this again, with --out to keep what is done"
         );
     }
-    subjects.iter().map(|subject| behaviour::gather(bench, &store, subject.as_ref(), builds)).collect()
+    round.subjects.iter().map(|it| behaviour::gather(bench, &store, subjects.get(host, &it.id)?, builds)).collect()
 }
 
 fn subject_id(number: usize, class: &str) -> String {

@@ -33,19 +33,24 @@ pub struct FixOptions {
 /// Returns the subject files that it has written into `out`.
 pub fn write_subjects(host: &Host, options: &FixOptions, out: &Path) -> Result<Vec<PathBuf>> {
     let repository = Repository::open(&options.repository)?;
-    let commit = repository.commit(&options.commit)?;
-    let (draft, scratch) = (SubjectFolderDraft::new(&host.cache)?, host.cache.scratch()?);
-    let clone = scratch.path().join("clone");
-    repository.check_out(&commit.hash, &clone)?;
-    let language = language::of_project(&clone.join(&repository.prefix), &options.build);
-    let unit = language.unit;
+    let (commit, draft) = (repository.commit(&options.commit)?, SubjectFolderDraft::new(&host.cache)?);
     let fix = Fix {
-        tried: RefCell::default(),
-        bench: Workbench::new(host)?,
+        tried: Some(RefCell::default()),
+        bench: &Workbench::new(host)?,
         draft: &draft,
         commit: &commit,
-        without_tests: options.build.without_tests,
+        build: &options.build,
     };
+    draft.publish(&subjects_of(&fix, &repository)?, out)
+}
+
+/// Builds the commit and its parent. The subjects are added to the draft.
+pub(super) fn subjects_of(fix: &Fix, repository: &Repository) -> Result<Vec<SubjectFile>> {
+    let (Fix { bench, draft, commit, build, .. }, scratch) = (fix, fix.bench.host.cache.scratch()?);
+    let clone = scratch.path().join("clone");
+    repository.check_out(&commit.hash, &clone)?;
+    let language = language::of_project(&clone.join(&repository.prefix), build);
+    let unit = language.unit;
     let no_class = |cause: &str| {
         let name = format!("{} ({})", fix.short_hash(), commit.title);
         BadInput(format!("commit {name} changes {cause}; name the commit that has the fix itself"))
@@ -61,9 +66,7 @@ pub fn write_subjects(host: &Host, options: &FixOptions, out: &Path) -> Result<V
     let changed = commit.changed.iter().map(|file| clone.join(file)).collect();
     let checkout = FixCheckout { check_out: &check_out, folder: clone.join(&repository.prefix), changed };
     let (mut subjects, mut ids, mut has_changes) = (Vec::new(), SubjectIds::default(), false);
-    for ChangedPart { comparison, changed_tests } in
-        language.build_fix(&fix.bench, &draft, &checkout, &options.build)?
-    {
+    for ChangedPart { comparison, changed_tests } in language.build_fix(bench, draft, &checkout, build)? {
         for class in comparison.builds.worth_testing(false) {
             has_changes = true;
             if !commit.changed.iter().any(|file| {
@@ -76,7 +79,7 @@ pub fn write_subjects(host: &Host, options: &FixOptions, out: &Path) -> Result<V
             }
             let mut subject =
                 comparison.template.for_unit(format!("{}-{}", ids.take_for(class), fix.short_hash()), class);
-            subject.fixed_on = Some(commit.day.clone());
+            subject.fault.fixed_on = Some(commit.day.clone());
             match fix.add(subject, &changed_tests) {
                 Ok(subject) => subjects.push(subject),
                 Err(error) => warn!("passed over {class}: {}", refusal_reason(&error).ok_or(error)?),
@@ -91,15 +94,22 @@ pub fn write_subjects(host: &Host, options: &FixOptions, out: &Path) -> Result<V
     if subjects.is_empty() {
         return Err(no_class(&format!("no {unit} that is fit to be a subject")).into());
     }
-    draft.publish(&subjects, out)
+    if subjects.len() > 1 {
+        for subject in &mut subjects {
+            subject.fault.bug = Some(fix.short_hash().to_owned());
+            draft.add(subject, &fix.origin())?;
+        }
+    }
+    Ok(subjects)
 }
 
-struct Fix<'a> {
-    bench: Workbench<'a>,
-    draft: &'a SubjectFolderDraft,
-    commit: &'a Commit,
-    without_tests: bool,
-    tried: RefCell<TriedTests>,
+pub(super) struct Fix<'a> {
+    pub bench: &'a Workbench<'a>,
+    pub draft: &'a SubjectFolderDraft,
+    pub commit: &'a Commit,
+    pub build: &'a BuildOptions,
+    /// `None` if the project's tests are not to be run as a whole.
+    pub tried: Option<RefCell<TriedTests>>,
 }
 
 impl Fix<'_> {
@@ -107,14 +117,17 @@ impl Fix<'_> {
         &self.commit.hash[..SHORT_HASH]
     }
 
+    fn origin(&self) -> String {
+        format!("Fixed by commit {}: {}", self.commit.hash, self.commit.title)
+    }
+
     /// Tries a subject, and gives it the tests that reveal its fault.
     fn add(&self, mut file: SubjectFile, changed_tests: &[PathBuf]) -> Result<SubjectFile> {
-        let origin = format!("Fixed by commit {}: {}", self.commit.hash, self.commit.title);
-        let subject = self.draft.add(&file, &origin)?;
+        let subject = self.draft.add(&file, &self.origin())?;
         let prepared = language::prepare_for_scoring(self.bench.host, &subject, &RuntimeChoice::default())?;
-        self.tried.borrow_mut().report_on(&self.bench, &subject, prepared.as_ref())?;
-        file.trigger = self.find_trigger(&subject, prepared.as_ref(), changed_tests)?;
-        self.draft.add(&file, &origin)?;
+        self.tried.iter().try_for_each(|it| it.borrow_mut().report_on(self.bench, &subject, prepared.as_ref()))?;
+        file.fault.trigger = self.find_trigger(&subject, prepared.as_ref(), changed_tests)?;
+        self.draft.add(&file, &self.origin())?;
         Ok(file)
     }
 
@@ -127,18 +140,21 @@ impl Fix<'_> {
     ) -> Result<Option<PathBuf>> {
         let id = &subject.id;
         if changed.is_empty() || !subject.project.has_own_tests() {
-            let cause =
-                if self.without_tests { "--no-tests is given" } else { "no test of its module comes with the commit" };
+            let cause = if self.build.without_tests {
+                "--no-tests is given"
+            } else {
+                "no test of its module comes with the commit"
+            };
             warn!("{id}: {cause}, so nothing shows that its fault can be found");
             return Ok(None);
         }
-        let mut sources = prepared.choose_tests(&self.bench, subject, TestChoice::AffectedBy(changed))?;
+        let mut sources = prepared.choose_tests(self.bench, subject, TestChoice::AffectedBy(changed))?;
         if sources.is_empty() {
             warn!("{id}: the commit's tests do not reveal the fault: none that the build runs reaches it");
             return Ok(None);
         }
         info!("{id}: running the {} test file(s) that the commit affects", sources.len());
-        let assessment = trial::of_tests(&self.bench, subject, prepared, &sources)?;
+        let assessment = trial::of_tests(self.bench, subject, prepared, &sources)?;
         match fault_verdict(&assessment) {
             Ok(verdict) => info!("{id}: {verdict}"),
             Err(cause) => {

@@ -24,6 +24,9 @@ struct SubjectFile {
     #[serde(default, deserialize_with = "present")]
     buggy: Option<Option<VersionEntry>>,
     fixed_on: Option<Date>,
+    bug: Option<Name>,
+    issue: Option<PathBuf>,
+    issue_url: Option<String>,
     trigger: Option<PathBuf>,
     tests: Option<TestsEntry>,
     jdk: Option<JdkChoice>,
@@ -81,12 +84,7 @@ pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
     check_jvm_args(&file.jvm_args)
         .map_err(|(index, problem)| document.error(&format!("jvm_args[{index}]"), problem))?;
     check_env(document, &file.env)?;
-    check_fault_keys(
-        document,
-        file.buggy.as_ref().map(Option::is_some),
-        file.fixed_on.is_some(),
-        file.trigger.is_some(),
-    )?;
+    check_fault_keys(document, file.buggy.as_ref().map(Option::is_some))?;
     let resolve = |path: PathBuf| document.resolve(path);
     let project = JavaProject {
         tests: file.tests.map(|tests| ProjectTests {
@@ -111,6 +109,9 @@ pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
     };
     Ok(Subject {
         fixed_on: file.fixed_on,
+        bug: file.bug,
+        issue: file.issue.map(|file| document.resolve(file)),
+        issue_url: file.issue_url,
         trigger: file.trigger.map(resolve).map(Trigger::Folder),
         timezone: file.timezone,
         env: file.env,

@@ -154,6 +154,9 @@ struct ModuleFile {
     #[serde(default, deserialize_with = "present")]
     buggy: Option<Option<ModuleEntry>>,
     fixed_on: Option<Date>,
+    bug: Option<Name>,
+    issue: Option<PathBuf>,
+    issue_url: Option<String>,
     trigger: Option<PathBuf>,
     tests: Option<TestsEntry>,
     python: Option<PythonChoice>,
@@ -188,12 +191,7 @@ pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
     let file: ModuleFile = document.parse()?;
     check_module_name(&file.module).map_err(|problem| document.error("module", problem))?;
     check_env(document, &file.env)?;
-    check_fault_keys(
-        document,
-        file.buggy.as_ref().map(Option::is_some),
-        file.fixed_on.is_some(),
-        file.trigger.is_some(),
-    )?;
+    check_fault_keys(document, file.buggy.as_ref().map(Option::is_some))?;
     let project = PythonProject {
         buggy: file.buggy.flatten().map(|entry| version(document, "buggy", entry)).transpose()?,
         fixed: version(document, "fixed", file.fixed)?,
@@ -202,6 +200,9 @@ pub(crate) fn subject(document: &Document) -> Result<Subject, Error> {
     };
     Ok(Subject {
         fixed_on: file.fixed_on,
+        bug: file.bug,
+        issue: file.issue.map(|file| document.resolve(file)),
+        issue_url: file.issue_url,
         trigger: file.trigger.map(|folder| Trigger::Folder(document.resolve(folder))),
         timezone: file.timezone,
         env: file.env,
@@ -254,6 +255,8 @@ struct BundledModule {
     fixed: (Requirement, String),
     buggy: (Requirement, String),
     fixed_on: Date,
+    #[serde(default)]
+    fix_lines: Vec<crate::FixHunk>,
 }
 
 pub(crate) fn bundled() -> Vec<Subject> {
@@ -266,6 +269,7 @@ pub(crate) fn bundled() -> Vec<Subject> {
         |fixed, buggy| PythonProject { fixed: version(fixed), buggy: Some(version(buggy)), python: None, tests: None };
     let subject = |it: BundledModule| Subject {
         fixed_on: Some(it.fixed_on),
+        fix_lines: it.fix_lines,
         trigger: trigger(&it.id).map(Trigger::Bundled),
         ..Subject::new(it.id, it.module, Project::Python(project(it.fixed, it.buggy)), Arc::clone(&document))
     };

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use subjects::{JavaProject, JdkChoice, Subject, Version};
+use subjects::{Coordinates, JavaProject, JdkChoice, Subject, Version, catalogue};
 use tracing::warn;
 
 use super::frozen::{FrozenClass, SubjectBuild, is_under_test};
 use super::patch;
 use crate::cache::{Cache, InputFile};
 use crate::language::SubjectWorld;
+use crate::language::fix_lines::buggy_source;
+use crate::language::java::jars::PinnedJar;
 use crate::language::java::jdk::{self, Jdk};
 use crate::language::java::{is_source, jar_file, maven};
 use crate::sandbox::Host;
@@ -128,6 +130,9 @@ impl Importer<'_> {
         let Version::Maven { artifact, classpath, .. } = version else {
             return Ok(self.build(version, Some(fixed))?.0);
         };
+        if let Some(sources) = sources.filter(|_| !self.subject.fix_lines.is_empty()) {
+            return self.narrowed(artifact, fixed, sources);
+        }
         let release = self.cache.unpacked(&maven::jar(self.cache, artifact)?)?;
         let keep = |file: &Path| {
             let versioned =
@@ -136,6 +141,18 @@ impl Importer<'_> {
         };
         let classes = self.cache.add_folder("buggy.jar", &release, Links::Keep, keep)?;
         Ok(SubjectBuild { maven: Some(artifact.to_string()), classes, classpath: self.add_all(classpath)? })
+    }
+
+    /// The fixed class with only the fix's lines from an older release of the catalogue.
+    fn narrowed(&self, older: &Coordinates, fixed: &SubjectBuild, sources: &InputFile) -> Result<SubjectBuild> {
+        let pin =
+            catalogue::release(older).and_then(|it| it.sources.as_deref()).context("its sources are not pinned")?;
+        let jar = PinnedJar { coordinates: &older.to_string(), classifier: Some("sources"), sha256: pin };
+        let file = format!("{}.java", self.subject.class.replace('.', "/"));
+        let source = buggy_source(self.cache, self.subject, &file, [sources, &maven::pinned(self.cache, &[jar])?[0]])?;
+        let classes =
+            self.compile(&source, file.as_ref(), [&fixed.classes].into_iter().chain(&fixed.classpath).collect())?;
+        Ok(SubjectBuild { maven: None, classes, classpath: Vec::new() })
     }
 
     fn patched(

@@ -9,6 +9,7 @@ use super::frozen::{FrozenModule, ModuleRelease, OwnTestNeeds};
 use super::metadata::{self, pack_sources};
 use crate::cache::Cache;
 use crate::language::SubjectWorld;
+use crate::language::fix_lines::buggy_source;
 use crate::language::python::interpreter::Python;
 use crate::language::python::own_code::{measuring_releases, mutator_releases};
 use crate::language::python::resolver::resolve;
@@ -50,11 +51,16 @@ pub fn import(host: &Host, subject: &Subject, python: Option<&PythonChoice>) -> 
         anyhow::Ok(OwnTestNeeds { packages: tests.packages.clone(), requirements })
     };
     let buggy = project.buggy.as_ref().map(|version| import_version(host, &python, version, &[]));
+    let (mut buggy, file) =
+        (buggy.transpose().map_err(at("buggy"))?, source_file(cache, &fixed, &subject.class).map_err(at("module"))?);
+    if let Some(buggy) = buggy.as_mut().filter(|_| !subject.fix_lines.is_empty()) {
+        buggy.files = buggy_source(cache, subject, &file, [&fixed.files, &buggy.files])?;
+    }
     Ok(FrozenModule {
         id: subject.id.clone(),
         module: subject.class.clone(),
-        file: source_file(cache, &fixed, &subject.class).map_err(at("module"))?,
-        buggy: buggy.transpose().map_err(at("buggy"))?,
+        file,
+        buggy,
         fixed,
         timezone,
         toolchain: wheels::fetch(cache, &python, &measuring_releases())?,
