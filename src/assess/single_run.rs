@@ -1,5 +1,7 @@
 //! Runs each test of a suite once on the fixed version, and measures nothing.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use tracing::debug;
 
@@ -16,10 +18,18 @@ pub struct SingleRun {
     pub broken: Vec<BrokenTest>,
 }
 
-pub fn run_once(mut driver: Box<dyn SuiteDriver + '_>) -> Result<SingleRun> {
+impl SingleRun {
+    pub fn unbroken(&self) -> Vec<Test> {
+        let broken: BTreeSet<&Test> = self.broken.iter().map(|broken| &broken.test).collect();
+        self.compiled.tests.iter().filter(|test| !broken.contains(test)).cloned().collect()
+    }
+}
+
+/// No further process is started once `is_unwanted` says so.
+pub fn run_once(driver: &mut (dyn SuiteDriver + '_), is_unwanted: impl Fn() -> bool) -> Result<SingleRun> {
     let compiled = driver.compile()?;
     let (mut rest, mut broken, mut passed): (Vec<Test>, _, _) = (compiled.tests.clone(), Vec::new(), 0);
-    while !rest.is_empty() {
+    while !rest.is_empty() && !is_unwanted() {
         let run = driver.run_for_stability(0, &rest, &[])?.0;
         let failed = broken_in(&run);
         for test in run.finished.difference(&run.skipped).filter(|test| !failed.contains_key(test)) {

@@ -27,9 +27,9 @@ use crate::util::interrupt;
 
 const INPUTS: &str = "inputs";
 /// The folders that hold entries.
-const KINDS: [&str; 12] = [
-    "archives", "checked", "compiled", INPUTS, "java", "maven", "mutants", "native", "pypi", "python", "unpacked",
-    "versions",
+const KINDS: [&str; 13] = [
+    "agents", "archives", "checked", "compiled", INPUTS, "java", "maven", "mutants", "native", "pypi", "python",
+    "unpacked", "versions",
 ];
 
 /// A jar, or a folder as a zip file, known by its contents.

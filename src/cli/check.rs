@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use runtool_protocol::Harness;
+use runtool_protocol::{Harness, Task};
 use subjects::{Subject, SubjectLanguage};
 
 use super::shared_args::{LimitsArgs, RuntimeArgs, SandboxArgs};
@@ -14,7 +14,7 @@ use crate::language::{self, ReadySubject, SubjectFinder};
 use crate::model;
 use crate::results::store::layout;
 use crate::results::tables::scores;
-use crate::sandbox::{EndCause, StreamWiring, cores};
+use crate::sandbox::{EndCause, cores};
 use crate::tasks::check::{CheckReport, ToolCheck};
 use crate::tool::generation::{ToolSandbox, TraceLine};
 use crate::tool::{checks, keys};
@@ -86,8 +86,8 @@ impl CheckArgs {
             refuse!("{problem}");
         }
         keys::warn_of_keys(&description);
-        let key = match description.model.as_ref().map(model::probe).transpose() {
-            Ok(key) => key.unwrap_or_default(),
+        let access = match description.model.as_ref().map(model::probe).transpose() {
+            Ok(access) => access,
             Err(error) => return print(CheckReport::without_service(&error), self.json, false),
         };
         let limits = self.limits.read()?;
@@ -112,7 +112,7 @@ impl CheckArgs {
             subject,
             second_class,
             budget: self.budget.0,
-            key,
+            access,
             salvage: self.salvage,
         };
         if self.shell {
@@ -168,8 +168,10 @@ fn shell(mut sandbox: ToolSandbox, subject: &dyn ReadySubject, budget: Seconds) 
         None => vec!["bash".to_owned()],
     };
     sandbox.environment.push(("TERM".into(), std::env::var("TERM").unwrap_or("dumb".into())));
-    sandbox.process.launch(command, sandbox.environment, StreamWiring::Standard)?;
-    let end = sandbox.process.attach(console::streams())?;
+    let end = sandbox.run(command, |process, start_task| {
+        start_task(&Task { budget: budget.0, class: subject.class().into() }, &[])?;
+        process.attach(console::streams())
+    })?;
     drop(terminal);
     match end.cause {
         EndCause::Exited(0) => Ok(()),

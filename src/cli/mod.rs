@@ -24,6 +24,7 @@ mod shared_args;
 mod status;
 mod studies;
 mod subjects;
+mod test_command;
 mod tool_args;
 mod verify;
 mod views;
@@ -100,6 +101,9 @@ enum Command {
     /// Be `builtin: llm`, in its sandbox
     #[command(hide = true)]
     LlmTool(llm_tool::LlmToolArgs),
+    /// Be `joust-test`, in a tool's sandbox
+    #[command(hide = true)]
+    TryTests(test_command::TryTestsArgs),
     /// Measure one folder of tests against one subject
     Measure(measure::MeasureArgs),
     /// Write the smallest part of a suite that covers and kills as much
@@ -155,6 +159,7 @@ impl Command {
             Self::Merge(command) => command.execute(),
             Self::Task(command) => command.execute(),
             Self::LlmTool(command) => command.execute(),
+            Self::TryTests(command) => command.execute(),
             Self::Measure(command) => command.execute(),
             Self::Minimize(command) => command.execute(),
             Self::Regress(command) => command.execute(),

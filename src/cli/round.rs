@@ -55,7 +55,7 @@ impl ExecutorArgs {
 
     /// Finds a wrong key, name or address. A cluster's nodes may reach a service that this machine cannot.
     fn probe<'a>(&self, access: &ModelAccess, models: impl Iterator<Item = &'a ToolModel>) -> Result<()> {
-        let distinct: BTreeMap<_, _> = models.map(|model| (&model.name, model)).collect();
+        let distinct: BTreeMap<_, _> = models.map(|model| (model.use_of_service(), model)).collect();
         for model in distinct.into_values() {
             match access.probe(model) {
                 Err(error) if self.cluster.slurm && Exit::of(&error) != Exit::BadInput => {

@@ -8,7 +8,7 @@ use subjects::{Coordinates, JdkChoice, Name};
 
 use super::shared_args::{at_flag, requirements};
 use crate::language::{Language, ToolKeys};
-use crate::model::{ModelService, ToolModel};
+use crate::model::{Api, ModelService, ToolModel};
 use crate::sandbox::MountPoint;
 use crate::tool::{CommandLine, ToolDescription, ToolKind};
 use crate::util::exit::BadInput;
@@ -18,7 +18,7 @@ pub struct ToolArgs {
     /// Names its home, /home/NAME [default: the folder's name]
     #[arg(long)]
     name: Option<Name>,
-    /// Run this in place of `runtool`, with {class}, {classpath}, {sources}, {budget}, {seed} and {out} filled in
+    /// Run this in place of `runtool`, with {class}, {classpath}, {sources}, {budget}, {seed}, {prompt} and {out} filled in
     #[arg(long, value_name = "LINE")]
     command: Option<CommandLine>,
     /// Jars and folders that its tests need, separated by colons
@@ -36,7 +36,10 @@ pub struct ToolArgs {
     /// Give it this model, by the service's name for it
     #[arg(long, value_name = "NAME", requires = "model_url")]
     model: Option<String>,
-    /// The address of that OpenAI-compatible service
+    /// The API of that model's service: openai or anthropic
+    #[arg(long, value_name = "API", requires = "model", default_value_t)]
+    model_api: Api,
+    /// The address of that service
     #[arg(long, value_name = "URL", requires = "model")]
     model_url: Option<String>,
     /// The environment variable that holds the service's key
@@ -69,8 +72,11 @@ impl ToolArgs {
     pub fn describe(self, folder: &Path, language: &dyn Language) -> Result<ToolDescription> {
         let own = folder.file_name().and_then(|name| name.to_str()?.parse().ok());
         let name = self.name.or(own).map_or_else(|| "tool".parse(), Ok).map_err(anyhow::Error::msg)?;
-        let model =
-            self.model.zip(self.model_url).map(|(model, url)| tool_model(model, &url, self.key_env)).transpose()?;
+        let model = self
+            .model
+            .zip(self.model_url)
+            .map(|(model, url)| tool_model(model, self.model_api, &url, self.key_env))
+            .transpose()?;
         let keys = ToolKeys {
             classpath: self.classpath,
             libraries: self.library,
@@ -92,10 +98,11 @@ impl ToolArgs {
 }
 
 /// These are not parsed by clap, whose errors repeat the value. That may be a key.
-fn tool_model(model: String, url: &str, key_env: Option<String>) -> Result<ToolModel> {
+fn tool_model(model: String, api: Api, url: &str, key_env: Option<String>) -> Result<ToolModel> {
     let url = url.parse().map_err(|problem| BadInput(format!("--model-url: {problem}")))?;
     let key_env =
         key_env.map(|name| name.parse()).transpose().map_err(|problem| BadInput(format!("--key-env: {problem}")))?;
-    let service = ModelService { url, model, embedding_model: None, key_env, price: None, timeout: None };
-    Ok(ToolModel { name: "given".parse().map_err(anyhow::Error::msg)?, service })
+    let service =
+        ModelService { api, url, model, embedding_model: None, key_env, price: None, timeout: None, allow: Vec::new() };
+    Ok(ToolModel { name: "given".parse().map_err(anyhow::Error::msg)?, service, endpoint: None })
 }

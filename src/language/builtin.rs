@@ -17,6 +17,8 @@ pub struct Builtin {
     pub parameters: Option<&'static [ParameterRule]>,
     /// Whether its suites were made beforehand.
     pub is_stored: bool,
+    /// Whether it is a coding agent. `script` is then its description, as under `agent` in a round file.
+    pub is_agent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,10 +69,27 @@ pub const LLM: Builtin = Builtin {
     ..Builtin::new("llm", include_str!("../../tools/llm.sh"))
 };
 
+pub const CODEX: Builtin = Builtin::agent("codex", include_str!("../../tools/agents/codex.yaml"));
+pub const CLAUDE_CODE: Builtin = Builtin::agent("claude-code", include_str!("../../tools/agents/claude-code.yaml"));
+pub const MINI_SWE_AGENT: Builtin =
+    Builtin::agent("mini-swe-agent", include_str!("../../tools/agents/mini-swe-agent.yaml"));
+
 impl Builtin {
+    const fn agent(name: &'static str, description: &'static str) -> Self {
+        Self { model: ModelNeed::Required, is_agent: true, ..Self::new(name, description) }
+    }
+
     /// One without a folder, a model or parameters.
     pub const fn new(name: &'static str, script: &'static str) -> Self {
-        Self { name, script, folder: None, model: ModelNeed::Never, parameters: Some(&[]), is_stored: false }
+        Self {
+            name,
+            script,
+            folder: None,
+            model: ModelNeed::Never,
+            parameters: Some(&[]),
+            is_stored: false,
+            is_agent: false,
+        }
     }
 
     /// Refuses a value of a sweep that this tool would fail on.

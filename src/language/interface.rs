@@ -124,6 +124,9 @@ pub struct LanguageFacts {
     pub reads_any_encoding: bool,
     /// What a suite consists of, such as "JUnit sources".
     pub test_files: &'static str,
+    /// For a prompt: what tests are written with, and a sentence on how their files are named.
+    pub framework: &'static str,
+    pub naming: &'static str,
     /// The program that makes mutants.
     pub mutator: &'static str,
     /// A regular expression for what shows a test in a model's answer.

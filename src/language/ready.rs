@@ -58,20 +58,20 @@ impl dyn ReadySubject + '_ {
         assess(self.open_suite(bench, submission)?, mutation)
     }
 
-    /// It starts again if a run comes near files that it was not given. The reference engine is given all.
-    fn assess_without_unused_files(
+    /// `measure` starts again if a run comes near files that it was not given.
+    pub fn without_unused_files<T>(
         &self,
-        bench: &Workbench,
+        host: &Host,
         submission: &Submission,
-        mutation: Option<Engine>,
-    ) -> Result<Assessment> {
-        let (host, mut unused) = (bench.host, BTreeSet::new());
-        if mutation != Some(Engine::Reference) && host.isolation() != Isolation::None {
+        measure: impl Fn(&Submission) -> Result<T>,
+    ) -> Result<T> {
+        let mut unused = BTreeSet::new();
+        if host.isolation() != Isolation::None {
             unused = unused_files::choose(&host.cache, &**self, submission)?;
         }
         loop {
             let submission = Submission { placeholders: Placeholders::new(unused), ..submission.clone() };
-            let outcome = self.assess_and_keep(bench, &submission, mutation).map(|assessed| assessed.assessment);
+            let outcome = measure(&submission);
             let touched = submission.placeholders.touched();
             if touched.is_empty() {
                 return outcome;
@@ -89,7 +89,11 @@ impl dyn ReadySubject + '_ {
         mutation: Option<Engine>,
         salvage: bool,
     ) -> Result<Assessment> {
-        let measure = |suite| self.assess_without_unused_files(bench, suite, mutation);
+        let with_all = |suite: &Submission| self.assess_and_keep(bench, suite, mutation).map(|it| it.assessment);
+        let measure = |suite| match mutation {
+            Some(Engine::Reference) => with_all(suite),
+            _ => self.without_unused_files(bench.host, suite, with_all),
+        };
         // A project's own tests are no answers of a model.
         if salvage && submission.origin == SuiteOrigin::Developers {
             let mut assessment = measure(submission)?;

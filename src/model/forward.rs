@@ -7,15 +7,16 @@ use futures_util::stream::{self, BoxStream};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
+use super::dialect::Endpoint;
 use super::exchange::{Answer, StreamEvent};
+use super::failure::{ServiceFailure, is_rejection};
 use super::journal::Journal;
 use super::meter::Charge;
 use super::refusal::Refusal;
 use super::reply::ToolReply;
-use super::request::{Endpoint, ModelRequest};
-use super::stream::{StreamFollower, is_rejection};
-use super::upstream::{ServiceFailure, ServiceFailureKind, ServiceReply, Upstream};
-use super::usage::TokenUsage;
+use super::request::ModelRequest;
+use super::stream::StreamFollower;
+use super::upstream::{ServiceReply, Upstream};
 use crate::util::pause;
 
 pub struct Forwarding {
@@ -36,7 +37,8 @@ impl Forwarding {
         if retries > 0 && !answer.was_received_whole() {
             self.journal().note_outage("failed at first, and its answer to a retry came too late for the tool");
         }
-        (Answer { retries, ..answer }, charge)
+        let is_prompt_cut = answer.usage.is_some_and(|usage| request.seems_cut_to(usage.input_tokens));
+        (Answer { retries, is_prompt_cut, ..answer }, charge)
     }
 
     async fn pass_on(
@@ -46,17 +48,18 @@ impl Forwarding {
         to_tool: oneshot::Sender<ToolReply>,
     ) -> (Answer, Charge) {
         let rejected = matches!(outcome, Ok(ServiceReply::Rejected { .. }));
+        let ran_out = matches!(&outcome, Ok(ServiceReply::Whole { facts, .. }) if facts.ran_out);
         let (status, body, charge) = match outcome {
             Ok(ServiceReply::Stream { first, rest }) => {
                 let events = stream::iter([Ok(first)]).chain(rest).boxed();
                 return self.pass_on_stream(request, events, to_tool).await;
             }
-            Ok(ServiceReply::Whole { body, json, had_key }) => {
+            Ok(ServiceReply::Whole { body, facts, had_key }) => {
                 self.journal().meter.totals.with_key += u64::from(had_key);
-                self.journal().meter.note_answered_by(json["model"].as_str());
-                let usage = TokenUsage::reported_in(&json, request.endpoint != Endpoint::Embeddings);
+                self.journal().meter.note_answered_by(facts.model.as_deref());
+                let usage = request.endpoint.dialect().usage(&facts.counts);
                 let answer_bytes = if request.endpoint == Endpoint::Embeddings { 0 } else { body.len() };
-                (200, body, Charge::of(usage, request.size, answer_bytes))
+                (200, body, request.charge(usage, answer_bytes))
             }
             Ok(ServiceReply::Rejected { status, body }) => {
                 self.journal().rejected.note(|| format!("{status}, {}", self.upstream.quote(&body)));
@@ -69,14 +72,15 @@ impl Forwarding {
             }
         };
         let received = usize::from(to_tool.send(ToolReply::Whole { status, body: body.clone() }).is_ok());
-        (Answer { status, body: Some(body), received, usage: charge.reported(), rejected, ..Answer::default() }, charge)
+        let (body, usage) = (Some(body), charge.reported());
+        (Answer { status, body, received, usage, rejected, ran_out, ..Answer::default() }, charge)
     }
 
     /// Also returns the number of retries. There are none once the trial has ended.
     async fn call_with_retries(&self, request: &ModelRequest) -> (Result<ServiceReply, ServiceFailure>, u32) {
         let (mut retries, mut add_usage) = (0, request.lacks_usage());
         loop {
-            let call = self.upstream.call(request.endpoint, request.for_service(&self.upstream.service, add_usage));
+            let call = self.upstream.call(request, add_usage);
             let outcome = self.abandoned.run_until_cancelled(call).await;
             let failure = match outcome.unwrap_or_else(|| Err(ServiceFailure::timed_out(self.upstream.timeout))) {
                 // Some services know no `stream_options`. That must not cost the tool its answer.
@@ -87,8 +91,8 @@ impl Forwarding {
                 Ok(reply) => return (Ok(reply), retries),
                 Err(failure) => failure,
             };
-            if [ServiceFailureKind::TimedOut, ServiceFailureKind::Oversized].contains(&failure.kind) {
-                self.journal().spend(Charge::of(None, request.size, 0));
+            if failure.may_be_billed() {
+                self.journal().spend(request.charge(None, 0));
             }
             let Some(pause) = failure.pause_after(retries) else { return (Err(failure), retries) };
             if self.trial_ended.run_until_cancelled(tokio::time::sleep(pause::length(pause))).await.is_none() {
@@ -119,21 +123,24 @@ impl Forwarding {
             }
         };
         let choices = request.body["n"].as_u64().unwrap_or(1);
-        let mut follower = StreamFollower::new(&self.upstream.key, request.lacks_usage(), choices);
+        let mut follower =
+            StreamFollower::new(request.endpoint.dialect(), &self.upstream.key, request.lacks_usage(), choices);
         let (mut failure, mut rejected) = (None, false);
-        while !follower.has_ended && failure.is_none() {
+        while !follower.facts.has_ended && failure.is_none() {
             // A service that is still sending when joust stops listening has not failed.
             let Some(next) = self.abandoned.run_until_cancelled(events.next()).await else { break };
             match next.map(|event| event.map(|event| follower.follow(event))) {
                 Some(Ok(Ok(ready))) => pass_on(ready),
-                Some(Ok(Err(error))) if is_rejection(&error) => {
-                    self.journal().rejected.note(|| self.upstream.quote(&error));
-                    pass_on(vec![StreamEvent::data(self.upstream.key.hide_in_error(&error))]);
+                Some(Ok(Err(error))) if is_rejection(&error.json()) => {
+                    self.journal().rejected.note(|| self.upstream.quote(&error.data));
+                    pass_on(vec![StreamEvent { data: self.upstream.key.hide_in_error(&error.data), ..error }]);
                     rejected = true;
                     break;
                 }
-                Some(Ok(Err(error))) => failure = Some(format!("broke off a stream: {}", self.upstream.quote(&error))),
-                _ if follower.is_complete => break,
+                Some(Ok(Err(error))) => {
+                    failure = Some(format!("broke off a stream: {}", self.upstream.quote(&error.data)));
+                }
+                _ if follower.is_complete() => break,
                 Some(Err(broken)) => failure = Some(format!("cut a stream short: it {}", broken.cause)),
                 None => failure = Some("cut a stream short".to_owned()),
             }
@@ -142,16 +149,15 @@ impl Forwarding {
             // What is held back may be the start of the key.
             Some(cause) => {
                 self.journal().note_outage(&cause);
-                pass_on(vec![StreamEvent::data(Refusal::outage(&cause).body())]);
+                pass_on(vec![StreamEvent::error(request.endpoint, &Refusal::outage(&cause))]);
             }
             None if rejected => {}
             None => pass_on(follower.release()),
         }
-        self.journal().meter.note_answered_by(follower.answered_by.as_deref());
+        self.journal().meter.note_answered_by(follower.facts.model.as_deref());
         self.journal().meter.totals.with_key += u64::from(follower.had_key);
-        let answer = Answer { usage: follower.usage, rejected, ..answer };
-        let charge =
-            if rejected { Charge::Nothing } else { Charge::of(answer.usage, request.size, follower.text_bytes) };
+        let answer = Answer { usage: follower.usage(), rejected, ran_out: follower.facts.ran_out, ..answer };
+        let charge = if rejected { Charge::Nothing } else { request.charge(answer.usage, follower.text_bytes) };
         (answer, charge)
     }
 }

@@ -10,18 +10,15 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::journal::Journal;
-use super::key::ApiKey;
 use super::ledger::LedgerAccount;
 use super::meter::{Meter, ModelUse};
+use super::probe::ServiceAccess;
+use super::question::QuestionForm;
 use super::relay::{Answerer, Relay};
 use super::replay::StoredAnswers;
 use super::server::GatewayServer;
 use super::service::ToolModel;
 use super::upstream::Upstream;
-
-/// Each placeholder, with the variable that holds its value.
-pub const MODEL_PLACEHOLDERS: [(&str, &str); 3] =
-    [("model_url", "OPENAI_BASE_URL"), ("model_key", "OPENAI_API_KEY"), ("model", "JOUST_MODEL")];
 
 /// All that a gateway needs to answer one trial's requests.
 pub struct ModelConnection {
@@ -35,7 +32,7 @@ pub struct ModelConnection {
 pub enum AnswerSource {
     /// Outside a round, there is no ledger.
     Service {
-        key: ApiKey,
+        access: ServiceAccess,
         account: Option<LedgerAccount>,
     },
     Replay(StoredAnswers),
@@ -61,22 +58,19 @@ impl Gateway {
         let (service, timeout) = (model.service.clone(), model.service.timeout_for(budget));
         let mut meter = Meter::new(token_limit);
         meter.totals.replayed = matches!(source, AnswerSource::Replay(_));
-        let (answerer, account) = match source {
-            AnswerSource::Service { key, account } => {
-                (Answerer::Service(Arc::new(Upstream::new(service.clone(), key, timeout)?)), account)
+        let (form, answerer, account) = match source {
+            AnswerSource::Service { access: ServiceAccess { key, form }, account } => {
+                (Some(form), Answerer::Service(Arc::new(Upstream::new(service.clone(), key, timeout)?)), account)
             }
-            AnswerSource::Replay(stored) => (Answerer::Replay(Mutex::new(stored)), None),
+            AnswerSource::Replay(stored) => (stored.form, Answerer::Replay(Mutex::new(stored)), None),
         };
-        let relay = Relay::new(answerer, Journal::create(exchanges, model, meter, account)?);
+        let relay = Relay::new(answerer, service.allow.clone(), Journal::create(exchanges, model, meter, account)?);
 
-        let url = format!("http://{}/v1", listener.local_addr()?);
         let stand_in = format!("sk-joust-{:032x}", fastrand::u128(..));
-        let names = [service.model.clone()].into_iter().chain(service.embedding_model).collect();
-        let server = GatewayServer::new(relay, names, (!is_private).then(|| stand_in.clone()));
-        let values =
-            MODEL_PLACEHOLDERS.map(|(_, variable)| variable).into_iter().zip([url.clone(), stand_in, service.model]);
-        // LiteLLM and older clients read the last.
-        let environment = values.chain([("OPENAI_API_BASE", url)]).map(|(name, value)| (name.into(), value)).collect();
+        let mut environment = service.api.environment(listener.local_addr()?, &stand_in, &service.model);
+        let form = form.or(QuestionForm::ALL.into_iter().find(|form| form.endpoint().api() == service.api));
+        environment.insert(QuestionForm::VARIABLE.into(), serde_json::to_string(&form)?);
+        let server = GatewayServer::new(relay, service, (!is_private).then_some(stand_in));
 
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         listener.set_nonblocking(true)?;

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 
-use super::conversation::last_message;
 use super::exchange::{Answer, Exchange};
+use super::history::RecentRequests;
 use super::ledger::LedgerAccount;
 use super::meter::{Charge, Meter, ModelUse};
 use super::refusal::Refusal;
@@ -61,6 +62,7 @@ pub struct Journal {
     account: Option<LedgerAccount>,
     path: PathBuf,
     file: File,
+    recent: RecentRequests,
     stored_bytes: usize,
     last_number: u64,
     began: Instant,
@@ -83,6 +85,7 @@ impl Journal {
             account,
             path,
             file,
+            recent: RecentRequests::default(),
             stored_bytes,
             last_number,
             began,
@@ -110,21 +113,24 @@ impl Journal {
         self.refused.note(|| refusal.message.clone());
     }
 
-    /// It is stored, so that a replay refuses the same request.
-    pub fn refuse_for_limit(&mut self, open: OpenExchange, limit: u64) -> Refusal {
-        let refusal = Refusal::token_limit(limit);
-        self.meter.totals.limit_reached = true;
+    /// Stores a request that no service is to see.
+    pub fn refuse(&mut self, open: OpenExchange, refusal: Refusal) -> Refusal {
         if self.refused.count() < MAX_STORED_REFUSALS {
-            let (status, body) = (refusal.status, Some(refusal.body()));
-            self.store(open, Answer { status, body, received: 1, refused: true, ..Answer::default() });
+            self.store(open, Answer { refused: true, ..Answer::of(&refusal) });
         }
         refusal
+    }
+
+    pub fn refuse_for_limit(&mut self, open: OpenExchange, limit: u64) -> Refusal {
+        self.meter.totals.limit_reached = true;
+        self.refuse(open, Refusal::token_limit(limit))
     }
 
     pub fn note_unanswered(&mut self, OpenExchange { request, number, .. }: &OpenExchange) {
         self.meter.totals.unanswered += 1;
         if self.unanswered.len() < MAX_UNANSWERED_WARNINGS {
-            let start: String = last_message(&request.body).chars().take(80).collect();
+            let last = request.endpoint.dialect().request_parts(&request.body).pop();
+            let start: String = last.iter().flat_map(|part| part.text.chars()).take(80).collect();
             self.unanswered.push(format!("request {number} has no answer in the replayed folder: {start:?}"));
         }
     }
@@ -145,13 +151,20 @@ impl Journal {
         self.meter.settle(reservation, charge);
         self.meter.totals.retries += u64::from(answer.retries);
         self.meter.totals.rejected += u64::from(answer.rejected);
+        self.meter.totals.cut_prompts += u64::from(answer.is_prompt_cut);
+        self.meter.totals.cut_answers += u64::from(answer.ran_out);
+        self.meter.totals.answered_by_order += u64::from(answer.by_order);
         self.spend(charge);
         self.store(open, answer);
     }
 
     fn store(&mut self, OpenExchange { request, number, started }: OpenExchange, answer: Answer) {
         let (started_ms, ms) = (millis(started - self.began), millis(started.elapsed()));
-        let exchange = Exchange { number, endpoint: request.endpoint, request: request.body, started_ms, ms, answer };
+        let ModelRequest { endpoint, body, .. } = request;
+        let repeats = self.recent.repetition(number, &body, endpoint.dialect().vocabulary().history);
+        let request = if repeats.is_some() { Value::Null } else { body.clone() };
+        self.recent.remember(number, body);
+        let exchange = Exchange { number, endpoint, request, repeats, started_ms, ms, answer };
         let line = serde_json::to_string(&exchange).expect("an exchange has a JSON form") + "\n";
         self.stored_bytes += line.len();
         let written = self.file.write_all(line.as_bytes()).with_context(|| files::cannot("write", &self.path));
@@ -172,17 +185,18 @@ impl Journal {
             exchanges_sha256: files::checksum(&self.path)?,
             ..self.meter.summary(&self.model)
         };
-        let without_usage = (used.without_usage > 0).then(|| {
-            format!("{} answer(s) came without usage, so its tokens and cost are unknown", used.without_usage)
-        });
-        let with_key = (used.with_key > 0)
-            .then(|| format!("{} answer(s) held the key, which the tool got as asterisks", used.with_key));
+        let counted = |count: u64, what: &str| (count > 0).then(|| format!("{count} {what}"));
         let warnings = [
             self.refused.warning("were refused by the gateway; the first"),
             self.rejected.warning("were rejected by the service; the first"),
             self.retried.warning("needed retries; at the first, the service"),
-            without_usage,
-            with_key,
+            counted(used.without_usage, "answer(s) came without usage, so its tokens and cost are unknown"),
+            counted(used.with_key, "answer(s) held the key, which the tool got as asterisks"),
+            counted(
+                used.cut_prompts,
+                "request(s) seem to have been cut by the service; give the model a larger context",
+            ),
+            counted(used.cut_answers, "answer(s) ran out of tokens"),
         ];
         Ok((used, self.unanswered.drain(..).chain(warnings.into_iter().flatten()).collect()))
     }

@@ -96,6 +96,9 @@ impl ApiKey {
 
 /// JSON can spell the key with escapes, so its strings are searched too. A body without the key stays as it is.
 fn hide_in_json(body: &str, hide: &dyn Fn(&str) -> String) -> String {
+    if !body.contains('\\') {
+        return hide(body);
+    }
     let Ok(mut value) = serde_json::from_str::<Value>(body) else { return hide(body) };
     let mut changed = false;
     for text in strings(&mut value) {

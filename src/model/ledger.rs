@@ -159,7 +159,7 @@ pub struct LedgerAccount {
 }
 
 impl LedgerAccount {
-    pub(super) fn enter(&self, charge: Charge, ToolModel { name, service }: &ToolModel) -> Result<()> {
+    pub(super) fn enter(&self, charge: Charge, ToolModel { name, service, .. }: &ToolModel) -> Result<()> {
         let (usage, estimated) = match charge {
             Charge::Nothing => return Ok(()),
             Charge::Reported(usage) => (usage, false),
@@ -184,7 +184,7 @@ fn the_total_follows_all_processes_and_counts_each_whole_line_once() {
         serde_yaml::from_str(&text).unwrap()
     };
     let (ours, theirs, usage) =
-        (account(), account(), TokenUsage { input_tokens: 2, output_tokens: 1, embedding_tokens: 0 });
+        (account(), account(), TokenUsage { input_tokens: 2, output_tokens: 1, ..TokenUsage::default() });
     assert_eq!(ours.ledger.total(&[]).unwrap(), Spending::default());
     ours.enter(Charge::Reported(usage), &model(1)).unwrap();
     assert_eq!(ours.ledger.total(&[]).unwrap().cost, 2.0);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::service::ToolModel;
+use super::service::{ModelService, ToolModel};
 use super::usage::TokenUsage;
 use crate::util::units::millis;
 
@@ -37,6 +37,17 @@ pub struct ModelUse {
     /// The part of the input that was for embeddings.
     #[serde(deserialize_with = "Option::deserialize")]
     pub embedding_tokens: Option<u64>,
+    /// The parts of the input that were read from the service's cache and written to it, and the part of the output
+    /// that was reasoning. `None` if they are unknown.
+    pub cached_tokens: Option<u64>,
+    pub cache_write_tokens: Option<u64>,
+    pub reasoning_tokens: Option<u64>,
+    /// The service's own figure for the cost, if every answer had one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub billed: Option<f64>,
+    /// The requests that the service seems to have cut, and the answers that ran out of tokens.
+    pub cut_prompts: u64,
+    pub cut_answers: u64,
     /// The answers without usage. If there are any, `at_least` is the sum of the others.
     pub without_usage: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,6 +59,8 @@ pub struct ModelUse {
     /// Whether the answers came from an earlier folder, and how many requests that had no answer for.
     pub replayed: bool,
     pub unanswered: u64,
+    /// The requests that equalled no stored one, and got an answer by their order.
+    pub answered_by_order: u64,
     /// Whether such a replay gave another suite than the earlier trial.
     pub suite_differs: bool,
     /// How the service failed. Only an attempt that was set aside has this.
@@ -59,8 +72,26 @@ pub struct ModelUse {
 impl ModelUse {
     /// `None` unless every answer came with its usage.
     pub fn usage(&self) -> Option<TokenUsage> {
-        let embedding_tokens = self.embedding_tokens?;
-        Some(TokenUsage { input_tokens: self.input_tokens?, output_tokens: self.output_tokens?, embedding_tokens })
+        Some(TokenUsage {
+            input_tokens: self.input_tokens?,
+            output_tokens: self.output_tokens?,
+            embedding_tokens: self.embedding_tokens?,
+            cached_tokens: self.cached_tokens.unwrap_or_default(),
+            cache_write_tokens: self.cache_write_tokens.unwrap_or_default(),
+            reasoning_tokens: self.reasoning_tokens.unwrap_or_default(),
+            billed: self.billed,
+        })
+    }
+
+    /// At the prices of this service. `None` if those depend on a count that is unknown.
+    pub fn cost_at(&self, service: &ModelService) -> Option<f64> {
+        let has_cache_prices = service.price.is_some_and(|price| price.cached_input.or(price.cache_write).is_some());
+        service.cost(self.usage()?).filter(|_| self.cached_tokens.is_some() || !has_cache_prices)
+    }
+
+    /// Whether the gateway refused all that the tool asked of its model.
+    pub fn was_shut_out(&self) -> bool {
+        self.refused > 0 && self.rejected == 0 && self.input_tokens == Some(0)
     }
 }
 
@@ -74,11 +105,6 @@ pub enum Charge {
 }
 
 impl Charge {
-    /// Without `usage`, it is estimated from the sizes.
-    pub fn of(usage: Option<TokenUsage>, request_bytes: usize, answer_bytes: usize) -> Self {
-        usage.map_or(Self::Estimated(TokenUsage::estimate(request_bytes, answer_bytes)), Self::Reported)
-    }
-
     pub fn reported(self) -> Option<TokenUsage> {
         if let Self::Reported(usage) = self { Some(usage) } else { None }
     }
@@ -177,6 +203,10 @@ impl Meter {
             output_tokens: whole.map(|usage| usage.output_tokens),
             cost: whole.and_then(|usage| model.service.cost(usage)),
             embedding_tokens: whole.map(|usage| usage.embedding_tokens),
+            cached_tokens: whole.map(|usage| usage.cached_tokens),
+            cache_write_tokens: whole.map(|usage| usage.cache_write_tokens),
+            reasoning_tokens: whole.map(|usage| usage.reasoning_tokens),
+            billed: whole.and_then(|usage| usage.billed),
             at_least: whole.is_none().then_some(self.reported),
             wait_ms: millis(self.waited),
             ..self.totals.clone()
@@ -200,7 +230,10 @@ mod tests {
             [400, 0, 0].map(|size| meter.admit(size)),
             [Admission::Granted(1100), Admission::Granted(1000), Admission::Later]
         );
-        meter.settle(1100, Charge::Reported(TokenUsage { input_tokens: 1400, output_tokens: 99, embedding_tokens: 0 }));
+        meter.settle(
+            1100,
+            Charge::Reported(TokenUsage { input_tokens: 1400, output_tokens: 99, ..TokenUsage::default() }),
+        );
         meter.settle(1000, Charge::Nothing);
         assert_eq!(meter.admit(0), Admission::Granted(1000));
         meter.settle(1000, Charge::Reported(TokenUsage { input_tokens: 1, ..TokenUsage::default() }));
@@ -212,7 +245,7 @@ mod tests {
     #[test]
     fn an_answer_without_usage_makes_the_totals_unknown_and_still_counts_against_the_limit() {
         let (mut meter, known) =
-            (Meter::new(Some(20)), TokenUsage { input_tokens: 5, output_tokens: 5, embedding_tokens: 0 });
+            (Meter::new(Some(20)), TokenUsage { input_tokens: 5, output_tokens: 5, ..TokenUsage::default() });
         meter.settle(0, Charge::Reported(known));
         meter.settle(0, Charge::Estimated(TokenUsage::estimate(20, 20)));
         assert_eq!(meter.admit(0), Admission::Refused(20));

@@ -29,9 +29,10 @@ impl Refusal {
         Self::new(503, "model_outage", format!("the model's service {cause}; this trial will not count"))
     }
 
-    /// In the form of OpenAI's errors.
+    /// In the form of OpenAI's errors, and of Anthropic's.
     pub fn body(&self) -> String {
         let message = format!("joust: {}", self.message);
-        json!({"error": {"message": message, "type": "joust_gateway", "param": null, "code": self.code}}).to_string()
+        let error = json!({"message": message, "type": "joust_gateway", "param": null, "code": self.code});
+        json!({"type": "error", "error": error}).to_string()
     }
 }

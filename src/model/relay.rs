@@ -6,6 +6,8 @@ use tokio::sync::{Notify, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::allowed;
+use super::dialect::Endpoint;
 use super::exchange::{Answer, StreamEvent};
 use super::forward::Forwarding;
 use super::journal::{Journal, OpenExchange};
@@ -23,6 +25,8 @@ pub enum Answerer {
 
 pub struct Relay {
     answerer: Answerer,
+    /// What the round lets pass, beside what is known.
+    allowed: Vec<String>,
     journal: Arc<Mutex<Journal>>,
     /// An answer has been metered, so a request that waits near the limit can be decided.
     settled: Arc<Notify>,
@@ -36,9 +40,9 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn new(answerer: Answerer, journal: Journal) -> Self {
+    pub fn new(answerer: Answerer, allowed: Vec<String>, journal: Journal) -> Self {
         let (settled, calls, trial_ended, abandoned) = Default::default();
-        Self { answerer, journal: Arc::new(Mutex::new(journal)), settled, calls, trial_ended, abandoned }
+        Self { answerer, allowed, journal: Arc::new(Mutex::new(journal)), settled, calls, trial_ended, abandoned }
     }
 
     pub fn journal(&self) -> MutexGuard<'_, Journal> {
@@ -47,11 +51,15 @@ impl Relay {
 
     pub async fn answer(&self, request: ModelRequest) -> Result<ToolReply, Refusal> {
         let open = self.journal().open(request)?;
+        let ModelRequest { endpoint, body, .. } = &open.request;
+        if let Err(refusal) = allowed::check(body, endpoint.dialect().vocabulary(), &self.allowed) {
+            return Err(self.journal().refuse(open, refusal));
+        }
         match &self.answerer {
             Answerer::Service(upstream) => self.forward(upstream, open).await,
             Answerer::Replay(stored) => {
                 let mut stored = stored.lock().unwrap_or_else(PoisonError::into_inner);
-                let answer = stored.take(open.request.endpoint, &open.request.body);
+                let answer = stored.take(*endpoint, body);
                 replay(&mut self.journal(), open, answer)
             }
         }
@@ -95,27 +103,26 @@ fn replay(journal: &mut Journal, open: OpenExchange, stored: Option<Answer>) -> 
         (None, None) => {
             journal.note_unanswered(&open);
             let refusal = Refusal::new(400, "not_in_replay", "the replayed folder has no answer to this request");
-            let (status, body) = (refusal.status, Some(refusal.body()));
-            Answer { status, body, received: 1, unanswered: true, ..Answer::default() }
+            Answer { unanswered: true, ..Answer::of(&refusal) }
         }
     };
     let text_bytes = answer.body.as_ref().map_or(answer.events.len(), String::len);
     let is_answer = answer.status == 200 && !answer.rejected;
-    let charge = if is_answer { Charge::of(answer.usage, open.request.size, text_bytes) } else { Charge::Nothing };
-    let reply = as_first_received(&answer);
+    let charge = if is_answer { open.request.charge(answer.usage, text_bytes) } else { Charge::Nothing };
+    let reply = as_first_received(open.request.endpoint, &answer);
     journal.close(open, 0, answer, charge);
     Ok(reply)
 }
 
 /// A tool gets no more of an answer than it got the first time, or it would write other tests.
-fn as_first_received(answer: &Answer) -> ToolReply {
+fn as_first_received(endpoint: Endpoint, answer: &Answer) -> ToolReply {
     let cut = Refusal::new(400, "not_received", "in the replayed trial, the tool did not wait for this answer");
     match &answer.body {
         Some(body) if answer.received > 0 => ToolReply::Whole { status: answer.status, body: body.clone() },
         Some(_) => cut.into(),
         None => {
             let (sender, events) = mpsc::unbounded_channel();
-            let end = (answer.received < answer.events.len()).then(|| StreamEvent::data(cut.body()));
+            let end = (answer.received < answer.events.len()).then(|| StreamEvent::error(endpoint, &cut));
             for event in answer.events.iter().take(answer.received).cloned().chain(end) {
                 sender.send(event).expect("the receiver is at hand");
             }

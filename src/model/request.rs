@@ -1,42 +1,21 @@
-//! A tool's request: what is allowed in it, and what the service gets in its place.
+//! A tool's request, and what the service gets in its place.
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use hyper::HeaderMap;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
+use super::dialect::{Endpoint, PartKind};
+use super::meter::Charge;
 use super::refusal::Refusal;
 use super::service::ModelService;
+use super::usage::TokenUsage;
 
-/// With these, a service would use another model, read the web, or work where nothing is metered.
-const FORBIDDEN_FIELDS: [&str; 5] = ["models", "plugins", "web_search_options", "search_parameters", "background"];
-/// The kinds of tool that the caller runs itself. The service would run any other, such as a web search.
-const CALLERS_TOOLS: [&str; 2] = ["function", "custom"];
 /// A deeper request could be stored, but not read again.
 const MAX_DEPTH: usize = 100;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Endpoint {
-    #[serde(rename = "chat/completions")]
-    Chat,
-    #[serde(rename = "responses")]
-    Responses,
-    #[serde(rename = "embeddings")]
-    Embeddings,
-}
-
-impl Endpoint {
-    pub const ALL: [Self; 3] = [Self::Chat, Self::Responses, Self::Embeddings];
-
-    pub fn path(self) -> &'static str {
-        match self {
-            Self::Chat => "chat/completions",
-            Self::Responses => "responses",
-            Self::Embeddings => "embeddings",
-        }
-    }
-}
+/// A service that cuts a prompt keeps more than this.
+const SMALLEST_CONTEXT: u64 = 1000;
 
 pub struct ModelRequest {
     pub endpoint: Endpoint,
@@ -45,6 +24,8 @@ pub struct ModelRequest {
     /// The same, field by field. The order within a field is kept, since that of a JSON schema shapes the answer.
     fields: BTreeMap<String, Box<RawValue>>,
     pub size: usize,
+    /// Those that the service is to get.
+    pub headers: HeaderMap,
 }
 
 impl ModelRequest {
@@ -55,22 +36,45 @@ impl ModelRequest {
         if depth(&body) > MAX_DEPTH {
             return Err(Refusal::bad_request(format!("the request has over {MAX_DEPTH} levels of nesting")));
         }
-        let is_set = |name: &&&str| !matches!(body[**name], Value::Null | Value::Bool(false));
-        if let Some(name) = FORBIDDEN_FIELDS.iter().find(is_set) {
-            return Err(Refusal::bad_request(format!("`{name}` reaches beyond the round's model; leave it out")));
-        }
-        let mut kinds = body["tools"].as_array().into_iter().flatten().filter_map(|tool| tool["type"].as_str());
-        if kinds.any(|kind| !CALLERS_TOOLS.contains(&kind)) {
-            return Err(Refusal::bad_request("a tool that the service runs reaches beyond the model; use functions"));
-        }
-        if endpoint == Endpoint::Chat && !body["messages"].is_array() {
+        if endpoint.is_basic() && !body["messages"].is_array() {
             return Err(Refusal::bad_request("the request has no list of `messages`"));
         }
-        Ok(Self { endpoint, body, fields, size: bytes.len() })
+        Ok(Self { endpoint, body, fields, size: bytes.len(), headers: HeaderMap::new() })
+    }
+
+    pub fn with_headers(mut self, given: &HeaderMap) -> Self {
+        for &name in self.endpoint.api().passed_headers() {
+            for value in given.get_all(name) {
+                self.headers.append(name, value.clone());
+            }
+        }
+        self
     }
 
     pub fn is_streamed(&self) -> bool {
         self.body["stream"] == true
+    }
+
+    /// What an answer to it has used. Without `usage`, that is estimated from the sizes.
+    pub fn charge(&self, usage: Option<TokenUsage>, answer_bytes: usize) -> Charge {
+        match usage {
+            _ if self.endpoint.is_free() => Charge::Nothing,
+            Some(usage) => Charge::Reported(usage),
+            None => Charge::Estimated(TokenUsage::estimate(self.size, answer_bytes)),
+        }
+    }
+
+    /// Whether its text is too long to be so few tokens. Code has 3 to 4 characters to a token, and English 4 to 5. A
+    /// context mostly ends at a power of two, so less of a sign is needed there.
+    pub fn seems_cut_to(&self, tokens: u64) -> bool {
+        if tokens < SMALLEST_CONTEXT || self.size as u64 / 4 < tokens {
+            return false;
+        }
+        let parts = self.endpoint.dialect().request_parts(&self.body);
+        // Services drop the reasoning of earlier turns.
+        let words = parts.iter().filter(|it| it.kind != PartKind::Reasoning).flat_map(|it| it.text.split_whitespace());
+        let characters: u64 = words.map(|word| word.chars().count() as u64 + 1).sum();
+        characters > tokens * if (tokens - 4..=tokens + 4).any(u64::is_power_of_two) { 4 } else { 6 }
     }
 
     /// Whether it is a stream that would report no usage as it stands.
@@ -124,12 +128,13 @@ mod tests {
     }
 
     #[test]
-    fn what_would_leave_the_model_is_refused() {
-        let is_allowed = |text| forwarded(Endpoint::Responses, text).is_ok();
-        assert!(is_allowed(r#"{"background": false, "tools": [{"type": "function"}]}"#));
-        for text in [r#"{"background": true}"#, r#"{"tools": [{"type": "mcp"}]}"#, r#"{"models": []}"#, "[]", "{"] {
-            assert!(!is_allowed(text), "{text}");
-        }
+    fn a_prompt_seems_cut_only_if_its_words_cannot_be_so_few_tokens() {
+        let is_cut = |text: &str, tokens| {
+            let body = json!({"messages": [{"role": "user", "content": text.repeat(4000)}]}).to_string();
+            ModelRequest::parse(Endpoint::Chat, body.as_bytes()).unwrap().seems_cut_to(tokens)
+        };
+        assert_eq!([3000, 4096, 4200, 6000].map(|tokens| is_cut("word ", tokens)), [true, true, false, false]);
+        assert!(!is_cut("a                       ", 4000) && !is_cut("слово ", 4200));
     }
 
     #[test]

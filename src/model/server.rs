@@ -8,7 +8,7 @@ use futures_util::stream;
 use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full, StreamBody};
 use hyper::body::{Bytes, Frame, Incoming};
-use hyper::header::{AUTHORIZATION, CONTENT_TYPE};
+use hyper::header::CONTENT_TYPE;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, Request, Response};
@@ -18,10 +18,12 @@ use tokio::net::TcpListener;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tracing::debug;
 
+use super::dialect::Endpoint;
 use super::refusal::Refusal;
 use super::relay::Relay;
 use super::reply::ToolReply;
-use super::request::{Endpoint, ModelRequest};
+use super::request::ModelRequest;
+use super::service::ModelService;
 
 const MAX_REQUEST: usize = 16 << 20;
 /// Further ones wait their turn.
@@ -32,7 +34,7 @@ type ResponseBody = UnsyncBoxBody<Bytes, Infallible>;
 
 pub struct GatewayServer {
     pub relay: Relay,
-    model_names: Vec<String>,
+    service: ModelService,
     /// The key that a request must bear, if other programs than the tool can reach the port.
     required_key: Option<String>,
     open_requests: Arc<Semaphore>,
@@ -51,8 +53,8 @@ impl Drop for Waiting {
 }
 
 impl GatewayServer {
-    pub fn new(relay: Relay, model_names: Vec<String>, required_key: Option<String>) -> Arc<Self> {
-        Arc::new(Self { relay, model_names, required_key, open_requests: Arc::new(Semaphore::new(MAX_OPEN_REQUESTS)) })
+    pub fn new(relay: Relay, service: ModelService, required_key: Option<String>) -> Arc<Self> {
+        Arc::new(Self { relay, service, required_key, open_requests: Arc::new(Semaphore::new(MAX_OPEN_REQUESTS)) })
     }
 
     /// Never ends by itself. Each connection is closed when the trial ends.
@@ -108,26 +110,40 @@ impl GatewayServer {
         let (head, body) = request.into_parts();
         debug!("gateway: {} {}", head.method, head.uri.path());
         let body = read_body(body).await?;
-        let given_key = head.headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.strip_prefix("Bearer "));
+        let header = |name| head.headers.get(name)?.to_str().ok();
+        let given_key = header("x-api-key").or_else(|| header("authorization")?.strip_prefix("Bearer "));
+        let (api, served) = (self.service.api, Endpoint::all_of(self.service.api));
         if self.required_key.as_deref().is_some_and(|key| Some(key) != given_key) {
-            return Err(Refusal::new(401, "invalid_api_key", "send the key that is in OPENAI_API_KEY"));
+            let [_, (_, variable), _] = api.placeholders();
+            return Err(Refusal::new(401, "invalid_api_key", format!("send the key that is in {variable}")));
         }
         let path = head.uri.path().strip_prefix("/v1/").map(|path| path.trim_matches('/'));
-        match Endpoint::ALL.into_iter().find(|endpoint| Some(endpoint.path()) == path) {
-            Some(endpoint) if head.method == Method::POST => {
-                self.relay.answer(ModelRequest::parse(endpoint, &body)?).await
+        match served.iter().find(|endpoint| Some(endpoint.path()) == path) {
+            Some(&endpoint) if head.method == Method::POST => {
+                self.relay.answer(ModelRequest::parse(endpoint, &body)?.with_headers(&head.headers)).await
             }
-            None if head.method == Method::GET && path == Some("models") => {
-                let entry = |name| json!({"id": name, "object": "model", "created": 0, "owned_by": "joust"});
-                let list = json!({"object": "list", "data": self.model_names.iter().map(entry).collect::<Vec<_>>()});
-                Ok(ToolReply::Whole { status: 200, body: list.to_string() })
-            }
+            None if head.method == Method::GET && path == Some("models") => Ok(self.list_of_models()),
+            // Some clients open their connection so.
+            None if head.method == Method::HEAD => Ok(ToolReply::Whole { status: 200, body: String::new() }),
             _ => {
                 let asked: String = format!("{} {}", head.method, head.uri.path()).chars().take(100).collect();
-                let served = "POST /v1/chat/completions, /v1/responses and /v1/embeddings, and GET /v1/models";
-                Err(Refusal::new(404, "unknown_path", format!("{asked:?} is not served, only {served}")))
+                let served: String = served.iter().map(|endpoint| format!("POST /v1/{}, ", endpoint.path())).collect();
+                let message = format!("{asked:?} is not served for `api: {api}`, only {served}and GET /v1/models");
+                Err(Refusal::new(404, "unknown_path", message))
             }
         }
+    }
+
+    /// With the fields of both APIs.
+    fn list_of_models(&self) -> ToolReply {
+        let entry = |name| {
+            json!({
+                "id": name, "object": "model", "created": 0, "owned_by": "joust",
+                "type": "model", "display_name": name, "created_at": "1970-01-01T00:00:00Z",
+            })
+        };
+        let data = Vec::from_iter([&self.service.model].into_iter().chain(&self.service.embedding_model).map(entry));
+        ToolReply::Whole { status: 200, body: json!({"object": "list", "data": data, "has_more": false}).to_string() }
     }
 }
 

@@ -10,15 +10,20 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_untagged::UntaggedEnumVisitor;
 use subjects::Name;
 
+use super::api::Api;
+use super::dialect::Endpoint;
 use super::key::KeyVariable;
 use super::usage::TokenUsage;
+use crate::util::one_or_many::one_or_many;
 use crate::util::secrets::looks_like_key;
 use crate::util::units::Seconds;
 
-/// One model at one OpenAI-compatible service.
+/// One model at one service.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a model, as in {url: ADDRESS, model: NAME}")]
 pub struct ModelService {
+    #[serde(default)]
+    pub api: Api,
     pub url: ServiceUrl,
     /// Sent in place of whatever name the tool asks for.
     pub model: String,
@@ -32,6 +37,9 @@ pub struct ModelService {
     /// How long the service may be silent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<Seconds>,
+    /// The names of further fields and types that a request may have.
+    #[serde(default, deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
+    pub allow: Vec<String>,
 }
 
 impl ModelService {
@@ -40,12 +48,27 @@ impl ModelService {
         self.timeout.map_or(Duration::from_secs(2 * budget), Seconds::duration)
     }
 
-    /// `None` if a price is missing for some of these tokens.
+    /// The service's own figure comes first. `None` if a price is missing for some of these tokens.
     pub fn cost(&self, usage: TokenUsage) -> Option<f64> {
-        let (Price { input, output, .. }, embedded) = (self.price?, usage.embedding_tokens);
-        let of_embeddings = if embedded == 0 { 0.0 } else { embedded as f64 * self.embedding_price()?.0 };
-        let of_input = usage.input_tokens.saturating_sub(embedded) as f64 * input.0;
-        Some((of_input + of_embeddings + usage.output_tokens as f64 * output.0) / 1e6)
+        usage.billed.or_else(|| {
+            let Price { input, output, cached_input, cache_write, .. } = self.price?;
+            let parts = [
+                (usage.embedding_tokens, self.embedding_price()),
+                (usage.cached_tokens, cached_input.or(Some(input))),
+                (usage.cache_write_tokens, cache_write.or(Some(input))),
+            ];
+            let plain = parts.iter().fold(usage.input_tokens, |rest, (count, _)| rest.saturating_sub(*count));
+            let all = parts.into_iter().chain([(plain, Some(input)), (usage.output_tokens, Some(output))]);
+            let costs = all.map(|(count, price)| if count == 0 { Some(0.0) } else { Some(count as f64 * price?.0) });
+            Some(costs.sum::<Option<f64>>()? / 1e6)
+        })
+    }
+
+    /// The tokens that were read from the cache or written to it, and that [`Self::cost`] takes for ordinary input.
+    pub fn cached_without_price(&self, usage: TokenUsage) -> u64 {
+        let Some(price) = self.price.filter(|_| usage.billed.is_none()) else { return 0 };
+        let parts = [(usage.cached_tokens, price.cached_input), (usage.cache_write_tokens, price.cache_write)];
+        parts.iter().filter(|(_, price)| price.is_none()).fold(0, |sum, (count, _)| sum.saturating_add(*count))
     }
 
     /// The price of `model` says nothing of another model's.
@@ -61,6 +84,16 @@ pub struct ToolModel {
     /// Its key under `models`.
     pub name: Name,
     pub service: ModelService,
+    /// The one that the tool needs, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub endpoint: Option<Endpoint>,
+}
+
+impl ToolModel {
+    /// The same for tools for which one probe does.
+    pub fn use_of_service(&self) -> (Name, Option<Endpoint>) {
+        (self.name.clone(), self.endpoint)
+    }
 }
 
 /// For a million tokens.
@@ -72,12 +105,18 @@ pub struct Price {
     /// Of the input for embeddings.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub embedding: Option<Amount>,
+    /// Of the input that the service reads from its cache, and that it writes to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cached_input: Option<Amount>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cache_write: Option<Amount>,
 }
 
 impl Price {
     /// What so many tokens cost if all are of the dearest kind.
     pub fn at_most(&self, tokens: u64) -> f64 {
-        tokens as f64 * self.input.0.max(self.output.0).max(self.embedding.map_or(0.0, |price| price.0)) / 1e6
+        let all = [Some(self.input), Some(self.output), self.embedding, self.cached_input, self.cache_write];
+        tokens as f64 * all.iter().flatten().map(|price| price.0).fold(0.0, f64::max) / 1e6
     }
 }
 
@@ -106,7 +145,7 @@ impl<'de> Deserialize<'de> for Amount {
     }
 }
 
-/// What comes before `/chat/completions`. It is stored in the plan, so it holds no secret.
+/// What comes before `/chat/completions` or `/messages`. It is stored in the plan, so it holds no secret.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(into = "String")]
 pub struct ServiceUrl(Url);
@@ -139,7 +178,9 @@ impl FromStr for ServiceUrl {
                         put the key in an environment variable, and name that in `key_env`"
                 .into());
         }
-        let base = url.path().trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();
+        let path = url.path().trim_end_matches('/');
+        let endpoints = ["/chat/completions", "/responses", "/messages"];
+        let base = endpoints.iter().find_map(|end| path.strip_suffix(end)).unwrap_or(path).to_owned();
         url.set_path(&base);
         url.set_fragment(None);
         Ok(Self(url))
@@ -180,11 +221,20 @@ mod tests {
             serde_yaml::from_str(&format!("{{url: 'http://h', model: x, price: {{input: 2, output: '0.5'{more}}}"))
                 .unwrap()
         };
-        let usage = TokenUsage { input_tokens: 500_000, output_tokens: 4_000_000, embedding_tokens: 250_000 };
+        let usage = TokenUsage {
+            input_tokens: 500_000,
+            output_tokens: 4_000_000,
+            embedding_tokens: 250_000,
+            ..Default::default()
+        };
         let costs =
             ["}", "}, embedding_model: e", ", embedding: 0.4}, embedding_model: e"].map(|it| service(it).cost(usage));
         assert_eq!(costs, [Some(3.0), None, Some(2.6)]);
         assert_eq!(service("}, embedding_model: e").cost(TokenUsage { embedding_tokens: 0, ..usage }), Some(3.0));
+        let cached = TokenUsage { embedding_tokens: 0, cached_tokens: 250_000, cache_write_tokens: 125_000, ..usage };
+        let priced = |more| (service(more).cost(cached), service(more).cached_without_price(cached));
+        assert_eq!(["}", ", cached_input: 0.5, cache_write: 4}"].map(priced), [(Some(3.0), 375_000), (Some(2.875), 0)]);
+        assert_eq!(service("}").cost(TokenUsage { billed: Some(7.0), ..cached }), Some(7.0));
         assert_eq!(service("}").price.unwrap().at_most(250_000), 0.5);
         for wrong in ["-1", ".nan", ".inf", "$2"] {
             assert!(serde_yaml::from_str::<Amount>(wrong).is_err(), "{wrong}");

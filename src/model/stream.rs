@@ -1,81 +1,68 @@
 //! Follows a streamed answer: its usage, whether it is complete, and a key that is spread over several events.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
+use super::dialect::{AnswerFacts, Dialect};
 use super::exchange::StreamEvent;
 use super::key::ApiKey;
 use super::usage::TokenUsage;
 
-/// The fields within a chat's `delta` whose pieces a client joins.
-const JOINED_FIELDS: [&str; 5] = ["content", "arguments", "refusal", "reasoning", "reasoning_content"];
-
 pub struct StreamFollower<'a> {
+    dialect: &'static dyn Dialect,
     key: &'a ApiKey,
     /// Whether only joust asked for usage. Its event has no choices, which trips clients that do not expect it.
     hides_usage: bool,
-    /// How many answers the tool has asked for, and those that are finished.
+    /// How many answers the tool has asked for.
     choices: u64,
-    finished: BTreeSet<u64>,
     /// Events whose text may be the start of the key.
     held: Vec<(StreamEvent, Value)>,
-    pub usage: Option<TokenUsage>,
-    pub answered_by: Option<String>,
+    pub facts: AnswerFacts,
     /// The length of the answer's text so far.
     pub text_bytes: usize,
-    /// The model has said all. Usage may still follow.
-    pub is_complete: bool,
-    /// Nothing follows.
-    pub has_ended: bool,
     pub had_key: bool,
 }
 
 impl<'a> StreamFollower<'a> {
-    pub fn new(key: &'a ApiKey, hides_usage: bool, choices: u64) -> Self {
-        let (finished, held, usage, answered_by, text_bytes, is_complete, has_ended, had_key) = Default::default();
-        Self {
-            key,
-            hides_usage,
-            choices,
-            finished,
-            held,
-            usage,
-            answered_by,
-            text_bytes,
-            is_complete,
-            has_ended,
-            had_key,
-        }
+    pub fn new(dialect: &'static dyn Dialect, key: &'a ApiKey, hides_usage: bool, choices: u64) -> Self {
+        let (held, facts, text_bytes, had_key) = Default::default();
+        Self { dialect, key, hides_usage, choices, held, facts, text_bytes, had_key }
+    }
+
+    /// The model has said all. Usage may still follow.
+    pub fn is_complete(&self) -> bool {
+        self.facts.has_ended || self.facts.finished.len() as u64 >= self.choices.max(1)
+    }
+
+    /// Counts that come before the end are only those so far.
+    pub fn usage(&self) -> Option<TokenUsage> {
+        self.dialect.usage(&self.facts.counts).filter(|_| self.is_complete())
     }
 
     /// Returns the events that the tool may now get, or the error that the service has sent.
-    pub fn follow(&mut self, event: StreamEvent) -> Result<Vec<StreamEvent>, String> {
+    pub fn follow(&mut self, event: StreamEvent) -> Result<Vec<StreamEvent>, StreamEvent> {
         let name = event.event.map(|name| self.key.hide(&name));
         let data = self.key.hide_in_answer(&event.data);
         self.had_key |= data != event.data;
         let event = StreamEvent { event: name, data };
         let mut json = event.json();
         let is_done = event.data.trim() == "[DONE]";
-        let kind = json["type"].as_str().unwrap_or_default();
-        if !is_done && (!json.is_object() || !json["error"].is_null() || ["error", "response.failed"].contains(&kind)) {
-            return Err(event.data);
+        self.dialect.note(&json, &mut self.facts);
+        if self.facts.has_failed
+            || !is_done && (!json.is_object() || !json["error"].is_null() || json["type"] == "error")
+        {
+            return Err(event);
         }
-        self.has_ended |= is_done || ["response.completed", "response.incomplete"].contains(&kind);
-        let choices = json["choices"].as_array();
-        self.finished.extend(choices.into_iter().flatten().filter(|it| it["finish_reason"].is_string()).map(index));
-        self.is_complete = self.has_ended || self.finished.len() as u64 >= self.choices.max(1);
-        self.usage = TokenUsage::reported_in(&json, true).or(self.usage);
-        let model = json["model"].as_str().or(json["response"]["model"].as_str()).filter(|name| !name.is_empty());
-        self.answered_by = self.answered_by.take().or(model.map(str::to_owned));
-        if self.hides_usage && json["usage"].is_object() && choices.is_none_or(Vec::is_empty) {
+        self.facts.has_ended |= is_done;
+        if self.hides_usage && json["usage"].is_object() && json["choices"].as_array().is_none_or(Vec::is_empty) {
             return Ok(Vec::new());
         }
-        self.text_bytes += pieces(&mut json).iter().map(|piece| piece.len()).sum::<usize>();
+        self.text_bytes += pieces(self.dialect, &mut json).iter().map(|piece| piece.len()).sum::<usize>();
         self.held.push((event, json));
         let texts = self.hide_spread_key();
         let may_continue = texts.iter().any(|text| self.key.may_continue(text));
-        Ok(if may_continue && !self.is_complete { Vec::new() } else { self.release() })
+        Ok(if may_continue && !self.is_complete() { Vec::new() } else { self.release() })
     }
 
     /// The events that are held back.
@@ -91,7 +78,9 @@ impl<'a> StreamFollower<'a> {
             let choices =
                 if has_choices { json["choices"].as_array_mut().into_iter().flatten().collect() } else { vec![json] };
             for choice in choices {
-                by_choice.entry(index(choice)).or_default().extend(pieces(choice));
+                // Only one of Anthropic's blocks is open at a time, so those count as one text.
+                let index = choice["index"].as_u64().filter(|_| has_choices).unwrap_or_default();
+                by_choice.entry(index).or_default().extend(pieces(self.dialect, choice));
             }
         }
         let (mut texts, mut found) = (Vec::new(), false);
@@ -114,34 +103,17 @@ impl<'a> StreamFollower<'a> {
     }
 }
 
-fn index(choice: &Value) -> u64 {
-    choice["index"].as_u64().unwrap_or_default()
-}
-
-/// Whether an error in a stream finds fault with the request, as a status of 400 would.
-pub fn is_rejection(event: &str) -> bool {
-    let event: Value = serde_json::from_str(event).unwrap_or_default();
-    [&event["error"], &event["response"]["error"], &event].into_iter().any(|error| {
-        [400, 413, 422].iter().any(|status| error["code"] == *status)
-            || ["context_length_exceeded", "invalid_prompt"].iter().any(|code| error["code"] == *code)
-            || error["type"] == "invalid_request_error"
-    })
-}
-
 /// The pieces of the answer's text in one event.
-pub fn pieces(event: &mut Value) -> Vec<&mut String> {
-    fn within<'a>(name: &str, value: &'a mut Value) -> Vec<&'a mut String> {
+fn pieces<'a>(dialect: &dyn Dialect, event: &'a mut Value) -> Vec<&'a mut String> {
+    fn within<'a>(joined: &[&str], name: &str, value: &'a mut Value) -> Vec<&'a mut String> {
         match value {
-            Value::String(text) if name == "delta" || JOINED_FIELDS.contains(&name) => vec![text],
-            Value::Array(items) => items.iter_mut().flat_map(|item| within("", item)).collect(),
-            // The last events of the responses API repeat the whole answer.
-            Value::Object(_) if ["response", "item", "part"].contains(&name) => Vec::new(),
-            Value::Object(fields) => fields.iter_mut().flat_map(|(name, value)| within(name, value)).collect(),
+            Value::String(text) if joined.contains(&name) => vec![text],
+            Value::Array(items) => items.iter_mut().flat_map(|item| within(joined, "", item)).collect(),
+            Value::Object(fields) => fields.iter_mut().flat_map(|(name, value)| within(joined, name, value)).collect(),
             _ => Vec::new(),
         }
     }
-    let is_repeat = event["type"].as_str().is_some_and(|kind| kind.ends_with(".done"));
-    if is_repeat { Vec::new() } else { within("", event) }
+    within(dialect.vocabulary().joined, "", event)
 }
 
 #[cfg(test)]
@@ -151,6 +123,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::model::dialect::Endpoint;
 
     fn chunk(text: &str) -> StreamEvent {
         StreamEvent::data(json!({"choices": [{"delta": {"role": "assistant", "content": text}}]}).to_string())
@@ -161,38 +134,62 @@ mod tests {
         let usage = r#"{"choices": [], "usage": {"prompt_tokens": 3, "completion_tokens": 4}}"#;
         let key = ApiKey::default();
         for hides in [false, true] {
-            let mut follower = StreamFollower::new(&key, hides, 1);
+            let mut follower = StreamFollower::new(Endpoint::Chat.dialect(), &key, hides, 1);
             assert_eq!(follower.follow(chunk("a")).unwrap(), [chunk("a")]);
             assert_eq!(follower.follow(StreamEvent::data(usage.into())).unwrap().len(), usize::from(!hides));
-            assert!(!follower.is_complete);
+            assert!(!follower.is_complete());
             follower.follow(StreamEvent::data("[DONE]".into())).unwrap();
-            assert!(follower.is_complete && follower.has_ended);
-            assert_eq!(follower.usage.map(TokenUsage::total), Some(7));
+            assert!(follower.is_complete() && follower.facts.has_ended);
+            assert_eq!(follower.usage().map(TokenUsage::total), Some(7));
         }
     }
 
     #[test]
     fn an_error_in_a_stream_is_one() {
-        for data in [r#"{"error": {"message": "x"}}"#, r#"{"type": "response.failed"}"#, r#"{"choices": ["#] {
-            assert!(StreamFollower::new(&ApiKey::default(), false, 1).follow(StreamEvent::data(data.into())).is_err());
+        let cases = [
+            (Endpoint::Chat, r#"{"error": {"message": "x"}}"#),
+            (Endpoint::Chat, r#"{"choices": ["#),
+            (Endpoint::Chat, r#"{"choices": [{"finish_reason": "insufficient_system_resource"}]}"#),
+            (Endpoint::Responses, r#"{"type": "response.failed"}"#),
+            (Endpoint::Messages, r#"{"type": "error", "error": {"type": "overloaded_error"}}"#),
+        ];
+        for (endpoint, data) in cases {
+            let key = ApiKey::default();
+            assert!(
+                StreamFollower::new(endpoint.dialect(), &key, false, 1).follow(StreamEvent::data(data.into())).is_err()
+            );
         }
     }
 
     #[test]
-    fn only_an_error_about_the_request_is_a_rejection() {
-        assert!(is_rejection(r#"{"error": {"code": 400}}"#));
-        assert!(is_rejection(r#"{"response": {"error": {"code": "context_length_exceeded"}}}"#));
-        assert!(!is_rejection(r#"{"error": {"code": 429}}"#) && !is_rejection("{"));
+    fn anthropics_counts_come_in_two_events_and_its_thinking_loses_the_key() {
+        let key = ApiKey("sk-0123456789".into());
+        let mut follower = StreamFollower::new(Endpoint::Messages.dialect(), &key, false, 1);
+        let mut follow = |event: Value| {
+            let released = follower.follow(StreamEvent::data(event.to_string())).unwrap();
+            (released.iter().map(|event| event.data.clone()).collect::<String>(), follower.usage())
+        };
+        let counts = json!({"input_tokens": 1, "cache_read_input_tokens": 20, "cache_creation_input_tokens": 300, "output_tokens": 1});
+        assert_eq!(follow(json!({"type": "message_start", "message": {"usage": counts}})).1, None);
+        assert_eq!(follow(json!({"index": 0, "delta": {"thinking": "sk-012"}})).0, "");
+        assert!(!follow(json!({"index": 0, "delta": {"thinking": "3456789"}})).0.contains("012"));
+        let end = json!({"delta": {"stop_reason": "max_tokens"}, "usage": {"input_tokens": null, "output_tokens": 7}});
+        let usage = follow(end).1.unwrap();
+        assert_eq!(
+            [usage.input_tokens, usage.cached_tokens, usage.cache_write_tokens, usage.output_tokens],
+            [321, 20, 300, 7]
+        );
+        assert!(follower.facts.ran_out);
     }
 
     #[test]
     fn each_choice_is_followed_to_its_own_end() {
         let key = ApiKey("sk-0123456789".into());
-        let mut follower = StreamFollower::new(&key, false, 2);
+        let mut follower = StreamFollower::new(Endpoint::Chat.dialect(), &key, false, 2);
         let mut follow = |index: u64, text: &str, finish: Option<&str>| {
             let choice = json!({"index": index, "delta": {"content": text}, "finish_reason": finish});
             let released = follower.follow(StreamEvent::data(json!({"choices": [choice]}).to_string())).unwrap();
-            (released.iter().map(|event| event.data.clone()).collect::<String>(), follower.is_complete)
+            (released.iter().map(|event| event.data.clone()).collect::<String>(), follower.is_complete())
         };
         assert_eq!(follow(1, "sk-012", None), (String::new(), false));
         assert_eq!(follow(0, "other", Some("stop")), (String::new(), false));
@@ -207,7 +204,7 @@ mod tests {
         fn the_key_is_hidden_however_it_is_cut(before in "[sk é-]{0,6}", after in "[sk é]{0,6}", size in 1usize..12) {
             let key = ApiKey("sk-0123456789".into());
             let letters: Vec<char> = format!("{before}{}{after}", key.0).chars().collect();
-            let mut follower = StreamFollower::new(&key, false, 1);
+            let mut follower = StreamFollower::new(Endpoint::Chat.dialect(), &key, false, 1);
             let mut events = Vec::new();
             for piece in letters.chunks(size) {
                 events.extend(follower.follow(chunk(&piece.iter().collect::<String>())).unwrap());

@@ -1,6 +1,5 @@
 //! Calls a service, and tells its failures from the tool's mistakes.
 
-use std::error::Error;
 use std::io;
 use std::time::Duration;
 
@@ -8,24 +7,22 @@ use anyhow::{Context, Result};
 use futures_util::StreamExt;
 use futures_util::stream::{self, BoxStream};
 use http_body_util::combinators::UnsyncBoxBody;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use http_body_util::{BodyExt, Limited};
+use hyper::HeaderMap;
 use hyper::body::Bytes;
-use reqwest::header::{CONTENT_TYPE, RETRY_AFTER};
+use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, redirect};
 use serde_json::Value;
 use sse_stream::SseStream;
 
+use super::dialect::{AnswerFacts, Endpoint};
 use super::exchange::StreamEvent;
+use super::failure::{self, MAX_REPLY, ServiceFailure, ServiceFailureKind};
 use super::key::ApiKey;
-use super::request::Endpoint;
+use super::request::ModelRequest;
 use super::service::ModelService;
 
-const MAX_REPLY: usize = 32 << 20;
 const CONNECT_TIME: Duration = Duration::from_secs(20);
-const RETRIES: u32 = 4;
-/// It doubles with each retry.
-const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 const QUOTED_CHARACTERS: usize = 300;
 
 pub struct Upstream {
@@ -39,7 +36,7 @@ pub struct Upstream {
 pub enum ServiceReply {
     Whole {
         body: String,
-        json: Value,
+        facts: AnswerFacts,
         had_key: bool,
     },
     Stream {
@@ -51,66 +48,6 @@ pub enum ServiceReply {
         status: u16,
         body: String,
     },
-}
-
-/// The service's failure, or the organiser's. It is never the tool's.
-#[derive(Debug)]
-pub struct ServiceFailure {
-    /// It follows the words "the service".
-    pub cause: String,
-    pub kind: ServiceFailureKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ServiceFailureKind {
-    /// Another try may succeed. The service may say when.
-    Passing(Option<Duration>),
-    /// No answer came in time, though the service may have worked, and may bill for it.
-    TimedOut,
-    Oversized,
-    /// The key, or the account behind it.
-    Unauthorised,
-    /// The address or the model's name.
-    NotFound,
-}
-
-impl ServiceFailure {
-    pub fn passing(cause: String) -> Self {
-        Self { cause, kind: ServiceFailureKind::Passing(None) }
-    }
-
-    pub fn timed_out(timeout: Duration) -> Self {
-        let cause = format!("was silent for {} s (if it is only slow, raise its `timeout`)", timeout.as_secs());
-        Self { cause, kind: ServiceFailureKind::TimedOut }
-    }
-
-    /// `None` if there is to be no further try.
-    pub fn pause_after(&self, retries: u32) -> Option<Duration> {
-        let asked = match self.kind {
-            ServiceFailureKind::Passing(asked) => asked,
-            ServiceFailureKind::TimedOut => None,
-            _ => return None,
-        };
-        (retries < RETRIES).then(|| asked.unwrap_or_default().max(FIRST_PAUSE * (1 << retries)).min(LONGEST_PAUSE))
-    }
-
-    fn of_transport(error: &(dyn Error + 'static), timeout: Duration) -> Self {
-        // An I/O error's `source` skips the error that it wraps.
-        let causes = std::iter::successors(Some(error), |&error| match error.downcast_ref::<io::Error>() {
-            Some(wrapper) => wrapper.get_ref().map(|inner| inner as &(dyn Error + 'static)),
-            None => error.source(),
-        });
-        let causes: Vec<_> = causes.collect();
-        let is_silence = |error: &reqwest::Error| error.is_timeout() && !error.is_connect();
-        if causes.iter().any(|cause| cause.is::<LengthLimitError>()) {
-            let cause = format!("sent a reply of over {} MiB", MAX_REPLY >> 20);
-            Self { cause, kind: ServiceFailureKind::Oversized }
-        } else if causes.iter().filter_map(|cause| cause.downcast_ref()).any(is_silence) {
-            Self::timed_out(timeout)
-        } else {
-            Self::passing(format!("gave no whole answer: {}", causes[causes.len() - 1]))
-        }
-    }
 }
 
 impl Upstream {
@@ -127,18 +64,14 @@ impl Upstream {
     }
 
     /// One try. For a stream, it waits for the first event.
-    pub async fn call(&self, endpoint: Endpoint, body: Vec<u8>) -> Result<ServiceReply, ServiceFailure> {
-        let timeout = self.timeout;
-        let mut request = self.client.post(self.service.url.join(endpoint.path()));
-        if !self.key.0.is_empty() {
-            request = request.bearer_auth(&self.key.0);
-        }
-        let sent = request.header(CONTENT_TYPE, "application/json").body(body).send().await;
-        let response = sent.map_err(|error| ServiceFailure::of_transport(&error, timeout))?;
-        let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        let (status, is_stream) = (response.status().as_u16(), header(CONTENT_TYPE).starts_with("text/event-stream"));
-        let asked_pause =
-            header(RETRY_AFTER).parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    pub async fn call(&self, request: &ModelRequest, add_usage: bool) -> Result<ServiceReply, ServiceFailure> {
+        let (endpoint, timeout) = (request.endpoint, self.timeout);
+        let post = self.client.post(self.service.url.join(endpoint.path())).header(CONTENT_TYPE, "application/json");
+        let post = self.service.api.sign(post, &self.key.0).headers(request.headers.clone());
+        let sent = post.body(request.for_service(&self.service, add_usage)).send().await;
+        let mut response = sent.map_err(|error| ServiceFailure::of_transport(&error, timeout))?;
+        let (status, headers) = (response.status().as_u16(), std::mem::take(response.headers_mut()));
+        let is_stream = headers.get(CONTENT_TYPE).is_some_and(|it| it.as_bytes().starts_with(b"text/event-stream"));
         let body = limited(response);
 
         if is_stream && status == 200 {
@@ -156,30 +89,38 @@ impl Upstream {
             return Ok(ServiceReply::Stream { first, rest });
         }
         let bytes = body.collect().await.map_err(|error| ServiceFailure::of_transport(&error, timeout))?.to_bytes();
-        self.classify(endpoint, status, asked_pause, &String::from_utf8_lossy(&bytes))
+        self.classify(endpoint, status, &headers, &String::from_utf8_lossy(&bytes))
     }
 
     fn classify(
         &self,
         endpoint: Endpoint,
         status: u16,
-        asked_pause: Option<Duration>,
+        headers: &HeaderMap,
         text: &str,
     ) -> Result<ServiceReply, ServiceFailure> {
         let body = self.key.hide_in_answer(text);
         let json: Value = serde_json::from_str(&body).unwrap_or_default();
-        let is_answer =
-            json.is_object() && json["error"].is_null() && (endpoint != Endpoint::Chat || json["choices"].is_array());
+        let facts = AnswerFacts::of(endpoint.dialect(), &json);
+        let is_answer = json.is_object() && json["error"].is_null() && endpoint.dialect().is_answer(&json);
         let rejection = || Ok(ServiceReply::Rejected { status, body: self.key.hide_in_error(text) });
         let kind = match status {
-            200..300 if is_answer => return Ok(ServiceReply::Whole { had_key: body != text, body, json }),
+            200..300 if is_answer && !facts.has_failed => {
+                return Ok(ServiceReply::Whole { had_key: body != text, body, facts });
+            }
+            200..300 if failure::is_rejection(&json) => return rejection(),
+            200..300 if facts.has_failed => {
+                let cause = format!("broke off its answer: {}", self.quote(text));
+                return Err(ServiceFailure { cause, kind: ServiceFailureKind::BrokenOff });
+            }
             200..300 => return Err(ServiceFailure::passing(format!("sent a malformed reply: {}", self.quote(text)))),
+            _ if failure::is_lasting(&json) => return rejection(),
             // Many services have chat alone, or a key for it alone. A tool that asks for more learns that from them.
-            403 | 501 if endpoint != Endpoint::Chat => return rejection(),
+            403 | 501 if !endpoint.is_basic() => return rejection(),
             401..=403 | 407 => ServiceFailureKind::Unauthorised,
-            408 | 409 | 429 | 500.. => ServiceFailureKind::Passing(asked_pause),
+            408 | 409 | 429 | 500.. => ServiceFailureKind::Passing(failure::asked_pause(headers, &json)),
             _ if json["error"]["code"] == "model_not_found" => ServiceFailureKind::NotFound,
-            404 if endpoint == Endpoint::Chat => ServiceFailureKind::NotFound,
+            404 if endpoint.is_basic() => ServiceFailureKind::NotFound,
             400..500 => return rejection(),
             _ => ServiceFailureKind::NotFound,
         };
@@ -190,7 +131,8 @@ impl Upstream {
     pub fn quote(&self, body: &str) -> String {
         let body = self.key.hide_in_error(body);
         let json: Value = serde_json::from_str(&body).unwrap_or_default();
-        let places = [&json["error"]["message"], &json["error"], &json["message"], &json["detail"]];
+        let error = failure::error_in(&json);
+        let places = [&error["message"], error, &json["detail"], &json["choices"][0]["finish_reason"]];
         let message = places.into_iter().find_map(Value::as_str).unwrap_or(&body);
         let start: String = message.chars().take(QUOTED_CHARACTERS).collect();
         format!("{:?}", start.split_whitespace().collect::<Vec<_>>().join(" "))
@@ -208,7 +150,7 @@ mod tests {
     fn outcome(endpoint: Endpoint, status: u16, body: &str) -> String {
         let service = serde_yaml::from_str("{url: 'http://h', model: m}").unwrap();
         let upstream = Upstream::new(service, ApiKey::default(), Duration::ZERO).unwrap();
-        match upstream.classify(endpoint, status, None, body) {
+        match upstream.classify(endpoint, status, &HeaderMap::new(), body) {
             Ok(ServiceReply::Rejected { .. }) => "the tool's".into(),
             Ok(_) => "answer".into(),
             Err(failure) => format!("{:?}", failure.kind),
@@ -229,14 +171,23 @@ mod tests {
     }
 
     #[test]
-    fn pauses_double_unless_the_service_asks_for_more() {
-        let pauses = |kind| {
-            let failure = ServiceFailure { cause: String::new(), kind };
-            (0..9).map_while(|retries| failure.pause_after(retries)).map(|it| it.as_secs_f64()).collect::<Vec<_>>()
-        };
-        assert_eq!(pauses(ServiceFailureKind::TimedOut), [0.5, 1.0, 2.0, 4.0]);
-        assert_eq!(pauses(ServiceFailureKind::Passing(Some(Duration::from_secs(3)))), [3.0, 3.0, 3.0, 4.0]);
-        assert_eq!(pauses(ServiceFailureKind::Passing(Some(Duration::from_secs(999))))[0], 60.0);
-        assert!(pauses(ServiceFailureKind::Unauthorised).is_empty());
+    fn a_status_that_misleads_does_not_decide() {
+        let chat = |(status, body)| outcome(Endpoint::Chat, status, body);
+        let lasting = [
+            (
+                429,
+                r#"{"error": {"message": "Request too large for m on tokens per min", "code": "rate_limit_exceeded"}}"#,
+            ),
+            (200, r#"{"error": {"code": 400, "message": "too long"}}"#),
+            (403, r#"{"error": {"code": 403, "metadata": {"reasons": ["x"], "flagged_input": "y"}}}"#),
+            (500, r#"{"error": {"code": 500, "message": "Context size has been exceeded.", "type": "server_error"}}"#),
+        ];
+        assert_eq!(lasting.map(chat), ["the tool's"; 4]);
+        for reason in ["error", "insufficient_system_resource"] {
+            let body = format!(r#"{{"choices": [{{"finish_reason": "{reason}"}}]}}"#);
+            assert_eq!(outcome(Endpoint::Chat, 200, &body), "BrokenOff");
+        }
+        assert_eq!(outcome(Endpoint::Responses, 200, r#"{"status": "failed"}"#), "BrokenOff");
+        assert_eq!(chat((401, r#"{"error": {"type": "invalid_request_error"}}"#)), "Unauthorised");
     }
 }

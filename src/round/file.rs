@@ -18,6 +18,7 @@ use super::tool_entry::ToolEntry;
 use crate::language::{self, REPLAY, RuntimeChoice, SubjectFinder, check_paths, keep_fixed_between};
 use crate::model::{Amount, ModelService};
 use crate::sandbox::Limits;
+use crate::tool::Prompt;
 use crate::util::exit::{locate_refusal, refuse};
 use crate::util::units::{Count, Seconds};
 
@@ -44,6 +45,7 @@ struct RoundFile {
     #[serde(default)]
     models: BTreeMap<Name, ModelService>,
     max_cost: Option<Amount>,
+    prompt: Option<PathBuf>,
     #[serde(default)]
     salvage: bool,
 }
@@ -133,10 +135,12 @@ impl Round {
         }
         let subjects: Vec<Subject> = subjects.into_iter().map(|(subject, _)| subject).collect();
 
+        let prompt = file.prompt.map(|file| Prompt::read(&document.resolve(file))).transpose();
+        let prompt = prompt.map_err(|problem| document.error("prompt", problem))?;
         let (mut tools, mut stored) = (Vec::new(), Vec::new());
         for (index, line) in file.tools.into_iter().enumerate() {
             tools.extend(
-                line.describe(&document, index, &file.models, language::of(language))?
+                line.describe(&document, index, &file.models, language::of(language), prompt.as_ref())?
                     .into_iter()
                     .map(|tool| (index, tool)),
             );

@@ -10,7 +10,9 @@ use subjects::Name;
 use tracing::{info, warn};
 
 use super::definition::Round;
-use crate::model::{self, AnswerSource, ApiKey, Ledger, LedgerAccount, ModelConnection, StoredAnswers, ToolModel};
+use crate::model::{
+    self, AnswerSource, Endpoint, Ledger, LedgerAccount, ModelConnection, ServiceAccess, StoredAnswers, ToolModel,
+};
 use crate::results::store::layout::SPENDING;
 use crate::results::store::{PlannedTrial, Store};
 use crate::tool::generation::Generation;
@@ -30,16 +32,19 @@ pub enum Postponed {
 }
 
 enum ServiceState {
-    Working(ApiKey),
+    Working(ServiceAccess),
     Down { since: Instant, cause: String },
 }
+
+/// By [`ToolModel::use_of_service`].
+type Services = HashMap<(Name, Option<Endpoint>), ServiceState>;
 
 pub struct ModelAccess {
     replayed: Option<Store>,
     ledger: Arc<Ledger>,
     is_ledger_complete: Mutex<bool>,
     /// A service that is not here has not been probed, or has failed a trial since.
-    services: Mutex<HashMap<Name, ServiceState>>,
+    services: Mutex<Services>,
 }
 
 impl ModelAccess {
@@ -75,6 +80,9 @@ impl ModelAccess {
                 Some(used) if used.service.embedding_model != model.service.embedding_model => {
                     refuse!("--replay-models: in {folder}, {name} had another `embedding_model`; see its plan")
                 }
+                Some(used) if (used.service.api, &used.service.allow) != (model.service.api, &model.service.allow) => {
+                    refuse!("--replay-models: in {folder}, {name}'s model had another `api` or `allow`; see its plan")
+                }
                 Some(_) => {}
             }
         }
@@ -86,7 +94,7 @@ impl ModelAccess {
 
     /// Fails if the model's key, name or address is wrong, or its service is down.
     pub fn probe(&self, model: &ToolModel) -> Result<()> {
-        if self.replayed.is_some() { Ok(()) } else { self.key(model).map(drop) }
+        if self.replayed.is_some() { Ok(()) } else { self.access(model).map(drop) }
     }
 
     /// `None` for a tool without a model.
@@ -100,9 +108,9 @@ impl ModelAccess {
                 {
                     return Err(Postponed::CostCap(cap.0).into());
                 }
-                let key = self.key(model).map_err(|error| Postponed::Outage(format!("{error:#}")))?;
+                let access = self.access(model).map_err(|error| Postponed::Outage(format!("{error:#}")))?;
                 let account = LedgerAccount { ledger: self.ledger.clone(), trial: trial.path() };
-                AnswerSource::Service { key, account: Some(account) }
+                AnswerSource::Service { access, account: Some(account) }
             }
         };
         let token_limit = store.plan.limits.tokens.map(|limit| limit.0);
@@ -116,7 +124,8 @@ impl ModelAccess {
             let earlier = earlier.record(trial)?.map(|record| record.generation.checksums.suite_sha256);
             used.suite_differs = earlier.as_ref() != Some(&generation.checksums.suite_sha256);
         } else if used.outage.is_some() || used.rejected > 0 {
-            self.services().retain(|name, state| *name != model.name || matches!(state, ServiceState::Down { .. }));
+            self.services()
+                .retain(|(name, _), state| *name != model.name || matches!(state, ServiceState::Down { .. }));
         }
         Ok(match &used.outage {
             Some(cause) => Some(format!("model {}: the service {cause}", model.name)),
@@ -135,24 +144,24 @@ impl ModelAccess {
         Ok(self.ledger.total(&store.plan.models())?.cost)
     }
 
-    fn services(&self) -> MutexGuard<'_, HashMap<Name, ServiceState>> {
+    fn services(&self) -> MutexGuard<'_, Services> {
         self.services.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn key(&self, model: &ToolModel) -> Result<ApiKey> {
+    fn access(&self, model: &ToolModel) -> Result<ServiceAccess> {
         // The lock is held during the probe, so that the lanes make one between them.
         let mut services = self.services();
-        match services.get(&model.name) {
-            Some(ServiceState::Working(key)) => return Ok(key.clone()),
+        match services.get(&model.use_of_service()) {
+            Some(ServiceState::Working(access)) => return Ok(access.clone()),
             Some(ServiceState::Down { since, cause }) if since.elapsed() < REST => anyhow::bail!("{cause}"),
             _ => info!("checking model {}", model.name),
         }
         let outcome = model::probe(model);
         let state = match &outcome {
-            Ok(key) => ServiceState::Working(key.clone()),
+            Ok(access) => ServiceState::Working(access.clone()),
             Err(error) => ServiceState::Down { since: Instant::now(), cause: format!("{error:#}") },
         };
-        services.insert(model.name.clone(), state);
+        services.insert(model.use_of_service(), state);
         outcome
     }
 }

@@ -12,7 +12,7 @@ use super::sweep::SweepEntry;
 use crate::language::{Builtin, KeyProblem, Language, ToolKeys};
 use crate::model::{ModelService, ToolModel};
 use crate::sandbox::MountPoint;
-use crate::tool::{CommandLine, ToolDescription, ToolKind, checks, keys};
+use crate::tool::{Agent, AgentVersion, CommandLine, Prompt, ToolDescription, ToolKind, checks, keys};
 use crate::util::files;
 use crate::util::one_or_many::one_or_many;
 
@@ -23,6 +23,9 @@ pub struct ToolEntry {
     path: Option<PathBuf>,
     command: Option<CommandLine>,
     builtin: Option<Builtin>,
+    agent: Option<Agent>,
+    version: Option<AgentVersion>,
+    prompt: Option<PathBuf>,
     jar: Option<PathBuf>,
     #[serde(default, deserialize_with = "one_or_many")]
     classpath: Vec<PathBuf>,
@@ -52,13 +55,14 @@ impl ToolEntry {
         self.builtin.is_some_and(|builtin| builtin.is_stored)
     }
 
-    /// One tool, or the variants of its sweep. `language` is that of the subjects.
+    /// One tool, or the variants of its sweep. `language` is that of the subjects, and `prompt` the round's.
     pub fn describe(
         self,
         document: &Document,
         index: usize,
         models: &BTreeMap<Name, ModelService>,
         language: &dyn Language,
+        prompt: Option<&Prompt>,
     ) -> Result<Vec<ToolDescription>> {
         let error = |(key, problem): KeyProblem| document.error(&format!("tools[{index}]{key}"), problem);
         if let Some(own) = self.language.filter(|own| *own != language.name) {
@@ -71,12 +75,24 @@ impl ToolEntry {
         let folder = self.path.map(|path| document.resolve(path));
         let own_name =
             folder.as_ref().map(|folder| files::real(folder).file_name().unwrap_or_default().display().to_string());
-        let (kind, usual_name) = match (self.builtin, self.command, own_name) {
-            (Some(builtin), None, _) => (ToolKind::Builtin(builtin), Some(builtin.name.to_owned())),
-            (None, Some(line), name) => (ToolKind::Command(line), name),
-            (None, None, name @ Some(_)) => (ToolKind::Wrapper, name),
-            _ => return Err(error(("", "give either `path`, `command` or `builtin`".into())).into()),
+        let (mut kind, usual_name) = match (self.builtin, self.command, self.agent, own_name) {
+            (Some(builtin), None, None, _) => (builtin.into(), Some(builtin.name.to_owned())),
+            (None, Some(line), None, name) => (ToolKind::Command(line), name),
+            (None, None, Some(agent), name) => (ToolKind::Agent(agent), name),
+            (None, None, None, name @ Some(_)) => (ToolKind::Wrapper, name),
+            _ => return Err(error(("", "give either `path`, `command`, `builtin` or `agent`".into())).into()),
         };
+        match (&mut kind, self.version) {
+            (ToolKind::Agent(agent), Some(version)) => agent.package.version = version,
+            (_, Some(_)) => return Err(error((".version", "only an agent has one; remove `version`".into())).into()),
+            (_, None) => {}
+        }
+        let mut model = self.model.map(|name| find_model(name, models)).transpose().map_err(error)?;
+        if let Some((agent, model)) = kind.agent().zip(model.as_mut()) {
+            model.endpoint = Some(agent.endpoint_for(model).map_err(|problem| error((".model", problem)))?);
+        }
+        let own_prompt = self.prompt.map(|file| Prompt::read(&document.resolve(file))).transpose();
+        let prompt = prompt.filter(|_| !matches!(kind, ToolKind::Builtin(_))).cloned();
         let name = self.name.map_or_else(|| usual_name.ok_or("it has no name")?.parse(), Ok);
         let name = name.map_err(|problem: String| error(("", format!("{problem}; set `name`"))))?;
         let keys = ToolKeys {
@@ -91,7 +107,8 @@ impl ToolEntry {
         };
         let tool = ToolDescription {
             test_classes: self.classes,
-            model: self.model.map(|name| find_model(name, models)).transpose().map_err(error)?,
+            model,
+            prompt: own_prompt.map_err(|problem| error((".prompt", problem)))?.or(prompt),
             env: self.env,
             mounts: self.mounts.into_iter().map(|(at, host)| (at, document.resolve(host))).collect(),
             ..ToolDescription::new(name, kind, folder, language, keys).map_err(error)?
@@ -109,5 +126,5 @@ fn find_model(name: Name, models: &BTreeMap<Name, ModelService>) -> Result<ToolM
     let remedy =
         if known.is_empty() { "describe it there".into() } else { format!("choose from {}", known.join(", ")) };
     let service = models.get(&name).ok_or((".model", format!("there is no model {name} under `models`; {remedy}")))?;
-    Ok(ToolModel { name, service: service.clone() })
+    Ok(ToolModel { name, service: service.clone(), endpoint: None })
 }

@@ -22,7 +22,7 @@ mod warm;
 
 pub use bubblewrap::is_visible;
 pub use file_listing::FileListing;
-pub use helper::{HelperOutput, ask_helper, run_helper, run_helper_in, start_helper};
+pub use helper::{HelperOutput, ask_helper, run_helper, run_helper_in, shell_words, start_helper};
 pub use host::Host;
 pub use isolation::{Enforcement, Isolation};
 pub use limits::Limits;

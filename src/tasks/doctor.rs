@@ -58,8 +58,8 @@ pub fn examine(limits: &Limits, language: &dyn Language, runtime: &RuntimeChoice
 /// Also asks each of the round's models for a few tokens, and fetches its tools' libraries.
 pub fn examine_for(round: &Round) -> Vec<CheckItem> {
     let mut items = examine(&round.limits, round.language(), &round.runtime);
-    let models: BTreeMap<_, _> = round.models().map(|model| (&model.name, model)).collect();
-    for (name, model) in models {
+    let models: BTreeMap<_, _> = round.models().map(|model| (model.use_of_service(), model)).collect();
+    for ((name, _), model) in models {
         let answers = model::probe(model).map(|_| format!("{name} answers at {}", model.service.url));
         items.push(CheckItem { id: "model", title: "model", result: CheckResult::of(answers) });
     }

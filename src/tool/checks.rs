@@ -31,6 +31,9 @@ pub fn check_settings(tool: &ToolDescription) -> Result<(), KeyProblem> {
         return Err((".classes", "only the built-in developers chooses test classes; remove `classes`".into()));
     }
 
+    if tool.prompt.is_some() && tool.builtin().is_some() {
+        return Err((".prompt", "of the built-in tools, only the agents read a prompt; remove `prompt`".into()));
+    }
     if let Some(path) = tool.mounts.values().find(|path| !path.exists()) {
         return Err((".mounts", format!("{} is not there; name a file or folder that exists", path.display())));
     }
@@ -61,6 +64,7 @@ fn check_model(tool: &ToolDescription) -> Result<(), KeyProblem> {
         (ToolKind::Builtin(builtin), None) if builtin.model == ModelNeed::Required => {
             Err(("", format!("{} needs a model; {remedy}", builtin.name)))
         }
+        (ToolKind::Agent(_), None) => Err(("", format!("{} needs a model; {remedy}", tool.name))),
         (ToolKind::Command(line), None) if line.needs_model => {
             Err((".command", format!("this line has a placeholder for a model, but the tool has none; {remedy}")))
         }

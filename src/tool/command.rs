@@ -6,15 +6,16 @@ use std::str::FromStr;
 use regex_lite::{Captures, Regex};
 
 use super::variant::Parameter;
-use crate::model::MODEL_PLACEHOLDERS;
+use crate::model::Api;
 
 /// Each is a variable of `runtool-protocol.sh`.
 const PLACEHOLDERS: [&str; 6] = ["class", "classpath", "sources", "budget", "seed", "out"];
 
-/// Its words, quoted for bash. A value is never split, and never read as code.
+/// A value is never split, and never read as code.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CommandLine {
-    words: String,
+    /// Its words, quoted for bash, for a model of OpenAI's API and of Anthropic's.
+    words: [String; 2],
     /// Those that it uses, as in `{param.depth}`.
     pub parameters: Vec<Parameter>,
     /// Whether it has one of the placeholders of a model.
@@ -24,8 +25,8 @@ pub struct CommandLine {
 subjects::deserialize_by_parsing!(CommandLine);
 
 impl CommandLine {
-    pub(super) fn script(&self) -> String {
-        include_str!("../../tools/command.sh").replace("COMMAND", &self.words)
+    pub(super) fn script(&self, api: Api) -> String {
+        include_str!("../../tools/command.sh").replace("COMMAND", &self.words[usize::from(api == Api::Anthropic)])
     }
 }
 
@@ -45,13 +46,14 @@ impl FromStr for CommandLine {
         // `${name}` belongs to a script that the line passes on.
         let placeholder = Regex::new(r"(\$?)\{((?i:param)\.[\w.-]+|[A-Za-z_-]+)\}").expect("the pattern is valid");
         let (mut unknown, mut parameters, mut needs_model) = (None, Vec::new(), false);
-        let of_model = BTreeMap::from(MODEL_PLACEHOLDERS);
-        let mut fill = |found: &Captures| match found[2].to_lowercase() {
+        let of_model = |api: Api| BTreeMap::from(api.placeholders());
+        let mut fill = |found: &Captures, api| match found[2].to_lowercase() {
             _ if !found[1].is_empty() => found[0].to_owned(),
             name if PLACEHOLDERS.contains(&name.as_str()) => format!("'\"${name}\"'"),
-            name if of_model.contains_key(name.as_str()) => {
+            name if name == "prompt" => "'\"$JOUST_PROMPT\"'".into(),
+            name if of_model(api).contains_key(name.as_str()) => {
                 needs_model = true;
-                format!("'\"${}\"'", of_model[name.as_str()])
+                format!("'\"${}\"'", of_model(api)[name.as_str()])
             }
             _ => match found[2].split_once('.').map(|(_, name)| name.parse::<Parameter>()) {
                 Some(Ok(parameter)) => {
@@ -65,12 +67,20 @@ impl FromStr for CommandLine {
                 }
             },
         };
-        let quote = |word: &String| format!("'{}'", placeholder.replace_all(&word.replace('\'', r"'\''"), &mut fill));
-        let line = words.iter().map(quote).collect::<Vec<_>>().join(" ");
+        let words = [Api::OpenAi, Api::Anthropic].map(|api| {
+            let quote = |word: &String| {
+                format!(
+                    "'{}'",
+                    placeholder.replace_all(&word.replace('\'', r"'\''"), |found: &Captures| fill(found, api))
+                )
+            };
+            words.iter().map(quote).collect::<Vec<_>>().join(" ")
+        });
         match unknown {
-            None => Ok(Self { words: line, parameters, needs_model }),
+            None => Ok(Self { words, parameters, needs_model }),
             Some(name) => {
-                let known: Vec<&str> = PLACEHOLDERS.into_iter().chain(of_model.into_keys()).collect();
+                let known: Vec<&str> =
+                    PLACEHOLDERS.into_iter().chain(["prompt"]).chain(of_model(Api::OpenAi).into_keys()).collect();
                 Err(format!("there is no placeholder {name}; choose from {{{}}}", known.join("}, {")))
             }
         }
@@ -80,9 +90,9 @@ impl FromStr for CommandLine {
 #[test]
 fn only_placeholders_are_filled_in() {
     let line: CommandLine = r#"gen --cp={classpath}:lib "it's $(a) ${b}""#.parse().unwrap();
-    assert_eq!(line.words, r#"'gen' '--cp='"$classpath"':lib' 'it'\''s $(a) ${b}'"#);
+    assert_eq!(line.words[0], r#"'gen' '--cp='"$classpath"':lib' 'it'\''s $(a) ${b}'"#);
     let with_model: CommandLine = "gen {model_url}/chat".parse().unwrap();
-    assert_eq!(with_model.words, r#"'gen' ''"$OPENAI_BASE_URL"'/chat'"#);
+    assert_eq!(with_model.words, [r#"'gen' ''"$OPENAI_BASE_URL"'/chat'"#, r#"'gen' ''"$ANTHROPIC_BASE_URL"'/chat'"#]);
     assert!(with_model.needs_model && !line.needs_model);
     assert!("gen {clas}".parse::<CommandLine>().unwrap_err().starts_with("there is no placeholder {clas}"));
     assert!("gen > log".parse::<CommandLine>().unwrap_err().starts_with("no shell reads this line"));

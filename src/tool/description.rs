@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use subjects::Name;
 
+use super::agent::{Agent, InstalledAgent};
 use super::command::CommandLine;
 use super::folder::{self, write_runtool};
 use super::frozen::FrozenTool;
 use super::mount::Mount;
+use super::prompt::Prompt;
 use super::variant::Variant;
 use super::{llm, samples};
 use crate::language::{Builtin, KeyProblem, LLM, Language, ToolBasics, ToolKeys, ToolSettings};
@@ -26,6 +28,8 @@ pub enum ToolKind {
     Wrapper,
     Command(CommandLine),
     Builtin(Builtin),
+    /// A built-in one too.
+    Agent(Agent),
     /// Nowhere: its suites were made without joust.
     Absent,
 }
@@ -42,6 +46,7 @@ pub struct ToolDescription {
     /// For `developers`, patterns of the test classes to enter.
     pub test_classes: Vec<String>,
     pub model: Option<ToolModel>,
+    pub prompt: Option<Prompt>,
     pub env: BTreeMap<String, String>,
     pub mounts: BTreeMap<MountPoint, PathBuf>,
     pub variant: Option<Variant>,
@@ -49,7 +54,17 @@ pub struct ToolDescription {
     pub settings: ToolSettings,
 }
 
+impl From<Builtin> for ToolKind {
+    fn from(builtin: Builtin) -> Self {
+        if builtin.is_agent { Self::Agent(Agent::of(builtin)) } else { Self::Builtin(builtin) }
+    }
+}
+
 impl ToolKind {
+    pub fn agent(&self) -> Option<&Agent> {
+        if let Self::Agent(agent) = self { Some(agent) } else { None }
+    }
+
     fn builtin(&self) -> Option<Builtin> {
         if let Self::Builtin(builtin) = self { Some(*builtin) } else { None }
     }
@@ -65,13 +80,13 @@ impl ToolDescription {
     ) -> Result<Self, KeyProblem> {
         let basics = ToolBasics { name: name.clone(), builtin: kind.builtin(), folder: folder.clone() };
         let settings = keys.into_settings(language, basics)?;
-        let (has_samples, test_classes, model, env, mounts, variant) = Default::default();
-        Ok(Self { name, kind, folder, has_samples, test_classes, model, env, mounts, variant, settings })
+        let (has_samples, test_classes, model, prompt, env, mounts, variant) = Default::default();
+        Ok(Self { name, kind, folder, has_samples, test_classes, model, prompt, env, mounts, variant, settings })
     }
 
     /// A built-in tool with its usual name and settings.
     pub fn of_builtin(builtin: Builtin, language: &dyn Language) -> Result<Self> {
-        let (name, kind) = (builtin.name.parse().map_err(BadInput)?, ToolKind::Builtin(builtin));
+        let (name, kind) = (builtin.name.parse().map_err(BadInput)?, builtin.into());
         Ok(Self::new(name, kind, None, language, ToolKeys::default()).map_err(|(_, problem)| BadInput(problem))?)
     }
 
@@ -83,6 +98,10 @@ impl ToolDescription {
     pub fn freeze(&self, host: &Host) -> Result<FrozenTool> {
         if host.isolation() == Isolation::None && self.mounts.len() + self.settings.mount_points().len() > 0 {
             refuse!("{} has `mounts` or `jdk_at`, which need the sandbox; leave out --no-sandbox", self.name);
+        }
+        let agent = self.kind.agent();
+        if host.isolation() == Isolation::None && agent.is_some() {
+            refuse!("{} runs whatever its model says, so it needs the sandbox; leave out --no-sandbox", self.name);
         }
         let scratch = host.cache.scratch()?;
         let parts = self.settings.lay_out(host, scratch.path())?;
@@ -97,6 +116,8 @@ impl ToolDescription {
             files: host.cache.add_folder("tool.zip", root, Links::Keep, is_kept)?,
             subject_files: BTreeMap::new(),
             model: self.model.clone(),
+            agent: agent.map(|agent| InstalledAgent::fetch(&host.cache, &agent.package)).transpose()?,
+            prompt: self.prompt.clone().or_else(|| agent.map(|_| Prompt::default())),
             has_samples: self.has_samples,
             env: self.env.clone(),
             variant: self.variant.clone(),
@@ -124,7 +145,13 @@ impl ToolDescription {
             files::write(&root.join("loop.sha256"), llm::checksum())?;
         }
         match &self.kind {
-            ToolKind::Command(line) => write_runtool(root, &line.script()),
+            ToolKind::Command(line) => {
+                write_runtool(root, &line.script(self.model.as_ref().map(|it| it.service.api).unwrap_or_default()))
+            }
+            ToolKind::Agent(agent) => {
+                files::write(&root.join("agent.sh"), &agent.run)?;
+                write_runtool(root, include_str!("../../tools/agent.sh"))
+            }
             ToolKind::Builtin(builtin) => {
                 let script =
                     if self.has_samples { include_str!("../../tools/replay-samples.sh") } else { builtin.script };

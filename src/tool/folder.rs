@@ -11,6 +11,9 @@ use crate::sandbox::Limits;
 use crate::util::exit::refuse;
 use crate::util::files;
 
+/// Where in its folder a tool writes its tests.
+pub const TESTS: &str = "temp/testcases";
+
 /// A tool starts with `temp` empty, whatever an earlier try left there.
 pub(super) fn is_part_of_tool(file: &Path) -> bool {
     !file.starts_with("temp") && !file.iter().any(|part| part == ".git")

@@ -7,8 +7,10 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use subjects::Name;
 
+use super::agent::InstalledAgent;
 use super::folder;
 use super::mount::Mount;
+use super::prompt::Prompt;
 use super::variant::Variant;
 use crate::cache::{Cache, InputFile};
 use crate::language::{Builtin, FrozenSubject, ToolParts};
@@ -27,6 +29,11 @@ pub struct FrozenTool {
     pub subject_files: BTreeMap<Name, Vec<InputFile>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub model: Option<ToolModel>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<InstalledAgent>,
+    /// An agent always has one. Any other tool without one gets the usual prompt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompt: Option<Prompt>,
     /// Whether it is `replay`, with a stored suite for each run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_samples: bool,

@@ -24,7 +24,7 @@ pub fn warn_of_keys(tool: &ToolDescription) {
 /// Refuses a tool that holds the key in `variable`. A variable that is not set is left to the probe.
 pub fn refuse_key(cache: &Cache, tool: &FrozenTool, variable: &KeyVariable) -> Result<()> {
     let Ok(key) = variable.read() else { return Ok(()) };
-    let remedy = "it would be stored with the results, so remove it; the tool finds a stand-in in OPENAI_API_KEY";
+    let remedy = "it would be stored with the results, so remove it; the tool finds a stand-in in its environment";
     if key.is_in(&serde_json::to_vec(tool)?) {
         refuse!("the settings of {} hold the key that is in {variable}; {remedy}", tool.name);
     }

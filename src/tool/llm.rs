@@ -11,8 +11,9 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use crate::model::QuestionForm;
 use crate::sandbox::start_helper;
 use crate::util::files;
 
@@ -128,18 +129,16 @@ fn repair(problems: &[String]) -> String {
 /// The messages are the user's and the model's in turn. It never retries, since the gateway has.
 fn ask(messages: &[String], limit: Duration) -> Result<String> {
     ensure!(!limit.is_zero(), "the budget is used up");
-    let roles = ["user", "assistant"].into_iter().cycle();
-    let messages: Vec<Value> = roles.zip(messages).map(|(role, text)| json!({"role": role, "content": text})).collect();
-    let mut body = json!({"model": env::var("JOUST_MODEL")?, "messages": messages});
+    let form: QuestionForm = serde_json::from_str(&env::var(QuestionForm::VARIABLE)?)?;
+    let [url, key, model] = form.endpoint().api().placeholders().map(|(_, variable)| env::var(variable));
+    let mut body = form.request(messages, setting("MAX_TOKENS").map(|most| most.parse()).transpose()?);
+    body["model"] = model?.into();
     if let Some(temperature) = setting("TEMPERATURE") {
         body["temperature"] = temperature.parse::<f64>()?.into();
     }
-    if let Some(most) = setting("MAX_TOKENS") {
-        body["max_tokens"] = most.parse::<u64>()?.into();
-    }
     let client = reqwest::Client::builder().no_proxy().tls_built_in_root_certs(false).timeout(limit).build()?;
     let request =
-        client.post(env::var("OPENAI_BASE_URL")? + "/chat/completions").bearer_auth(env::var("OPENAI_API_KEY")?);
+        client.post(format!("{}/v1/{}", url?.trim_end_matches("/v1"), form.endpoint().path())).bearer_auth(key?);
     let exchange = async {
         let response = request.header("Content-Type", "application/json").body(body.to_string()).send().await?;
         reqwest::Result::Ok((response.status().as_u16(), response.text().await?))
@@ -149,8 +148,7 @@ fn ask(messages: &[String], limit: Duration) -> Result<String> {
         Err(error) => Err(error.into()),
         Ok((200, text)) => {
             let reply: Value = serde_json::from_str(&text).context("status 200, with a body that is not JSON")?;
-            // A model that refuses, or that spends all its tokens on reasoning, gives no text.
-            Ok(reply["choices"][0]["message"]["content"].as_str().unwrap_or_default().to_owned())
+            Ok(form.text_of(&reply))
         }
         Ok((status, text)) => bail!("status {status}, {text}"),
     }

@@ -1,6 +1,8 @@
 //! Contestants: describing a tool, freezing its files, and running it.
 
+mod agent;
 pub mod checks;
+mod classpath;
 mod command;
 mod description;
 mod folder;
@@ -9,10 +11,14 @@ pub mod generation;
 pub mod keys;
 pub mod llm;
 mod mount;
+mod prompt;
 pub mod samples;
+pub mod test_command;
 mod variant;
 
+pub use agent::{Agent, AgentVersion};
 pub use command::CommandLine;
 pub use description::{ToolDescription, ToolKind};
 pub use frozen::FrozenTool;
+pub use prompt::Prompt;
 pub use variant::{Parameter, Variant};

@@ -3,6 +3,7 @@
 /** @type {Record<string, string | undefined>} By what stands in place of the score. */
 const WITHOUT_MEASUREMENT = {
   lost: "This trial is lost: it has no measurement.",
+  refused: "The gateway refused every request of this trial, so it has no tests, and counts as 0.",
   unfinished: "This trial is unfinished: it has no measurement yet. `joust status` says why.",
 };
 

@@ -1,4 +1,4 @@
-//! An OpenAI-compatible service on the loopback, whose behaviour a test chooses.
+//! A model's service on the loopback, whose behaviour a test chooses.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 pub struct Seen {
     pub path: String,
     pub key: String,
+    /// The header `anthropic-beta`.
+    pub beta: String,
     pub body: Value,
 }
 
@@ -22,7 +24,9 @@ impl Seen {
     }
 
     pub fn last_message(&self) -> &str {
-        self.body["messages"].as_array().and_then(|all| all.last()?["content"].as_str()).unwrap_or_default()
+        (self.body["messages"].as_array().or(self.body["input"].as_array()))
+            .and_then(|all| all.last()?["content"].as_str())
+            .unwrap_or_default()
     }
 }
 
@@ -82,28 +86,42 @@ fn serve(mut socket: &TcpStream, answer: &dyn Fn(Seen) -> Reply) -> io::Result<(
         };
         let mut body = vec![0; header("content-length").parse().unwrap_or(0)];
         input.read_exact(&mut body)?;
-        let key = header("authorization").trim_start_matches("Bearer ").to_owned();
+        let is_anthropic = !header("anthropic-version").is_empty();
+        let key = header(if is_anthropic { "x-api-key" } else { "authorization" }).trim_start_matches("Bearer ").into();
+        let beta = header("anthropic-beta").into();
         let stream = |events: Vec<String>| {
-            let chunk = |data: &String| format!("{:x}\r\ndata: {data}\n\n\r\n", data.len() + 8);
+            let chunk = |data: &String| {
+                let kind = is_anthropic.then(|| serde_json::from_str::<Value>(data).ok()).flatten();
+                let name = kind.and_then(|event| Some(format!("event: {}\n", event["type"].as_str()?)));
+                let event = format!("{}data: {data}\n\n", name.unwrap_or_default());
+                format!("{:x}\r\n{event}\r\n", event.len())
+            };
             let head = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n";
             head.to_owned() + &events.iter().map(chunk).collect::<String>()
         };
-        let text =
-            match answer(Seen { path: path.into(), key, body: serde_json::from_slice(&body).unwrap_or_default() }) {
-                Reply::Body(status, body) => {
-                    format!("HTTP/1.1 {status} X\r\ncontent-length: {}\r\n\r\n{body}", body.len())
+        let text = match answer(Seen {
+            path: path.into(),
+            key,
+            beta,
+            body: serde_json::from_slice(&body).unwrap_or_default(),
+        }) {
+            Reply::Body(status, body) => {
+                format!(
+                    "HTTP/1.1 {status} X\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n{body}",
+                    body.len()
+                )
+            }
+            Reply::Stream(events) => stream(events) + "0\r\n\r\n",
+            Reply::CutStream(events) => return socket.write_all(stream(events).as_bytes()),
+            Reply::StalledStream(events) => {
+                socket.write_all(stream(events).as_bytes())?;
+                loop {
+                    socket.write_all(b"3\r\n:\n\n\r\n")?;
+                    thread::sleep(Duration::from_millis(100));
                 }
-                Reply::Stream(events) => stream(events) + "0\r\n\r\n",
-                Reply::CutStream(events) => return socket.write_all(stream(events).as_bytes()),
-                Reply::StalledStream(events) => {
-                    socket.write_all(stream(events).as_bytes())?;
-                    loop {
-                        socket.write_all(b"3\r\n:\n\n\r\n")?;
-                        thread::sleep(Duration::from_millis(100));
-                    }
-                }
-                Reply::Silence => return io::copy(&mut input, &mut io::sink()).map(drop),
-            };
+            }
+            Reply::Silence => return io::copy(&mut input, &mut io::sink()).map(drop),
+        };
         socket.write_all(text.as_bytes())?;
     }
 }

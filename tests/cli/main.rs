@@ -1,5 +1,6 @@
 //! Tests of the built program, with real JVMs and real sandboxes. `scripts/test` installs what they need.
 
+mod agents;
 mod bad_input;
 mod blame;
 mod browser;
@@ -10,6 +11,7 @@ mod changes;
 mod check;
 mod copies;
 mod crashes;
+mod dialects;
 mod engines;
 mod exports;
 mod fake_service;
@@ -39,6 +41,7 @@ mod reports;
 mod rounds;
 mod sandbox;
 mod score;
+mod scripted_model;
 mod secrets;
 mod slurm;
 mod stored_suites;
@@ -46,6 +49,7 @@ mod studies;
 mod subject_sets;
 mod subjects;
 mod support;
+mod test_command;
 mod tools;
 mod unused_files;
 mod verify;

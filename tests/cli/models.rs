@@ -196,12 +196,17 @@ fn a_replay_needs_no_service_or_key_and_names_what_it_cannot_answer() {
     assert_has(&page.texts("#trial pre").concat(), "---- user\nb\n---- assistant\n<b>");
     assert_eq!((page.texts("#trial b").len(), &page.complaints), (0, &Vec::new()));
 
-    desk.model_tool("t", "ask a; ask new; win");
-    let said = String::from_utf8(replay("changed").success().get_output().stderr.clone()).unwrap();
-    assert_has(&said, "1 request had no answer in the replayed folder");
-    assert_has(&said, "1 suite differs from those in the replayed folder");
+    desk.model_tool("t", "ask a; ask new; ask more; win");
+    let output = replay("changed").success().get_output().clone();
+    assert_has(&String::from_utf8_lossy(&output.stderr), "1 request had no answer in the replayed folder");
+    let board = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        board.starts_with("The replay has failed: 1 suite differs from the first time. So there is no winner."),
+        "{board}"
+    );
     let record = desk.read(&format!("{}/record.json", trial.replace("out/", "changed/")));
-    assert_has(&record, r#"request 2 has no answer in the replayed folder: \"new\""#);
+    assert_has(&record, r#"request 3 has no answer in the replayed folder: \"more\""#);
+    assert_has(&record, r#""answered_by_order": 1"#);
 
     let exchanges = format!("{earlier}/exchanges.jsonl");
     desk.write(&exchanges, desk.read(&exchanges).replace("<b>", "<i>"));

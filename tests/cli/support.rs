@@ -131,8 +131,11 @@ impl Desk {
 
     /// The folder of a tool's one trial in `out`.
     pub fn trial(&self, tool: &str) -> String {
-        let budget = fs::read_dir(self.path(&format!("out/trials/{tool}/Till"))).unwrap().next().unwrap().unwrap();
-        format!("out/trials/{tool}/Till/{}/1", budget.file_name().display())
+        let only_one = |folder: String| {
+            let entry = fs::read_dir(self.path(&folder)).unwrap().next().unwrap().unwrap();
+            format!("{folder}/{}", entry.file_name().display())
+        };
+        only_one(only_one(format!("out/trials/{tool}"))) + "/1"
     }
 
     /// The transcript of a results folder, without the times.

@@ -4,7 +4,7 @@ use include_dir::{Dir, include_dir};
 use subjects::SubjectLanguage;
 
 use super::tools::{EVOSUITE, GUIDED, RANDOM, RANDOOP};
-use crate::language::builtin::{DEVELOPERS, LLM, REPLAY};
+use crate::language::builtin::{CLAUDE_CODE, CODEX, DEVELOPERS, LLM, MINI_SWE_AGENT, REPLAY};
 use crate::language::interface::{BaselineTool, LanguageFacts, NamedText};
 
 static SMALL_SUBJECT: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/check");
@@ -17,6 +17,8 @@ pub static FACTS: LanguageFacts = LanguageFacts {
     extension: "java",
     reads_any_encoding: false,
     test_files: "JUnit sources",
+    framework: "JUnit 4",
+    naming: "Each is a public class in the package of the class under test.",
     mutator: "PIT",
     sign_of_test: r"@[\w.]*Test",
     without_tests: [
@@ -30,7 +32,7 @@ pub static FACTS: LanguageFacts = LanguageFacts {
     ),
     library_flag: "--library",
     library_key: ".libraries",
-    builtins: &[RANDOM, GUIDED, EVOSUITE, RANDOOP, REPLAY, LLM, DEVELOPERS],
+    builtins: &[RANDOM, GUIDED, EVOSUITE, RANDOOP, REPLAY, LLM, DEVELOPERS, CODEX, CLAUDE_CODE, MINI_SWE_AGENT],
     suggested_tools: "guided or evosuite",
     // The organisers gave Randoop as long to show that a class can be tested.
     baseline: BaselineTool { builtin: GUIDED, budget: 10, hurried: &[("JOUST_TESTS", "20")] },

@@ -4,7 +4,7 @@ use include_dir::{Dir, include_dir};
 use subjects::SubjectLanguage;
 
 use super::tools::{GHOSTWRITER, PLUGIN_2024, PYNGUIN};
-use crate::language::builtin::{DEVELOPERS, LLM, REPLAY};
+use crate::language::builtin::{CLAUDE_CODE, CODEX, DEVELOPERS, LLM, MINI_SWE_AGENT, REPLAY};
 use crate::language::interface::{BaselineTool, LanguageFacts, NamedText};
 
 static SMALL_SUBJECT: Dir = include_dir!("$CARGO_MANIFEST_DIR/examples/check-python");
@@ -17,13 +17,15 @@ pub static FACTS: LanguageFacts = LanguageFacts {
     extension: "py",
     reads_any_encoding: true,
     test_files: "pytest files",
+    framework: "pytest",
+    naming: "Name each file test_*.py.",
     mutator: "cosmic-ray",
     sign_of_test: r"\bdef +test",
     without_tests: ["pytest finds no test.", "name each file test_*.py, and each test test_*"],
     missing_library: (&["ModuleNotFoundError"], "name what the tests need with --test-requirement"),
     library_flag: "--test-requirement",
     library_key: "",
-    builtins: &[PYNGUIN, GHOSTWRITER, PLUGIN_2024, REPLAY, DEVELOPERS, LLM],
+    builtins: &[PYNGUIN, GHOSTWRITER, PLUGIN_2024, REPLAY, DEVELOPERS, LLM, CODEX, CLAUDE_CODE, MINI_SWE_AGENT],
     suggested_tools: "pynguin or ghostwriter",
     baseline: BaselineTool {
         builtin: PYNGUIN,

@@ -19,6 +19,10 @@ pub struct ModelTotals {
     /// `None` if any answer came without its usage.
     pub input_tokens: Option<u64>,
     pub output_tokens: Option<u64>,
+    /// The parts of those that were read from a cache, written to it, and reasoning.
+    pub cached_tokens: Option<u64>,
+    pub cache_write_tokens: Option<u64>,
+    pub reasoning_tokens: Option<u64>,
     /// At the plan's prices, so that a corrected price applies to all trials. `None` without one.
     pub cost: Option<f64>,
     pub wait_ms: u64,
@@ -26,6 +30,10 @@ pub struct ModelTotals {
     pub at_limit: u64,
     /// The trials whose answers came from an earlier folder.
     pub replayed: u64,
+    /// Those of them that got a suite other than the earlier one.
+    pub differing_suites: u64,
+    /// The trials in which the gateway refused every request.
+    pub refused: u64,
 }
 
 impl ModelTotals {
@@ -43,7 +51,18 @@ impl ModelTotals {
     }
 
     fn empty(tool: &str) -> Self {
-        Self { tool: tool.into(), input_tokens: Some(0), output_tokens: Some(0), cost: Some(0.0), ..Self::default() }
+        let [input_tokens, output_tokens, cached_tokens, cache_write_tokens, reasoning_tokens] = [Some(0); 5];
+        let (tool, cost) = (tool.into(), Some(0.0));
+        Self {
+            tool,
+            input_tokens,
+            output_tokens,
+            cached_tokens,
+            cache_write_tokens,
+            reasoning_tokens,
+            cost,
+            ..Self::default()
+        }
     }
 
     fn add(&mut self, used: &ModelUse, cost: Option<f64>) {
@@ -53,6 +72,11 @@ impl ModelTotals {
         self.requests += used.requests;
         self.input_tokens = sum(self.input_tokens, used.input_tokens);
         self.output_tokens = sum(self.output_tokens, used.output_tokens);
+        self.cached_tokens = sum(self.cached_tokens, used.cached_tokens);
+        self.cache_write_tokens = sum(self.cache_write_tokens, used.cache_write_tokens);
+        self.reasoning_tokens = sum(self.reasoning_tokens, used.reasoning_tokens);
+        self.differing_suites += u64::from(used.suite_differs);
+        self.refused += u64::from(used.was_shut_out());
         self.cost = self.cost.zip(cost).map(|(a, b)| a + b);
         self.wait_ms += used.wait_ms;
         self.at_limit += u64::from(used.limit_reached);
@@ -68,14 +92,17 @@ impl StoredTrial<'_> {
     /// At the plan's prices, so that a corrected price applies to every trial.
     pub fn cost(&self) -> Option<f64> {
         let (used, service) = (self.record.generation.model.as_deref()?, &self.planned.tool.model.as_ref()?.service);
-        service.cost(used.usage()?)
+        used.cost_at(service)
     }
 }
 
 /// A count in a trial's record that a reader should know of, what it counts (one, and many), and the words after that.
 type Concern = (fn(&ModelUse) -> u64, [&'static str; 2], &'static str);
 
-const CONCERNS: [Concern; 6] = [
+const CONCERNS: [Concern; 9] = [
+    (|used| used.refused, ["request was", "requests were"], "refused by the gateway"),
+    (|used| used.cut_prompts, ["request seems", "requests seem"], "to have been cut by a model's service"),
+    (|used| used.cut_answers, ["answer", "answers"], "ran out of tokens"),
     (|used| used.unanswered, ["request", "requests"], "had no answer in the replayed folder"),
     (|used| used.suite_differs.into(), ["suite differs", "suites differ"], "from those in the replayed folder"),
     (
@@ -103,7 +130,23 @@ pub fn warnings(pool: &TrialPool) -> Vec<String> {
         let trials = counted(affected.len(), "trial", "trials");
         Some(format!("{} {words}; see the records of {trials}, such as {first}", counted(total, one, many)))
     };
-    CONCERNS.into_iter().filter_map(warning).collect()
+    CONCERNS.into_iter().filter_map(warning).chain(unpriced_caches(pool)).collect()
+}
+
+fn unpriced_caches(pool: &TrialPool) -> BTreeSet<String> {
+    let warning = |stored: StoredTrial| {
+        let (used, model) = (stored.record.generation.model.as_deref()?, stored.planned.tool.model.as_ref()?);
+        (model.service.cached_without_price(used.usage()?) > 0).then(|| {
+            format!(
+                "the service of {} has used its cache, and those tokens are priced as ordinary input; for the true cost, \
+                 add `cached_input` and `cache_write` to its `price`, and run the round again",
+                model.name
+            )
+        })
+    };
+    let with_model =
+        pool.rows().filter(|(_, origin)| origin.record.as_ref().is_some_and(|it| it.generation.model.is_some()));
+    with_model.filter_map(|(trial, origin)| warning(pool.stored(trial, origin)?)).collect()
 }
 
 #[test]

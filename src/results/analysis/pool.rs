@@ -36,6 +36,8 @@ pub enum Completion {
     /// It has no measurement, and cannot get one.
     Lost,
     Unfinished,
+    /// It has no tests, and the gateway refused all its requests. It scores 0.
+    Refused,
     Measured,
 }
 
@@ -44,6 +46,7 @@ impl Completion {
         match self {
             Self::Lost => "lost",
             Self::Unfinished => "unfinished",
+            Self::Refused => "refused",
             Self::Measured => "measured",
         }
     }
@@ -142,7 +145,10 @@ impl TrialPool {
     }
 
     pub fn status(&self, trial: &Trial, origin: &TrialOrigin) -> Completion {
+        let model = origin.record.as_ref().and_then(|record| record.generation.model.as_ref());
+        let has_no_tests = trial.measures.as_ref().is_some_and(|measures| measures.classes == 0);
         match self.sources[origin.source].store() {
+            _ if has_no_tests && model.is_some_and(|used| used.was_shut_out()) => Completion::Refused,
             _ if trial.measures.is_some() => Completion::Measured,
             Some(store) if store.plan.can_be_assessed() => Completion::Unfinished,
             _ => Completion::Lost,

@@ -19,7 +19,7 @@ pub const SCORE: usize = 0;
 
 type Column = (&'static str, fn(&TrialFacts) -> Figure);
 
-const COLUMNS: [Column; 34] = [
+const COLUMNS: [Column; 38] = [
     ("score", |it| Some(it.score)),
     ("test_classes", |it| count(it.measures.classes)),
     ("compiled_classes", |it| count(it.compiled_classes())),
@@ -54,6 +54,10 @@ const COLUMNS: [Column; 34] = [
     ("output_tokens", |it| count(it.model?.output_tokens?)),
     ("cost", |it| it.cost),
     ("code_bound_tests", |it| count(it.assessment?.summary.tests.code_bound?)),
+    ("cached_tokens", |it| count(it.model?.cached_tokens?)),
+    ("cache_write_tokens", |it| count(it.model?.cache_write_tokens?)),
+    ("reasoning_tokens", |it| count(it.model?.reasoning_tokens?)),
+    ("refused_requests", |it| count(it.model?.refused)),
 ];
 
 pub fn names() -> impl Iterator<Item = String> {

@@ -78,6 +78,7 @@ fn of_plan(store: &Store) -> Result<Vec<(String, String)>> {
     for tool in &plan.tools {
         let (name, model) = (&tool.name, tool.model.as_ref().map(|model| words(&model.service)).transpose()?);
         facts.extend(model.map(|model| (format!("model of {name}"), model)));
+        facts.extend(tool.agent.iter().map(|agent| (format!("agent of {name}"), agent.package.to_string())));
         facts.extend(tool.parts.provenance(name));
         for (subject, files) in &tool.subject_files {
             let checksums: Vec<&str> = files.iter().map(|file| file.sha256.as_str()).collect();

@@ -81,7 +81,7 @@ pub fn gather(analysis: &Analysis) -> Result<TrialData> {
 fn row(trial: &Trial, status: Completion, rules: &Rules, found: Option<bool>) -> Vec<String> {
     let mut row =
         vec![escape_line(&trial.tool), escape_line(&trial.subject), trial.budget.to_string(), trial.run.to_string()];
-    if let Some(m) = &trial.measures {
+    if let Some(m) = trial.measures.as_ref().filter(|_| status == Completion::Measured) {
         // Where lines were counted, a total of 0 is true.
         let percent = |share: Share| match share.total {
             0 if m.lines.total > 0 && share.percent == 0.0 => "none".to_owned(),

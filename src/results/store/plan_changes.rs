@@ -103,7 +103,7 @@ impl Plan {
             // Those are parts of their own, so that a new subject makes no trial stale.
             let mut fields = value(&FrozenTool { subject_files: BTreeMap::new(), ..tool.clone() });
             if let Some(ToolModel { service, .. }) = &tool.model {
-                fields["model"] = json!([service.model, service.embedding_model]);
+                fields["model"] = json!([service.model, service.embedding_model, service.api, service.allow]);
                 fields["limits.tokens"] = json!(self.limits.tokens);
             }
             fields

@@ -13,16 +13,26 @@ pub fn usage(analysis: &Analysis) -> Table {
             count(totals.trials),
             count(totals.requests),
             totals.input_tokens.map_or_else(unknown, count),
+            totals.cached_tokens.map_or_else(unknown, count),
             totals.output_tokens.map_or_else(unknown, count),
             totals.cost.map_or_else(unknown, Cell::money),
             Cell::number(totals.wait_ms as f64 / 1000.0, 1),
             count(totals.at_limit),
         ]
     };
-    let header =
-        ["tool", "model", "trials", "requests", "tokens in", "tokens out", "cost", "seconds waiting", "at token limit"];
-    let note =
-        "Summed over trials. The tokens are the service's own counts. A cost needs those, and the model's price.";
+    let header = [
+        "tool",
+        "model",
+        "trials",
+        "requests",
+        "tokens in",
+        "of those cached",
+        "tokens out",
+        "cost",
+        "seconds waiting",
+        "at token limit",
+    ];
+    let note = "Summed over trials. The tokens are the service's own counts. A cost is the service's own, or needs the model's price.";
     Table::new("models", "Use of models", header).note(note).rows(analysis.models.iter().map(row))
 }
 

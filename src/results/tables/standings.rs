@@ -54,6 +54,8 @@ pub fn findings(analysis: &Analysis) -> Vec<String> {
 /// What limits the figures' worth, if anything does.
 pub fn notices(analysis: &Analysis) -> Vec<String> {
     let replayed: u64 = analysis.models.iter().map(|totals| totals.replayed).sum();
+    let refused = Vec::from_iter(analysis.models.iter().filter(|totals| totals.refused > 0));
+    let refused_tools = escape_line(&Vec::from_iter(refused.iter().map(|totals| totals.tool.as_str())).join(", "));
     let salvaged = analysis.salvage.iter().map(|effect| effect.changed_trials).sum();
     let (label, with) = if analysis.before_salvage { ("BEFORE SALVAGE", "without") } else { ("SALVAGED", "with") };
     let notice = |label: &str, count: usize, [one, many]: [&str; 2], rest: &str| {
@@ -62,6 +64,12 @@ pub fn notices(analysis: &Analysis) -> Vec<String> {
     let (trials, trials_are) = (["trial", "trials"], ["trial is", "trials are"]);
     let notices = [
         notice("INCOMPLETE", analysis.unfinished_trials, trials_are, "unfinished"),
+        notice(
+            "REFUSED",
+            refused.iter().map(|totals| totals.refused as usize).sum(),
+            trials,
+            &format!("of {refused_tools} had every request refused by the gateway, so no model earned those scores"),
+        ),
         notice("NO SANDBOX", analysis.unsandboxed_trials, trials, "ran without one"),
         notice(
             "REPLAYED",

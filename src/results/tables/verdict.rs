@@ -1,7 +1,7 @@
 //! Who has won, by how much, and whether that is significant.
 
 use scoring::statistics::{MAX_PAIRED_TOOLS, Pair, Statistics};
-use scoring::{Leaderboard, Standing};
+use scoring::{Leaderboard, Standing, counted};
 
 use super::table::Cell;
 use crate::results::analysis::Analysis;
@@ -9,6 +9,11 @@ use crate::util::text::escape_line;
 
 /// One sentence on the score, and one on its significance if one tool leads another.
 pub fn verdict(analysis: &Analysis) -> Vec<String> {
+    let differing: u64 = analysis.models.iter().map(|totals| totals.differing_suites).sum();
+    if differing > 0 {
+        let suites = counted(differing, "suite differs", "suites differ");
+        return vec![format!("The replay has failed: {suites} from the first time. So there is no winner.")];
+    }
     let sentences = sentences(&analysis.leaderboard, &analysis.statistics, analysis.complete);
     sentences.iter().map(|sentence| escape_line(sentence)).collect()
 }

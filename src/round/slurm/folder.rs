@@ -60,20 +60,19 @@ impl SlurmFolder {
         self.folder.join(layout::slurm::PREPARED)
     }
 
-    /// Copies in the jars or installed wheels, the mutants and this joust's own binary. Returns the binary's path within the folder.
-    pub fn fill(&self, PreparedRound { host, store, subjects }: PreparedRound) -> Result<String> {
+    /// Copies in the jars or installed wheels, the mutants, the agents and this joust's own binary. Returns the binary's path within the folder.
+    pub fn fill(&self, PreparedRound { host, store, subjects }: PreparedRound, phases: Phases) -> Result<String> {
         // A node reads the second, which may stay empty.
         [self.logs(), self.seed().join("inputs")].iter().try_for_each(fs::create_dir_all)?;
         files::remove(&self.folder.join(layout::slurm::CANCELLED))?;
         let tools: Vec<_> = store.plan.tools.iter().map(|tool| &tool.parts).collect();
-        let mut entries = Vec::new();
+        let agents = store.plan.tools.iter().flat_map(|tool| &tool.agent).filter(|_| phases.generate);
+        let mut entries = agents.map(|agent| agent.folder(&host.cache)).collect::<Result<Vec<_>>>()?;
         for subject in subjects.all(host)? {
-            for entry in subject.cache_entries(&host.cache, &tools)? {
-                let checksums = entry.is_dir().then(|| cache::checksums_file(&entry));
-                entries.extend([entry].into_iter().chain(checksums));
-            }
+            entries.extend(subject.cache_entries(&host.cache, &tools)?);
         }
-        for entry in entries {
+        let checksums = Vec::from_iter(entries.iter().filter(|it| it.is_dir()).map(|it| cache::checksums_file(it)));
+        for entry in entries.into_iter().chain(checksums) {
             let target = self.seed().join(entry.strip_prefix(host.cache.root())?);
             if target.exists() {
                 continue;

@@ -54,7 +54,7 @@ impl Executor for SlurmExecutor<'_> {
             folder.clear();
             return Ok(Execution::Ended { unfinished });
         }
-        let program = folder.fill(self.round)?;
+        let program = folder.fill(self.round, phases)?;
         self.options.clusters().try_for_each(|name| folder.note_cluster(name))?;
         let mut submitter = Submitter::new(self.round, &self.options, phases, self.replayed, &folder, program)?;
 

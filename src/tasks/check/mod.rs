@@ -15,7 +15,7 @@ use tracing::info;
 
 use crate::assess::{Assessment, Engine};
 use crate::language::{ReadySubject, Workbench};
-use crate::model::{AnswerSource, ApiKey, ModelConnection};
+use crate::model::{AnswerSource, ModelConnection, ServiceAccess};
 use crate::results::store::{self, layout};
 use crate::sandbox::Host;
 use crate::tool::FrozenTool;
@@ -81,7 +81,7 @@ pub struct ToolCheck<'a> {
     pub second_class: &'a str,
     pub budget: u64,
     /// Of the tool's model, if it has one.
-    pub key: ApiKey,
+    pub access: Option<ServiceAccess>,
     pub salvage: bool,
 }
 
@@ -137,7 +137,7 @@ impl ToolCheck<'_> {
     pub fn connection(&self) -> Option<ModelConnection> {
         Some(ModelConnection {
             model: self.tool.model.clone()?,
-            source: AnswerSource::Service { key: self.key.clone(), account: None },
+            source: AnswerSource::Service { access: self.access.clone()?, account: None },
             token_limit: self.host.limits().tokens.map(|limit| limit.0),
             budget: self.budget,
         })

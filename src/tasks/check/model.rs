@@ -23,8 +23,8 @@ pub fn is_used(used: &ModelUse, run: &ToolRun) -> CheckResult {
         return CheckResult::failed(&warnings, "send only what the gateway serves; docs/models.md lists it");
     }
     if *requests == 0 {
-        let remedy = "take the address from OPENAI_BASE_URL and the key from OPENAI_API_KEY, or pass {model_url} and \
-                      {model_key} on its command line";
+        let remedy = "take the address and the key from the variables in docs/models.md, such as OPENAI_BASE_URL, or \
+                      pass {model_url} and {model_key} on its command line";
         return CheckResult::failed("It sent no request to the gateway.", remedy);
     }
     if !warnings.is_empty() {

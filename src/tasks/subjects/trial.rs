@@ -45,7 +45,7 @@ pub fn once(
     tests: &TestSources,
 ) -> Result<SingleRun> {
     let tool = developers(bench, subject, prepared, tests)?;
-    Ok(run(bench, &tool, prepared, |suite| run_once(prepared.open_suite(bench, suite)?))?.1)
+    Ok(run(bench, &tool, prepared, |suite| run_once(&mut *prepared.open_suite(bench, suite)?, || false))?.1)
 }
 
 fn developers(

@@ -7,8 +7,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::output::ToolOutputPaths;
-use super::tool_sandbox::TESTS;
 use crate::sandbox::{FileListing, Limits};
+use crate::tool::folder::TESTS;
 use crate::util::files::{self, Links};
 
 #[derive(Default)]

@@ -6,6 +6,7 @@ use anyhow::Result;
 use runtool_protocol::{Benchmark, Came, Harness, Heard, Step, Task};
 use serde::{Deserialize, Serialize};
 
+use super::tool_sandbox::TaskStart;
 use crate::sandbox::{ProcessEvent, SandboxProcess};
 use crate::util::units::millis;
 
@@ -103,6 +104,7 @@ pub fn hold(
     benchmark: &Benchmark,
     request: &GenerationRequest,
     preparation_limit: Duration,
+    start_task: TaskStart,
 ) -> Result<DialogueResult> {
     let (harness, greeting) = Harness::open(&Benchmark { tasks: request.classes.len(), ..benchmark.clone() })?;
     let watched = request.wait != ToolWaitPolicy::AsInContest;
@@ -120,7 +122,9 @@ pub fn hold(
         (Duration::ZERO, prepared.map_err(|(_, problem)| (GenerationOutcome::Unprepared, problem)));
     for class in request.classes {
         if reply.is_ok() {
-            let message = dialogue.harness.request(&Task { budget: request.budget, class: (*class).to_owned() })?;
+            let task = Task { budget: request.budget, class: (*class).to_owned() };
+            start_task(&task, dialogue.harness.classpath())?;
+            let message = dialogue.harness.request(&task)?;
             (generation, reply) = dialogue.exchange(&message, Duration::from_secs(2 * request.budget))?;
         }
     }

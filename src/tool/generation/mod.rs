@@ -1,6 +1,5 @@
 //! The first phase of a trial: a tool writes tests.
 
-mod classpath;
 mod collect;
 mod dialogue;
 mod output;
@@ -10,22 +9,24 @@ mod tool_sandbox;
 
 use std::fs;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use runtool_protocol::Benchmark;
 
 pub use dialogue::{DialogueObservations, GenerationOutcome, GenerationRequest, ToolWaitPolicy, TraceLine};
 pub use output::{FileList, OutputChecksums, ToolOutputPaths};
 pub use record::Generation;
 pub use shape::TreeShape;
-pub use tool_sandbox::{TESTS, ToolSandbox};
+pub use tool_sandbox::ToolSandbox;
 
+pub use super::folder::TESTS;
+
+use super::classpath::ClasspathRoots;
 use super::frozen::FrozenTool;
 use crate::language::{ClasspathEntry, ReadySubject};
 use crate::model::ModelConnection;
-use crate::sandbox::{self, EndCause, Host, StreamWiring, cores};
+use crate::sandbox::{self, EndCause, Host, cores};
 use crate::util::units::{millis, now};
 use crate::util::{files, identity, interrupt};
-use classpath::ClasspathRoots;
 use collect::{CollectedFiles, collect_files};
 
 /// Runs the tool in its sandbox, and fills `output`. A failure of the tool is part of the result, and no error.
@@ -40,17 +41,23 @@ pub fn generate(
     let (limits, started) = (host.limits(), Some(now()));
     let mut tool_sandbox = ToolSandbox::open(host, tool, subject, request.run)?;
     let gateway = model.map(|model| tool_sandbox.connect(host, model, &output.exchanges)).transpose()?;
-    let ToolSandbox { process, benchmark, environment, .. } = &mut tool_sandbox;
     if request.wait == ToolWaitPolicy::UntilExit {
-        process.name_leftovers();
+        tool_sandbox.process.name_leftovers();
     }
-    process.launch(vec!["./runtool".into()], environment.clone(), StreamWiring::Standard)?;
-    let (mut result, end) = interrupt::fail_if_paused(|| {
-        let result = dialogue::hold(process, benchmark, request, limits.preparation.duration())?;
-        Ok((result, process.stop()?))
+    let benchmark = tool_sandbox.benchmark.clone();
+    let (mut result, end) = tool_sandbox.run(vec!["./runtool".into()], |process, start_task| {
+        interrupt::fail_if_paused(|| {
+            let result = dialogue::hold(process, &benchmark, request, limits.preparation.duration(), start_task)?;
+            Ok((result, process.stop()?))
+        })
     })?;
+    let process = &tool_sandbox.process;
     let overran = result.generation.as_secs_f64() > request.budget as f64 || !result.observed.prepared;
     let (model, model_warnings) = gateway.map(|gateway| gateway.finish(overran)).transpose()?.unzip();
+    let has_asked = model.as_ref().is_some_and(|used| used.requests + used.refused > 0);
+    if tool.agent.is_some() && !has_asked && result.outcome == GenerationOutcome::Ended {
+        bail!("the agent has failed before its first request; check its description\n{}", process.log.excerpt());
+    }
     files::write(&output.log, process.log.bytes())?;
 
     let home = process.home();
@@ -61,7 +68,7 @@ pub fn generate(
         output.trees().into_iter().try_for_each(fs::create_dir_all)?;
         CollectedFiles::default()
     };
-    let Benchmark { classpath, classes, .. } = &tool_sandbox.benchmark;
+    let Benchmark { classpath, classes, .. } = &benchmark;
     let of_subject = [classpath, std::slice::from_ref(classes)].concat();
     let roots =
         ClasspathRoots { home: &tool_sandbox.home, folder: &home, subject: &of_subject, mounts: &tool_sandbox.mounts };

@@ -68,7 +68,8 @@ impl Document {
         &self.path
     }
 
-    pub(crate) fn text(&self) -> &str {
+    /// Its whole text.
+    pub fn text(&self) -> &str {
         &self.text
     }
 

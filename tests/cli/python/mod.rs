@@ -38,7 +38,7 @@ pub fn desk_with(fixed: &str, buggy: Option<&str>) -> Desk {
     desk
 }
 
-fn fare_desk() -> Desk {
+pub fn fare_desk() -> Desk {
     desk_with(FARE, Some(&FARE.replace('<', "<=")))
 }
 
