@@ -55,7 +55,8 @@ fn an_import_from_defects4j_is_whole_goes_on_past_a_failure_and_resumes() {
         ["Shop", "Old", "Other"].map(|name| file(&one, "tests.sources", &format!("shop/{name}Test.java")).is_some());
     assert_eq!(tests, [true, true, false]);
     let for_tools = one.paths().into_iter().filter(|it| it.key.starts_with("fixed.classpath"));
-    assert!(for_tools.map(|it| it.path.display().to_string()).all(|path| path.contains("hamcrest")));
+    let folders = Vec::from_iter(for_tools.filter(|it| !it.path.to_string_lossy().contains("hamcrest")));
+    assert!(matches!(&folders[..], [resources] if resources.path.join("words.txt").exists()));
 
     let checked = desk.json(&format!("subjects check {OUT}#Shop-1"));
     assert!(items(&checked[0]["checks"]).iter().all(|check| check["status"] == "passed"), "{checked}");

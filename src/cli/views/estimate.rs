@@ -5,7 +5,7 @@ use crate::results::tables::Cell;
 use crate::round::{GreatestCost, Round};
 
 /// The least and the most that a suite takes in the benchmark of `docs/speed.md`.
-const ASSESSMENT_SECONDS: [u64; 2] = [2, 27];
+const ASSESSMENT_SECONDS: [u64; 2] = [2, 25];
 
 pub fn estimate(round: &Round, lanes: usize) -> String {
     let (tools, subjects, budgets, trials) =

@@ -93,7 +93,8 @@ fn try_commit(
         Ok(subjects) => subjects,
         Err(error) => {
             let reason = refusal_reason(&error).ok_or(error)?;
-            warn!("passed over {:.7}: {}", commit.hash, reason.lines().next().unwrap_or_default());
+            // The second line has a build's own error.
+            warn!("passed over {:.7}: {}", commit.hash, Vec::from_iter(reason.lines().take(2)).join("\n"));
             return Ok(Outcome::LeftOut {
                 kind: "do not build, or change nothing that can be a subject".into(),
                 reason,

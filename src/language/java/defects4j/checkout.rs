@@ -150,8 +150,15 @@ impl Checkout<'_> {
         let has = |entry: &Path, class: &str| jar_file::classes(entry).contains_key(class);
         classpath.retain(|entry| *entry != buggy.output && (!has(entry, JUNIT) || has(entry, HAMCREST)));
         // Defects4J runs generated tests on that class path too. But the project's folders may hold its tests.
+        let is_of_tests = |folder: &Path| {
+            let relative = folder.strip_prefix(&self.folder).unwrap_or(folder);
+            relative.as_os_str().is_empty() || relative.to_string_lossy().to_lowercase().contains("test")
+        };
         let (for_all, for_tests): (Vec<_>, Vec<_>) = classpath.into_iter().partition(|entry| {
-            !has(entry, JUNIT) && (entry.is_file() || buggy.libraries.iter().any(|(library, _)| library == entry))
+            !has(entry, JUNIT)
+                && (entry.is_file()
+                    || !is_of_tests(entry)
+                    || buggy.libraries.iter().any(|(library, _)| library == entry))
         });
         let is_utf_8 = |file: &PathBuf| files::read(file).is_ok_and(|bytes| str::from_utf8(&bytes).is_ok());
         let data = self.test_data(&all_tests, &[&buggy.output, &test_classes])?;
