@@ -65,7 +65,9 @@ impl<'a> ToolSandbox<'a> {
         let prompt = format!("{task}/{PROMPT}");
         environment.extend([("JOUST_RUN".into(), run.to_string()), ("JOUST_SUBJECT".into(), subject.id().to_string())]);
         environment.push(("JOUST_PROMPT".into(), prompt.clone()));
-        environment.extend(tool.env.iter().map(|(name, value)| (name.clone(), value.replace("{prompt}", &prompt))));
+        // Within a longer value, it is mostly part of a template of the tool's own.
+        let filled = |value: &String| if value == "{prompt}" { prompt.clone() } else { value.clone() };
+        environment.extend(tool.env.iter().map(|(name, value)| (name.clone(), filled(value))));
         environment.extend(tool.variant.iter().flat_map(Variant::environment));
         for (_, path) in environment.iter_mut().filter(|(name, _)| name == "PATH") {
             *path = format!("{programs}:{path}");
