@@ -127,12 +127,17 @@ fn pick_can_keep_only_what_the_baseline_can_test() {
     let sign = "int sign(int x) { return x < 0 ? -1 : 1; }";
     desk.write("p/Open.java", format!("package p; public class Open {{ public {sign} }}"));
     desk.write("p/Shut.java", format!("package p; public class Shut {{ private Shut() {{}} private {sign} }}"));
+    let heirs = "static abstract class Child extends Base {} static class Grandchild extends Child {}";
+    desk.write("p/Base.java", format!("package p; public abstract class Base {{ {sign} {heirs} }}"));
     desk.write("classes/empty", "");
     Command::new("javac")
-        .args(["-g", "-d", "classes", "p/Open.java", "p/Shut.java"])
+        .args(["-g", "-d", "classes", "p/Open.java", "p/Shut.java", "p/Base.java"])
         .current_dir(desk.path(""))
         .assert()
         .success();
-    assert_eq!(desk.joust("subjects pick classes --min-complexity 2 --out all").lines().count(), 2);
-    assert_eq!(desk.joust("subjects pick classes --min-complexity 2 --testable --out some"), "some/Open.yaml\n");
+    assert_eq!(desk.joust("subjects pick classes --min-complexity 2 --out all").lines().count(), 3);
+    assert_eq!(
+        desk.joust("subjects pick classes --min-complexity 2 --testable --out some"),
+        "some/Base.yaml\nsome/Open.yaml\n"
+    );
 }

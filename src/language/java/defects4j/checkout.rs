@@ -211,14 +211,15 @@ impl Checkout<'_> {
         entries.iter().map(keep).collect()
     }
 
-    /// Defects4J runs the tests in the project's root. These are the files below what they name there, apart from code.
+    /// Defects4J runs the tests in the project's root. These are the files below what they name there. Code is
+    /// taken only if it is named itself.
     fn test_data(&self, tests: &Listing, outputs: &[&PathBuf]) -> Result<Listing> {
         let mut project = ProjectFiles::whole(&self.folder);
         project.note_names_in_files(tests.values())?;
         project.list(|path| {
             let is_code = is_source(path) || path.extension().is_some_and(|end| end == "class");
             let is_built = outputs.iter().any(|output| output.starts_with(path));
-            (path.parent() != Some(&self.folder) || project.is_named(path)) && !is_code && !is_built
+            (project.is_named(path) || path.parent() != Some(&self.folder) && !is_code) && !is_built
         })
     }
 }

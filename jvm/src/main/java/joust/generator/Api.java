@@ -26,9 +26,15 @@ final class Api {
     final List<Executable> operations;
     private final Map<Class<?>, List<Executable>> makers = new HashMap<>();
 
-    Api(Class<?> target) {
+    /** The subclasses make its objects if it cannot itself. */
+    Api(Class<?> target, List<Class<?>> subclasses) {
         this.target = target;
         operations = declared(target);
+        if (makers(target).isEmpty()) {
+            subclasses.stream().flatMap(subclass -> declared(subclass).stream())
+                    .filter(maker -> !needsReceiver(maker) && target.isAssignableFrom(result(maker)))
+                    .forEach(makers(target)::add);
+        }
     }
 
     static boolean needsReceiver(Executable operation) {

@@ -30,10 +30,12 @@ final class Generator {
     private final Random seeds;
     private ExecutorService executor = Executors.newSingleThreadExecutor();
 
-    Generator(TamingLoader loader, String name, boolean guided, Random seeds) throws ClassNotFoundException {
+    Generator(TamingLoader loader, Path classes, String name, boolean guided, Random seeds)
+            throws ClassNotFoundException, IOException {
         this.guided = guided;
         this.seeds = seeds;
-        api = new Api(Class.forName(name, false, loader));
+        Class<?> target = Class.forName(name, false, loader);
+        api = new Api(target, Subclasses.of(target, classes));
         constants = guided ? loader.constants(name) : Collections.emptyList();
     }
 

@@ -36,7 +36,8 @@ public final class Main {
         }
         in.readLine();
         List<URL> classpath = new ArrayList<>();
-        classpath.add(new File(in.readLine()).toURI().toURL());
+        File ownClasses = new File(in.readLine());
+        classpath.add(ownClasses.toURI().toURL());
         for (int entries = Integer.parseInt(in.readLine()); entries > 0; entries--) {
             classpath.add(new File(in.readLine()).toURI().toURL());
         }
@@ -49,7 +50,7 @@ public final class Main {
             long deadline = System.nanoTime() + (long) (budget * WORKING_SHARE * 1e9);
             long wanted = Long.parseLong(System.getenv().getOrDefault("JOUST_TESTS", "" + budget * TESTS_PER_SECOND));
             TamingLoader loader = new TamingLoader(classpath);
-            Generator generator = new Generator(loader, name, args[0].equals("guided"), random);
+            Generator generator = new Generator(loader, ownClasses.toPath(), name, args[0].equals("guided"), random);
             log.println(name + ": " + generator.write(new File("temp/testcases"), wanted, deadline) + " tests");
             out.println("READY");
         }
