@@ -9,7 +9,7 @@ from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR
 from types import CellType, CodeType, FrameType, GeneratorType
 from typing import NamedTuple
 
-from .copies import has_threads_or_timers
+from .freezing import has_threads_or_timers
 from .loop_state import WRAPPERS, HiddenState, LoopState, variables
 from .tracing import Trace
 
