@@ -46,7 +46,12 @@ class Collection:
                 self._channel.send("declared", {"file": name, "tests": tests, "is_candidate": is_candidate})
         self._channel.send("ready")
         mark_conditions()
-        run_pytest(self, layout, [layout.suite] if self._chosen is None else [], "--collect-only")
+        run_pytest(self, layout, self._targets(), "--collect-only")
+
+    def _targets(self) -> list[Path]:
+        """For tests at a project's root, its settings say where pytest looks."""
+        layout = self._layout
+        return [layout.suite] if layout.chosen is None or layout.suite != layout.home else []
 
     def _fail(self, path: Path, error: BaseException) -> None:
         self._channel.send("uncollectable", {"path": self._layout.name(path), "message": describe(error)})

@@ -10,7 +10,7 @@ class Layout(NamedTuple):
     home: Path
     #: Whether that is a project's root, whose settings and `conftest.py` apply.
     is_project: bool = False
-    #: For a project's own tests, which lie among its other files: those that are the suite.
+    #: For tests that lie among a project's other files: those that are the suite.
     chosen: list[str] | None = None
 
     def name(self, path: Path) -> str:

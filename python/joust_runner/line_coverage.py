@@ -41,11 +41,12 @@ def count(path: str, lists: list[list[Arc]], name: str) -> Iterator[str]:
     # coverage.py would search the source again for each list.
     vars(source).update(no_branch_lines=cache(source.no_branch_lines), exit_counts=cache(source.exit_counts))
     statements = sorted(source.lines())
+    last_lines = {first: line for line, first in sorted(source.multiline_map().items())}
 
     @cache
     def describe(line: int, is_covered: bool, taken: tuple[int, ...], untaken: int) -> str:
         counts = {"branches": len(taken) + untaken, "branches_covered": len(taken)}
-        place = {"file": name, "line": line}
+        place = {"file": name, "line": line} | ({"last_line": last_lines[line]} if line in last_lines else {})
         return json.dumps({**place, "covered": is_covered, "branches_taken": list(map(str, taken)), **counts})
 
     for arcs in lists:

@@ -86,10 +86,16 @@ def describe(module: str, sources: Path) -> dict[str, str]:
 def check(module: str, answer: str, seconds: float) -> dict[str, object]:
     code, unparsed = code_in(answer)
     passing, failing = try_out(code, seconds)
+    tests = {name: problem for name, problem in failing.items() if name not in ("the file", "test_answer")}
+    errors = unparsed | {name: problem for name, problem in failing.items() if name not in tests}
+    file = f"test_{module.replace('.', '_')}.py"
     return {
         "passing": len(passing),
-        "problems": [f"{name} fails: {problem}" for name, problem in (unparsed | failing).items()],
-        "files": {f"test_{module.replace('.', '_')}.py": without(code, set(failing))},
+        "failing": len(tests),
+        "problems": [f"{name} fails: {problem}" for name, problem in (errors | tests).items()],
+        "errors": len(errors),
+        "files": {file: without(code, set(failing))},
+        "compiled": {file: code},
     }
 
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use crate::{Block, Grid, Measures, MetricWeight, Missing, Rules, Share, Trial, counted};
+use crate::{Block, Grid, Measures, MetricWeight, Missing, Rules, Share, Task, Trial, counted};
 
 /// A transcript's percentages may be rounded to one decimal.
 const ROUNDING: f64 = 0.051;
@@ -29,7 +29,7 @@ pub(crate) fn warnings(trials: &[Trial], grid: &Grid, rules: &Rules, missing: Mi
             warnings.extend(contradictions(&measured, (name, share)));
         }
     }
-    warnings.extend(without_mutants(&measured));
+    warnings.extend(without_mutants(&measured, rules));
     warnings.extend(impossible(&measured));
     warnings.extend(rules.metrics.iter().flat_map(|(name, weight)| unusable_values(&measured, name, weight)));
     warnings
@@ -133,13 +133,15 @@ fn contradictions(measured: &[(&Trial, &Measures)], (name, share): Metric) -> Op
     ))
 }
 
-fn without_mutants(measured: &[(&Trial, &Measures)]) -> Option<String> {
+fn without_mutants(measured: &[(&Trial, &Measures)], rules: &Rules) -> Option<String> {
     let none = |m: &Measures| m.lines.count > 0 && m.mutants_killed.total == 0 && m.mutants_killed.percent == 0.0;
-    let (count, (trial, _)) = first_of(measured.iter().filter(|(_, measures)| none(measures)))?;
-    Some(format!(
-        "{} coverage but no mutants, such as {trial}; the mutation analysis probably failed, and earns nothing",
-        counted(count, "trial has", "trials have")
-    ))
+    let (count, (trial, first)) = first_of(measured.iter().filter(|(_, measures)| none(measures)))?;
+    let cause = match first.task {
+        Task::Regression => "the mutation analysis probably failed, and earns nothing",
+        Task::Reveal if rules.mutants > 0.0 => "they are run only if the round's own rules weigh them",
+        Task::Reveal | Task::Extend => return None,
+    };
+    Some(format!("{} coverage but no mutants, such as {trial}; {cause}", counted(count, "trial has", "trials have")))
 }
 
 /// JUGE does count broken tests where it has found none, but such a trial scores 0 anyway.

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use crate::formula::{broken_denominator, metric_points, test_penalties};
-use crate::{Measures, MetricWeight, Rules, Share, counted, points};
+use crate::formula::{broken_denominator, earns_fault, metric_points, test_penalties};
+use crate::{Measures, MetricWeight, Rules, Share, Task, counted, points};
 
 /// One line of the sum.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -25,14 +25,14 @@ pub fn explain(rules: &Rules, budget: u64, measures: &Measures) -> Vec<Step> {
     }
     let result = points(rules, budget, measures);
     let share = |name, weight: f64, Share { count, total, percent }| {
-        step(name, format!("{weight} × {percent:.4}% ({count} of {total})"), weight * percent / 100.0)
+        let missed = if measures.task == Task::Extend { " that the project's tests miss" } else { "" };
+        step(name, format!("{weight} × {percent:.4}% ({count} of {total}{missed})"), weight * percent / 100.0)
     };
-    let found = u8::from(measures.revealing_tests > 0);
-    let fault = format!(
-        "{} × {found} ({})",
-        rules.fault,
-        counted(measures.revealing_tests, "revealing test", "revealing tests")
-    );
+    let found = u8::from(earns_fault(rules, measures));
+    let revealing = counted(measures.revealing_tests, "revealing test", "revealing tests");
+    let is_spoilt = found == 0 && measures.revealing_tests > 0;
+    let spoilt = if is_spoilt { ", but a test is broken or does not compile" } else { "" };
+    let fault = format!("{} × {found} ({revealing}{spoilt})", rules.fault);
     let seconds = measures.generation_ms as f64 / 1000.0;
     let time = match rules.time_penalty {
         false => "these rules have no time penalty".to_owned(),

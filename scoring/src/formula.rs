@@ -28,7 +28,7 @@ pub fn points(rules: &Rules, budget: u64, measures: &Measures) -> Points {
         + rules.branches * measures.branches.percent
         + rules.mutants * measures.mutants_killed.percent;
     let of_metrics: f64 = rules.metrics.iter().map(|(name, weight)| metric_points(name, weight, measures)).sum();
-    let coverage = weighted / 100.0 + if measures.revealing_tests > 0 { rules.fault } else { 0.0 } + of_metrics;
+    let coverage = weighted / 100.0 + if earns_fault(rules, measures) { rules.fault } else { 0.0 } + of_metrics;
 
     let budget_ms = budget.saturating_mul(1000);
     let late = rules.time_penalty && measures.generation_ms > budget_ms;
@@ -42,6 +42,10 @@ pub fn points(rules: &Rules, budget: u64, measures: &Measures) -> Points {
         _ => (timed - penalty, 1.0),
     };
     Points { coverage, time: coverage - timed, uncompilable: uncompilable * taken, broken: broken * taken, score }
+}
+
+pub(crate) fn earns_fault(rules: &Rules, measures: &Measures) -> bool {
+    if rules.fault_needs_clean_suite { measures.resolves_fault() } else { measures.revealing_tests > 0 }
 }
 
 pub(crate) fn metric_points(name: &str, weight: &MetricWeight, measures: &Measures) -> f64 {

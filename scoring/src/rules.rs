@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::ratings::metric_name;
 use crate::scalars::{number, switch, weight, word};
 
-/// A rule set. In a file, whatever is left out is as in `sbst2016`.
+/// A rule set. When one is read, whatever is left out is as in `sbst2016`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -28,6 +28,9 @@ pub struct Rules {
     /// Points for finding the real fault.
     #[serde(deserialize_with = "weight")]
     pub fault: f64,
+    /// Whether those points need a suite in which every test compiles, and none is broken.
+    #[serde(deserialize_with = "switch", skip_serializing_if = "std::ops::Not::not")]
+    pub fault_needs_clean_suite: bool,
     /// Whether running over the budget scales the points down.
     #[serde(deserialize_with = "switch")]
     pub time_penalty: bool,
@@ -125,11 +128,12 @@ pub enum BelowZero {
 
 impl Rules {
     /// The names that [`named`](Self::named) knows.
-    pub const NAMES: &[&str] = &["sbst2016", "sbst2017"];
+    pub const NAMES: &[&str] = &["sbst2016", "sbst2017", "reveal", "extend"];
 
     /// A built-in rule set, by its name in any letter case.
     pub fn named(name: &str) -> Option<Self> {
-        [Self::sbst2016(), Self::sbst2017()].into_iter().find(|rules| rules.name.eq_ignore_ascii_case(name))
+        let all = [Self::sbst2016(), Self::sbst2017(), Self::reveal(), Self::extend()];
+        all.into_iter().find(|rules| rules.name.eq_ignore_ascii_case(name))
     }
 
     /// The rules of the 2016 competition.
@@ -140,6 +144,7 @@ impl Rules {
             branches: 2.0,
             mutants: 4.0,
             fault: 4.0,
+            fault_needs_clean_suite: false,
             time_penalty: true,
             uncompilable_penalty: 1.0,
             broken_penalty: 1.0,
@@ -159,6 +164,27 @@ impl Rules {
             below_zero: BelowZero::Zero,
             ..Self::sbst2016()
         }
+    }
+
+    /// One point for a fault that is resolved.
+    pub fn reveal() -> Self {
+        Self {
+            name: "reveal".into(),
+            lines: 0.0,
+            branches: 0.0,
+            mutants: 0.0,
+            fault: 1.0,
+            fault_needs_clean_suite: true,
+            uncompilable_penalty: 0.0,
+            broken_penalty: 0.0,
+            nothing_compiles_penalty: 0.0,
+            ..Self::sbst2016()
+        }
+    }
+
+    /// The rules of 2016 without the fault.
+    pub fn extend() -> Self {
+        Self { name: "extend".into(), fault: 0.0, ..Self::sbst2016() }
     }
 }
 

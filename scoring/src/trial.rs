@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Task;
+
 /// One cell of tools × subjects × budgets × runs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trial {
@@ -40,6 +42,9 @@ impl std::fmt::Display for Trial {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Measures {
+    /// Under [`Task::Extend`], the shares below are of what the project's own tests miss.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub task: Task,
     /// Milliseconds up to the tool's first `READY`.
     pub preparation_ms: u64,
     /// Milliseconds from the class name to `READY`.
@@ -56,6 +61,12 @@ pub struct Measures {
     pub broken_tests: u64,
     /// Stable tests that fail on the buggy version.
     pub revealing_tests: u64,
+    /// Under [`Task::Reveal`]: tests that fail on both versions.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fail_to_fail: u64,
+    /// Under [`Task::Reveal`]: tests that pass on the buggy version, and fail on the fixed one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pass_to_fail: u64,
     /// Lines covered.
     pub lines: Share,
     /// Branches covered.
@@ -69,10 +80,20 @@ pub struct Measures {
     pub metrics: BTreeMap<String, f64>,
 }
 
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 impl Measures {
+    /// Whether a test reveals the fault, and every test compiles and passes on the fixed version.
+    pub fn resolves_fault(&self) -> bool {
+        self.revealing_tests > 0 && self.broken_tests == 0 && self.uncompilable_classes == 0
+    }
+
     /// Whether a test that compiles and is not broken covers a line. Only such a suite earns points for a metric.
     pub fn has_working_tests(&self) -> bool {
-        self.uncompilable_classes < self.classes && self.broken_tests < self.tests && self.lines.percent > 0.0
+        let covers = self.lines.percent > 0.0 || self.task == Task::Extend && self.mutants_covered.percent > 0.0;
+        self.uncompilable_classes < self.classes && self.broken_tests < self.tests && covers
     }
 }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 
 use super::outcome::{Details, LineCoverage, MutantStatus};
+use super::task_outcome::AddedGoal;
 
 /// A line covered, a branch taken, a mutant killed, or the fault found.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +24,21 @@ pub fn coverage_goals(lines: &[LineCoverage]) -> BTreeSet<Goal> {
 }
 
 impl Details {
+    /// Those that its task asks for.
+    pub fn wanted_goals(&self) -> BTreeSet<Goal> {
+        let goal = |added: &AddedGoal| match added {
+            AddedGoal::Line { line, .. } => Goal::Line(*line),
+            AddedGoal::Branch { line, branch, .. } => Goal::Branch(*line, branch.clone()),
+            AddedGoal::Kill { mutant, .. } => Goal::Mutant(*mutant),
+            AddedGoal::Fault { .. } => Goal::Fault,
+        };
+        match (&self.gain, &self.transitions) {
+            (Some(gain), _) => gain.added.iter().map(goal).filter(|goal| *goal != Goal::Fault).collect(),
+            (_, Some(_)) => self.goals().into_iter().filter(|goal| *goal == Goal::Fault).collect(),
+            _ => self.goals(),
+        }
+    }
+
     pub fn goals(&self) -> BTreeSet<Goal> {
         let mut goals = coverage_goals(&self.lines);
         let verdicts = self.mutants.iter().enumerate();

@@ -149,9 +149,10 @@ impl AssessedSuite<'_> {
         let (finder, is_quick) = (self.driver.killer_finder(&self.stable)?, engine == Engine::Default);
         let random_tests = finder.as_ref().map(|finder| finder.random_tests()).unwrap_or_default();
         let finder = finder.filter(|_| is_quick);
-        let mut observer = Observer { whole: self, finder, copying: is_quick, matrix: GoalMatrix::default() };
+        let matrix = GoalMatrix { order: (0..self.stable.len()).collect(), ..GoalMatrix::default() };
+        let mut observer = Observer { whole: self, finder, copying: is_quick, matrix };
         let (mut goals, mut doubtful) = (BTreeMap::new(), BTreeSet::new());
-        for (goal, seen) in observer.observe(&self.assessment.details.goals())? {
+        for (goal, seen) in observer.observe(&self.assessment.details.wanted_goals())? {
             let mut reach = GoalReach { reliable: &seen - &random_tests, seen };
             if reach.reliable.is_empty() {
                 reach.reliable = reach.seen.clone();

@@ -3,9 +3,11 @@
 //! Nothing here starts a process. The rules ask a [`SuiteDriver`] to run tests, and decide what the runs mean.
 
 mod blame;
+mod counts;
 mod discounted;
 mod fault;
 mod follower;
+mod gain;
 mod goal;
 mod matrix;
 mod mutation;
@@ -20,13 +22,17 @@ mod single_run;
 mod stability;
 mod stable_suite;
 mod summary;
+mod task_outcome;
 #[cfg(test)]
 mod tests;
+mod transitions;
 mod versions;
 
 pub use blame::{Blame, blame};
+pub use counts::CoverageCounts;
 pub use discounted::DiscountedTests;
 pub use follower::{FollowedRun, RunFollower, RunObservations, RunStep};
+pub use gain::ExistingReach;
 pub use goal::{Goal, GoalCounts, coverage_goals};
 pub use matrix::{GoalMatrix, TestSet};
 pub use mutation::{
@@ -47,4 +53,5 @@ pub use salvage::{Salvage, SalvageAction, SalvageCounts, SalvageStep, SalvageSum
 pub use single_run::{SingleRun, run_once};
 pub use stable_suite::StableSuite;
 pub use summary::{Summary, TestCounts};
+pub use task_outcome::{AddedGoal, GainCounts, Transition, TransitionCounts};
 pub use versions::{MEASURING_RULES, RuleTopic, corrected_since};

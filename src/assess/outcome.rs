@@ -5,8 +5,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::counts::CoverageCounts;
 use super::salvage::Salvage;
-use super::summary::{CoverageCounts, MutantCounts, Summary, TestCounts};
+use super::summary::{MutantCounts, Summary, TestCounts};
+use super::task_outcome::{Gain, Transitions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -62,6 +64,12 @@ pub struct Details {
     /// Only if salvage was asked for. All else is then of the salvaged suite.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub salvage: Option<Salvage>,
+    /// Only for the task `reveal`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transitions: Option<Transitions>,
+    /// Only for the task `extend`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gain: Option<Gain>,
 }
 
 /// Of the last run of the stable suite.
@@ -156,6 +164,9 @@ pub struct LineCoverage {
     /// The names of the covered branches. A branch has the same name in all trials of the subject.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub branches_taken: Vec<String>,
+    /// The last line of its statement, if coverage counts several lines as this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_line: Option<u32>,
 }
 
 /// One small change to the subject. The first five fields identify it.
@@ -272,6 +283,8 @@ impl Summary {
             fault_found: revealing.as_ref().map(|tests| !tests.is_empty()),
             revealing_tests: revealing.as_ref().map_or(0, Vec::len) as u64,
             execution_ms,
+            transitions: details.transitions.as_ref().map(|it| it.counts().into()),
+            gain: details.gain.as_ref().map(|it| it.counts().into()),
         }
     }
 }

@@ -92,6 +92,17 @@ impl AssessedSuite<'_> {
         let times = if tests.len() == self.stable.len() { self.times.clone() } else { TestTimes::default() };
         StableSuite { runner: &*self.driver, tests, times, discounted }
     }
+
+    /// Runs one more phase, which adds to the details, and counts again.
+    pub(super) fn add_phase(&mut self, name: &str, run: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let (start, cpu_start) = (Instant::now(), self.driver.cpu_time());
+        interrupt::fail_if_paused(|| run(self))?;
+        let (ms, cpu_ms) = (millis(start.elapsed()), millis(self.driver.cpu_time().saturating_sub(cpu_start)));
+        let Assessment { summary, details } = &mut self.assessment;
+        details.phases.push(PhaseTime { name: name.to_owned(), ms, cpu_ms });
+        *summary = Summary::of(details, summary.tests.classes, summary.tests.total, summary.execution_ms);
+        Ok(())
+    }
 }
 
 /// Measures a suite. With `None` for the engine, the mutation phase is left out, and the result lists no mutants.
@@ -167,6 +178,8 @@ fn run_phases<'a>(mut driver: Box<dyn SuiteDriver + 'a>, mutation: Option<Engine
         unlinked: unlinked.unwrap_or_default(),
         phases: clock.phases.into(),
         salvage: None,
+        transitions: None,
+        gain: None,
     };
     let summary = Summary::of(&details, compiled.classes, compiled.total, millis(stable.time));
     let assessment = Assessment { summary, details };

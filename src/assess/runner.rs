@@ -21,6 +21,8 @@ pub enum CodeVersion {
     ControlForBuggy,
     /// The buggy version with stubs for the members that it lacks.
     BuggyWithStubs,
+    /// The buggy version with other code and the same behaviour. Only a subject of the task `reveal` has it.
+    BuggyPlacebo,
 }
 
 /// What a run with every mutant switched off shows.

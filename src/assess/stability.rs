@@ -11,7 +11,7 @@ use super::runner::{StabilityRun, SuiteRunner};
 use crate::util::progress;
 
 /// How many runs in a row must pass.
-const RUNS: usize = 5;
+pub(super) const RUNS: usize = 5;
 
 #[derive(Default)]
 pub struct Stability {

@@ -14,7 +14,7 @@ pub enum RuleTopic {
 }
 
 /// Each with the version that made it.
-const CORRECTIONS: [(u32, RuleTopic, &str); 23] = [
+const CORRECTIONS: [(u32, RuleTopic, &str); 24] = [
     (2, RuleTopic::BrokenTests, "a test that depends on an identity hash code is broken"),
     (2, RuleTopic::Coverage, "instrumentation adds no member that a test could see"),
     (2, RuleTopic::Mutants, "a failure kills only if it is the mutant's, and `limits.test` applies in every engine"),
@@ -42,6 +42,7 @@ const CORRECTIONS: [(u32, RuleTopic, &str); 23] = [
     (4, RuleTopic::BrokenTests, "pytest has its default capture, and JUnit 5 any default order that is not random"),
     (4, RuleTopic::BrokenTests, "a test runs within the set-up that a `suite()` or a driver gives it"),
     (4, RuleTopic::Coverage, "the lines that run in a Python test's child processes count"),
+    (4, RuleTopic::Fault, "a Java test that reads a constant gets the buggy version's value there"),
 ];
 
 /// The rules on a topic that have been corrected since `version`, in words.

@@ -26,10 +26,11 @@ use crate::util::identity::ProcessIdentity;
 use crate::util::interrupt;
 
 const INPUTS: &str = "inputs";
+const PROGRAM: &str = "program";
 /// The folders that hold entries.
-const KINDS: [&str; 13] = [
-    "agents", "archives", "checked", "compiled", INPUTS, "java", "maven", "mutants", "native", "pypi", "python",
-    "unpacked", "versions",
+const KINDS: [&str; 14] = [
+    "agents", "archives", "checked", "compiled", INPUTS, "java", "maven", "mutants", "native", PROGRAM, "pypi",
+    "python", "unpacked", "versions",
 ];
 
 /// A jar, or a folder as a zip file, known by its contents.
@@ -151,6 +152,18 @@ impl Cache {
         })?;
         self.remember_intact(&path);
         Ok(path)
+    }
+
+    /// A large file, of which only the latest is kept. This process gets a link of its own, which no other removes.
+    pub fn program(&self, key: &str, fill: impl FnOnce(&mut File) -> io::Result<()>) -> Result<PathBuf> {
+        let (folder, own) = (self.root.join(PROGRAM), self.scratch.path().join(PROGRAM));
+        let _making = lock(&self.root.join("locks").join(PROGRAM))?;
+        if !own.exists() && fs::hard_link(folder.join(key), &own).is_err() {
+            files::place(self.scratch.path(), &own, Existing::Replace, fill)?;
+            // On a disk without links, or in another user's cache, each process makes its own.
+            let _ = files::remove(&folder).and(fs::create_dir(&folder)).and(fs::hard_link(&own, folder.join(key)));
+        }
+        Ok(own)
     }
 
     /// Has an entry made again when it is next asked for.

@@ -16,7 +16,7 @@ use crate::results::store::layout;
 use crate::results::tables::scores;
 use crate::sandbox::{EndCause, cores};
 use crate::tasks::check::{CheckReport, ToolCheck};
-use crate::tool::generation::{ToolSandbox, TraceLine};
+use crate::tool::generation::{SeenSubject, ToolSandbox, TraceLine};
 use crate::tool::{checks, keys};
 use crate::util::checklist::failures;
 use crate::util::exit::{CheckFailed, refuse};
@@ -116,7 +116,8 @@ impl CheckArgs {
             salvage: self.salvage,
         };
         if self.shell {
-            let mut sandbox = ToolSandbox::open(&host, &tool, subject, 1)?;
+            let seen = SeenSubject::of(&host, subject)?;
+            let mut sandbox = ToolSandbox::open(&host, &tool, &seen, 1)?;
             let exchanges = layout::tool_output(scratch.path()).exchanges;
             let _gateway = trial.connection().map(|model| sandbox.connect(&host, model, &exchanges)).transpose()?;
             return shell(sandbox, subject, self.budget);

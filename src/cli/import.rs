@@ -51,7 +51,7 @@ pub struct ImportArgs {
 impl ImportArgs {
     pub fn execute(self) -> Result<()> {
         Store::inspect(&self.out)?;
-        let rules = round::find_rules(&self.rules, Path::new(""))?;
+        let rules = round::find_rules(&self.rules, Path::new(""), scoring::Task::Regression)?;
         let mut found = import::trials(&self.sources)?;
         let patterns: Vec<_> = self.only.iter().map(|pattern| WildMatch::new_case_insensitive(pattern)).collect();
         found.retain(|trial| patterns.iter().any(|pattern| pattern.matches(trial.subject.as_str())));

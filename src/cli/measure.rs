@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use scoring::Task;
 use serde::Serialize;
 use serde_json::json;
 use subjects::Subject;
@@ -14,11 +15,12 @@ use super::shared_args::{
     EngineArgs, LimitsArgs, RuntimeArgs, SandboxArgs, TestLibraryArgs, absent_tool, check_out_folder, requirements,
 };
 use super::views::measurement;
-use crate::assess::{Assessment, MEASURING_RULES, Mutant};
-use crate::language::{self, LanguageFacts, ReadySubject, SubjectFinder, Submission, ToolKeys, Workbench};
+use crate::assess::{Assessment, ExistingReach, MEASURING_RULES, Mutant};
+use crate::language::{self, LanguageFacts, ReadySubject, SubjectFinder, Submission, TaskChoice, ToolKeys, Workbench};
 use crate::sandbox::{Host, cores};
 use crate::tasks::formats::FormatSource;
 use crate::tasks::measure::LocalSuite;
+use crate::tool::assess_existing_tests;
 use crate::util::exit::refuse;
 
 #[derive(Args)]
@@ -45,6 +47,9 @@ pub struct SuiteArgs {
     /// The folder of JUnit sources, or of pytest files
     #[arg(long, short, value_name = "DIR")]
     tests: PathBuf,
+    /// regression, reveal (the tests are to show the fault) or extend (only what the project's tests miss counts)
+    #[arg(long, value_name = "TASK", default_value_t)]
+    pub(super) task: Task,
     /// Where the /var/benchmarks of a JUGE list really is
     #[arg(long, value_name = "DIR")]
     benchmarks: Option<PathBuf>,
@@ -83,10 +88,15 @@ impl SuiteArgs {
         let limits = self.limits.read()?;
         let lanes = cores::lanes(&limits, Some(1))?;
         let host = self.sandbox.open(limits)?;
-        let subject = language::prepare_for_scoring(&host, &subject, &runtime)?;
+        let (bench, task) = (Workbench::new(&host)?, TaskChoice::new(self.task, &self.task.rules()));
+        let frozen = task.pose(&bench, &subject, language::freeze(&host, &subject, &runtime)?)?;
+        let subject = language::make_ready(&host, &subject, &frozen, true)?;
+        drop(bench);
         let suite = LocalSuite::copy(&host, subject.as_ref(), &self.tests, self.workdir.as_deref(), &tool.settings)?;
         lanes[0].enter()?;
-        work(&host, subject.as_ref(), &suite.submission())
+        let existing = assess_existing_tests(&Workbench::new(&host)?, subject.as_ref(), self.engine.engine())?;
+        let existing = existing.as_ref().map(ExistingReach::of);
+        work(&host, subject.as_ref(), &Submission { existing: existing.as_ref(), ..suite.submission() })
     }
 
     fn check(&self) -> Result<Subject> {
@@ -108,14 +118,15 @@ impl MeasureArgs {
             let (bench, engine) = (Workbench::new(host)?, self.suite.engine.engine());
             let assessment = with_status_line(|| subject.assess(&bench, submission, Some(engine), self.salvage))?;
             if let Some(folder) = &self.export {
-                let mutants: Vec<Mutant> = subject.mutants().into_iter().cloned().collect();
+                let mutants: Vec<Mutant> =
+                    subject.mutants().into_iter().take(assessment.details.mutants.len()).cloned().collect();
                 let (name, details) = (subject.id().as_str(), &assessment.details);
                 FormatSource { name, subject, mutants: &mutants, details }.write(&bench, folder)?;
             }
             if self.json {
                 console::json(&self.document(host, subject, &assessment)?)
             } else {
-                console::result(&measurement(&assessment))
+                console::result(&measurement(&assessment, &subject.mutants()))
             }
         })
     }
@@ -126,6 +137,10 @@ impl MeasureArgs {
             document[key] = version.clone();
         }
         document["subject"] = json!(subject.id());
+        document["task"] = json!(self.suite.task);
+        if self.suite.task == Task::Reveal {
+            document["resolved"] = json!(assessment.summary.resolves_fault());
+        }
         document["engine"] = json!(self.suite.engine.engine());
         document["measuring_rules"] = json!(MEASURING_RULES);
         document["isolation"] = json!(host.isolation());
@@ -133,7 +148,7 @@ impl MeasureArgs {
             document["salvage"] = json!(salvage.summary());
         }
         document["details"] = json!(assessment.details);
-        for (index, mutant) in subject.mutants().into_iter().enumerate() {
+        for (index, mutant) in subject.mutants().into_iter().take(assessment.details.mutants.len()).enumerate() {
             document["details"]["mutants"][index]["mutant"] = json!(mutant);
         }
         Ok(document)

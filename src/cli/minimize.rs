@@ -50,7 +50,7 @@ impl MinimizeArgs {
         if let Some(folder) = self.matrix.as_ref().filter(|file| file.is_dir()) {
             refuse!("{} is a folder; give --matrix the name of a file", folder.display());
         }
-        let rules = round::find_rules(&self.rules, Path::new(""))?;
+        let rules = round::find_rules(&self.rules, Path::new(""), self.suite.task)?;
         let engine = self.suite.engine.engine();
         self.suite.with(|host, subject, submission| {
             let bench = Workbench::new(host)?;
@@ -104,6 +104,9 @@ impl MinimizeArgs {
             [vec![Cell::text(name)], counts.map(|count| Cell::count(count as usize)).into(), vec![fault]].concat()
         };
         let table = Table::new("minimized", "", ["suite", "tests", "broken", "lines", "branches", "kills", "fault"]);
+        if after.gain.is_some() {
+            console::note(&format!("beside the project's own tests, {}", after.one_line()));
+        }
         console::result(&table.rows([("whole", before), ("minimised", after)].map(row)).plain())
     }
 }

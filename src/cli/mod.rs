@@ -15,6 +15,7 @@ mod measure;
 mod metrics;
 mod minimize;
 mod progress;
+mod publish;
 mod redo;
 mod regress;
 mod report;
@@ -125,6 +126,8 @@ enum Command {
     Combine(studies::CombineArgs),
     /// Check a results folder against its checksums and a new assessment
     Verify(verify::VerifyArgs),
+    /// Write a package of a results folder that is safe to publish, and still verifies
+    Publish(publish::PublishArgs),
     /// Turn JUGE's result folders into a results folder
     Import(import::ImportArgs),
     /// Try a tool as a contest would, and say what to mend
@@ -170,6 +173,7 @@ impl Command {
             Self::Sweep(command) => command.execute(),
             Self::Combine(command) => command.execute(),
             Self::Verify(command) => command.execute(),
+            Self::Publish(command) => command.execute(),
             Self::Subjects(command) => command.execute(),
             Self::Import(command) => command.execute(),
             Self::Check(command) => command.execute(),

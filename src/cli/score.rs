@@ -25,7 +25,7 @@ pub struct ScoringArgs {
     /// The tool of a transcript that has no tool column. Give one for all such files, or one for each
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     tool: Vec<String>,
-    /// sbst2016, sbst2017 or a YAML file [default: the round's own, or sbst2016 for a transcript]
+    /// sbst2016, sbst2017, reveal, extend or a YAML file [default: the round's own, or the task's for a transcript]
     #[arg(long, value_name = "RULES")]
     rules: Option<String>,
     /// A CSV file that rates tools or their trials, with the columns tool, rater and one for each metric. Repeatable
@@ -74,7 +74,8 @@ impl ScoringArgs {
     }
 
     fn analyse_suites(self, before_salvage: bool) -> Result<Analysis> {
-        let find = |name: Option<String>| name.map(|name| round::find_rules(&name, Path::new(""))).transpose();
+        let pool = TrialPool::read(&self.sources, &self.tool)?;
+        let find = |name: Option<String>| name.map(|it| round::find_rules(&it, Path::new(""), pool.task)).transpose();
         let mut settings = Settings::default();
         (settings.alpha, settings.seed, settings.resamples) = (self.alpha, self.seed, self.resamples);
         let options = AnalysisOptions {
@@ -90,7 +91,7 @@ impl ScoringArgs {
             before_salvage,
             ratings: self.ratings,
         };
-        Analysis::new(TrialPool::read(&self.sources, &self.tool)?, &options)
+        Analysis::new(pool, &options)
     }
 }
 

@@ -29,6 +29,9 @@ pub struct VerifyArgs {
     /// Chooses the sample
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// For a package: the results folder that it was made from, to compare it with
+    #[arg(long, value_name = "DIR")]
+    original: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -43,15 +46,18 @@ impl VerifyArgs {
         let store = Store::read(&self.results)?;
         let sample = if self.all { usize::MAX } else { self.sample };
         let options = VerifyOptions { sample, seed: self.seed, engine: self.engine.engine() };
-        let Verification { discrepancies: differences, checked: generated, assessed_again: assessed, failure } =
+        let compare = |folder: &PathBuf| verify::compare_with_original(&store, &Store::read(folder)?);
+        let against_original = self.original.as_ref().map(compare).transpose()?;
+        let Verification { discrepancies: mut differences, checked: generated, assessed_again: assessed, failure } =
             verify::verify(&store, &options, || self.machine.open(&store.plan.limits));
         let analysis = Analysis::of(&self.results)?;
-        let digest = store.digest()?;
+        differences.extend(against_original.into_iter().flatten());
+        let (digest, original) = (store.digest()?, store.publication.as_ref().map(|it| &it.original_digest));
         if self.json {
             console::json(&json!({
                 "verified": differences.is_empty() && failure.is_none(), "differences": differences, "checked": generated,
                 "assessed_again": assessed, "digest": digest, "tools": analysis.leaderboard.tools,
-                "complete": analysis.complete,
+                "complete": analysis.complete, "original_digest": original,
             }))?;
         } else {
             let mut lines = vec![tables::standings(&analysis, false) + "\n"];
@@ -63,6 +69,7 @@ impl VerifyArgs {
             lines.push(format!(
                 "{generated} trial(s) checked, {anew} assessed anew, {count} difference(s).\nDigest {digest}"
             ));
+            lines.extend(original.map(|digest| text::escape_line(&format!("Published from {digest}"))));
             console::result(&lines.join("\n"))?;
         }
         match failure {

@@ -212,6 +212,12 @@ pub trait FrozenSubject {
     /// Without the update, as in "JDK 17". A lane takes the subjects of one release one after the other.
     fn runtime_release(&self) -> String;
 
+    /// For the task `reveal`: a subject whose one version is this one's buggy version, with its sources. It has nothing
+    /// that the fix has brought. `subject` is what this was made from.
+    fn before_fix(&self, _host: &Host, _subject: &Subject) -> Result<StoredSubject> {
+        Err(self.language().lacks("the task reveal").into())
+    }
+
     /// Makes its mutants and its placebo, and refuses it if it could not be measured. It may have been frozen on
     /// another machine.
     fn ready(&self, host: &Host) -> Result<Box<dyn ReadySubject>>;
@@ -289,6 +295,11 @@ pub trait ReadySubject: Deref<Target = dyn FrozenSubject> + Send + Sync {
     /// Whether a test is in a file of its suite, given by its path there.
     fn is_in_file(&self, test: &Test, file: &Path) -> bool {
         file == Path::new(&test.class)
+    }
+
+    /// For the task `extend`: those tests with their helpers, as tools are to read them.
+    fn project_test_sources(&self, _bench: &Workbench, _subject: &Subject) -> Result<InputFile> {
+        Err(self.language().lacks("the task extend").into())
     }
 
     /// What to lay over the folder of `builtin: developers`, so that it enters these tests.

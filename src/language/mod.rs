@@ -4,6 +4,7 @@
 //! is the one list of them: the enums below hold what each keeps of a subject, a tool and a lane.
 
 mod answers;
+mod before_fix;
 mod builds;
 mod builtin;
 mod choice;
@@ -15,6 +16,7 @@ mod keys;
 pub mod names;
 mod outline;
 mod paths;
+mod posing;
 mod project_files;
 mod python;
 mod ready;
@@ -23,6 +25,7 @@ mod subject_file;
 mod subject_folder;
 mod submission;
 mod survey;
+mod task;
 mod test_choice;
 mod unused_files;
 mod world;
@@ -45,11 +48,13 @@ pub use java::defects4j::{Bug, BugRange, Defects4jInstallation};
 pub use keys::{BuildOptions, KeyProblem, Origin, RuntimeChoice, ToolBasics, ToolKeys};
 pub use outline::{MethodCall, SourceClass, SourceMethod, SourceOutline};
 pub use paths::check_paths;
-pub use ready::{freeze, lack_of_mutants, prepare, prepare_each, prepare_for_scoring};
+pub use posing::TaskChoice;
+pub use ready::{freeze, lack_of_mutants, make_ready, prepare_each, prepare_for_scoring};
 pub use subject_file::{FaultKeys, SubjectFile, SubjectTemplate};
 pub use subject_folder::{SubjectFolder, SubjectFolderDraft};
 pub use submission::{ClasspathEntry, Submission, SuiteOrigin, SuiteSize};
 pub use survey::{ChangedPart, Comparison, FixCheckout, Survey, SurveyedUnit};
+pub use task::{ExistingTests, SubjectTask};
 pub use test_choice::TestChoice;
 pub use world::SubjectWorld;
 
@@ -93,11 +98,20 @@ impl<'a> Workbench<'a> {
 }
 
 /// What a results folder keeps of a subject.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "language", rename_all = "lowercase")]
 pub enum StoredSubject {
     Java(java::FrozenClass),
     Python(python::FrozenModule),
+}
+
+impl StoredSubject {
+    fn world_mut(&mut self) -> &mut SubjectWorld {
+        match self {
+            Self::Java(it) => &mut it.world,
+            Self::Python(it) => &mut it.world,
+        }
+    }
 }
 
 /// The part of a tool's description that depends on its language.
@@ -113,6 +127,16 @@ pub enum ToolSettings {
 pub enum ToolParts {
     Java(java::JavaToolParts),
     Python(python::PythonToolParts),
+}
+
+impl ToolParts {
+    /// Drops what only the tool itself needs, and its tests do not.
+    pub fn keep_only_for_tests(&mut self) {
+        match self {
+            Self::Java(parts) => (parts.jdk, parts.jdk_at) = (None, Vec::new()),
+            Self::Python(parts) => parts.drop_wheels_of_tool(),
+        }
+    }
 }
 
 /// Lets each of those enums be used as the trait that all its variants have.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use subjects::Subject;
 use tracing::{debug, warn};
 
+use super::before_fix::changed_lines;
 use super::interface::ReadySubject;
 use super::keys::RuntimeChoice;
 use super::submission::{Submission, SuiteOrigin};
@@ -15,20 +16,27 @@ use crate::sandbox::{Host, Isolation, Placeholders};
 use crate::util::exit::locate_refusal;
 use crate::util::progress;
 
-/// Imports and checks one subject.
-pub fn prepare(host: &Host, subject: &Subject, runtime: &RuntimeChoice) -> Result<Box<dyn ReadySubject>> {
-    let frozen = freeze(host, subject, runtime)?;
-    frozen.ready(host).map_err(|error| locate_refusal(error, |problem| subject.error(frozen.language().unit, problem)))
-}
-
-/// Like [`prepare`], but refuses a subject without mutants.
+/// Imports and checks one subject, and refuses one without mutants.
 pub fn prepare_for_scoring(host: &Host, subject: &Subject, runtime: &RuntimeChoice) -> Result<Box<dyn ReadySubject>> {
-    let ready = prepare(host, subject, runtime)?;
-    lack_of_mutants(&*ready).map_or(Ok(()), |problem| Err(subject.error(ready.language().unit, problem)))?;
-    Ok(ready)
+    make_ready(host, subject, &freeze(host, subject, runtime)?, true)
 }
 
-/// The first half of [`prepare`].
+/// The second half of [`prepare_for_scoring`].
+pub fn make_ready(
+    host: &Host,
+    subject: &Subject,
+    frozen: &StoredSubject,
+    requires_mutants: bool,
+) -> Result<Box<dyn ReadySubject>> {
+    let unit = frozen.language().unit;
+    let ready = frozen.ready(host).map_err(|error| locate_refusal(error, |problem| subject.error(unit, problem)))?;
+    match lack_of_mutants(&*ready).filter(|_| requires_mutants) {
+        Some(problem) => Err(subject.error(unit, problem).into()),
+        None => Ok(ready),
+    }
+}
+
+/// The first half of [`prepare_for_scoring`].
 pub fn freeze(host: &Host, subject: &Subject, runtime: &RuntimeChoice) -> Result<StoredSubject> {
     super::of(subject.language()).freeze(host, subject, runtime)
 }
@@ -37,7 +45,7 @@ pub fn freeze(host: &Host, subject: &Subject, runtime: &RuntimeChoice) -> Result
 pub fn lack_of_mutants(subject: &dyn ReadySubject) -> Option<String> {
     let (mutator, unit, class) = (subject.language().mutator, subject.language().unit, subject.class());
     let problem = || format!("{mutator} finds nothing to mutate in {class}; choose a {unit} with some logic");
-    subject.mutants().is_empty().then(problem)
+    (subject.mutants().is_empty() && subject.world().task.has_mutants()).then(problem)
 }
 
 /// Shows progress while `prepare` readies one subject after the other. What is done stays in the cache.
@@ -55,7 +63,23 @@ impl dyn ReadySubject + '_ {
         submission: &'a Submission<'a>,
         mutation: Option<Engine>,
     ) -> Result<AssessedSuite<'a>> {
-        assess(self.open_suite(bench, submission)?, mutation)
+        let (driver, task) = (self.open_suite(bench, submission)?, &self.world().task);
+        if mutation == Some(Engine::Reference) {
+            driver.forbid_warm_runs();
+        }
+        let mut suite = assess(driver, mutation.filter(|_| task.has_mutants()))?;
+        if task.before_fix().is_some() {
+            let sources = self.sources_around_fix(&|input| bench.host.cache.path(input))?;
+            suite.add_transitions(&sources.as_ref().map(changed_lines).unwrap_or_default())?;
+        }
+        submission.existing.map(|existing| suite.add_gain(existing)).transpose()?;
+        Ok(suite)
+    }
+
+    /// The subject that its tools see, if that is another.
+    pub fn seen_by_tools(&self, host: &Host) -> Result<Option<Box<dyn ReadySubject>>> {
+        let ready = |seen: &StoredSubject| seen.ready(host).context("in the buggy version that tools see");
+        self.world().task.before_fix().map(ready).transpose()
     }
 
     /// `measure` starts again if a run comes near files that it was not given.

@@ -8,6 +8,9 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::ToolParts;
+use super::task::ExistingTests;
+use super::world::SubjectWorld;
+use crate::assess::ExistingReach;
 use crate::sandbox::Placeholders;
 use crate::util::files;
 
@@ -50,6 +53,8 @@ pub struct Submission<'a> {
     pub mounts: Vec<(PathBuf, String)>,
     /// For entries of the first layer that no run gets a copy of.
     pub placeholders: Placeholders,
+    /// Under `extend`: what it is to go beyond.
+    pub existing: Option<&'a ExistingReach>,
 }
 
 impl Submission<'_> {
@@ -61,6 +66,11 @@ impl Submission<'_> {
         };
         let is_wanted = |relative: &Path| !self.placeholders.hide(relative);
         self.layers.iter().try_for_each(|layer| files::overlay_part(layer, to, is_wanted, copy))
+    }
+
+    /// The project's tests that this suite runs among, unless it is those.
+    pub fn lent_tests<'w>(&self, world: &'w SubjectWorld) -> Option<&'w ExistingTests> {
+        world.task.existing_tests().filter(|_| self.origin != SuiteOrigin::Developers)
     }
 
     /// Ends an assessment that will be made again.

@@ -22,6 +22,9 @@ pub fn choose(cache: &Cache, subject: &dyn FrozenSubject, submission: &Submissio
     let layers = submission.layers.split_first().filter(|_| submission.origin != SuiteOrigin::Developers);
     let Some((first, later)) = layers else { return Ok(BTreeSet::new()) };
     let (first, of_subject) = (&files::real(first), subject.world().folder(cache)?);
+    // The project's own files are laid among the tool's.
+    let of_tests = subject.world().task.existing_tests().map(|tests| cache.unpacked(&tests.sources)).transpose()?;
+    let of_subject = Vec::from_iter(of_subject.into_iter().chain(of_tests));
     let on_classpath = submission.classpath.iter().filter_map(|entry| match entry {
         ClasspathEntry::Tool(path) => Some(files::real(&first.join(path))),
         ClasspathEntry::System(_) => None,

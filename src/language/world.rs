@@ -1,12 +1,13 @@
 //! What surrounds a subject, for every tool and all their tests alike.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use subjects::Subject;
 
+use super::task::SubjectTask;
 use crate::cache::{Cache, InputFile};
 use crate::util::files::Links;
 use crate::util::secrets::is_withheld;
@@ -21,15 +22,30 @@ pub struct SubjectWorld {
     /// It lies beneath a tool's own folder.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workdir: Option<InputFile>,
+    #[serde(default, skip_serializing_if = "SubjectTask::is_regression")]
+    pub task: SubjectTask,
 }
 
 impl SubjectWorld {
     pub fn freeze(cache: &Cache, subject: &Subject) -> Result<Self> {
         let add = |root: &PathBuf| {
-            let is_kept = |file: &std::path::Path| !file.iter().any(|part| part == ".git") && !is_withheld(root, file);
+            let is_kept = |file: &Path| !file.iter().any(|part| part == ".git") && !is_withheld(root, file);
             cache.add_folder("workdir.zip", root, Links::Follow, is_kept)
         };
-        Ok(Self { env: subject.env.clone(), workdir: subject.workdir.as_ref().map(add).transpose()? })
+        let workdir = subject.workdir.as_ref().map(add).transpose()?;
+        Ok(Self { env: subject.env.clone(), workdir, task: SubjectTask::Regression })
+    }
+
+    /// The working directory is the fixed version's, so it goes without anything that may be code.
+    pub fn before_fix(&self, cache: &Cache) -> Result<Self> {
+        const CODE: [&str; 9] = ["java", "class", "jar", "py", "pyc", "pyi", "whl", "patch", "diff"];
+        let is_data = |file: &Path| file.extension().is_none_or(|end| CODE.iter().all(|code| end != *code));
+        let workdir = self.folder(cache)?.map(|folder| cache.add_folder("workdir.zip", &folder, Links::Keep, is_data));
+        Ok(Self { env: self.env.clone(), workdir: workdir.transpose()?, task: SubjectTask::Regression })
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &InputFile> {
+        self.workdir.iter().chain(self.task.inputs())
     }
 
     /// `home` is the working directory in a sandbox.

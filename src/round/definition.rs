@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use scoring::Rules;
+use scoring::{Rules, Task, counted};
 use subjects::Subject;
 use subjects::yaml::Document;
+use tracing::warn;
 
-use crate::language::{self, DEVELOPERS, Language, RuntimeChoice};
+use crate::language::{self, DEVELOPERS, Language, RuntimeChoice, TaskChoice};
 use crate::model::{Amount, ToolModel};
 use crate::results::store::{MAX_TRIALS, Plan};
 use crate::sandbox::Limits;
@@ -16,6 +17,7 @@ use crate::tool::ToolDescription;
 pub struct Round {
     /// The round file, for errors that point into it.
     pub document: Document,
+    pub task: TaskChoice,
     pub rules: Rules,
     /// Ascending.
     pub budgets: Vec<u64>,
@@ -73,6 +75,7 @@ impl Round {
         }
         let has_developers = tools.iter().any(|(_, tool)| tool.builtin() == Some(DEVELOPERS));
         for subject in &self.subjects {
+            self.task.check(subject)?;
             if has_developers && !subject.project.has_own_tests() {
                 let problem = "it has no `tests`, which the tool developers enters; make it with `joust subjects project`, or leave it out";
                 return Err(subject.error("tests", problem).into());
@@ -80,6 +83,22 @@ impl Round {
             self.entries().try_for_each(|(_, tool)| tool.settings.check_subject(subject, &self.runtime, document))?;
         }
         Ok(())
+    }
+
+    /// Results with and without issues differ much, so the lack of one must not go unnoticed.
+    pub fn warn_of_unseen_issues(&self) {
+        if self.task.task != Task::Reveal || self.task.withholds_issues {
+            return;
+        }
+        let without: Vec<&Subject> = self.subjects.iter().filter(|subject| subject.issue.is_none()).collect();
+        if let Some(first) = without.first() {
+            let subjects = counted(without.len(), "subject has", "subjects have");
+            warn!("{subjects} no `issue`, such as {}, so tools must find the fault alone", first.id);
+        }
+        let is_blind = |tool: &ToolDescription| tool.prompt.as_ref().is_some_and(|prompt| !prompt.shows_issue());
+        for (_, tool) in self.entries().filter(|(_, tool)| without.len() < self.subjects.len() && is_blind(tool)) {
+            warn!("the prompt of {} does not show the issue; put {{issue}} into it", tool.name);
+        }
     }
 
     /// All its subjects have the same.

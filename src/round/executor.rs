@@ -1,5 +1,6 @@
 //! The interface of the places where trials can run: this machine, or a Slurm cluster.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,10 +9,11 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::ready_subjects::RoundSubjects;
-use crate::assess::{Assessment, Engine};
-use crate::language::{ReadySubject, Workbench};
+use crate::assess::{Assessment, Engine, ExistingReach};
+use crate::language::{ReadySubject, Submission, Workbench};
 use crate::results::store::{PlannedTrial, Store, TrialState, layout};
 use crate::sandbox::Host;
+use crate::tool::assess_existing_tests;
 use crate::tool::generation::{Generation, OutputChecksums, ToolOutputPaths, TreeShape};
 use crate::util::files;
 
@@ -76,16 +78,43 @@ impl PreparedRound<'_> {
         generation: &Generation,
         mutation: Option<Engine>,
     ) -> Result<Assessment> {
+        let subject = self.subject(trial)?;
+        let existing = self.subjects.existing_reach(subject.id(), || {
+            let assess = || assess_existing_tests(bench, subject, mutation.unwrap_or(Engine::Default));
+            Ok(self.store.existing_tests(trial, assess)?.as_ref().map(ExistingReach::of))
+        })?;
         let scratch = self.host.cache.scratch()?;
-        let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch.path())?;
-        let submission = generation.submission(&self.host.cache, trial.tool, self.subject(trial)?, &output)?;
-        self.subject(trial)?.assess(bench, &submission, mutation, self.store.plan.salvage)
+        let (output, copies) = self.own_output(trial, generation, scratch.path())?;
+        let submission = generation.submission(&self.host.cache, trial.tool, subject, &output)?;
+        let submission = Submission { existing: existing.as_deref(), ..submission };
+        let mut assessment = subject.assess(bench, &submission, mutation, self.store.plan.salvage)?;
+        let describe =
+            |file: &PathBuf| format!("{} is one of the project's own tests, and is left out", file.display());
+        assessment.details.warnings.extend(copies.iter().map(describe));
+        Ok(assessment)
+    }
+
+    /// What a tool has left, less the copies of the project's own tests, which it also returns. It may be in `scratch`.
+    pub fn own_output(
+        &self,
+        trial: &PlannedTrial,
+        generation: &Generation,
+        scratch: &Path,
+    ) -> Result<(ToolOutputPaths, BTreeSet<PathBuf>)> {
+        let (subject, suite) = (self.subject(trial)?, scratch.join("own"));
+        let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch)?;
+        if subject.world().task.existing_tests().is_none() {
+            return Ok((output, BTreeSet::new()));
+        }
+        files::copy_tree(&output.suite, &suite)?;
+        let copies = subject.remove_existing_tests(&self.host.cache, &suite)?;
+        Ok((ToolOutputPaths { suite, ..output }, copies))
     }
 
     /// A copy of a stored suite as it is measured: salvaged, if the round salvages.
     pub fn copy_suite(&self, bench: &Workbench, trial: &PlannedTrial, generation: &Generation) -> Result<TempDir> {
         let scratch = self.host.cache.scratch()?;
-        let output = as_the_tool_left_it(self.store.output(trial), &generation.checksums, scratch.path())?;
+        let (output, _) = self.own_output(trial, generation, scratch.path())?;
         let copy = if self.store.plan.salvage {
             let submission = generation.submission(&self.host.cache, trial.tool, self.subject(trial)?, &output)?;
             self.subject(trial)?.salvaged_copy(bench, &submission)?.0
@@ -100,7 +129,7 @@ impl PreparedRound<'_> {
 }
 
 /// Fails if a stored file has changed. What a zip file or version control has lost is put back in `scratch`.
-fn as_the_tool_left_it(
+pub fn as_the_tool_left_it(
     stored: ToolOutputPaths,
     checksums: &OutputChecksums,
     scratch: &Path,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use scoring::Rules;
+use scoring::Task;
 use serde::de::value::MapAccessDeserializer;
 use serde::{Deserialize, Deserializer};
 use serde_untagged::UntaggedEnumVisitor;
@@ -13,13 +13,14 @@ use subjects::{Date, JdkChoice, Name, PythonChoice, Subject, SubjectLanguage};
 use tracing::warn;
 
 use super::definition::{Implied, Round, refuse_repeats};
+use super::rules::find_rules;
 use super::stored_suites::StoredSamples;
 use super::tool_entry::ToolEntry;
-use crate::language::{self, REPLAY, RuntimeChoice, SubjectFinder, check_paths, keep_fixed_between};
+use crate::language::{self, REPLAY, RuntimeChoice, SubjectFinder, TaskChoice, check_paths, keep_fixed_between};
 use crate::model::{Amount, ModelService};
 use crate::sandbox::Limits;
 use crate::tool::Prompt;
-use crate::util::exit::{locate_refusal, refuse};
+use crate::util::exit::locate_refusal;
 use crate::util::units::{Count, Seconds};
 
 const DEFAULT_BUDGETS: [u64; 4] = [60, 120, 240, 480];
@@ -30,6 +31,9 @@ const STORED_SUITES_BUDGET: u64 = 60;
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a round, with the keys tools and subjects")]
 struct RoundFile {
+    #[serde(default)]
+    task: Task,
+    issues: Option<bool>,
     rules: Option<String>,
     budgets: Option<Vec<Seconds>>,
     runs: Option<Count>,
@@ -90,9 +94,14 @@ impl Round {
 
         let rules = file
             .rules
-            .map(|rules| find_rules(&rules.replace('\\', "/"), &here))
+            .map(|rules| find_rules(&rules.replace('\\', "/"), &here, file.task))
             .transpose()
-            .map_err(|error| at("rules", error))?;
+            .map_err(|error| at("rules", error))?
+            .unwrap_or_else(|| file.task.rules());
+        if file.issues.is_some() && file.task != Task::Reveal {
+            return Err(document.error("issues", "only the task reveal shows issues; add `task: reveal`").into());
+        }
+        let task = TaskChoice { withholds_issues: file.issues == Some(false), ..TaskChoice::new(file.task, &rules) };
         let is_all_stored = file.tools.iter().all(ToolEntry::is_stored);
         let implied =
             Implied { budgets: is_all_stored && file.budgets.is_none(), runs: is_all_stored && file.runs.is_none() };
@@ -153,9 +162,13 @@ impl Round {
         let highest = stored.iter().map(|(_, samples)| samples.highest_run()).fold(1, u32::max);
         let runs = file.runs.map_or(if is_all_stored { highest } else { DEFAULT_RUNS }, |runs| runs.0);
 
+        for (_, agent) in tools.iter_mut().filter(|(_, tool)| tool.kind.agent().is_some()) {
+            agent.prompt.get_or_insert_with(|| Prompt::of(task.task));
+        }
         tools.iter().for_each(|(_, tool)| tool.settings.imply_runtime(&mut runtime));
         let round = Self {
-            rules: rules.unwrap_or_default(),
+            task,
+            rules,
             budgets,
             runs,
             runtime,
@@ -169,6 +182,7 @@ impl Round {
             implied,
         };
         round.check()?;
+        round.warn_of_unseen_issues();
         for warning in stored.iter().flat_map(|(tool, samples)| samples.warnings(tool, runs)) {
             warn!("{warning}");
         }
@@ -189,14 +203,5 @@ fn one_language(document: &Document, subjects: &[(Subject, usize)]) -> Result<Su
             Err(document.error(&format!("subjects[{index}]"), problem).into())
         }
         None => Ok(language),
-    }
-}
-
-/// A built-in rule set, or a file relative to `base`.
-pub fn find_rules(name: &str, base: &Path) -> Result<Rules> {
-    match Rules::named(name.trim()) {
-        Some(rules) => Ok(rules),
-        None if base.join(name).is_file() => Ok(Document::read(&base.join(name))?.parse()?),
-        None => refuse!("there are no rules {name:?}; choose {}, or name a YAML file", Rules::NAMES.join(" or ")),
     }
 }

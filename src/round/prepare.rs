@@ -36,14 +36,15 @@ pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, RoundSubjects)
     }
     round.language().check_runtime(&round.runtime, &round.document)?;
     let (mut subjects, mut right_zones) = (RoundSubjects::new(round.requires_mutants), HashSet::new());
+    let bench = Workbench::new(host)?;
     let planned = language::prepare_each(&round.subjects, |subject| {
-        let mut frozen = language::freeze(host, subject, &round.runtime)?;
+        let mut frozen = round.task.pose(&bench, subject, language::freeze(host, subject, &round.runtime)?)?;
         // Making a subject ready corrects the spelling of its time zone, and the plan must have the right one.
         if subjects.is_impatient() && right_zones.contains(&subject.timezone) {
             subjects.add_frozen(frozen.clone());
         } else {
-            let prepare = if round.requires_mutants { language::prepare_for_scoring } else { language::prepare };
-            let ready = prepare(host, subject, &round.runtime)?;
+            let ready = language::make_ready(host, subject, &frozen, round.requires_mutants)?;
+            ready.seen_by_tools(host).map_err(|error| locate_refusal(error, |it| subject.error("buggy", it)))?;
             if files::fingerprint(&frozen) == files::fingerprint(&ready.stored()) {
                 right_zones.insert(subject.timezone.clone());
             }
@@ -54,22 +55,29 @@ pub fn prepare_round(host: &Host, round: &Round) -> Result<(Plan, RoundSubjects)
             let equipped = frozen.equip(host, &entry.settings, &mut tool.parts);
             equipped.map_err(|error| in_entry(*index, round.language().library_key, error))?;
         }
-        if !frozen.has_sources() && round.entries().any(|(_, tool)| tool.builtin() == Some(LLM)) {
+        if !frozen.world().task.before_fix().unwrap_or(&frozen).has_sources()
+            && round.entries().any(|(_, tool)| tool.builtin() == Some(LLM))
+        {
             let problem =
                 "it has no sources, which the tool llm puts into its prompt; name them, or leave the subject out";
             return Err(subject.error("fixed", problem).into());
         }
         Ok(PlannedSubject::Whole(Box::new(frozen)))
     })?;
-    add_developers_tests(host, round, &subjects, &mut tools)?;
+    add_developers_tests(&bench, round, &subjects, &mut tools)?;
     let plan = Plan::new(round.rules.clone(), round.budgets.clone(), round.runs, round.limits.clone(), tools, planned);
     let bugs = round.subjects.iter().filter_map(|subject| Some((subject.id.clone(), subject.bug.clone()?))).collect();
     Ok((Plan { bugs, salvage: round.salvage, max_cost: round.max_cost, ..plan }, subjects))
 }
 
 /// Gives each `builtin: developers` among `tools` its tests for each subject.
-fn add_developers_tests(host: &Host, round: &Round, subjects: &RoundSubjects, tools: &mut [FrozenTool]) -> Result<()> {
-    let bench = Workbench::new(host)?;
+fn add_developers_tests(
+    bench: &Workbench,
+    round: &Round,
+    subjects: &RoundSubjects,
+    tools: &mut [FrozenTool],
+) -> Result<()> {
+    let host = bench.host;
     for (tool, (_, entry)) in tools.iter_mut().zip(&round.tools).filter(|(it, _)| it.builtin == Some(DEVELOPERS)) {
         for subject in &round.subjects {
             let prepared = subjects.get(host, &subject.id)?;
@@ -77,14 +85,14 @@ fn add_developers_tests(host: &Host, round: &Round, subjects: &RoundSubjects, to
                 [] => (TestChoice::Reaching, "reach"),
                 patterns => (TestChoice::Fitting(patterns), "fit `classes` for"),
             };
-            let chosen = prepared.choose_tests(&bench, subject, choice)?;
-            match (chosen.len(), prepared.project_tests(&bench, subject)?.len()) {
+            let chosen = prepared.choose_tests(bench, subject, choice)?;
+            match (chosen.len(), prepared.project_tests(bench, subject)?.len()) {
                 (0, all) => {
                     warn!("{}: none of {all} test files {rule} {}, so it scores 0 there", tool.name, subject.id)
                 }
                 (count, all) => info!("{}: {count} of {all} test files {rule} {}", tool.name, subject.id),
             }
-            tool.subject_files.insert(subject.id.clone(), prepared.project_test_files(&bench, subject, &chosen)?);
+            tool.subject_files.insert(subject.id.clone(), prepared.project_test_files(bench, subject, &chosen)?);
         }
         tool.check_fits(host)?;
     }

@@ -75,12 +75,14 @@ pub struct BindMount {
 
 pub struct Bubblewrap {
     program: PathBuf,
+    /// joust's own program, as sandboxes see it.
+    pub init: PathBuf,
     /// The arguments that mount [`SYSTEM`].
     system: Vec<OsString>,
 }
 
 impl Bubblewrap {
-    pub fn find() -> Result<Self> {
+    pub fn find(init: PathBuf) -> Result<Self> {
         let program = which::which("bwrap").ok().context(Problem::new(
             "there is no sandbox, because bubblewrap is not installed",
             "install it (apt install bubblewrap), or pass --no-sandbox if you trust every tool and test",
@@ -109,7 +111,7 @@ impl Bubblewrap {
         if Path::new(HIDDEN).is_dir() {
             system.extend(["--tmpfs", HIDDEN, "--remount-ro", HIDDEN].map(OsString::from));
         }
-        Ok(Self { program, system })
+        Ok(Self { program, init, system })
     }
 
     /// `etc` is an empty folder for the files that name the sandbox's user and host.
@@ -133,7 +135,7 @@ impl Bubblewrap {
         let (uid, gid) = user.map_or((geteuid().as_raw(), getegid().as_raw()), |user| (user, user));
         let name = &sandbox.user;
         let read_only = |source, target| BindMount { source, target, writable: false };
-        let mut binds = vec![read_only(std::env::current_exe()?, INIT.to_owned())];
+        let mut binds = vec![read_only(self.init.clone(), INIT.to_owned())];
         for (file, text) in [
             ("passwd", format!("{name}:x:{uid}:{gid}::{}:/bin/sh\n", sandbox.home)),
             ("group", format!("{name}:x:{gid}:\n")),

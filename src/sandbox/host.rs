@@ -1,10 +1,13 @@
 //! The machine that joust works on: its cache, and its way of making sandboxes.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, anyhow};
 
 use super::bubblewrap::{self, Bubblewrap};
 use super::isolation::Isolation;
 use super::limits::Limits;
+use super::own_program;
 use super::protocol::{EndCause, StreamWiring};
 use super::spec::SandboxSpec;
 use crate::cache::Cache;
@@ -34,7 +37,7 @@ impl Host {
 
     /// Finds bubblewrap, and runs `/bin/true` in one sandbox.
     pub fn working_bubblewrap(cache: &Cache, limits: &Limits) -> Result<Bubblewrap> {
-        let bubblewrap = Bubblewrap::find()?;
+        let bubblewrap = Bubblewrap::find(own_program::without_secrets(cache)?)?;
         let try_out = || {
             let mut process = SandboxSpec::new(Some(&bubblewrap), limits, cache.scratch()?, "probe").open()?;
             process.launch(vec!["/bin/true".into()], Vec::new(), StreamWiring::Standard)?;
@@ -58,6 +61,11 @@ impl Host {
 
     pub fn isolation(&self) -> Isolation {
         if self.bubblewrap.is_some() { Isolation::Bubblewrap } else { Isolation::None }
+    }
+
+    /// joust's own program, for a sandbox.
+    pub fn program(&self) -> Result<PathBuf> {
+        Ok(self.bubblewrap.as_ref().map_or_else(std::env::current_exe, |it| Ok(it.init.clone()))?)
     }
 
     /// Begins to describe a sandbox whose home is `/home/<user>`.

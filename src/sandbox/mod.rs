@@ -11,6 +11,7 @@ mod isolation;
 mod limits;
 mod log;
 mod mount_point;
+mod own_program;
 mod placeholders;
 mod process;
 mod protocol;

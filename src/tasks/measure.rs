@@ -36,6 +36,14 @@ impl LocalSuite {
         };
         let (own_tests, own_workdir) = (host.cache.scratch()?, host.cache.scratch()?);
         copy(tests, own_tests.path())?;
+        let copies = subject.remove_existing_tests(&host.cache, own_tests.path())?;
+        if let Some(first) = copies.first() {
+            warn!(
+                "{} file(s) are the project's own tests, and are left out, such as {}",
+                copies.len(),
+                first.display()
+            );
+        }
         if let Some((folder, place)) = subject.language().files_beside(&files::real(tests)) {
             copy(&folder, &own_tests.path().join(place))?;
         }
@@ -65,6 +73,7 @@ impl LocalSuite {
             parts: &self.parts,
             mounts: Vec::new(),
             placeholders: Default::default(),
+            existing: None,
         }
     }
 }

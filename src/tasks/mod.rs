@@ -7,6 +7,7 @@ pub mod import;
 pub mod measure;
 pub mod metrics;
 pub mod minimize;
+pub mod publish;
 pub mod redo;
 pub mod regress;
 pub mod subjects;

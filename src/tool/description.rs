@@ -117,7 +117,7 @@ impl ToolDescription {
             subject_files: BTreeMap::new(),
             model: self.model.clone(),
             agent: agent.map(|agent| InstalledAgent::fetch(&host.cache, &agent.package)).transpose()?,
-            prompt: self.prompt.clone().or_else(|| agent.map(|_| Prompt::default())),
+            prompt: self.prompt.clone(),
             has_samples: self.has_samples,
             env: self.env.clone(),
             variant: self.variant.clone(),

@@ -31,7 +31,7 @@ pub struct FrozenTool {
     pub model: Option<ToolModel>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub agent: Option<InstalledAgent>,
-    /// An agent always has one. Any other tool without one gets the usual prompt.
+    /// An agent in a round always has one. Any other tool without one gets the usual prompt of the task.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub prompt: Option<Prompt>,
     /// Whether it is `replay`, with a stored suite for each run.

@@ -1,5 +1,5 @@
 //! `builtin: llm`, as a contestant in its sandbox. It asks a model for tests, sends their errors back a few times, and
-//! hands in the answer with the most tests that pass. A program of the subject's language checks each answer.
+//! hands in the best answer. A program of the subject's language checks each answer.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
@@ -9,16 +9,20 @@ use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use scoring::Task;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::prompt::describe_issue;
 use crate::model::QuestionForm;
 use crate::sandbox::start_helper;
 use crate::util::files;
 
 const USUAL_REPAIRS: u16 = 3;
 const MAX_PROBLEMS: usize = 10;
+/// In characters, of an issue or of existing tests.
+const MAX_ATTACHED: usize = 40_000;
 
 /// The end of the budget is kept for compiling and running the last answer.
 const LEAST_RESERVE: Duration = Duration::from_secs(4);
@@ -35,13 +39,44 @@ struct PromptWords {
     source: String,
 }
 
-/// What is left of an answer when all that does not compile or pass has been dropped.
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 struct CheckedAnswer {
     passing: usize,
-    /// In words for the model.
+    failing: usize,
+    /// In words for the model. The first `errors` are of what does not compile, and the others of what fails.
+    problems: Vec<String>,
+    errors: usize,
+    /// Without all that does not compile or pass.
+    files: BTreeMap<String, String>,
+    /// Only without what does not compile.
+    compiled: BTreeMap<String, String>,
+}
+
+/// What the task makes of an answer.
+#[derive(Default)]
+struct KeptAnswer {
+    /// Of two answers, the one with more is handed in.
+    merit: usize,
     problems: Vec<String>,
     files: BTreeMap<String, String>,
+}
+
+impl CheckedAnswer {
+    fn keep(mut self, task: Task) -> KeptAnswer {
+        if task != Task::Reveal {
+            return KeptAnswer { merit: self.passing, problems: self.problems, files: self.files };
+        }
+        self.problems.truncate(self.errors);
+        if self.failing == 0 {
+            self.problems.push("No test fails on this source, so none shows the fault.".into());
+        }
+        let merit = if self.failing > 0 { 2 } else { usize::from(self.passing > 0) };
+        KeptAnswer {
+            merit: merit * (1 + usize::from(self.problems.is_empty())),
+            problems: self.problems,
+            files: self.compiled,
+        }
+    }
 }
 
 struct Checker {
@@ -68,8 +103,9 @@ impl Checker {
 pub fn generate(class: &str, budget: Duration, out: &Path, checker: &[String], log: impl Fn(&str)) -> Result<()> {
     let (start, (requests, replies)) = (Instant::now(), start_helper(checker)?);
     let mut checker = Checker { requests, replies: BufReader::new(replies) };
-    let task = task(class, &checker.reply()?);
-    let (mut messages, mut best) = (vec![task.clone()], CheckedAnswer::default());
+    let kind: Task = env::var("JOUST_TASK")?.parse().map_err(anyhow::Error::msg)?;
+    let task = task(kind, class, &checker.reply()?)?;
+    let (mut messages, mut best) = (vec![task.clone()], KeptAnswer::default());
     for number in 1..=1 + u32::from(setting("REPAIRS").map_or(Ok(USUAL_REPAIRS), |it| it.parse())?) {
         let answer = match ask(&messages, time_for_answers(budget).saturating_sub(start.elapsed())) {
             Ok(answer) => answer,
@@ -81,9 +117,10 @@ pub fn generate(class: &str, budget: Duration, out: &Path, checker: &[String], l
         let checked = checker.check(&answer, budget.saturating_sub(start.elapsed()))?;
         log(&format!("answer {number}: {} test(s) pass", checked.passing));
         checked.problems.iter().for_each(|problem| log(&format!("  {problem}")));
+        let checked = checked.keep(kind);
         let repair = (!checked.problems.is_empty()).then(|| repair(&checked.problems));
         // At once, so that the tests count even if the tool is killed later.
-        if checked.passing > best.passing {
+        if checked.merit > best.merit {
             best.files.keys().try_for_each(|name| fs::remove_file(out.join(name)))?;
             checked.files.iter().try_for_each(|(name, text)| files::write(&out.join(name), text))?;
             best = checked;
@@ -109,16 +146,40 @@ fn setting(name: &str) -> Option<String> {
 }
 
 /// `docs/models.md` prints this and the next, and a test keeps them alike.
-fn task(class: &str, PromptWords { language, unit, framework, release, naming, source }: &PromptWords) -> String {
-    let fence = language.to_lowercase();
-    format!(
-        "Write {framework} tests for the {language} {unit} {class}. Its source is below.\n\
-         Cover as many of its lines and branches as you can, and assert the results.\n\
-         Every test must pass on this source, and give the same result each time.\n\
-         Use {language} {release}, {framework} and the libraries that the {unit} itself uses.\n\
+fn task(task: Task, class: &str, words: &PromptWords) -> Result<String> {
+    let PromptWords { language, unit, framework, release, naming, source } = words;
+    let read = |variable| env::var_os(variable).map(|file| files::read(file.as_ref())).transpose();
+    let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).trim().chars().take(MAX_ATTACHED).collect::<String>();
+    let (fence, subject) = (language.to_lowercase(), format!("{language} {unit} {class}"));
+    let passing = "Every test must pass on this source, and give the same result each time.";
+    let (aim, attached) = match task {
+        Task::Regression => (
+            format!(
+                "Write {framework} tests for the {subject}. Its source is below.\n\
+                 Cover as many of its lines and branches as you can, and assert the results.\n{passing}"
+            ),
+            String::new(),
+        ),
+        Task::Reveal => (
+            format!(
+                "The {subject} has a fault. Its source is below. Write a {framework} test that shows the fault.\n\
+                 It must fail on this source, and pass once the fault is fixed. No test may fail after the fix."
+            ),
+            format!("\n{}\n", describe_issue(read("JOUST_ISSUE")?.map(text).as_deref())),
+        ),
+        Task::Extend => (
+            format!(
+                "Add {framework} tests for the {subject}. Its source is below, and then tests that it has already.\n\
+                 Only what those miss counts: lines, branches, and small changes of behaviour. Do not repeat them.\n{passing}"
+            ),
+            format!("\n```{fence}\n{}\n```\n", read("JOUST_CLOSEST_TEST")?.map(text).unwrap_or_default()),
+        ),
+    };
+    Ok(format!(
+        "{aim}\nUse {language} {release}, {framework} and the libraries that the {unit} itself uses.\n\
          Answer with one whole file in a code block{naming} with all its imports.\n\n\
-         ```{fence}\n{source}\n```\n"
-    )
+         ```{fence}\n{source}\n```\n{attached}"
+    ))
 }
 
 fn repair(problems: &[String]) -> String {

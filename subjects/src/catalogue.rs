@@ -9,6 +9,7 @@ use serde::Deserialize;
 use crate::yaml::Document;
 use crate::{Coordinates, Date, Dependencies, FixHunk, JavaProject, Lock, Name, Project, Subject, Trigger, Version};
 
+static LIST: &str = include_str!("../catalogue/catalogue.yaml");
 static TRIGGERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/catalogue/triggers");
 
 /// The files of a release that the catalogue uses, by SHA-256.
@@ -44,9 +45,8 @@ struct Catalogue {
     releases: BTreeMap<Coordinates, Release>,
 }
 
-static CATALOGUE: LazyLock<Catalogue> = LazyLock::new(|| {
-    serde_yaml::from_str(include_str!("../catalogue/catalogue.yaml")).expect("the bundled catalogue is valid")
-});
+static CATALOGUE: LazyLock<Catalogue> =
+    LazyLock::new(|| serde_yaml::from_str(LIST).expect("the bundled catalogue is valid"));
 
 /// Every subject of the catalogue. The competitions' subjects are in [`crate::sets`].
 pub fn all() -> Vec<Subject> {
@@ -89,4 +89,11 @@ pub fn lock(artifact: &Coordinates) -> Option<Lock> {
     let pinned = |dependency: &Coordinates| Some((dependency.clone(), release(dependency)?.jar.clone()));
     let classpath = known.dependencies.iter().map(pinned).collect::<Option<_>>()?;
     Some(Lock { jar: known.jar.clone(), sources: known.sources.clone()?, classpath })
+}
+
+/// The texts in this crate that give the bundled faults away: their triggers, and the lists with the lines of their fixes.
+pub fn secrets() -> Vec<&'static [u8]> {
+    let triggers =
+        [&TRIGGERS, &crate::languages::BUNDLED_MODULES.1].into_iter().flat_map(Dir::dirs).flat_map(Dir::files);
+    triggers.map(|file| file.contents()).chain([LIST, crate::languages::BUNDLED_MODULES.0].map(str::as_bytes)).collect()
 }

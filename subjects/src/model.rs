@@ -25,7 +25,7 @@ pub struct Subject {
     pub fix_lines: Vec<FixHunk>,
     /// The name of that fault, if other subjects have it too. It then counts once.
     pub bug: Option<Name>,
-    /// The file with the report of that fault. No tool sees it.
+    /// The file with the report of that fault. Only the task `reveal` shows it.
     pub issue: Option<PathBuf>,
     /// The address of that report.
     pub issue_url: Option<String>,

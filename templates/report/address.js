@@ -54,7 +54,9 @@ function link(place, text, changes = {}) {
  */
 function follow(anchor) {
   const { place, choices } = parseAddress(anchor.hash);
-  history.replaceState({ leftBy: anchor.hash, within: anchor.closest("[id]")?.id }, "");
+  const within = anchor.closest("[id]");
+  const twins = [...(within?.querySelectorAll("a") ?? [])].filter((it) => it.hash === anchor.hash);
+  history.replaceState({ leftBy: anchor.hash, within: within?.id, nth: twins.indexOf(anchor) }, "");
   history.pushState(null, "", changedAddress(place, choices));
 }
 
@@ -62,9 +64,10 @@ function follow(anchor) {
  * Gives the keyboard's focus to a link. Returns whether the page has it.
  * @param {string | undefined} within the id of an element around it
  * @param {string | undefined} hash
+ * @param {number} nth of the links there that have this hash
  */
-function focusLink(within, hash) {
-  const anchor = [...(document.getElementById(within ?? "")?.querySelectorAll("a") ?? [])].find((it) => it.hash === hash);
+function focusLink(within, hash, nth = 0) {
+  const anchor = [...(document.getElementById(within ?? "")?.querySelectorAll("a") ?? [])].filter((it) => it.hash === hash)[nth];
   anchor?.focus();
   return Boolean(anchor);
 }

@@ -3,14 +3,17 @@
 /** @typedef {{subject: string, cells: HTMLTableCellElement[], lead: number}} Compared The lead is NaN without both scores. */
 
 /**
- * Mann-Whitney's test of the first tool against the second, by subject. A report of very many tools has none.
+ * The tests of the first tool against the second: by subject, and each one's wins. A report of very many tools has none.
  * @param {string[]} tools
  */
 function duelsOf(tools) {
   const { subjects, pairs } = data.comparison;
-  const pair = pairs.find((it) => tools[0] !== tools[1] && tools.every((tool) => it.tools.includes(tool)));
+  const pair = pairs.find((it) => tools.every((tool) => it.tools.includes(tool)));
   const isTurned = pair?.tools[0] !== tools[0];
-  return new Map(pair?.duels.map(([a12, p, isSignificant], index) => [subjects[index], { a12: isTurned ? 1 - a12 : a12, p, isSignificant }]));
+  return {
+    duels: new Map(pair?.duels.map(([a12, p, isSignificant], index) => [subjects[index], { a12: isTurned ? 1 - a12 : a12, p, isSignificant }])),
+    wins: isTurned ? pair?.wins.slice().reverse() : pair?.wins,
+  };
 }
 
 /**
@@ -29,16 +32,16 @@ function leadBar(share) {
  * @param {Compared[]} subjects
  */
 function comparisonTable(tools, subjects) {
-  const [duels, greatest] = [duelsOf(tools), subjects.reduce((most, { lead }) => Math.max(most, Math.abs(lead) || 0), 1e-9)];
+  const [{ duels }, greatest] = [duelsOf(tools), subjects.reduce((most, { lead }) => Math.max(most, Math.abs(lead) || 0), 1e-9)];
   const rows = subjects.map(({ subject, cells, lead }) => {
     const scores = cells.map((cell, side) => linkToTrials(cell.textContent ?? "", tools[side], subject));
-    const duel = isNaN(lead) ? undefined : duels.get(subject);
-    const better = duel?.isSignificant ? (duel.a12 > 0.5 ? "first" : "second") : "";
+    const duel = duels.get(subject);
+    const better = duel?.isSignificant ? tools[duel.a12 > 0.5 ? 0 : 1] : "";
     const difference = isNaN(lead) ? ["", ""] : [lead.toFixed(2).replace(/^-(0\.00)$/, "$1"), leadBar(lead / greatest)];
     return [subject, ...scores, ...difference, duel?.a12.toFixed(2) ?? "", duel?.p ?? "", better];
   });
   const header = ["subject", ...tools, "difference", "", "A12", "p", "significantly better"];
-  const classes = ["name", "number tool", "number tool", "number", "lead", "number", "number", ""];
+  const classes = ["name", "number tool", "number tool", "number", "lead", "number", "number", "text"];
   return Object.assign(makeTable(tools.join(" against "), header, classes, rows), { id: "comparison-table" });
 }
 
@@ -49,10 +52,12 @@ function comparisonTable(tools, subjects) {
 function comparisonSummary([first, second], subjects) {
   const count = (/** @type {(lead: number) => boolean} */ holds) => subjects.filter(({ lead }) => holds(lead)).length;
   const [ties, unknown] = [count((lead) => Math.abs(lead) <= 1e-9), count(isNaN)];
+  const { wins } = duelsOf([first, second]);
   const sentences = [
-    `${first} scores more on ${counted(count((lead) => lead > 1e-9), "subject")}, and ${second} on ${count((lead) => lead < -1e-9)}.`,
-    ties ? `They tie on ${ties}.` : "",
-    unknown ? `On ${unknown}, one of them has no measured trial.` : "",
+    wins ? `${first} wins on ${counted(wins[0], "subject")}, and ${second} on ${wins[1]}: there it is significantly better.` : "",
+    `${first} has the higher score on ${count((lead) => lead > 1e-9)}, and ${second} on ${count((lead) => lead < -1e-9)}.`,
+    ties ? `The scores are equal on ${ties}.` : "",
+    unknown ? `On ${unknown}, one of them has no measured trial, which the tests take as 0.` : "",
   ];
   return make("p", {}, sentences.filter(Boolean).join(" "));
 }
@@ -64,29 +69,40 @@ function comparisonSummary([first, second], subjects) {
 function setUpComparison(scores) {
   const names = [...scores.rows[0].cells].slice(1).map((cell) => cell.textContent ?? "");
   const rows = [...scores.tBodies[0].rows];
-  const selects = ["first", "second"].map((name) => {
-    const select = make("select", { name }, ...names.map((tool) => new Option(tool, tool)));
-    select.onchange = () => choose(select, { [name]: select.value });
-    return select;
-  });
+  const selects = ["first", "second"].map((name) => make("select", { name }, ...names.map((tool) => new Option(tool, tool))));
+  /** The two that are shown. They are never the same. */
+  const chosenTools = () => {
+    const first = names.includes(chosen("first")) ? chosen("first") : names.filter((name) => name !== chosen("second"))[0];
+    const others = names.filter((name) => name !== first);
+    return [first, others.includes(chosen("second")) ? chosen("second") : others[0]];
+  };
+  for (const [side, select] of selects.entries()) {
+    select.onchange = () => {
+      const tools = chosenTools();
+      const [first, second] = select.value === tools[1 - side] ? tools.reverse() : Object.assign(tools, { [side]: select.value });
+      choose(select, { first, second });
+    };
+  }
   const result = make("div", {});
-  const legend =
-    "A12 is the chance that a run of the first tool beats one of the second. p is from Mann-Whitney's test on the runs " +
+  const legend = (/** @type {string[]} */ [first, second]) =>
+    `A12 is the chance that a run of ${first} beats one of ${second}. p is from Mann-Whitney's test on the runs ` +
     `of all budgets, without a correction for the number of subjects. It is significant below ${data.comparison.alpha}.`;
-  const controls = make("div", { className: "controls" }, ...selects.map((select) => make("label", {}, select.name, select)));
-  byId("comparison").append(controls, result, note(legend));
+  const labels = ["Compare", "with"].map((text, side) => make("label", {}, text, selects[side]));
+  byId("comparison").append(make("div", { className: "controls" }, ...labels), result);
   byId("comparison").hidden = false;
 
   let [shown, sortView] = ["", () => {}];
   return () => {
-    const tools = selects.map((select, side) => (select.value = names.includes(chosen(select.name)) ? chosen(select.name) : names[side]));
+    const tools = chosenTools();
+    selects.forEach((select, side) => (select.value = tools[side]));
     if (shown !== JSON.stringify(tools)) {
       const subjects = rows.map((row) => {
         const cells = tools.map((tool) => row.cells[1 + names.indexOf(tool)]);
         return { subject: row.cells[0].textContent ?? "", cells, lead: Number(cells[0].dataset.value) - Number(cells[1].dataset.value) };
       });
       const table = comparisonTable(tools, subjects);
-      result.replaceChildren(comparisonSummary(tools, subjects), scrolling(table));
+      makeOneStop(table);
+      result.replaceChildren(comparisonSummary(tools, subjects), scrolling(table), note(legend(tools)));
       [shown, sortView] = [JSON.stringify(tools), sortedRows(table, "comparison")];
     }
     sortView();

@@ -1,19 +1,30 @@
-// What trials.rs and comparison.rs have put into the page.
+// What trials.rs, findings.rs, test_code.rs and comparison.rs have put into the page.
 
 /** @typedef {{rows: string[][], total: number}} List */
 /**
- * @typedef {{broken: List, flaky: List, code_bound: List, uncompilable: List, salvage: List, revealing: List,
- *     lines: number[], mutants: string}} Found
+ * @typedef {{warnings: List, broken: List, flaky: List, code_bound: List, errors: List, salvage: List, revealing: List,
+ *     unlinked: List, transitions: List, changed_lines: ?number[], added: ?List, lines: number[], mutants: string,
+ *     killers: ?{names: string[], by_mutant: number[]}}} Found
  */
-/** @typedef {{name: string, source: ?string, lines: [number, number][], mutants: [number, string][]}} Class */
 /**
- * @typedef {{folder: string, outcome: string, problems: string[], log: string, conversation: ?string,
- *     arithmetic?: string[][], class?: string, found?: Found}} Detail
+ * @typedef {{name: string, source: ?string, lines: [number, number][], mutants: [number, string][], issue: ?string,
+ *     fix: ?string}} Class
  */
-/** @typedef {{alpha: number, subjects: string[], pairs: {tools: string[], duels: [number, string, boolean][]}[]}} Duels */
+/**
+ * @typedef {{files: {name: string, parts: [number, string][]}[], places: [string, [number, number, number]][],
+ *     is_whole: boolean}} Code
+ */
+/**
+ * @typedef {{folder: string, outcome: string, problems: string[], model: ?string, log: string, conversation: ?string,
+ *     arithmetic?: string[][], class?: string, found?: Found, code?: Code}} Detail
+ */
+/**
+ * @typedef {{alpha: number, subjects: string[],
+ *     pairs: {tools: string[], wins: number[], duels: [number, string, boolean][]}[]}} Duels
+ */
 
 /**
- * @type {{columns: string[], rows: string[][], details: (?Detail)[], classes: Record<string, Class>,
+ * @type {{columns: string[], cut: ?string, rows: string[][], details: (?Detail)[], classes: Record<string, Class>,
  *     comparison: Duels}}
  */
 const data = JSON.parse(byId("data").textContent ?? "");

@@ -37,9 +37,6 @@ function makeTable(title, header, classes, rows = []) {
   return make("table", {}, make("caption", { className: "unseen" }, title), make("thead", {}, make("tr", {}, ...headings)), body);
 }
 
-/** @param {HTMLElement} table */
-const scrolling = (table) => make("div", { className: "scroll", tabIndex: 0 }, table);
-
 /** @param {string} text */
 const note = (text) => make("p", { className: "note" }, text);
 
@@ -48,3 +45,10 @@ const note = (text) => make("p", { className: "note" }, text);
  * @param {string} noun
  */
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/**
+ * Of a part of a trial's page, which links to it.
+ * @param {string} text
+ * @param {string} name
+ */
+const partHeading = (text, name) => make("h3", { id: `part-${name}` }, text);

@@ -14,27 +14,34 @@ function goTo(element, block) {
   element?.scrollIntoView({ block, inline: "start" });
 }
 
+const REPORT_TITLE = document.title;
+
+/** Gives the focus back to the link by which the reader has left this place. Returns whether there is one. */
+const focusLinkLeftBy = () => focusLink(history.state?.within, history.state?.leftBy, history.state?.nth);
+
 function showPlace() {
   const { place } = parseAddress(location.hash);
-  const [, trial = "", line = ""] = /^(trial\/.*?)(?:\/(L\d+))?$/.exec(place) ?? [];
+  const [, trial = "", part = ""] = /^(trial\/.*?)(?:\/((?:F\d+)?L\d+|part-[a-z-]+))?$/.exec(place) ?? [];
   const left = openTrial;
   openTrial = trial;
   byId("overview").hidden = Boolean(trial);
   byId("trial").hidden = !trial;
   if (trial !== left) {
     byId("trial").replaceChildren(...(trial ? trialParts(trial) : []));
+    document.title = trial ? `${byId("trial").querySelector("h2")?.textContent} \u2013 ${REPORT_TITLE}` : REPORT_TITLE;
   }
   views.forEach((view) => view());
 
   const isBackInList = Boolean(left) && place === "trials";
-  if (focusLink(history.state?.within, history.state?.leftBy) || (isBackInList && focusLink("trial-list", `#${left}`))) {
+  if (focusLinkLeftBy() || (isBackInList && focusLink("trial-list", `#${left}`))) {
     return;
   }
-  if (line) {
-    goTo(document.getElementById(line), "center");
+  if (part) {
+    goTo(document.getElementById(part), part.startsWith("L") ? "center" : "start");
   } else if (trial) {
     goTo(byId("trial").querySelector("h2"), "end");
   } else {
+    document.getElementById(place)?.querySelectorAll("table").forEach(scrollToTop);
     goTo(document.getElementById(place)?.querySelector("h2"), "start");
   }
 }
@@ -48,9 +55,11 @@ function linkHeatMap(table) {
       cell.replaceChildren(linkToTrials(cell.textContent ?? "", tool, subject));
     }
   }
+  makeOneStop(table);
   byId("heat-hint").hidden = false;
 }
 
+/** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(".scroll")).forEach(watchScrolling);
 for (const table of /** @type {NodeListOf<HTMLTableElement>} */ (document.querySelectorAll("table[id]"))) {
   views.push(sortedRows(table, table.id.replace(/-table$/, "")));
 }
@@ -69,5 +78,9 @@ addEventListener("click", (event) => {
     showPlace();
   }
 });
-addEventListener("popstate", showPlace);
+addEventListener("popstate", () => {
+  showPlace();
+  // Where the address names an element, the browser then takes the focus there.
+  setTimeout(focusLinkLeftBy);
+});
 showPlace();

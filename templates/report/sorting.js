@@ -40,7 +40,10 @@ function makeSortable(table, name, alsoChanged = {}) {
   const keys = texts.map((text, column) => (texts.indexOf(text) === column ? text : `${text}~${column}`));
   for (const [column, heading] of [...headings.entries()].filter(([column]) => texts[column])) {
     const way = () => (heading.ariaSort === "ascending" ? "down" : "up");
-    const onclick = () => choose(table, { [choice]: `${way()}.${keys[column]}`, ...alsoChanged });
+    const onclick = () => {
+      choose(table, { [choice]: `${way()}.${keys[column]}`, ...alsoChanged });
+      scrollToTop(table);
+    };
     heading.replaceChildren(make("button", { type: "button", onclick }, texts[column]));
   }
   /**

@@ -11,42 +11,105 @@ const WITHOUT_MEASUREMENT = {
 const warningList = (lines) => (lines.length ? [make("ul", { className: "warnings" }, ...lines.map((line) => make("li", {}, line)))] : []);
 
 /**
- * @param {string} title
+ * @param {[string, string]} part its title, and its name in the address
  * @param {string[]} header
  * @param {List} list
+ * @param {(row: string[]) => (Node | string)[]} cells
  */
-function listing(title, header, { rows, total }) {
+function listing([title, name], header, { rows, total }, cells) {
   const rest = total > rows.length ? [note(`The other ${total - rows.length} are in the trial's details.json.`)] : [];
-  const table = Object.assign(makeTable(title, header, header.map(() => "text"), rows), { className: "wrapped" });
-  return total ? [make("h3", {}, `${title} (${total})`), scrolling(table), ...rest] : [];
+  const classes = header.map((column) => (column === "line" ? "number" : "text"));
+  const table = Object.assign(makeTable(title, header, classes, rows.map(cells)), { className: "wrapped", id: `list-${name}` });
+  return total ? [partHeading(`${title} (${total})`, name), scrolling(table), ...rest] : [];
+}
+
+/**
+ * The issue, the fix and the test that is closest to showing the fault, side by side.
+ * @param {string} place
+ * @param {Class} type
+ * @param {Found} found
+ * @param {Code} code
+ */
+function faultParts(place, type, found, code) {
+  const [test, transition] = found.transitions.rows[0] ?? [];
+  const diffLine = (/** @type {string} */ line) => make("span", { className: { "+": "covered", "-": "missed" }[line[0]] ?? "" }, `${line}\n`);
+  const text = test && textOfTest(code, test);
+  const columns = [
+    [make("h4", {}, "The issue"), type.issue ? make("pre", { tabIndex: 0 }, type.issue) : note("The tool was shown none.")],
+    [make("h4", {}, "The fix"), type.fix ? make("pre", { tabIndex: 0 }, ...type.fix.trimEnd().split("\n").map(diffLine)) : note("It changes other files than this one.")],
+    [
+      make("h4", {}, transition === "fail to pass" ? "The revealing test" : "No test reveals the fault"),
+      ...(test ? [make("p", { className: "note" }, testLinks(place, code)(test), `: ${transition}`)] : []),
+      ...(text ? [make("pre", { tabIndex: 0 }, text)] : []),
+    ],
+  ];
+  const changed = codeLines(type, found).filter(({ line }) => found.changed_lines?.includes(line));
+  const covered = `The stable tests cover ${changed.filter(({ state }) => state !== "missed").length} of the ${counted(changed.length, "line")} with code that the fix has changed.`;
+  return [
+    partHeading("The fault", "fault"),
+    make("div", { className: "side-by-side" }, ...columns.map((column) => make("div", {}, ...column))),
+    make("p", { className: "line-links" }, covered, ...changed.map(({ line }) => linkToLine(place, line))),
+  ];
+}
+
+/**
+ * What has cost points comes first.
+ * @param {string} place
+ * @param {string[][]} arithmetic
+ * @param {Class} type
+ * @param {Found} found
+ * @param {Code} code
+ */
+function findingParts(place, arithmetic, type, found, code) {
+  const toTest = testLinks(place, code);
+  const linked = (/** @type {string[]} */ [test, ...rest]) => [toTest(test), ...rest];
+  const gaps = gapParts(place, type, found);
+  const isScoredOnGaps = !found.changed_lines && !found.added;
+  const added = found.added && listing(["New to the project's tests", "added"], ["line", "what", "by"], found.added, ([test, line, what]) => [linkToLine(place, line), what, toTest(test)]);
+  return [
+    ...listing(["Compiler errors", "errors"], ["file", "error"], found.errors, ([name, error]) => [toTest(name, name.replace(/:\d+$/, "")), error]),
+    ...listing(["Broken tests", "broken"], ["test", "why", "message"], found.broken, linked),
+    ...listing(["Tests found flaky after the five runs", "flaky"], ["test", "why", "message"], found.flaky, linked),
+    ...listing(["Code-bound tests, which kill and reveal nothing", "code-bound"], ["test", "on the placebo"], found.code_bound, linked),
+    ...listing(["Unlinked tests, which fail only for a missing member", "unlinked"], ["test", "on the buggy version"], found.unlinked, linked),
+    ...(isScoredOnGaps ? gaps : []),
+    ...(found.changed_lines ? faultParts(place, type, found, code) : []),
+    ...(added?.length === 0 ? [partHeading("New to the project's tests (0)", "added")] : added ?? []),
+    partHeading("Arithmetic", "arithmetic"),
+    scrolling(makeTable("Arithmetic", ["step", "working", "points", "so far"], ["name", "text", "number", "number"], arithmetic)),
+    ...listing(["Steps of salvage", "salvage"], ["file", "step", "why"], found.salvage, (row) => row),
+    ...listing(["Tests that reveal the fault", "revealing"], ["test", "message"], found.revealing, linked),
+    ...listing(["Before and after the fix", "transitions"], ["test", "result"], found.transitions, linked),
+    ...(isScoredOnGaps ? [] : gaps),
+    ...killParts(place, type, found, toTest),
+  ];
 }
 
 /**
  * @param {string} place
  * @param {Detail} detail
  */
-function detailParts(place, { folder, outcome, problems, log, conversation, arithmetic, class: key, found }) {
+function detailParts(place, { folder, outcome, problems, model, log, conversation, arithmetic, class: key, found, code }) {
   /** @type {HTMLElement[]} */
-  const parts = [note(`Outcome of generation: ${outcome}. Stored in ${folder}.`), ...warningList(problems)];
-  if (arithmetic && key && found) {
-    parts.push(
-      ...gapParts(place, data.classes[key], found),
-      make("h3", {}, "Arithmetic"),
-      scrolling(makeTable("Arithmetic", ["step", "working", "points", "so far"], ["name", "text", "number", "number"], arithmetic)),
-      ...listing("Steps of salvage", ["file", "step", "why"], found.salvage),
-      ...listing("Files that do not compile", ["file", "errors"], found.uncompilable),
-      ...listing("Broken tests", ["test", "why", "message"], found.broken),
-      ...listing("Tests found flaky after the five runs", ["test", "why", "message"], found.flaky),
-      ...listing("Code-bound tests, which kill and reveal nothing", ["test", "on the placebo"], found.code_bound),
-      ...listing("Tests that reveal the fault", ["test", "message"], found.revealing),
-    );
-  }
-  parts.push(make("h3", {}, "The tool's log"), log ? make("pre", { tabIndex: 0 }, log) : note("It is empty."));
+  const parts = arithmetic && key && found && code ? findingParts(place, arithmetic, data.classes[key], found, code) : [];
+  parts.push(partHeading("The tool's log", "log"), log ? make("pre", { tabIndex: 0 }, log) : note("It is empty."));
   if (conversation !== null) {
     const text = conversation ? make("pre", { tabIndex: 0 }, conversation) : note("It sent no request.");
-    parts.push(make("h3", {}, "Its conversation with the model"), text);
+    parts.push(partHeading(`Its conversation with ${model}`, "conversation"), text);
   }
-  return key && found ? [...parts, ...sourceParts(data.classes[key], found)] : parts;
+  if (key && found && code) {
+    parts.push(...testCodeParts(code, folder), ...sourceParts(data.classes[key], found));
+  }
+  const shortName = (/** @type {HTMLElement} */ part) => (part.id === "part-source" ? "Source" : part.textContent?.replace(/, which .*( \(\d+\))$/, "$1") ?? "");
+  const links = parts.filter((part) => part.id.startsWith("part-")).map((part) => link(`${place}/${part.id}`, shortName(part)));
+  const { rows, total } = found?.warnings ?? { rows: [], total: 0 };
+  const more = total > rows.length ? [`${total - rows.length} more warnings are in the trial's details.json.`] : [];
+  return [
+    note(`${model ? `Model: ${model}. ` : ""}Outcome of generation: ${outcome}. Stored in ${folder}.`),
+    ...warningList([...problems, ...rows.flat(), ...more]),
+    make("nav", { id: "trial-parts", ariaLabel: "Parts of this trial" }, ...links),
+    ...parts,
+  ];
 }
 
 /** @param {string[]} row */

@@ -23,14 +23,17 @@ function setUpTrialList() {
   const filters = FILTERS.map((name, column) => {
     const values = [...new Set(data.rows.map((row) => row[column]))].sort(compare);
     const select = make("select", { name }, new Option("all", ""), ...values.map((value) => new Option(value, value)));
-    select.onchange = () => choose(select, { [name]: select.value, page: "" });
+    select.onchange = () => {
+      choose(select, { [name]: select.value, page: "" });
+      scrollToTop(table);
+    };
     byId("filters").append(make("label", {}, name, select));
     return select;
   });
   const count = make("span", { className: "note", ariaLive: "polite" });
   const [previous, next] = ["Previous", "Next"].map((text) => make("button", { type: "button", name: text.toLowerCase() }, text));
-  const box = scrolling(table);
-  byId("trial-list").append(make("div", { className: "controls" }, count, previous, next), box);
+  byId("trial-list").append(make("div", { className: "controls" }, count, previous, next), scrolling(table));
+  byId("trials").append(...(data.cut ? [note(data.cut)] : []));
   byId("trials").hidden = false;
 
   return () => {
@@ -44,11 +47,14 @@ function setUpTrialList() {
     table.tBodies[0].replaceChildren(...listed.map((index) => tableRow([link(trialPlaces[index], "open"), ...data.rows[index]], classes)));
     count.textContent = `${pages > 1 ? `${first + 1} to ${first + listed.length} of ` : ""}${counted(matches.length, "trial")}`;
     for (const [button, target] of /** @type {const} */ ([[previous, page - 1], [next, page + 1]])) {
-      // A disabled button would lose the keyboard's focus, so the pages go round.
-      button.hidden = pages === 1;
+      // A button that is really disabled would lose the keyboard's focus.
+      const exists = target >= 1 && target <= pages;
+      Object.assign(button, { hidden: pages === 1, ariaDisabled: String(!exists) });
       button.onclick = () => {
-        choose(button, { page: String(((target + pages - 1) % pages) + 1) });
-        box.scrollTop = 0;
+        if (exists) {
+          choose(button, { page: String(target) });
+          scrollToTop(table);
+        }
       };
     }
   };

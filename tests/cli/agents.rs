@@ -7,6 +7,7 @@ use regex_lite::Regex;
 use serde_json::{Value, json};
 
 use crate::fake_service::{FakeService, Reply, Seen, error, says};
+use crate::publish::holding;
 use crate::python::fare_desk;
 use crate::scripted_model::{COST, PRICE, Step, takes};
 use crate::support::{Desk, FIXTURES, assert_has, score};
@@ -103,6 +104,11 @@ fn mends_its_test_and_is_replayed(agent: &str, api: &str, model: &str, (desk, wo
     assert!(used["answered_by_order"].as_u64() > Some(0) && service.requests().len() == requests.len(), "{again}");
     desk.joust("report out --out report.html");
     assert_has(&desk.read("report.html"), "---- reasoning\\nLet me think.\\n---- call of ");
+
+    desk.joust("publish out --out package");
+    let size = Command::new("du").arg("-sb").arg(desk.path("package")).output().unwrap().stdout;
+    assert!(String::from_utf8(size).unwrap().split('\t').next().unwrap().parse::<u64>().unwrap() < 10_000_000);
+    assert_eq!(["Let me think", "127.0.0.1"].map(|text| holding(&desk, "package/trials", text)), ["", ""]);
 }
 
 #[test]

@@ -113,3 +113,20 @@ fn the_leaderboard_warns_of_tests_found_flaky() {
     assert_has(&board["warnings"].to_string(), "1 test was found flaky after the five runs, in 1 trial");
     assert_eq!(desk.record("t")["assessment"]["fault_found"], false);
 }
+
+#[test]
+fn a_test_that_reads_a_changed_constant_has_each_versions_own_value() {
+    let desk = Desk::new();
+    desk.subject("public static final int MAX = 5;\npublic static int max() { return MAX; }");
+    desk.write("old/shop/S.java", desk.read("src/shop/S.java").replace('5', "4"));
+    desk.write("s.yaml", desk.read("s.yaml") + "buggy: {sources: old}");
+    desk.class(
+        "T",
+        "@Test public void a() { assertEquals(5, S.MAX); } @Test public void b() { assertEquals(S.MAX, S.max()); }",
+    );
+    for task in ["regression", "reveal"] {
+        let revealing =
+            &desk.json(&format!("measure --subject s.yaml --tests tests --task {task}"))["details"]["revealing"];
+        assert_eq!((&revealing[0]["method"], &revealing[1]), (&"a".into(), &Value::Null), "{task}");
+    }
+}

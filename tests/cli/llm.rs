@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::fake_service::{FakeService, says};
 use crate::support::{ADDS, Desk, FIXTURES, assert_has, counts, score};
 
-fn answer(members: &str) -> String {
+pub fn answer(members: &str) -> String {
     let imports = "package shop;\nimport org.junit.*;\nimport static org.junit.Assert.*;";
     format!("Sure!\n```java\n{imports}\npublic class TillTest {{\n{members}\n}}\n```\nI hope this helps.")
 }

@@ -28,13 +28,17 @@ const TOOLS: [&str; 12] = [
 const SUBJECTS: u64 = 70;
 
 /// The second tool never ran Lang-2, and its trials of Lang-3 are lost.
-fn write_report(desk: &Desk) {
+pub fn write_report(desk: &Desk) {
+    write_report_of(desk, &TOOLS);
+}
+
+pub fn write_report_of(desk: &Desk, tools: &[&str]) {
     let mut trials = Vec::new();
-    for (tool, index) in TOOLS.iter().zip(0..) {
+    for (tool, index) in tools.iter().zip(0..) {
         for subject in (1..=SUBJECTS).filter(|&subject| (index, subject) != (1, 2)) {
             for budget in [10, 60, 120, 240] {
                 let mut m = Measures::default();
-                let share = Share::of(950 - 70 * index - subject * 37 % 97 + budget / 10, 1000);
+                let share = Share::of(950 - 70 * (index % 12) - subject * 37 % 97 + budget / 10, 1000);
                 (m.tests, m.classes, m.lines, m.branches, m.mutants_killed) = (9, 1, share, share, share);
                 let (measures, subject) = (((index, subject) != (1, 3)).then_some(m), format!("Lang-{subject}"));
                 trials.push(Trial {
@@ -72,7 +76,7 @@ fn labels_stay_apart(browser: &mut dyn Browser, desk: &Desk) {
     assert_eq!(browser.evaluate(&format!("{overflowing}.length")), 0);
 }
 
-fn print_keeps_every_column(browser: &mut dyn Browser) {
+pub fn print_keeps_every_column(browser: &mut dyn Browser) {
     let pages = browser.printed_pages();
     let lines: Vec<Vec<&str>> =
         pages.iter().flat_map(|page| page.lines()).map(|it| it.split_whitespace().collect()).collect();
@@ -157,14 +161,26 @@ fn the_address_holds_all_choices(browser: &mut dyn Browser, desk: &Desk) {
 fn two_tools_are_compared(browser: &mut dyn Browser, desk: &Desk) {
     browser.open(&desk.path("r.html"), "");
     browser.select("first", "x");
-    let summary =
-        format!("x scores more on 0 subjects, and {} on 68. On 2, one of them has no measured trial.", TOOLS[1]);
+    let summary = format!(
+        "x wins on 2 subjects, and {0} on 68: there it is significantly better. x has the higher score on 0, and {0} on 68. \
+         On 2, one of them has no measured trial, which the tests take as 0.",
+        TOOLS[1]
+    );
+    let pair = desk
+        .read("parts/pairs.csv")
+        .lines()
+        .find(|line| line.starts_with(&format!("{},x,", TOOLS[1])))
+        .unwrap()
+        .to_owned();
+    assert!(pair.ends_with(",68,0,2"), "{pair}");
     assert_eq!(browser.texts("#comparison p")[0], summary);
     // Four budgets, 7 points, and 70% less of everything.
     assert_eq!(
         browser.texts("#comparison tr:nth-child(4) td"),
-        ["Lang-4", "3.91", "23.51", "-19.60", "", "0.00", "0.029", "second"]
+        ["Lang-4", "3.91", "23.51", "-19.60", "", "0.00", "0.029", TOOLS[1]]
     );
+    browser.select("second", "x");
+    assert_eq!(browser.texts("#comparison th")[1..3], [TOOLS[1], "x"]);
 }
 
 fn a_crowded_report_holds(browser: &mut dyn Browser) {

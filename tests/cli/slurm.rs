@@ -169,3 +169,30 @@ fn a_round_is_submitted_once_whatever_the_cluster_hides_limits_or_fails_to_answe
     }
     assert_eq!(desk.json("status out")["generated"], 5);
 }
+
+#[test]
+fn nodes_without_a_network_run_the_other_tasks() {
+    let (revealing, extending) = (crate::reveal::till_with_issue(), crate::python::projects::project());
+    revealing.tool("t", "", "win; joust-test >&2; sed -i 's/ && till.isOpen()//' temp/testcases/*");
+    extending.joust("subjects project p --class shop.fare --out made");
+    extending.tool(
+        "t",
+        "",
+        "echo 'import shop.fare as m\ndef test_a(): assert m.fare(12) == 10' >temp/testcases/test_a.py",
+    );
+    for (desk, task, subject) in [(revealing, "reveal", "s.yaml"), (extending, "extend", "made")] {
+        desk.write(
+            "round.yaml",
+            format!("task: {task}\nbudgets: [60]\nruns: 2\nsubjects: [{subject}]\ntools: [{{path: t}}]"),
+        );
+        // This fills the cache of the cluster's root too.
+        let mut local = desk.command("run round.yaml --out local");
+        local
+            .envs((!rustix::process::geteuid().is_root()).then(|| ("JOUST_CACHE", desk.path("cache"))))
+            .assert()
+            .success();
+        on_cluster(&desk, r#""$JOUST" run round.yaml --out out --slurm --mem 1GiB"#);
+        assert_eq!(desk.measurements("out"), desk.measurements("local"));
+        assert!(score(&desk.json("score out"), "t") > 0.0, "{task}");
+    }
+}

@@ -40,5 +40,8 @@ pub const COLUMNS: [&str; 25] = [
 /// A further column, only in a transcript where subjects share a bug.
 const BUG: &str = "bug";
 
+/// Further columns, only in a transcript of another task than the competition's.
+pub const TASK_COLUMNS: [&str; 3] = ["task", "failToFail", "passToFail"];
+
 /// What stands in each measurement of a lost trial.
 const LOST: &str = "?";

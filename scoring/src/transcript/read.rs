@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use csv::StringRecord;
 
 use super::row::{Row, SCORED};
-use super::{BUG, COLUMNS};
+use super::{BUG, COLUMNS, TASK_COLUMNS};
 use crate::Trial;
 use crate::sheet::{Error, Sheet, line_of, refuse_wider, width};
 
@@ -61,7 +61,11 @@ pub fn read_as(bytes: &[u8], tool: Option<&str>) -> Result<Vec<Trial>, Error> {
 
 fn column(cell: &str) -> Option<&'static str> {
     let letters = || cell.bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase());
-    COLUMNS.into_iter().chain([BUG]).find(|name| letters().eq(name.bytes().map(|byte| byte.to_ascii_lowercase())))
+    COLUMNS
+        .into_iter()
+        .chain([BUG])
+        .chain(TASK_COLUMNS)
+        .find(|name| letters().eq(name.bytes().map(|byte| byte.to_ascii_lowercase())))
 }
 
 fn is_header(record: &StringRecord) -> bool {

@@ -6,7 +6,7 @@ use csv::StringRecord;
 
 use super::{BUG, Error, LOST};
 use crate::sheet::unmarked;
-use crate::{Measures, Share, Trial};
+use crate::{Measures, Share, Task, Trial};
 
 /// The measurements that the formula reads.
 pub(super) const SCORED: [&str; 9] = [
@@ -54,7 +54,11 @@ impl Row<'_> {
     }
 
     fn measures(&self) -> Result<Measures, Error> {
+        let task = self.columns.contains_key("task").then(|| self.cell("task").parse::<Task>()).transpose();
         Ok(Measures {
+            task: task.map_err(|_| self.error("task", "regression, reveal or extend"))?.unwrap_or_default(),
+            fail_to_fail: self.count("failToFail")?,
+            pass_to_fail: self.count("passToFail")?,
             preparation_ms: self.count("preparationTime")?,
             generation_ms: self.count("generationTime")?,
             execution_ms: self.count("executionTime")?,

@@ -2,23 +2,25 @@
 
 use std::io;
 
-use super::{BUG, COLUMNS, LOST};
-use crate::Trial;
+use super::{BUG, COLUMNS, LOST, TASK_COLUMNS};
 use crate::sheet::FORMULA;
+use crate::{Task, Trial};
 
 /// Writes the header and a row for each trial. Percentages keep every digit, so that the file scores as the trials do.
 pub fn write(trials: &[Trial], output: impl io::Write) -> io::Result<()> {
     let mut csv = csv::Writer::from_writer(output);
     let has_bugs = trials.iter().any(|trial| trial.bug.is_some());
-    csv.write_record(COLUMNS.into_iter().chain(has_bugs.then_some(BUG)))?;
+    let has_task = trials.iter().flat_map(|trial| &trial.measures).any(|it| it.task != Task::Regression);
+    let columns = || COLUMNS.into_iter().chain(TASK_COLUMNS.into_iter().filter(|_| has_task));
+    csv.write_record(columns().chain(has_bugs.then_some(BUG)))?;
     for trial in trials {
         let bug = has_bugs.then(|| text(trial.unit()));
-        csv.write_record(COLUMNS.map(|column| cell(trial, column)).into_iter().chain(bug))?;
+        csv.write_record(columns().map(|column| cell(trial, column)).chain(bug))?;
     }
     csv.flush()
 }
 
-/// What a trial has in one of the [`COLUMNS`].
+/// What a trial has in one of the [`COLUMNS`] or [`TASK_COLUMNS`].
 ///
 /// # Panics
 /// If there is no such column.
@@ -50,6 +52,9 @@ pub fn cell(trial: &Trial, column: &str) -> String {
         ("mutantsKillRatio", Some(m)) => m.mutants_killed.percent.to_string(),
         ("mutantsAlive", Some(m)) => m.mutants_covered.count.saturating_sub(m.mutants_killed.count).to_string(),
         ("totalTestClasses", Some(m)) => m.classes.to_string(),
+        ("task", Some(m)) => m.task.to_string(),
+        ("failToFail", Some(m)) => m.fail_to_fail.to_string(),
+        ("passToFail", Some(m)) => m.pass_to_fail.to_string(),
         _ => unreachable!("{column} is not a column"),
     }
 }

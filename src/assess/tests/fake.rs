@@ -265,6 +265,7 @@ impl SuiteDriver for Fake {
                 branches: 2,
                 branches_covered: covered.into(),
                 branches_taken,
+                last_line: None,
             }
         };
         Ok(Coverage { lines: self.tests.iter().zip(1..).map(line).collect(), ..Coverage::default() })

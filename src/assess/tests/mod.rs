@@ -7,4 +7,5 @@ mod mutation;
 mod phases;
 mod placebo;
 mod stability;
+mod tasks;
 mod warm;

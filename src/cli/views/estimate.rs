@@ -1,5 +1,7 @@
 //! What `--dry-run` says of a round.
 
+use scoring::Task;
+
 use crate::model::Amount;
 use crate::results::tables::Cell;
 use crate::round::{GreatestCost, Round};
@@ -22,7 +24,12 @@ pub fn estimate(round: &Round, lanes: usize) -> String {
     );
     let salvage = round.salvage.then(|| "A suite that salvage changes is assessed twice.".to_owned());
     let cost = round.greatest_cost().map(|greatest| cost(&greatest, round.max_cost));
-    [time].into_iter().chain(salvage).chain(cost).collect::<Vec<_>>().join("\n")
+    let task = match round.task.task {
+        Task::Regression => None,
+        Task::Reveal => Some("Under reveal, a suite also runs five times on the buggy version.".to_owned()),
+        Task::Extend => Some("Under extend, each subject's own tests are assessed too, once.".to_owned()),
+    };
+    [time].into_iter().chain(task).chain(salvage).chain(cost).collect::<Vec<_>>().join("\n")
 }
 
 fn cost(&GreatestCost { trials, tokens, cost }: &GreatestCost, cap: Option<Amount>) -> String {

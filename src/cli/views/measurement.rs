@@ -1,16 +1,16 @@
 //! One suite's measurement.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use scoring::Share;
 
-use crate::assess::{Assessment, Salvage, SalvageStep, Summary};
+use crate::assess::{AddedGoal, Assessment, CoverageCounts, Mutant, Salvage, SalvageStep, Summary, Transition};
 use crate::util::text::escape_line;
 
 /// How many uncompilable files and broken tests are named. `--json` has them all.
 const SHOWN: usize = 5;
 
-pub fn measurement(Assessment { summary, details }: &Assessment) -> String {
+pub fn measurement(Assessment { summary, details }: &Assessment, all_mutants: &[&Mutant]) -> String {
     let Summary { tests, lines, branches, mutants, .. } = summary;
     let share = |count, total| format!("{count} of {total} ({:.1}%)", Share::of(count, total).percent);
     let fault = match details.revealing.as_deref() {
@@ -31,6 +31,31 @@ pub fn measurement(Assessment { summary, details }: &Assessment) -> String {
         ),
         format!("fault     {fault}"),
     ];
+    if let Some((counts, transitions)) = summary.transitions.as_ref().zip(details.transitions.as_ref()) {
+        text.retain(|line| mutants.total > 0 || !line.starts_with("mutants"));
+        let CoverageCounts { covered, total } = counts.changed_lines;
+        text.push(format!("changed   {covered} of the fix's {total} line(s) covered"));
+        text.push(format!("resolved  {}", if summary.resolves_fault() { "yes" } else { "no" }));
+        for kind in BTreeSet::from_iter(transitions.tests.iter().map(|it| it.transition)) {
+            let tests = transitions.tests.iter().filter(|it| it.transition == kind);
+            let names = Vec::from_iter(tests.map(|it| format!("{}#{}", it.class, it.method)));
+            let cause = if kind == Transition::Unlinked { ", since the buggy version lacks a member" } else { "" };
+            list(&mut text, &format!("{} test(s): {kind}{cause}", names.len()), names);
+        }
+    }
+    if let Some((counts, gain)) = summary.gain.as_ref().zip(details.gain.as_ref()) {
+        let (existing, lost) = (counts.existing_tests, counts.existing_tests_lost);
+        text.push(format!(
+            "\nOf what the project's own {existing} tests miss ({lost} of them do not pass here), it adds:"
+        ));
+        let kinds = [("lines", counts.lines), ("branches", counts.branches), ("kills", counts.mutants)];
+        text.extend(kinds.map(|(name, it)| format!("{name:10}{}", share(it.covered, it.total))));
+        let describe = |goal: &AddedGoal| {
+            let [line, what, test] = goal.describe(|index| all_mutants.get(index).copied());
+            format!("line {line}: {what}, by {test}")
+        };
+        list(&mut text, "New", gain.added.iter().map(describe).collect());
+    }
     if let Some(Salvage { steps, before }) = &details.salvage {
         let classes = format!("{} class(es), {} uncompilable", before.tests.classes, before.tests.uncompilable_classes);
         text.push(format!("\nThese are the figures after salvage. Before it: {classes}, {}.", before.one_line()));

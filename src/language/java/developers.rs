@@ -13,6 +13,7 @@ use std::rc::Rc;
 use anyhow::{Context, Result};
 use subjects::{ProjectTests, Subject};
 
+use super::helpers::SUITE;
 use super::source_graph::SourceGraph;
 use super::suite::BuildSettings;
 use super::{JavaLane, declares_class};
@@ -28,8 +29,6 @@ const SOURCES: &str = "src/test/java";
 /// Where Maven puts the compiled tests, and Gradle. Tests start other JVMs with these as their class path.
 const COMPILED: &str = "target/test-classes";
 const COMPILED_BY_GRADLE: [&str; 2] = ["build/classes/java/test", "build/resources/test"];
-/// Where `tools/developers.sh` finds the suite.
-const SUITE: &str = "suite";
 
 /// Each project is read once, however many subjects it has. The key is its tests, and the classes that they test.
 pub type PackedProjects = RefCell<HashMap<(ProjectTests, PathBuf), Rc<PackedTests>>>;
@@ -70,14 +69,9 @@ impl DeveloperTests<'_> {
     /// What to lay over the tool's folder, so that it enters `sources`.
     pub fn files(&self, sources: &TestSources) -> Result<Vec<InputFile>> {
         let shared = self.tests().map(|tests| self.pack(tests)).transpose()?;
-        let (cache, encoding) =
-            (&self.lane.compiler.host.cache, self.subject.java().and_then(|it| it.encoding.as_deref()));
+        let cache = &self.lane.compiler.host.cache;
         let own = cache.scratch()?;
-        for (relative, file) in sources {
-            let text = to_utf8(files::read(file)?, encoding.filter(|_| declares_class(relative)))
-                .map_err(|problem| self.subject.error("encoding", problem))?;
-            files::write(&own.path().join(SUITE).join(SOURCES).join(relative), text)?;
-        }
+        self.write_in_utf8(sources, &own.path().join(SUITE).join(SOURCES))?;
         if let Some(tests) = self.tests() {
             // A trigger may be a changed copy of a test.
             let is_own = |(name, file): (&PathBuf, &PathBuf)| {
@@ -88,6 +82,24 @@ impl DeveloperTests<'_> {
         }
         let own = cache.add_folder("tests.zip", own.path(), Links::Keep, |_| true)?;
         Ok(shared.map(|packed| packed.files.clone()).into_iter().chain([own]).collect())
+    }
+
+    /// All of them, as one archive.
+    pub fn sources(&self) -> Result<InputFile> {
+        let cache = &self.lane.compiler.host.cache;
+        let folder = cache.scratch()?;
+        self.write_in_utf8(&self.all()?, folder.path())?;
+        cache.add_folder("test-sources.zip", folder.path(), Links::Keep, |_| true)
+    }
+
+    fn write_in_utf8(&self, sources: &TestSources, root: &Path) -> Result<()> {
+        let encoding = self.subject.java().and_then(|it| it.encoding.as_deref());
+        for (relative, file) in sources {
+            let text = to_utf8(files::read(file)?, encoding.filter(|_| declares_class(relative)))
+                .map_err(|problem| self.subject.error("encoding", problem))?;
+            files::write(&root.join(relative), text)?;
+        }
+        Ok(())
     }
 
     fn pack(&self, tests: &ProjectTests) -> Result<Rc<PackedTests>> {

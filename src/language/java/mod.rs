@@ -5,6 +5,7 @@ pub mod defects4j;
 mod developers;
 mod diagnosis;
 mod facts;
+mod helpers;
 mod jar_file;
 mod jars;
 mod jdk;

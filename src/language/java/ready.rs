@@ -8,9 +8,9 @@ use runtool_protocol::Benchmark;
 use subjects::{Name, Subject, SubjectLanguage};
 
 use super::developers::DeveloperTests;
-use super::subject::{FrozenClass, PreparedClass, SubjectClasses};
+use super::subject::{FrozenClass, PreparedClass, SubjectClasses, before_fix};
 use super::suite::{self, SuiteWorkspace};
-use super::{jars, jdk, maven, tool_parts, xml_reports};
+use super::{helpers, jars, jdk, maven, tool_parts, xml_reports};
 use crate::assess::{Details, Mutant, SalvageStep, SuiteDriver, Test};
 use crate::cache::{Cache, InputFile};
 use crate::language::names::class_of_file;
@@ -51,7 +51,7 @@ impl FrozenSubject for FrozenClass {
         builds
             .flat_map(|build| [&build.classes].into_iter().chain(&build.classpath))
             .chain(&self.sources)
-            .chain(&self.world.workdir)
+            .chain(self.world.inputs())
             .collect()
     }
 
@@ -84,6 +84,10 @@ impl FrozenSubject for FrozenClass {
 
     fn runtime_release(&self) -> String {
         format!("JDK {}", self.jdk.release)
+    }
+
+    fn before_fix(&self, host: &Host, subject: &Subject) -> Result<StoredSubject> {
+        before_fix(&host.cache, subject, self).map(StoredSubject::Java)
     }
 
     fn ready(&self, host: &Host) -> Result<Box<dyn ReadySubject>> {
@@ -128,6 +132,12 @@ impl ReadySubject for PreparedClass {
             }
             environment.push(("JAVA_TOOL_OPTIONS".into(), options));
         }
+        if let Some(tests) = self.frozen.world.task.existing_tests() {
+            let folder = tests.helpers(&host.cache)?;
+            let inside = spec.mount_read_only(&folder, "/subject/test-libraries");
+            let entries = helpers::classpath(&folder)?.into_iter().map(|entry| format!("{inside}/{entry}"));
+            environment.push(("JOUST_PROJECT_CLASSPATH".into(), Vec::from_iter(entries).join(":")));
+        }
         let benchmark = Benchmark { sources, classes, classpath, tasks: 1 };
         Ok(SubjectView { benchmark, environment, runtime: RuntimeVersion::Java { jdk: jdk.version } })
     }
@@ -162,6 +172,7 @@ impl ReadySubject for PreparedClass {
         Ok([&self.mutants.folder]
             .into_iter()
             .chain(placebo)
+            .chain(&self.buggy_placebo_changes)
             .cloned()
             .chain(jars.iter().map(|jar| cache.path(jar)))
             .collect())
@@ -191,6 +202,10 @@ impl ReadySubject for PreparedClass {
 
     fn is_in_file(&self, test: &Test, file: &Path) -> bool {
         test.class.split('$').next() == Some(&class_of_file(file))
+    }
+
+    fn project_test_sources(&self, bench: &Workbench, subject: &Subject) -> Result<InputFile> {
+        DeveloperTests { lane: &bench.java, subject, class: self }.sources()
     }
 
     fn project_test_files(&self, bench: &Workbench, subject: &Subject, tests: &TestSources) -> Result<Vec<InputFile>> {

@@ -45,6 +45,11 @@ pub fn tool_files(cache: &Cache, subject: &Subject, sources: &TestSources) -> Re
         listing.iter().try_for_each(|(relative, file)| files::copy(file, &folder.path().join(place).join(relative)))?;
         cache.add_folder(name, folder.path(), Links::Keep, |_| true)
     };
-    let project = tests_of(subject).map(|tests| ProjectFiles::of_subject(&tests.project).list(|_| true)).transpose()?;
-    Ok(vec![pack("project-tests.zip", PROJECT, &project.unwrap_or_default())?, pack("tests.zip", SUITE, sources)?])
+    Ok(vec![pack("project-tests.zip", PROJECT, &project_files(subject)?)?, pack("tests.zip", SUITE, sources)?])
+}
+
+/// The tests, and all that they run among.
+pub fn project_files(subject: &Subject) -> Result<TestSources> {
+    let listed = tests_of(subject).map(|tests| ProjectFiles::of_subject(&tests.project).list(|_| true));
+    Ok(listed.transpose()?.unwrap_or_default())
 }

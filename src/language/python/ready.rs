@@ -8,11 +8,12 @@ use regex_lite::Regex;
 use runtool_protocol::Benchmark;
 use subjects::{Name, Subject, SubjectLanguage};
 
-use super::subject::{FrozenModule, PreparedModule};
+use super::subject::{FrozenModule, PreparedModule, before_fix};
 use super::suite::{self, ModuleWorkspace};
 use super::{developers, tools, wheels};
 use crate::assess::{Mutant, SalvageStep, SuiteDriver, Test};
 use crate::cache::{Cache, InputFile};
+use crate::language::before_fix::pack;
 use crate::language::{
     self, FrozenSubject, Language, ReadySubject, RuntimeVersion, ShownTool, SourceOutline, StoredSubject, SubjectView,
     SubjectWorld, Submission, TestSources, ToolParts, ToolSettings, Workbench,
@@ -52,7 +53,7 @@ impl FrozenSubject for FrozenModule {
         let releases = [&self.fixed].into_iter().chain(&self.buggy);
         let of_releases = releases.flat_map(|it| [&it.files].into_iter().chain(&it.requirements));
         let of_tests = self.own_tests.iter().flat_map(|tests| &tests.requirements);
-        of_releases.chain(&self.toolchain).chain(&self.mutator).chain(of_tests).chain(&self.world.workdir).collect()
+        of_releases.chain(&self.toolchain).chain(&self.mutator).chain(of_tests).chain(self.world.inputs()).collect()
     }
 
     fn world(&self) -> &SubjectWorld {
@@ -80,6 +81,10 @@ impl FrozenSubject for FrozenModule {
 
     fn runtime_release(&self) -> String {
         format!("Python {}", self.python.release_name())
+    }
+
+    fn before_fix(&self, host: &Host, _: &Subject) -> Result<StoredSubject> {
+        before_fix(&host.cache, self).map(StoredSubject::Python)
     }
 
     fn ready(&self, host: &Host) -> Result<Box<dyn ReadySubject>> {
@@ -157,6 +162,10 @@ impl ReadySubject for PreparedModule {
     fn reaching_tests(&self, bench: &Workbench, subject: &Subject, changed: Option<&[PathBuf]>) -> Result<TestSources> {
         let wanted = [&[self.fixed.root.join(&self.frozen.file)], changed.unwrap_or_default()].concat();
         developers::test_files(&bench.host.cache, self, subject, &wanted)
+    }
+
+    fn project_test_sources(&self, bench: &Workbench, subject: &Subject) -> Result<InputFile> {
+        pack(&bench.host.cache, "test-sources.zip", &developers::project_files(subject)?)
     }
 
     fn project_test_files(&self, bench: &Workbench, subject: &Subject, tests: &TestSources) -> Result<Vec<InputFile>> {

@@ -72,6 +72,12 @@ pub struct PythonToolParts {
     wheels: BTreeMap<String, ToolWheels>,
 }
 
+impl PythonToolParts {
+    pub fn drop_wheels_of_tool(&mut self) {
+        self.wheels.values_mut().for_each(|wheels| wheels.tool.clear());
+    }
+}
+
 impl FrozenParts for PythonToolParts {
     fn inputs(&self) -> Vec<&InputFile> {
         self.wheels.values().flat_map(|it| it.tool.iter().chain(&it.tests)).collect()

@@ -8,7 +8,7 @@ use serde::Serialize;
 use scoring::counted;
 
 use super::pool::TrialPool;
-use crate::assess::{Details, Goal, GoalCounts, Mutant, MutantStatus};
+use crate::assess::{Details, Goal, GoalCounts, Mutant, MutantStatus, Summary};
 use crate::results::store::{PlannedTrial, Record, Store};
 use crate::util::exit::{BadInput, refuse};
 
@@ -103,9 +103,11 @@ impl StoredSuite<'_> {
         let details = self.store.details(&self.trial).map_err(damaged)?;
         let goals = details.goals();
         let found: GoalCounts = goals.iter().collect();
-        let measures = self.trial.row(Some(self.record)).measures.unwrap_or_default();
-        let scored = [measures.lines, measures.branches, measures.mutants_killed].map(|share| share.count as usize);
-        if [found.lines, found.branches, found.mutants] != scored {
+        let counts =
+            |it: &Summary| [it.lines.covered, it.branches.covered, it.mutants.killed].map(|count| count as usize);
+        if Some([found.lines, found.branches, found.mutants])
+            != self.record.assessment.as_ref().map(|it| counts(&it.summary))
+        {
             refuse!("the details of {} contradict its record; `joust verify` lists what to restore", self.trial);
         }
         Ok((details, goals))

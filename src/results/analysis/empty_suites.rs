@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use regex_lite::Regex;
-use scoring::{Trial, counted};
+use scoring::{Task, Trial, counted};
 
 use super::pool::{TrialOrigin, TrialPool};
 
@@ -24,8 +24,9 @@ pub fn warnings(pool: &TrialPool) -> Vec<String> {
         let (trial, origin) = of_tool[0];
         let cause = first_error(pool, trial, origin).map(|line| format!("; its log says: {line}")).unwrap_or_default();
         format!(
-            "{} left no test in any run on {}, such as {}{cause}",
+            "{} left no test{} in any run on {}, such as {}{cause}",
             trial.tool,
+            if pool.task == Task::Extend { " of its own" } else { "" },
             counted(of_tool.len(), "subject", "subjects"),
             trial.subject
         )

@@ -16,8 +16,9 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use scoring::resolution::Resolution;
 use scoring::statistics::{MAX_PAIRED_TOOLS, Settings, Statistics};
-use scoring::{Grid, Leaderboard, Missing, Rules};
+use scoring::{Grid, Leaderboard, Missing, Rules, Task};
 use serde::Serialize;
 
 pub use combined::{CombinedResults, CombinedSubject};
@@ -55,9 +56,13 @@ pub struct AnalysisOptions {
 
 #[derive(Serialize)]
 pub struct Analysis {
+    pub task: Task,
     #[serde(flatten)]
     pub leaderboard: Leaderboard,
     pub statistics: Statistics,
+    /// Only for the task `reveal`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resolution: Option<Resolution>,
     /// Only if other rules or a selection were asked for.
     pub what_if: Option<WhatIf>,
     pub complete: bool,
@@ -97,7 +102,7 @@ impl Analysis {
             refuse!("these rounds have different rules; choose one set with --rules");
         }
         let own = own.first().copied().filter(|_| own.len() == 1).cloned();
-        let named = options.rules.clone().or(own.clone()).unwrap_or_default();
+        let named = options.rules.clone().or(own.clone()).unwrap_or_else(|| pool.task.rules());
         let rules = changed(&named, &options.changes)?;
         let against = options.against.clone().or(own).unwrap_or(named);
 
@@ -134,6 +139,9 @@ impl Analysis {
         }
         let unfinished_trials = pool.unfinished();
         Ok(Self {
+            task: pool.task,
+            resolution: (pool.task == Task::Reveal)
+                .then(|| Resolution::of(&pool.trials, &leaderboard, options.settings.alpha)),
             statistics,
             what_if: before.map(|before| WhatIf { moves: moves::between(&before, &leaderboard), against, selection }),
             complete: unfinished_trials == 0,

@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use scoring::{Trial, transcript};
+use scoring::{Task, Trial, transcript};
 
 use crate::assess::{Details, Mutant};
 use crate::results::store::{PlannedTrial, Record, Store};
@@ -61,6 +61,7 @@ pub struct StoredTrial<'a> {
 
 #[derive(Default)]
 pub struct TrialPool {
+    pub task: Task,
     pub sources: Vec<TrialSource>,
     pub trials: Vec<Trial>,
     /// One for each trial.
@@ -94,6 +95,7 @@ impl TrialPool {
             );
         }
         pool.check_spellings()?;
+        pool.task = pool.one_task()?;
         Ok(pool)
     }
 
@@ -101,7 +103,10 @@ impl TrialPool {
         let rows: Vec<_> = rows.into_iter().collect();
         let reveals = |trial: &Trial| trial.measures.as_ref().map(|measures| measures.revealing_tests > 0);
         // JUGE writes 0 revealing tests also in a year whose subjects have no faults.
-        let has_faults = rows.iter().any(|(trial, _)| reveals(trial) == Some(true));
+        let has_faults = rows
+            .iter()
+            .flat_map(|(trial, _)| &trial.measures)
+            .any(|it| it.revealing_tests > 0 || it.task == Task::Reveal);
         for (trial, record) in rows {
             let assessment = record.as_ref().and_then(|record| record.assessment.as_ref());
             let fault_found = assessment.map_or(reveals(&trial).filter(|_| has_faults), |it| it.summary.fault_found);
@@ -109,6 +114,21 @@ impl TrialPool {
             self.origins.push(TrialOrigin { source: self.sources.len(), record, fault_found });
         }
         self.sources.push(source);
+    }
+
+    /// The figures of different tasks have the same names, and other meanings.
+    fn one_task(&self) -> Result<Task> {
+        let of_rows = self
+            .rows()
+            .filter_map(|(trial, origin)| Some((trial.measures.as_ref()?.task, &self.sources[origin.source])));
+        let mut all =
+            self.sources.iter().filter_map(|source| Some((source.store()?.plan.task(), source))).chain(of_rows);
+        let Some((task, first)) = all.next() else { return Ok(Task::default()) };
+        if let Some((other, source)) = all.find(|(other, _)| *other != task) {
+            let [here, there] = [source, first].map(|it| it.path().display());
+            refuse!("{here} has trials of the task {other}, and {there} of {task}; score each task by itself");
+        }
+        Ok(task)
     }
 
     /// Two spellings would split one tool's or subject's results without a word.

@@ -6,7 +6,7 @@ use scoring::{Trial, counted};
 
 use super::pool::{TrialOrigin, TrialPool};
 use super::{empty_suites, models};
-use crate::assess::TestCounts;
+use crate::assess::{GainCounts, TestCounts};
 use crate::results::store::Record;
 
 impl TrialPool {
@@ -18,11 +18,11 @@ impl TrialPool {
         for store in self.stores() {
             let repeated = store.repeated();
             if let Some(first) = repeated.first() {
-                let attempts = store.attempts_folder();
+                let own = || store.attempts_folder().display().to_string();
+                let attempts = store.publication.as_ref().map_or_else(own, |_| "the original results folder".into());
                 warnings.push(format!(
-                    "{}, such as {first}; {} has the earlier ones and the reasons",
-                    counted(repeated.len(), "trial is not a first attempt", "trials are not first attempts"),
-                    attempts.display()
+                    "{}, such as {first}; {attempts} has the earlier ones and the reasons",
+                    counted(repeated.len(), "trial is not a first attempt", "trials are not first attempts")
                 ));
             }
         }
@@ -45,6 +45,8 @@ impl TrialPool {
         let code_bound =
             ["test is code-bound, as it fails on the placebo", "tests are code-bound, as they fail on the placebo"];
         warnings.extend(self.discounted_tests(|tests| tests.code_bound.unwrap_or(0), code_bound, "code_bound"));
+        warnings.extend(self.lost_existing_tests());
+        warnings.extend(self.mixed_issues());
         warnings.extend(empty_suites::warnings(self));
         warnings.extend(empty_suites::missing_samples(self));
         warnings.extend(models::warnings(self));
@@ -71,6 +73,29 @@ impl TrialPool {
             counted(tests, what[0], what[1]),
             counted(trials.len(), "trial", "trials")
         ))
+    }
+
+    fn lost_existing_tests(&self) -> Option<String> {
+        let gains = self.records().filter_map(|it| Some((&it.subject, it.assessment.as_ref()?.summary.gain.as_ref()?)));
+        let subjects: BTreeMap<_, _> =
+            gains.filter(|(_, it)| it.existing_tests_lost > 0 || it.existing_tests == 0).collect();
+        let (first, GainCounts { existing_tests: all, existing_tests_lost: lost, .. }) =
+            subjects.iter().next().map(|(id, it)| (id, &***it))?;
+        Some(format!(
+            "on {}, the project's own tests are missing or do not all pass here, such as {first} ({lost} of {all} do not); \
+             what only those reach counts as a gain, and `joust subjects check` names them",
+            counted(subjects.len(), "subject", "subjects")
+        ))
+    }
+
+    fn mixed_issues(&self) -> Option<String> {
+        let mut shown = BTreeMap::new();
+        let mut subjects = self.stores().flat_map(|store| &store.plan.subjects).filter_map(|it| it.frozen());
+        let first = subjects.find(|it| {
+            let issue = it.world().task.issue();
+            *shown.entry(it.id()).or_insert(issue) != issue
+        })?;
+        Some(format!("the folders did not show their tools the same issue, such as for {}", first.id()))
     }
 
     fn mixed_rules(&self) -> Option<String> {

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use scoring::{Measures, Share, Trial, points};
+use scoring::{Measures, Share, Task, Trial, points};
 
-use crate::assess::{Details, SalvageCounts};
+use crate::assess::{Details, SalvageCounts, TransitionCounts};
 use crate::language::SuiteSize;
 use crate::model::ModelUse;
 use crate::results::analysis::{Analysis, StoredTrial};
@@ -33,10 +33,12 @@ const COLUMNS: [Column; 38] = [
     ("test_rows", |it| count(it.details.as_ref()?.execution?.rows)),
     ("lines", |it| count(it.total(it.measures.lines, it.subject.lines)?)),
     ("lines_covered", |it| it.part(it.measures.lines)),
-    ("line_coverage", |it| Some(share(it.measures.lines))),
+    ("line_coverage", |it| it.has_some(it.measures.lines).then(|| share(it.measures.lines))),
     ("branches", |it| count(it.total(it.measures.branches, it.subject.branches)?)),
     ("branches_covered", |it| it.part(it.measures.branches)),
-    ("branch_coverage", |it| it.subject.may_have_branches().then(|| share(it.measures.branches))),
+    ("branch_coverage", |it| {
+        (it.subject.may_have_branches() && it.has_some(it.measures.branches)).then(|| share(it.measures.branches))
+    }),
     ("mutants", |it| count(it.total(it.measures.mutants_killed, it.subject.mutants).filter(|&total| total > 0)?)),
     ("mutants_covered", |it| it.part(it.measures.mutants_covered).filter(|_| it.has_mutation_analysis())),
     ("mutants_killed", |it| it.part(it.measures.mutants_killed).filter(|_| it.has_mutation_analysis())),
@@ -60,8 +62,36 @@ const COLUMNS: [Column; 38] = [
     ("refused_requests", |it| count(it.model?.refused)),
 ];
 
-pub fn names() -> impl Iterator<Item = String> {
-    COLUMNS.iter().map(|(name, _)| name.to_string())
+const OF_REVEAL: [Column; 8] = [
+    ("resolved", |it| count(it.measures.resolves_fault().into())),
+    ("fail_to_pass", |it| count(it.measures.revealing_tests)),
+    ("fail_to_fail", |it| count(it.measures.fail_to_fail)),
+    ("pass_to_fail", |it| count(it.measures.pass_to_fail)),
+    ("pass_to_pass", |it| count(it.transitions()?.pass_to_pass)),
+    ("changed_lines", |it| count(it.transitions()?.changed_lines.total)),
+    ("changed_lines_covered", |it| count(it.transitions()?.changed_lines.covered)),
+    ("changed_line_coverage", |it| {
+        it.transitions().and_then(|it| rate(it.changed_lines.covered, it.changed_lines.total))
+    }),
+];
+
+/// The usual columns are then of what the project's own tests miss. These are of the whole subject.
+const OF_EXTEND: [Column; 3] = [
+    ("all_lines_covered", |it| count(it.assessment?.summary.lines.covered)),
+    ("all_branches_covered", |it| count(it.assessment?.summary.branches.covered)),
+    ("all_mutants_killed", |it| count(it.assessment?.summary.mutants.killed)),
+];
+
+fn columns(task: Task) -> impl Iterator<Item = &'static Column> {
+    COLUMNS.iter().chain(match task {
+        Task::Regression => &[][..],
+        Task::Reveal => &OF_REVEAL,
+        Task::Extend => &OF_EXTEND,
+    })
+}
+
+pub fn names(task: Task) -> impl Iterator<Item = String> {
+    columns(task).map(|(name, _)| name.to_string())
 }
 
 pub struct TrialFigures<'a> {
@@ -79,7 +109,7 @@ impl<'a> TrialFigures<'a> {
         for (trial, origin) in pool.rows() {
             let status = pool.status(trial, origin).word();
             let Some(measures) = &trial.measures else {
-                all.push(Self { trial, status, figures: vec![None; COLUMNS.len() + metrics.len()] });
+                all.push(Self { trial, status, figures: vec![None; columns(pool.task).count() + metrics.len()] });
                 continue;
             };
             let score = points(&analysis.leaderboard.rules, trial.budget, measures).score;
@@ -91,7 +121,7 @@ impl<'a> TrialFigures<'a> {
                 pool.stored(trial, origin),
             )?;
             let of_metrics = metrics.iter().map(|&name| measures.metrics.get(name).copied());
-            let figures = COLUMNS.iter().map(|(_, figure)| figure(&facts)).chain(of_metrics).collect();
+            let figures = columns(pool.task).map(|(_, figure)| figure(&facts)).chain(of_metrics).collect();
             all.push(Self { trial, status, figures });
         }
         Ok(all)
@@ -167,6 +197,10 @@ impl<'a> TrialFacts<'a> {
         })
     }
 
+    fn transitions(&self) -> Option<&TransitionCounts> {
+        self.assessment?.summary.transitions.as_deref()
+    }
+
     fn compiled_classes(&self) -> u64 {
         self.measures.classes.saturating_sub(self.measures.uncompilable_classes)
     }
@@ -181,8 +215,13 @@ impl<'a> TrialFacts<'a> {
         }
     }
 
+    /// The project's own tests may miss none of a kind.
+    fn has_some(&self, share: Share) -> bool {
+        share.total > 0 || self.measures.task != Task::Extend
+    }
+
     fn has_counts(&self) -> bool {
-        self.subject.lines > 0
+        self.subject.lines > 0 || self.measures.task == Task::Extend
     }
 
     fn total(&self, own: Share, of_subject: u64) -> Option<u64> {
@@ -196,7 +235,9 @@ impl<'a> TrialFacts<'a> {
     /// JUGE writes 0 mutants when its analysis fails. A suite that covers no line needs none to kill nothing.
     fn has_mutation_analysis(&self) -> bool {
         let Measures { lines, mutants_killed, .. } = self.measures;
-        mutants_killed.total > 0 || mutants_killed.percent > 0.0 || lines.count == 0
+        mutants_killed.total > 0
+            || mutants_killed.percent > 0.0
+            || lines.count == 0 && self.measures.task == Task::Regression
     }
 }
 

@@ -18,7 +18,8 @@ use figures::{Figure, TrialFigures};
 pub fn tables(analysis: &Analysis) -> Result<[(&'static str, String); 3]> {
     let metrics = Vec::from_iter(BTreeSet::from_iter(analysis.metrics.iter().map(|it| it.metric.as_str())));
     let trials = TrialFigures::of_all(analysis, &metrics)?;
-    let columns: Vec<String> = figures::names().chain(metrics.iter().map(|name| format!("metric_{name}"))).collect();
+    let columns: Vec<String> =
+        figures::names(analysis.task).chain(metrics.iter().map(|name| format!("metric_{name}"))).collect();
 
     let row = |TrialFigures { trial, status, figures }: &TrialFigures| {
         let (budget, run) = (trial.budget.to_string(), trial.run.to_string());

@@ -16,6 +16,8 @@ pub struct ComparisonData {
 #[derive(Serialize)]
 struct ComparedPair {
     tools: [String; 2],
+    /// The subjects on which each is significantly better, as the table of pairs has them.
+    wins: [usize; 2],
     /// For each subject: A12, Mann-Whitney's p, and whether that is significant.
     duels: Vec<(f32, String, bool)>,
 }
@@ -26,6 +28,7 @@ pub fn gather(analysis: &Analysis) -> ComparisonData {
         pairs.iter().take(1).flat_map(|pair| &pair.subjects).map(|duel| escape_line(&duel.subject)).collect();
     let compared = pairs.iter().map(|pair| ComparedPair {
         tools: pair.tools.each_ref().map(|name| escape_line(name)),
+        wins: [pair.wins, pair.losses],
         duels: pair
             .subjects
             .iter()

@@ -16,11 +16,13 @@ use crate::results::tables::{self, Table, scores};
 /// The files share one scope, and the last one starts the page.
 const SCRIPT: &str = concat!(
     include_str!("../../../templates/report/elements.js"),
+    include_str!("../../../templates/report/scrolling.js"),
     include_str!("../../../templates/report/data.js"),
     include_str!("../../../templates/report/address.js"),
     include_str!("../../../templates/report/sorting.js"),
     include_str!("../../../templates/report/trial_list.js"),
     include_str!("../../../templates/report/source.js"),
+    include_str!("../../../templates/report/test_code.js"),
     include_str!("../../../templates/report/trial.js"),
     include_str!("../../../templates/report/comparison.js"),
     include_str!("../../../templates/report/page.js"),

@@ -2,11 +2,13 @@
 
 mod comparison;
 mod exports;
+mod findings;
 mod html;
 mod plots;
 mod print;
 mod provenance;
 mod spread;
+mod test_code;
 mod trials;
 
 use std::path::Path;
@@ -76,6 +78,12 @@ impl<'a> Report<'a> {
                 vec![plots::scores(analysis), plots::budgets(analysis)],
             ),
             section("moves", "What moves", moves, Vec::new()),
+            section(
+                "resolved",
+                "Faults resolved",
+                vec![tables::resolution::shares(analysis), tables::resolution::pairs(analysis)],
+                Vec::new(),
+            ),
             section("significance", "Significance", vec![scores::pairs(analysis), scores::places(analysis)], ranks),
             section(
                 "metrics",

@@ -4,11 +4,13 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::results::tables::Table;
 
-/// In digits of the size that `report.css` prints: the width of A4 or Letter within its margins.
+/// In digits of the size that `page.css` prints: the width of A4 or Letter within its margins.
 const PAGE: usize = 96;
 /// The room of a column of text, which wraps, and of a heading's longest word.
 const TEXT: usize = 18;
 const HEADING: usize = 10;
+/// The least room of a column of text.
+const LEAST_TEXT: usize = 10;
 const PADDING: usize = 1;
 
 /// Each part repeats the rows' names. There are none if the table fits.
@@ -36,7 +38,8 @@ pub fn parts(table: &Table) -> Vec<Table> {
 fn width(table: &Table, column: usize) -> usize {
     let cells = table.rows.iter().map(|row| row[column].text.width()).max().unwrap_or(0);
     let heading = table.header[column].split(' ').map(str::width).max().unwrap_or(0);
-    cells.min(TEXT).max(heading.min(HEADING)) + PADDING
+    let least = if table.is_numeric(column) && !table.names.contains(&column) { 0 } else { LEAST_TEXT };
+    cells.clamp(least, TEXT).max(heading.min(HEADING)) + PADDING
 }
 
 #[test]
@@ -45,7 +48,7 @@ fn the_parts_have_each_column_once_beside_the_names() {
     let table = |columns: usize| {
         Table::new("t", "T", (0..columns).map(|column| column.to_string())).rows([vec![Cell::points(1234.5); columns]])
     };
-    assert!(parts(&table(12)).is_empty());
+    assert!(parts(&table(11)).is_empty());
     let headers: Vec<String> = parts(&table(13)).iter().map(|part| part.header.join(" ")).collect();
     assert_eq!(headers, ["0 1 2 3 4 5 6", "0 7 8 9 10 11 12"]);
 }

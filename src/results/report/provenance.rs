@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use scoring::Task;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -14,6 +15,7 @@ pub fn table(analysis: &Analysis) -> Result<Table> {
     let board = &analysis.leaderboard;
     let mut facts = vec![
         ("report by".to_owned(), format!("joust {}", env!("CARGO_PKG_VERSION"))),
+        ("task".into(), analysis.task.to_string()),
         ("rules".into(), words(&board.rules)?),
         ("trials".into(), analysis.pool.trials.len().to_string()),
         ("lost trials count as".into(), words(&board.missing)?),
@@ -72,9 +74,14 @@ fn of_plan(store: &Store) -> Result<Vec<(String, String)>> {
         ("limits".into(), words(&plan.limits)?),
         ("measured with".into(), plan.toolchain.keys().cloned().collect::<Vec<_>>().join(", ")),
     ];
+    let publication = store.publication.as_ref();
     facts.extend(
-        plan.tools.iter().map(|tool| (format!("tool {}", tool.name), format!("SHA-256 {}", tool.files.sha256))),
+        publication.map(|it| ("published from".into(), format!("the results with the digest {}", it.original_digest))),
     );
+    for tool in &plan.tools {
+        let checksum = publication.and_then(|it| it.tools.get(&tool.name)).unwrap_or(&tool.files.sha256);
+        facts.push((format!("tool {}", tool.name), format!("SHA-256 {checksum}")));
+    }
     for tool in &plan.tools {
         let (name, model) = (&tool.name, tool.model.as_ref().map(|model| words(&model.service)).transpose()?);
         facts.extend(model.map(|model| (format!("model of {name}"), model)));
@@ -84,6 +91,10 @@ fn of_plan(store: &Store) -> Result<Vec<(String, String)>> {
             let checksums: Vec<&str> = files.iter().map(|file| file.sha256.as_str()).collect();
             facts.push((format!("tests of {name} for {subject}"), format!("SHA-256 {}", checksums.join(", "))));
         }
+    }
+    if plan.task() == Task::Reveal {
+        let shown = plan.subjects.iter().filter_map(|subject| subject.frozen()?.world().task.issue()).count();
+        facts.push(("issues shown".into(), format!("for {shown} of {} subjects", plan.subjects.len())));
     }
     facts.extend(plan.salvage.then(|| ("salvage".into(), "of every tool's suites".into())));
     facts.extend(plan.changes.iter().map(|change| (format!("changed {}", change.time), change.what.clone())));

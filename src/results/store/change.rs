@@ -112,6 +112,7 @@ impl Store {
     /// The folders of the plan's trials that have an earlier attempt.
     pub fn repeated(&self) -> BTreeSet<String> {
         let any = self.root.join(ATTEMPTS).exists();
-        self.plan.trials().iter().filter(|trial| any && self.attempts(trial).exists()).map(PlannedTrial::path).collect()
+        let here = self.plan.trials().into_iter().filter(|trial| any && self.attempts(trial).exists());
+        here.map(|trial| trial.path()).chain(self.publication.iter().flat_map(|it| it.repeated.clone())).collect()
     }
 }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
-use super::layout::{self, ATTEMPTS, DETAILS, GENERATION, METRICS, PLAN, RECORD, TRANSCRIPT, TRIALS};
+use super::layout::{self, ATTEMPTS, DETAILS, GENERATION, METRICS, PLAN, PUBLICATION, RECORD, TRANSCRIPT, TRIALS};
 use super::plan::PlannedTrial;
 use super::record::Record;
 use super::{Store, migration};
@@ -77,8 +77,11 @@ impl Store {
     /// One checksum of the plan, the further metrics and all records, which hold the checksums of everything else.
     pub fn digest(&self) -> Result<String> {
         let records = self.plan.trials().into_iter().map(|trial| self.folder(&trial).join(RECORD));
-        let present =
-            [PLAN, METRICS].map(|name| self.root.join(name)).into_iter().chain(records).filter(|file| file.exists());
+        let present = [PLAN, METRICS, PUBLICATION]
+            .map(|name| self.root.join(name))
+            .into_iter()
+            .chain(records)
+            .filter(|file| file.exists());
         Ok(files::fingerprint(&present.map(|file| files::checksum(&file)).collect::<Result<Vec<_>>>()?))
     }
 }

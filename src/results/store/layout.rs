@@ -12,6 +12,8 @@ pub const PLAN: &str = "plan.json";
 pub const TRANSCRIPT: &str = "transcript.csv";
 /// Further metrics: what commands have printed, and ratings.
 pub const METRICS: &str = "metrics.json";
+/// Only in a package that `joust publish` has written.
+pub const PUBLICATION: &str = "publication.json";
 pub const TRIALS: &str = "trials";
 /// Earlier attempts at trials, and earlier plans.
 pub const ATTEMPTS: &str = "attempts";
@@ -49,6 +51,14 @@ pub fn input_path(input: &InputFile) -> String {
 
 pub fn mutants_path(subject: &Name) -> String {
     format!("mutants/{subject}.json")
+}
+
+/// The assessments of the projects' own tests.
+pub const EXISTING: &str = "existing";
+
+/// `version` stands for all that the assessment depends on.
+pub fn existing_path(subject: &Name, version: &str) -> String {
+    format!("{EXISTING}/{subject}-{version}.json")
 }
 
 /// Lists of mutants that older measuring rules have made, each named after its checksum.

@@ -28,6 +28,7 @@ pub fn merge(sources: &[PathBuf], out: &Path) -> Result<(Store, usize)> {
     let mut twice = 0;
     for source in sources.iter().filter(|source| files::real(&source.root) != files::real(out)) {
         store.merge_mutants(source)?;
+        store.merge_existing_tests(source)?;
         store.merge_ledger(source)?;
         store.merge_metrics(source)?;
         for trial in store.plan.trials() {

@@ -6,6 +6,7 @@
 mod change;
 mod checksummed_json;
 mod contents;
+mod existing;
 pub mod layout;
 mod lease;
 mod merge;
@@ -14,6 +15,7 @@ mod migration;
 mod mutants;
 mod plan;
 mod plan_changes;
+mod publication;
 mod record;
 mod shard;
 mod spending;
@@ -29,6 +31,7 @@ pub use lease::{Activity, WriterRole};
 pub use merge::merge;
 pub use metrics::{CommandMetric, MetricsFlaw, SampledTest, StoredMetrics, SuiteValues};
 pub use plan::{MAX_TRIALS, Plan, PlannedSubject, PlannedTrial};
+pub use publication::{PackageWriter, Publication};
 pub use record::{AssessmentRecord, ImportedMeasures, Record, measures};
 pub use shard::Shard;
 pub use trials::{HarnessFailure, TrialState};
@@ -42,6 +45,8 @@ use lease::WriterLease;
 pub struct Store {
     pub root: PathBuf,
     pub plan: Plan,
+    /// Only a package has one.
+    pub publication: Option<Publication>,
     /// Only a store that may write has one.
     lease: Option<WriterLease>,
 }
@@ -71,7 +76,11 @@ impl Store {
         input: impl Fn(&InputFile) -> PathBuf,
     ) -> Result<Self> {
         Self::inspect(root)?;
-        let mut store = Self { root: root.to_owned(), plan, lease: Some(WriterLease::enter(root, role)?) };
+        if Publication::read(root)?.is_some() {
+            refuse!("{} is a published package, which lacks its tools; give --out another folder", root.display());
+        }
+        let lease = Some(WriterLease::enter(root, role)?);
+        let mut store = Self { root: root.to_owned(), plan, publication: None, lease };
         store.put(&root.join(PLAN), &checksummed_json::bytes(&store.plan)?, Existing::Keep)?;
         store.follow(Plan::read(&root.join(PLAN))?, update)?;
         for each in store.plan.inputs() {
@@ -91,7 +100,8 @@ impl Store {
                 root.display()
             );
         }
-        Ok(Self { root: root.to_owned(), plan: Plan::read(&root.join(PLAN))?, lease: None })
+        let (plan, publication) = (Plan::read(&root.join(PLAN))?, Publication::read(root)?);
+        Ok(Self { root: root.to_owned(), plan, publication, lease: None })
     }
 
     pub fn write(root: &Path, role: WriterRole) -> Result<Self> {

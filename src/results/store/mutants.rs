@@ -23,6 +23,10 @@ impl Store {
     }
 
     pub fn mutants(&self, subject: &Name, record: &Record) -> Result<Vec<Mutant>> {
+        // Its task has run none.
+        if record.assessment.as_ref().is_some_and(|assessed| assessed.summary.mutants.total == 0) {
+            return Ok(Vec::new());
+        }
         files::read_json(&self.root.join(self.mutants_path(subject, record)))
     }
 

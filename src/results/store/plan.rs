@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
-use scoring::Rules;
+use scoring::{Rules, Task};
 use serde::{Deserialize, Serialize};
 use subjects::Name;
 
@@ -23,7 +23,7 @@ use crate::util::files;
 pub const FORMAT: u32 = 1;
 pub const MAX_TRIALS: u64 = 1_000_000;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Plan {
     pub format: u32,
     /// The version that made the plan.
@@ -67,7 +67,7 @@ pub struct PlanChange {
     pub redone: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(untagged, deny_unknown_fields, expecting = "a subject of a plan")]
 pub enum PlannedSubject {
     Whole(Box<StoredSubject>),
@@ -193,6 +193,11 @@ impl Plan {
     /// A round has only one.
     pub fn language(&self) -> &'static dyn Language {
         self.subjects.first().map_or(language::of(language::USUAL), PlannedSubject::language)
+    }
+
+    /// All its subjects have the same.
+    pub fn task(&self) -> Task {
+        self.subjects.iter().find_map(PlannedSubject::frozen).map(|it| it.world().task.kind()).unwrap_or_default()
     }
 
     /// One for each tool that has a model.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use subjects::Name;
 
-use super::plan::{Plan, PlannedTrial};
+use super::plan::{Plan, PlannedSubject, PlannedTrial};
 use crate::model::ToolModel;
 use crate::sandbox::Limits;
 use crate::tool::FrozenTool;
@@ -85,20 +85,13 @@ impl Plan {
         }
     }
 
+    /// What the assessment of any suite on a subject depends on, alike on all machines.
+    pub(super) fn parts_behind(&self, subject: &PlannedSubject) -> [Value; 2] {
+        [value(subject), value(&Limits { tokens: None, ..self.limits.clone() })]
+    }
+
     /// Everything that is compared, by the name that messages give it.
     fn parts(&self) -> BTreeMap<String, Value> {
-        fn value(part: &impl Serialize) -> Value {
-            let mut value = serde_json::to_value(part).expect("a plan has a JSON form");
-            if let Some(fields) = value.as_object_mut() {
-                fields.remove("jar_names");
-                for (_, runtime) in
-                    fields.iter_mut().filter(|(key, field)| *key != "env" && field.get("release").is_some())
-                {
-                    *runtime = runtime["release"].take();
-                }
-            }
-            value
-        }
         let tool = |tool: &FrozenTool| {
             // Those are parts of their own, so that a new subject makes no trial stale.
             let mut fields = value(&FrozenTool { subject_files: BTreeMap::new(), ..tool.clone() });
@@ -134,6 +127,18 @@ impl Plan {
         let models = self.models().into_iter();
         models.filter_map(|model| Some((&model.name, json!(model.service).as_object()?.clone()))).collect()
     }
+}
+
+fn value(part: &impl Serialize) -> Value {
+    let mut all = serde_json::to_value(part).expect("a plan has a JSON form");
+    for place in ["", "/task/before_fix"] {
+        let Some(Value::Object(fields)) = all.pointer_mut(place) else { continue };
+        fields.remove("jar_names");
+        for (_, runtime) in fields.iter_mut().filter(|(key, field)| *key != "env" && field.get("release").is_some()) {
+            *runtime = runtime["release"].take();
+        }
+    }
+    all
 }
 
 fn subject_files_part(tool: &Name, subject: &Name) -> String {

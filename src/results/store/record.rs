@@ -1,6 +1,6 @@
 //! The record of one trial.
 
-use scoring::{Measures, Share};
+use scoring::Measures;
 use serde::{Deserialize, Serialize};
 
 use super::plan::{FORMAT, PlannedSubject, PlannedTrial};
@@ -109,19 +109,7 @@ impl PlannedTrial<'_> {
 
 /// The figures that score.
 pub fn measures(generation: &Generation, summary: &Summary) -> Measures {
-    let Summary { tests, lines, branches, mutants, revealing_tests, execution_ms, .. } = summary;
-    let mut measures = Measures::default();
-    measures.preparation_ms = generation.preparation_ms;
-    measures.generation_ms = generation.generation_ms;
-    measures.execution_ms = *execution_ms;
-    measures.classes = tests.classes;
-    measures.uncompilable_classes = tests.uncompilable_classes;
-    measures.tests = tests.total;
-    measures.broken_tests = tests.broken;
-    measures.revealing_tests = *revealing_tests;
-    measures.lines = Share::of(lines.covered, lines.total);
-    measures.branches = Share::of(branches.covered, branches.total);
-    measures.mutants_covered = Share::of(mutants.covered, mutants.total);
-    measures.mutants_killed = Share::of(mutants.killed, mutants.total);
+    let mut measures = summary.measures();
+    (measures.preparation_ms, measures.generation_ms) = (generation.preparation_ms, generation.generation_ms);
     measures
 }

@@ -53,10 +53,10 @@ impl HarnessFailure {
 
 /// `details.json`. The record can be made again from it.
 #[derive(Serialize, Deserialize)]
-struct DetailsFile {
-    assessment: AssessmentRecord,
+pub(super) struct DetailsFile {
+    pub assessment: AssessmentRecord,
     #[serde(flatten)]
-    details: Details,
+    pub details: Details,
 }
 
 impl Store {

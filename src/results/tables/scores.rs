@@ -6,9 +6,10 @@ use scoring::statistics::{Interval, Pair, SubjectRank};
 use scoring::{Standing, Step};
 
 use super::table::{Cell, Table};
+use super::task_columns;
 use crate::results::analysis::{Analysis, Completion, RankMove, WhatIf};
 
-/// How many places get a column. The JSON has them all.
+/// How many places get a column of their own. The JSON has them all.
 const PLACES: usize = 10;
 
 pub fn leaderboard(analysis: &Analysis, with_intervals: bool) -> Table {
@@ -16,23 +17,21 @@ pub fn leaderboard(analysis: &Analysis, with_intervals: bool) -> Table {
     let mut header = vec!["#".to_owned(), "tool".into(), "score".into()];
     header.extend(["low", "high"].iter().filter(|_| with_intervals).map(|&name| name.into()));
     header.extend(board.tools.iter().take(1).flat_map(|tool| &tool.budgets).map(|at| format!("{} s", at.budget)));
-    header.extend(["mean rank", "lines", "branches", "mutants killed", "faults found"].map(String::from));
-    header.extend(["time", "compile", "broken"].map(|penalty| format!("lost to {penalty}")));
-    let row = |(tool, interval): (&Standing, &Interval)| {
+    let (columns, penalties) = (task_columns::figures(analysis), task_columns::penalties(analysis));
+    header.extend(columns.iter().chain(&penalties).map(|column| column.name.clone()));
+    let row = |(index, (tool, interval)): (usize, (&Standing, &Interval))| {
         let mut row = vec![Cell::count(tool.place), Cell::text(&tool.name), Cell::points(tool.score)];
         row.extend([interval.low, interval.high].map(Cell::points).into_iter().filter(|_| with_intervals));
         row.extend(tool.budgets.iter().map(|at| Cell::points(at.score)));
-        row.push(Cell::points(tool.mean_rank));
-        row.extend([tool.lines, tool.branches, tool.mutants_killed].map(Cell::percent));
-        row.push(Cell::count(tool.faults_found));
-        row.extend([tool.penalties.time, tool.penalties.uncompilable, tool.penalties.broken].map(Cell::points));
+        row.extend(columns.iter().chain(&penalties).map(|column| column.cells[index].clone()));
         row
     };
     let note = format!(
-        "The score is the mean over runs, summed over subjects and budgets. Low and high bound its {} interval.",
-        level(analysis)
+        "The score is the mean over runs, summed over subjects and budgets. Low and high bound its {} interval.{}",
+        level(analysis),
+        task_columns::note(analysis.task).map(|note| format!(" {note}")).unwrap_or_default()
     );
-    let rows = board.tools.iter().zip(&analysis.statistics.intervals).map(row);
+    let rows = board.tools.iter().zip(&analysis.statistics.intervals).enumerate().map(row);
     Table::new("leaderboard", "Leaderboard", header).note(&note).named_by(1..2).rows(rows)
 }
 
@@ -40,7 +39,7 @@ pub fn leaderboard(analysis: &Analysis, with_intervals: bool) -> Table {
 pub fn leaderboard_in_two(analysis: &Analysis) -> [Table; 2] {
     let whole = leaderboard(analysis, true);
     let budgets = 5..5 + analysis.leaderboard.tools.first().map_or(0, |tool| tool.budgets.len());
-    let penalties = whole.header.len() - 3..whole.header.len();
+    let penalties = whole.header.len() - task_columns::penalties(analysis).len()..whole.header.len();
     let main = whole.with_columns((2..budgets.start).chain(budgets.end..penalties.start));
     let rest = Table {
         id: "breakdown",
@@ -58,9 +57,11 @@ pub fn level(analysis: &Analysis) -> String {
 pub fn places(analysis: &Analysis) -> Table {
     let (intervals, settings) = (&analysis.statistics.intervals, analysis.statistics.settings);
     let places = (1..=intervals.len().min(PLACES)).map(|place| format!("place {place}"));
+    let places = places.chain((intervals.len() > PLACES).then(|| format!("place {} or later", PLACES + 1)));
     let row = |(interval, rank): (&Interval, &SubjectRank)| {
         let mut row = vec![Cell::text(&interval.name), Cell::points(interval.low), Cell::points(interval.high)];
         row.extend(interval.places.iter().take(PLACES).map(|&share| Cell::percent(share)));
+        row.extend((intervals.len() > PLACES).then(|| Cell::percent(interval.places[PLACES..].iter().sum())));
         row.push(Cell::points(rank.mean));
         row
     };

@@ -2,7 +2,8 @@
 
 use scoring::counted;
 
-use super::{metrics, models, scores, verdict};
+use super::verdict::{failure_of_replay, verdict};
+use super::{metrics, models, resolution, scores, task_columns};
 use crate::results::analysis::Analysis;
 use crate::util::text::escape_line;
 
@@ -11,9 +12,18 @@ const SHOWN: usize = 5;
 
 /// For a terminal. Without `statistics`, only the leaderboard and what follows from it.
 pub fn standings(analysis: &Analysis, statistics: bool) -> String {
-    let words = [verdict(analysis), findings(analysis), notices(analysis)].concat().join("\n");
-    let mut parts = vec![scores::leaderboard(analysis, false).plain(), words];
-    let compared = [scores::places(analysis), scores::pairs(analysis), metrics::pairs(analysis)];
+    let columns = Vec::from_iter(task_columns::note(analysis.task).map(String::from));
+    let failure = failure_of_replay(analysis);
+    let verdict = if failure.is_some() { Vec::new() } else { verdict(analysis) };
+    let words = [verdict, findings(analysis), columns, notices(analysis)].concat().join("\n");
+    let mut parts = Vec::from_iter(failure.into_iter().chain([scores::leaderboard(analysis, false).plain(), words]));
+    let compared = [
+        resolution::shares(analysis),
+        resolution::pairs(analysis),
+        scores::places(analysis),
+        scores::pairs(analysis),
+        metrics::pairs(analysis),
+    ];
     let compared = compared
         .into_iter()
         .filter(|table| statistics && analysis.leaderboard.tools.len() > 1 && !table.rows.is_empty());
@@ -31,7 +41,8 @@ pub fn findings(analysis: &Analysis) -> Vec<String> {
     let board = &analysis.leaderboard;
     let budgets = counted(board.tools.first().map_or(0, |tool| tool.budgets.len()), "budget", "budgets");
     let subjects = counted(analysis.subject_count(), "subject", "subjects");
-    let mut lines = vec![format!("Rules {}, on {subjects} at {budgets}.", board.rules.name)];
+    let task = task_columns::note(analysis.task).map(|_| format!("Task {}. ", analysis.task)).unwrap_or_default();
+    let mut lines = vec![format!("{task}Rules {}, on {subjects} at {budgets}.", board.rules.name)];
     if let Some(what_if) = analysis.what_if.as_ref().filter(|what_if| !what_if.selection.is_empty()) {
         lines.push(format!("Only {}.", what_if.selection));
     }

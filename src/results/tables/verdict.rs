@@ -9,13 +9,17 @@ use crate::util::text::escape_line;
 
 /// One sentence on the score, and one on its significance if one tool leads another.
 pub fn verdict(analysis: &Analysis) -> Vec<String> {
-    let differing: u64 = analysis.models.iter().map(|totals| totals.differing_suites).sum();
-    if differing > 0 {
-        let suites = counted(differing, "suite differs", "suites differ");
-        return vec![format!("The replay has failed: {suites} from the first time. So there is no winner.")];
+    if let Some(failure) = failure_of_replay(analysis) {
+        return vec![failure];
     }
     let sentences = sentences(&analysis.leaderboard, &analysis.statistics, analysis.complete);
     sentences.iter().map(|sentence| escape_line(sentence)).collect()
+}
+
+pub fn failure_of_replay(analysis: &Analysis) -> Option<String> {
+    let differing: u64 = analysis.models.iter().map(|totals| totals.differing_suites).sum();
+    let suites = counted(differing, "suite differs", "suites differ");
+    (differing > 0).then(|| format!("The replay has failed: {suites} from the first time. So there is no winner."))
 }
 
 fn sentences(board: &Leaderboard, statistics: &Statistics, is_complete: bool) -> Vec<String> {

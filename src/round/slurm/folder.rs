@@ -70,6 +70,9 @@ impl SlurmFolder {
         let mut entries = agents.map(|agent| agent.folder(&host.cache)).collect::<Result<Vec<_>>>()?;
         for subject in subjects.all(host)? {
             entries.extend(subject.cache_entries(&host.cache, &tools)?);
+            if let Some(seen) = subject.seen_by_tools(host)? {
+                entries.extend(seen.cache_entries(&host.cache, &tools)?);
+            }
         }
         let checksums = Vec::from_iter(entries.iter().filter(|it| it.is_dir()).map(|it| cache::checksums_file(it)));
         for entry in entries.into_iter().chain(checksums) {

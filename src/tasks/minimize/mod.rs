@@ -8,7 +8,7 @@ use std::iter;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use scoring::Rules;
+use scoring::{Rules, Task};
 use tempfile::TempDir;
 
 use crate::assess::{AssessedSuite, Assessment, Engine, Goal, GoalMatrix, Summary, TestSet};
@@ -59,7 +59,12 @@ pub fn minimize(
         }
     }
     if rows.is_empty() {
-        refuse!("no stable test reaches the {} under test; `joust measure` shows why", options.subject.language().unit);
+        let lack = match options.subject.world().task.kind() {
+            Task::Regression => format!("reaches the {} under test", options.subject.language().unit),
+            Task::Reveal => "reveals the fault".into(),
+            Task::Extend => "adds anything to the project's own tests".into(),
+        };
+        refuse!("no stable test {lack}; `joust measure` shows why");
     }
     let outlines = options.subject.outline(bench, &options.submission.suite)?;
     let builder = SuiteBuilder { bench, whole, matrix, options, outlines };
@@ -100,10 +105,13 @@ pub fn describe(goal: &Goal, subject: &dyn ReadySubject) -> String {
 }
 
 fn worth(goal: &Goal, rules: &Rules, summary: &Summary) -> f64 {
+    let of_gain = summary.gain.as_ref().map(|it| [it.lines.total, it.branches.total, it.mutants.total]);
+    let [lines, branches, mutants] =
+        of_gain.unwrap_or([summary.lines.total, summary.branches.total, summary.mutants.total]);
     match goal {
-        Goal::Line(_) => rules.lines / summary.lines.total as f64,
-        Goal::Branch(..) => rules.branches / summary.branches.total as f64,
-        Goal::Mutant(_) => rules.mutants / summary.mutants.total as f64,
+        Goal::Line(_) => rules.lines / lines as f64,
+        Goal::Branch(..) => rules.branches / branches as f64,
+        Goal::Mutant(_) => rules.mutants / mutants as f64,
         Goal::Fault => rules.fault,
     }
 }

@@ -95,6 +95,7 @@ pub fn regress(host: &Host, lanes: &[Lane], options: &RegressOptions) -> Result<
     }
     let round = Round {
         document: Document::new(ORIGIN, ""),
+        task: Default::default(),
         rules: Rules::default(),
         budgets: vec![options.budget],
         runs: options.runs,

@@ -4,11 +4,8 @@ use anyhow::Result;
 use subjects::Subject;
 
 use crate::assess::{Assessment, SingleRun, run_once};
-use crate::language::{DEVELOPERS, ReadySubject, Submission, TestSources, Workbench};
-use crate::results::store::layout;
-use crate::tool::generation::{GenerationRequest, ToolWaitPolicy, generate};
+use crate::language::{ReadySubject, Submission, TestSources, Workbench};
 use crate::tool::{FrozenTool, ToolDescription};
-use crate::util::files;
 
 /// What a tool printed, and what its tests did.
 pub struct SmallTrial {
@@ -54,10 +51,7 @@ fn developers(
     prepared: &dyn ReadySubject,
     tests: &TestSources,
 ) -> Result<FrozenTool> {
-    let mut tool = ToolDescription::of_builtin(DEVELOPERS, prepared.language())?.freeze(bench.host)?;
-    tool.subject_files.insert(subject.id.clone(), prepared.project_test_files(bench, subject, tests)?);
-    tool.check_fits(bench.host)?;
-    Ok(tool)
+    FrozenTool::developers(bench.host, prepared, prepared.project_test_files(bench, subject, tests)?)
 }
 
 /// Returns the tool's log, and what `measure` makes of its suite.
@@ -67,16 +61,5 @@ fn run<T>(
     subject: &dyn ReadySubject,
     measure: impl FnOnce(&Submission) -> Result<T>,
 ) -> Result<(String, T)> {
-    let host = bench.host;
-    let scratch = host.cache.scratch()?;
-    let output = layout::tool_output(scratch.path());
-    let request = GenerationRequest {
-        classes: &[subject.class()],
-        budget: subject.language().baseline.budget,
-        run: 1,
-        wait: ToolWaitPolicy::AsInContest,
-    };
-    let (generation, _) = generate(host, tool, subject, &request, None, &output)?;
-    let submission = generation.submission(&host.cache, tool, subject, &output)?;
-    Ok((String::from_utf8_lossy(&files::read(&output.log)?).into_owned(), measure(&submission)?))
+    tool.try_once(bench.host, subject, subject.language().baseline.budget, measure)
 }

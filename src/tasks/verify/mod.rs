@@ -2,12 +2,14 @@
 
 mod again;
 mod discrepancy;
+mod original;
 mod scores;
 mod stored;
 
 use anyhow::Result;
 
 pub use discrepancy::Discrepancy;
+pub use original::compare_with_original;
 
 use crate::assess::Engine;
 use crate::results::store::{PlannedTrial, Store};
@@ -32,6 +34,11 @@ pub struct Verification {
     pub assessed_again: Vec<String>,
     /// Why this machine could not assess them. What the checksums have shown holds even so.
     pub failure: Option<anyhow::Error>,
+}
+
+/// Without assessing anything.
+pub fn check_files(store: &Store) -> Vec<Discrepancy> {
+    stored::check(store).discrepancies
 }
 
 /// `open_machine` is called only if there are suites to assess.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs;
 
-use scoring::transcript::{self, COLUMNS};
+use scoring::transcript::{self, COLUMNS, TASK_COLUMNS};
 use scoring::{Missing, Trial};
 
 use super::discrepancy::Discrepancy;
@@ -29,7 +29,7 @@ pub fn check(store: &Store, rows: &[Trial]) -> Vec<Discrepancy> {
             Some(trial) if trial.measures.is_some() && row.measures.is_none() => {
                 problems.push(format!("has no figures for {row}, but its record does; `joust assess` writes it anew"));
             }
-            Some(trial) => problems.extend(COLUMNS.into_iter().filter_map(|column| {
+            Some(trial) => problems.extend(COLUMNS.into_iter().chain(TASK_COLUMNS).filter_map(|column| {
                 let [here, there] = [row, trial].map(|trial| transcript::cell(trial, column));
                 (here != there).then(|| format!("has {column} {here} for {row}, but its record gives {there}"))
             })),

@@ -83,6 +83,8 @@ pub fn check(store: &Store) -> StoredFilesCheck<'_> {
     let flaw = store.metrics().map_or(Some(MetricsFlaw::Altered), |metrics| metrics.flaw);
     discrepancies.extend(flaw.map(|flaw| Discrepancy::at(METRICS, flaw)));
     let lacking = match store.complete_ledger(&Store::ledger(&store.root)) {
+        // A package has no ledger, since its files are named after hosts.
+        Ok(_) if store.publication.is_some() => Vec::new(),
         Ok(trials) => trials.iter().map(|trial| format!("lacks answers that the records of {trial} show")).collect(),
         Err(error) => vec![format!("{error:#}")],
     };

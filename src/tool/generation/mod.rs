@@ -16,7 +16,7 @@ pub use dialogue::{DialogueObservations, GenerationOutcome, GenerationRequest, T
 pub use output::{FileList, OutputChecksums, ToolOutputPaths};
 pub use record::Generation;
 pub use shape::TreeShape;
-pub use tool_sandbox::ToolSandbox;
+pub use tool_sandbox::{SeenSubject, ToolSandbox};
 
 pub use super::folder::TESTS;
 
@@ -38,8 +38,8 @@ pub fn generate(
     model: Option<ModelConnection>,
     output: &ToolOutputPaths,
 ) -> Result<(Generation, DialogueObservations)> {
-    let (limits, started) = (host.limits(), Some(now()));
-    let mut tool_sandbox = ToolSandbox::open(host, tool, subject, request.run)?;
+    let (seen, limits, started) = (SeenSubject::of(host, subject)?, host.limits(), Some(now()));
+    let mut tool_sandbox = ToolSandbox::open(host, tool, &seen, request.run)?;
     let gateway = model.map(|model| tool_sandbox.connect(host, model, &output.exchanges)).transpose()?;
     if request.wait == ToolWaitPolicy::UntilExit {
         tool_sandbox.process.name_leftovers();

@@ -61,6 +61,7 @@ impl Generation {
             parts: &tool.parts,
             mounts: tool.unpacked_mounts(cache)?,
             placeholders: Default::default(),
+            existing: None,
         })
     }
 }

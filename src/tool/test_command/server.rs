@@ -119,6 +119,7 @@ impl TestServer<'_> {
             classpath: &self.classpath(task, &layers, &mounts),
             parts: &self.tool.parts,
             placeholders: Default::default(),
+            existing: None,
             layers,
             mounts,
         };

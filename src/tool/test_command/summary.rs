@@ -86,6 +86,7 @@ fn missed_lines_come_as_ranges_and_long_lists_are_cut() {
         branches,
         branches_covered,
         branches_taken: Vec::new(),
+        last_line: None,
     };
     let lines = [(1, false, 0, 0), (2, true, 2, 1), (4, false, 2, 0), (7, false, 0, 0), (8, true, 2, 2)].map(line);
     assert_eq!(

@@ -10,7 +10,7 @@ use std::str::FromStr;
 
 pub(crate) use java_project::check_class_name;
 pub use java_project::{Dependencies, JavaProject, Lock, ProjectTests, TestSelection, Version, check_jvm_args};
-pub(crate) use python::bundled as bundled_modules;
+pub(crate) use python::{BUNDLED_MODULES, bundled as bundled_modules};
 pub use python::{ModuleTests, ModuleVersion, PythonChoice, PythonProject};
 
 use crate::yaml::{Document, Error};

@@ -15,7 +15,9 @@ use crate::{
     Date, Name, NamedPath, PathKind, PathRole, Project, ProjectDescription, Requirement, Requirements, Subject, Trigger,
 };
 
-static TRIGGERS: Dir = include_dir!("$CARGO_MANIFEST_DIR/catalogue/python");
+/// Their list, and their triggers.
+pub(crate) static BUNDLED_MODULES: (&str, Dir) =
+    (include_str!("../../catalogue/python.yaml"), include_dir!("$CARGO_MANIFEST_DIR/catalogue/python"));
 
 /// The versions of a module, and how its tests run.
 #[derive(Clone, Debug, PartialEq)]
@@ -260,11 +262,10 @@ struct BundledModule {
 }
 
 pub(crate) fn bundled() -> Vec<Subject> {
-    let modules: Vec<BundledModule> =
-        serde_yaml::from_str(include_str!("../../catalogue/python.yaml")).expect("the bundled modules are valid");
+    let modules: Vec<BundledModule> = serde_yaml::from_str(BUNDLED_MODULES.0).expect("the bundled modules are valid");
     let document = Arc::new(Document::new("bundled modules", ""));
     let version = |(release, sha256)| ModuleVersion::PyPi { release, requirements: Vec::new(), sha256: Some(sha256) };
-    let trigger = |id: &Name| TRIGGERS.get_file(format!("{id}/test_trigger.py"))?.contents_utf8();
+    let trigger = |id: &Name| BUNDLED_MODULES.1.get_file(format!("{id}/test_trigger.py"))?.contents_utf8();
     let project =
         |fixed, buggy| PythonProject { fixed: version(fixed), buggy: Some(version(buggy)), python: None, tests: None };
     let subject = |it: BundledModule| Subject {

@@ -90,6 +90,13 @@ impl Browser for Chromium {
         self.call("Emulation.setDeviceMetricsOverride", screen);
     }
 
+    fn tab(&mut self, is_backwards: bool) {
+        for kind in ["keyDown", "keyUp"] {
+            let key = json!({"type": kind, "key": "Tab", "windowsVirtualKeyCode": 9, "modifiers": 8 * u8::from(is_backwards)});
+            self.call("Input.dispatchKeyEvent", key);
+        }
+    }
+
     fn print(&mut self) -> Value {
         self.call("Page.printToPDF", json!({"paperWidth": 8.27, "paperHeight": 11.69}))["data"].take()
     }

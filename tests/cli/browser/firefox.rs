@@ -81,6 +81,13 @@ impl Browser for Firefox {
         self.call("WebDriver:SetWindowRect", json!({"width": width, "height": 900}));
     }
 
+    fn tab(&mut self, is_backwards: bool) {
+        let keys = ["\u{e008}", "\u{e004}"].into_iter().skip(usize::from(!is_backwards));
+        let steps = keys.clone().map(|key| ("keyDown", key)).chain(keys.rev().map(|key| ("keyUp", key)));
+        let actions = Vec::from_iter(steps.map(|(kind, key)| json!({"type": kind, "value": key})));
+        self.call("WebDriver:PerformActions", json!({"actions": [{"type": "key", "id": "keys", "actions": actions}]}));
+    }
+
     fn print(&mut self) -> Value {
         self.call("WebDriver:Print", json!({"page": {"width": 21.0, "height": 29.7}, "shrinkToFit": false}))
     }

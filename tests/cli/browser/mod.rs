@@ -15,6 +15,8 @@ pub trait Browser {
     fn navigate(&mut self, url: &str);
     fn evaluate(&mut self, expression: &str) -> Value;
     fn resize(&mut self, width: u32);
+    /// The Tab key, or with Shift.
+    fn tab(&mut self, is_backwards: bool);
     /// On A4, as a PDF in Base64.
     fn print(&mut self) -> Value;
 

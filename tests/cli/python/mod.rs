@@ -5,7 +5,7 @@ mod faults;
 mod measure;
 mod minimize;
 mod patches;
-mod projects;
+pub mod projects;
 mod pytest_says;
 mod regress;
 mod rounds;

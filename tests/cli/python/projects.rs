@@ -29,7 +29,7 @@ const CHECKS: &str = "from shop.fare import fare\n\
     def test_child_process():\n    import subprocess, sys\n    assert not subprocess.call([sys.executable, '-c', 'import tomli_w'], env={})\n\
     def test_online(): raise OSError('no server')\n";
 
-fn project() -> Desk {
+pub fn project() -> Desk {
     let desk = Desk::new();
     desk.write("p/pyproject.toml", PROJECT).write("p/uv.lock", "[[package]]\nname = 'tomli-w'\nversion = '1.1.0'");
     desk.write("p/src/shop/__init__.py", "# def fare is elsewhere").write("p/src/shop/fare.py", FARE);

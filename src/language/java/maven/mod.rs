@@ -9,4 +9,4 @@ pub(super) use commands::{DEPENDENCY_PLUGIN, HELP_PLUGIN, program, reason};
 pub use commands::{input, pinned, test_scope_jars, unpinned, version};
 pub use libraries::{check_libraries, libraries};
 pub(super) use ranges::child_text;
-pub use release::{jar, release};
+pub use release::{jar, release, sources};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use subjects::{Coordinates, Dependencies, Lock, catalogue};
 use tracing::info;
@@ -68,6 +68,21 @@ fn locked(cache: &Cache, artifact: &Coordinates, lock: &Lock) -> Result<MavenRel
     let classpath = inputs.split_off(2);
     let (sources, jar) = (inputs.pop(), inputs.remove(0));
     Ok(MavenRelease { jar, sources, classpath, optional: Vec::new(), warnings: Vec::new() })
+}
+
+/// Gets a release's sources alone.
+pub fn sources(cache: &Cache, artifact: &Coordinates) -> Result<InputFile> {
+    let (name, classifier) = (file_name(artifact, Some("sources")), Some("sources"));
+    if let Some(sha256) = catalogue::release(artifact).and_then(|release| release.sources.as_deref()) {
+        return Ok(pinned(cache, &[PinnedJar { coordinates: &artifact.to_string(), classifier, sha256 }])?.remove(0));
+    }
+    let folder = cache.entry("maven", &format!("{}-{name}", artifact.group), |folder| {
+        info!("fetching the sources of {artifact}");
+        let remedy =
+            || BadInput(format!("the sources of {artifact} cannot be fetched; give `sources` and `classes` instead"));
+        copy(folder, [element(artifact, classifier)]).with_context(remedy)
+    })?;
+    cache.add_file(&name, &folder.join(&name))
 }
 
 /// Gets a release's own jar alone.

@@ -35,6 +35,16 @@ pub struct SubjectBuild {
     pub maven: Option<String>,
     pub classes: InputFile,
     pub classpath: Vec<InputFile>,
+    /// Whether it stands for a jar, although joust has packed it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_jar: bool,
+}
+
+impl SubjectBuild {
+    /// One that is no release.
+    pub fn new(classes: InputFile, classpath: Vec<InputFile>) -> Self {
+        Self { maven: None, classes, classpath, is_jar: false }
+    }
 }
 
 /// Whether a file, named from the class path's root, has a name that the class under test or one nested in it could have.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
-use subjects::{Coordinates, JavaProject, JdkChoice, Subject, Version, catalogue};
+use subjects::{Coordinates, JavaProject, JdkChoice, Subject, Version};
 use tracing::warn;
 
 use super::frozen::{FrozenClass, SubjectBuild, is_under_test};
@@ -13,7 +13,6 @@ use super::patch;
 use crate::cache::{Cache, InputFile};
 use crate::language::SubjectWorld;
 use crate::language::fix_lines::buggy_source;
-use crate::language::java::jars::PinnedJar;
 use crate::language::java::jdk::{self, Jdk};
 use crate::language::java::{is_source, jar_file, maven};
 use crate::sandbox::Host;
@@ -59,6 +58,22 @@ pub fn import(host: &Host, subject: &Subject, jdk: Option<&JdkChoice>) -> Result
     })
 }
 
+/// What the buggy version has of sources, if anything: all of them, or only some that differ.
+pub(super) fn buggy_sources(cache: &Cache, subject: &Subject, jdk: &Jdk) -> Result<Option<InputFile>> {
+    let project = subject.java().context("the subject is no class")?;
+    let importer = Importer { cache, subject, project, jdk };
+    let fixed = || anyhow::Ok(importer.build(&project.fixed, None)?.1);
+    let sources = match &project.buggy {
+        Some(Version::Patch { patch, reverse, .. }) => importer.patched_sources(patch, *reverse, fixed()?.as_ref())?,
+        Some(Version::Maven { artifact, .. }) => importer.older_source(artifact, fixed()?.as_ref())?,
+        Some(Version::Sources { sources, .. } | Version::Built { sources: Some(sources), .. }) => {
+            importer.add_sources(sources)?
+        }
+        _ => return Ok(None),
+    };
+    importer.in_utf8(sources).map(Some)
+}
+
 struct Importer<'a> {
     cache: &'a Cache,
     subject: &'a Subject,
@@ -82,8 +97,7 @@ impl Importer<'_> {
                 release.classpath.extend(self.add_all(classpath)?);
                 let build = SubjectBuild {
                     maven: Some(artifact.to_string()),
-                    classes: release.jar,
-                    classpath: release.classpath,
+                    ..SubjectBuild::new(release.jar, release.classpath)
                 };
                 Ok((build, release.sources))
             }
@@ -92,7 +106,7 @@ impl Importer<'_> {
                 let mut classpath = self.add_all(classpath)?;
                 classpath.retain(|entry| entry.sha256 != classes.sha256);
                 Ok((
-                    SubjectBuild { maven: None, classes, classpath },
+                    SubjectBuild::new(classes, classpath),
                     sources.as_deref().map(|path| self.add_sources(path)).transpose()?,
                 ))
             }
@@ -100,7 +114,7 @@ impl Importer<'_> {
                 let (frozen, classpath) = (self.add_sources(sources)?, self.add_all(classpath)?);
                 let inherited = base.into_iter().flat_map(|base| [&base.classes].into_iter().chain(&base.classpath));
                 let classes = self.compile(&frozen, sources, classpath.iter().chain(inherited).collect())?;
-                Ok((SubjectBuild { maven: None, classes, classpath }, Some(frozen)))
+                Ok((SubjectBuild::new(classes, classpath), Some(frozen)))
             }
             other => anyhow::bail!("this joust cannot import {other:?}"),
         }
@@ -125,13 +139,13 @@ impl Importer<'_> {
     /// Of an older release, only the class under test is taken.
     fn buggy(&self, version: &Version, fixed: &SubjectBuild, sources: Option<&InputFile>) -> Result<SubjectBuild> {
         if let Version::Patch { patch, reverse, .. } = version {
-            return self.patched(patch, *reverse, fixed, sources);
+            return self.recompiled(&self.patched_sources(patch, *reverse, sources)?, patch, fixed);
         }
         let Version::Maven { artifact, classpath, .. } = version else {
             return Ok(self.build(version, Some(fixed))?.0);
         };
-        if let Some(sources) = sources.filter(|_| !self.subject.fix_lines.is_empty()) {
-            return self.narrowed(artifact, fixed, sources);
+        if sources.is_some() && !self.subject.fix_lines.is_empty() {
+            return self.recompiled(&self.older_source(artifact, sources)?, self.subject.class.as_ref(), fixed);
         }
         let release = self.cache.unpacked(&maven::jar(self.cache, artifact)?)?;
         let keep = |file: &Path| {
@@ -140,28 +154,28 @@ impl Importer<'_> {
             is_under_test(&self.subject.class, &versioned.as_deref().unwrap_or(file).to_string_lossy())
         };
         let classes = self.cache.add_folder("buggy.jar", &release, Links::Keep, keep)?;
-        Ok(SubjectBuild { maven: Some(artifact.to_string()), classes, classpath: self.add_all(classpath)? })
+        Ok(SubjectBuild { maven: Some(artifact.to_string()), ..SubjectBuild::new(classes, self.add_all(classpath)?) })
     }
 
-    /// The fixed class with only the fix's lines from an older release of the catalogue.
-    fn narrowed(&self, older: &Coordinates, fixed: &SubjectBuild, sources: &InputFile) -> Result<SubjectBuild> {
-        let pin =
-            catalogue::release(older).and_then(|it| it.sources.as_deref()).context("its sources are not pinned")?;
-        let jar = PinnedJar { coordinates: &older.to_string(), classifier: Some("sources"), sha256: pin };
-        let file = format!("{}.java", self.subject.class.replace('.', "/"));
-        let source = buggy_source(self.cache, self.subject, &file, [sources, &maven::pinned(self.cache, &[jar])?[0]])?;
-        let classes =
-            self.compile(&source, file.as_ref(), [&fixed.classes].into_iter().chain(&fixed.classpath).collect())?;
-        Ok(SubjectBuild { maven: None, classes, classpath: Vec::new() })
+    /// Compiles some sources against the fixed version.
+    fn recompiled(&self, sources: &InputFile, shown: &Path, fixed: &SubjectBuild) -> Result<SubjectBuild> {
+        let classpath = [&fixed.classes].into_iter().chain(&fixed.classpath).collect();
+        Ok(SubjectBuild::new(self.compile(sources, shown, classpath)?, Vec::new()))
     }
 
-    fn patched(
-        &self,
-        file: &Path,
-        reverse: bool,
-        fixed: &SubjectBuild,
-        sources: Option<&InputFile>,
-    ) -> Result<SubjectBuild> {
+    /// The source of the class under test in an older release. With `fix_lines`, only those lines are that release's.
+    fn older_source(&self, older: &Coordinates, fixed: Option<&InputFile>) -> Result<InputFile> {
+        let all = maven::sources(self.cache, older)?;
+        let file = format!("{}.java", self.subject.class.split('$').next().unwrap_or_default().replace('.', "/"));
+        match fixed.filter(|_| !self.subject.fix_lines.is_empty()) {
+            Some(fixed) => buggy_source(self.cache, self.subject, &file, [fixed, &all]),
+            None => {
+                self.cache.add_folder(&all.name, &self.cache.unpacked(&all)?, Links::Keep, |it| it == Path::new(&file))
+            }
+        }
+    }
+
+    fn patched_sources(&self, file: &Path, reverse: bool, sources: Option<&InputFile>) -> Result<InputFile> {
         let sources =
             sources.ok_or(BadInput("a patch needs the fixed version's sources; add `sources` to `fixed`".into()))?;
         let scratch = self.cache.scratch()?;
@@ -170,9 +184,7 @@ impl Importer<'_> {
         if !matches!(self.project.fixed, Version::Sources { .. }) {
             patch::keep_only(scratch.path(), &changed)?;
         }
-        let patched = self.cache.add_folder("patched.jar", scratch.path(), Links::Keep, |_| true)?;
-        let classes = self.compile(&patched, file, [&fixed.classes].into_iter().chain(&fixed.classpath).collect())?;
-        Ok(SubjectBuild { maven: None, classes, classpath: Vec::new() })
+        self.cache.add_folder("patched.jar", scratch.path(), Links::Keep, |_| true)
     }
 
     /// Tools, the report and the exports then need not know the subject's encoding.

@@ -1,5 +1,6 @@
 //! Takes a class from its description to a checked, ready subject.
 
+mod before_fix;
 mod checks;
 mod diff;
 mod frozen;
@@ -14,6 +15,7 @@ mod releases;
 mod versions;
 mod written;
 
+pub use before_fix::before_fix;
 pub use frozen::FrozenClass;
 pub use import::import;
 pub use mutants::{PIT_RELEASE, SchemaMutant};

@@ -8,6 +8,7 @@ use anyhow::Result;
 
 use super::frozen::FrozenClass;
 use super::mutants::{MutantSchema, run_mutator};
+use crate::language::java::modules;
 use crate::sandbox::Host;
 use crate::util::files;
 
@@ -33,5 +34,14 @@ pub(super) fn changes(
         others.keys().try_for_each(|name| files::copy(&fixed.join(name), &folder.join(name)))?;
         run_mutator(host, subject, "joust.mutator.Placebo", vec![folder.into()])?;
         files::copy_tree(&under_test, folder)
+    })
+}
+
+/// What the placebo of the buggy version lays over the `fixed` classes. `buggy` is what that version itself does.
+pub(super) fn of_buggy(host: &Host, subject: &FrozenClass, fixed: &Path, buggy: &Path) -> Result<PathBuf> {
+    let key = files::fingerprint(&("buggy", fixed.file_name(), buggy.file_name(), modules::checksum()));
+    host.cache.entry("mutants", &key, |folder| {
+        files::differing(buggy, fixed)?.iter().try_for_each(|(name, file)| files::copy(file, &folder.join(name)))?;
+        run_mutator(host, subject, "joust.mutator.Placebo", vec![folder.into()])
     })
 }

@@ -38,8 +38,15 @@ pub enum SubjectClasses<'a> {
     /// With other code and the same behaviour.
     Placebo,
     Buggy,
+    BuggyPlacebo,
     /// The buggy version with stubs for the members that it lacks, likewise.
     Stubbed(&'a Path),
+}
+
+impl SubjectClasses<'_> {
+    pub fn is_buggy(self) -> bool {
+        matches!(self, Self::Buggy | Self::BuggyPlacebo | Self::Stubbed(_))
+    }
 }
 
 pub struct PreparedClass {
@@ -51,6 +58,8 @@ pub struct PreparedClass {
     pub mutants: MutantSchema,
     /// What the placebo lays over them.
     pub placebo_changes: PathBuf,
+    /// Likewise the placebo of the buggy version, if tools see that.
+    pub buggy_placebo_changes: Option<PathBuf>,
     /// Whether each version goes on the class path as a jar.
     is_jar: bool,
 }
@@ -75,7 +84,10 @@ impl PreparedClass {
         }
         let placebo_changes = placebo::changes(host, &frozen, &classes, &mutants, buggy_changes.as_deref())?;
         let is_jar = versions::is_jar(&host.cache, &frozen.fixed)?;
-        let mut prepared = Self { frozen, classes, buggy_changes, mutants, placebo_changes, is_jar };
+        let seen = buggy_changes.as_deref().filter(|_| frozen.world.task.before_fix().is_some());
+        let buggy_placebo_changes = seen.map(|buggy| placebo::of_buggy(host, &frozen, &classes, buggy)).transpose()?;
+        let mut prepared =
+            Self { frozen, classes, buggy_changes, mutants, placebo_changes, buggy_placebo_changes, is_jar };
         let key = files::fingerprint(&(&prepared.frozen, host.limits(), modules::checksum()));
         let checked = host.cache.entry("checked", &key, |folder| {
             prepared.check_loads_and_correct_zone(host, SubjectClasses::Fixed)?;
@@ -84,6 +96,10 @@ impl PreparedClass {
             }
             // Otherwise every test would fail on it, and so be code-bound.
             prepared.check_loads_and_correct_zone(host, SubjectClasses::Placebo).context("in its placebo")?;
+            if prepared.buggy_placebo_changes.is_some() {
+                let checked = prepared.check_loads_and_correct_zone(host, SubjectClasses::BuggyPlacebo);
+                checked.context("in the placebo of its buggy version")?;
+            }
             files::write(&folder.join("timezone"), &prepared.frozen.timezone)
         })?;
         prepared.frozen.timezone = fs::read_to_string(checked.join("timezone"))?;
@@ -109,8 +125,7 @@ impl PreparedClass {
 
     /// A version's jars in the order of its class path, each once.
     fn libraries(&self, version: SubjectClasses) -> Vec<&InputFile> {
-        let is_buggy = matches!(version, SubjectClasses::Buggy | SubjectClasses::Stubbed(_));
-        let buggy = self.frozen.buggy.iter().filter(|_| is_buggy).flat_map(|buggy| &buggy.classpath);
+        let buggy = self.frozen.buggy.iter().filter(|_| version.is_buggy()).flat_map(|buggy| &buggy.classpath);
         let mut seen = HashSet::new();
         buggy.chain(&self.frozen.fixed.classpath).filter(|jar| seen.insert((&jar.name, &jar.sha256))).collect()
     }
@@ -130,6 +145,7 @@ impl PreparedClass {
             SubjectClasses::Schema => Some(self.mutants.folder.join("schema")),
             SubjectClasses::Placebo => Some(self.placebo_changes.clone()),
             SubjectClasses::Buggy => self.buggy_changes.clone(),
+            SubjectClasses::BuggyPlacebo => self.buggy_placebo_changes.clone(),
         };
         let key = files::fingerprint(&(&self.classes, &changes, self.is_jar));
         let entry = host.cache.entry("versions", &key, |entry| {

@@ -56,7 +56,7 @@ pub fn buggy_changes(
 
 /// Whether a version came as a jar. Its tests get a jar too, since only a jar gives its packages a manifest.
 pub fn is_jar(cache: &Cache, build: &SubjectBuild) -> Result<bool> {
-    Ok(build.maven.is_some() || jar_file::is_compressed(&cache.path(&build.classes))?)
+    Ok(build.is_jar || build.maven.is_some() || jar_file::is_compressed(&cache.path(&build.classes))?)
 }
 
 fn is_multi_release(folder: &Path) -> bool {

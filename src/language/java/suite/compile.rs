@@ -15,7 +15,8 @@ const EVOSUITE_PLACEHOLDER: &str = "notGeneratedAnyTest";
 
 /// Also notes in the workspace how each class is to be run, and lays out the suite's resources.
 pub fn compile(workspace: &mut SuiteWorkspace) -> Result<CompiledSuite> {
-    let mut files = run_compiler(workspace)?;
+    let mut files = run_compiler(workspace, "compiled", None)?;
+    workspace.is_recompiled = recompile_for_buggy_version(workspace, &files)?;
     let mut roots = BTreeSet::new();
     for file in files.iter().filter(|file| file.errors.is_empty()) {
         workspace.styles.extend(file.styles.clone());
@@ -33,18 +34,37 @@ pub fn compile(workspace: &mut SuiteWorkspace) -> Result<CompiledSuite> {
     Ok(count(files))
 }
 
-fn run_compiler(workspace: &SuiteWorkspace) -> Result<Vec<CompiledFile>> {
+/// javac copies constants into the tests that read them, so a build of the buggy version would give those tests others.
+/// If the suite does not compile alike with those, as after a clash in a `switch`, it keeps the fixed ones.
+fn recompile_for_buggy_version(workspace: &SuiteWorkspace, compiled: &[CompiledFile]) -> Result<bool> {
+    if workspace.subject.frozen.buggy.is_none() || compiled.iter().all(|file| !file.errors.is_empty()) {
+        return Ok(false);
+    }
+    workspace.version_change()?;
+    let constants = workspace.path("constants");
+    if constants.read_dir()?.next().is_none() {
+        return Ok(false);
+    }
+    let failing = |all: &[CompiledFile]| {
+        BTreeSet::from_iter(all.iter().filter(|it| !it.errors.is_empty()).map(|it| it.path.clone()))
+    };
+    Ok(failing(&run_compiler(workspace, "recompiled", Some(&constants))?) == failing(compiled))
+}
+
+/// The classes in `first` hide the subject's.
+fn run_compiler(workspace: &SuiteWorkspace, output: &str, first: Option<&Path>) -> Result<Vec<CompiledFile>> {
     let SuiteWorkspace { host, compiler, subject, .. } = workspace;
     let inside = |path: &Path| compiler.path_inside(path);
-    let output = workspace.new_writable_folder("compiled")?;
-    let (reserved_classpath, tool_classpath) = workspace.compiler_classpaths();
+    let output = workspace.new_writable_folder(output)?;
+    let (mut reserved_classpath, tool_classpath) = workspace.compiler_classpaths();
+    reserved_classpath.splice(..0, first.map(inside));
     let request = Compile {
         suite: inside(&workspace.path("sources")),
         output_jar: inside(&output.join("tests.jar")),
         reserved_classpath,
         tool_classpath,
         options: subject.frozen.parameter_names.then_some("-parameters").into_iter().collect(),
-        is_built: workspace.build_settings.is_built,
+        is_built: workspace.build_settings.is_built && first.is_none(),
     };
     let limit = host.limits().suite_time;
     match compiler.ask_within(&subject.frozen.jdk, &request, limit.duration())? {

@@ -111,7 +111,10 @@ impl<'a> SuiteWorkspace<'a> {
                 // The class file is the mutant already. This only has the runner watch for its report.
                 RunnerRequest::ActivateMutant { mutant: 0, sites: vec![self.subject.mutants.own_site] },
             ]),
-            SubjectClasses::Fixed | SubjectClasses::Buggy | SubjectClasses::Stubbed(_) => {}
+            SubjectClasses::Fixed
+            | SubjectClasses::Buggy
+            | SubjectClasses::BuggyPlacebo
+            | SubjectClasses::Stubbed(_) => {}
         }
         requests.extend(setup.coverage_by_test.then_some(RunnerRequest::ReportCoverageByTest));
         requests.extend(setup.copyable.then_some(RunnerRequest::PauseAfterFailures));
@@ -175,7 +178,8 @@ impl<'a> SuiteWorkspace<'a> {
         let kind = JvmKind { jdk, module, jupiter: self.uses_jupiter, without_junit };
         let (mut jvm, mut subject_and_tests) = self.subject.jvm(self.host, kind, classes, self.submission.tool)?;
         let mut mount = |name: &str, target: &str| jvm.spec.mount_read_only(&self.path(name), target);
-        subject_and_tests.push(mount(TESTS.0, TESTS.1));
+        let tests = if self.is_recompiled && classes.is_buggy() { "recompiled/tests.jar" } else { TESTS.0 };
+        subject_and_tests.push(mount(tests, TESTS.1));
         let tool_folder = mount("tool", TOOL);
         // This order keeps the tool from replacing a class of the subject's.
         let mut classpath = Vec::new();

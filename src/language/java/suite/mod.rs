@@ -98,6 +98,7 @@ impl SuiteRunner for SuiteWorkspace<'_> {
             CodeVersion::Mutant(number) => run(SubjectClasses::Mutant(&self.place_mutant(number)?), None),
             CodeVersion::Placebo => run(SubjectClasses::Placebo, None),
             CodeVersion::Buggy => run(SubjectClasses::Buggy, witness),
+            CodeVersion::BuggyPlacebo => run(SubjectClasses::BuggyPlacebo, witness),
             CodeVersion::ControlForBuggy => run(SubjectClasses::Fixed, witness),
             CodeVersion::BuggyWithStubs => run(SubjectClasses::Stubbed(&self.place_stubs()?), witness),
         }?
@@ -106,8 +107,8 @@ impl SuiteRunner for SuiteWorkspace<'_> {
             failure.used |= match version {
                 CodeVersion::Mutant(number) => !self.subject.mutants.list[number].reports_use,
                 CodeVersion::Placebo => true,
-                // The use of a changed resource or jar is not observed.
-                CodeVersion::Buggy => self.version_change()?.reaches_beyond_classes,
+                // The use of a changed resource, jar or constant is not observed.
+                CodeVersion::Buggy => self.is_recompiled || self.version_change()?.reaches_beyond_classes,
                 _ => false,
             };
         }
@@ -134,7 +135,7 @@ impl SuiteRunner for SuiteWorkspace<'_> {
     fn run_warm(&self, version: CodeVersion, tests: &[Test], watch: RunWatch) -> Result<Option<SuiteRun>> {
         let setup = match version {
             CodeVersion::Placebo => RunnerSetup::of(SubjectClasses::Placebo),
-            CodeVersion::Buggy => {
+            CodeVersion::Buggy if !self.is_recompiled => {
                 RunnerSetup { plugin: Some(RunnerPlugin::Witness), ..RunnerSetup::of(SubjectClasses::Buggy) }
             }
             _ => return Ok(None),

@@ -16,9 +16,9 @@ use super::resources::{self, SourceRoot};
 use crate::assess::{AssessmentTooLong, Test, tests_by_class};
 use crate::language::java::compiler::CompilerJvm;
 use crate::language::java::subject::{FrozenClass, PreparedClass, TREE};
-use crate::language::java::tool_parts;
 use crate::language::java::wire::compiler::{CompareVersions, VersionChange};
 use crate::language::java::wire::runner::ClassStyle;
+use crate::language::java::{helpers, tool_parts};
 use crate::language::{ClasspathEntry, Submission, Workbench};
 use crate::sandbox::{Host, WarmRuns};
 use crate::util::files;
@@ -28,7 +28,7 @@ pub struct SuiteWorkspace<'a> {
     pub compiler: &'a CompilerJvm<'a>,
     pub subject: &'a PreparedClass,
     pub submission: &'a Submission<'a>,
-    /// Holds `sources/`, `tool/`, `frameworks/`, `resources/`, `compiled/tests.jar` and `stubs/`.
+    /// Holds `sources/`, `tool/`, `frameworks/`, `resources/`, `compiled/`, `recompiled/`, `stubs/` and `constants/`.
     folder: TempDir,
     /// How each test class is run, if not in the default way.
     pub styles: BTreeMap<String, ClassStyle>,
@@ -45,6 +45,8 @@ pub struct SuiteWorkspace<'a> {
     /// Whether those are joust's own, and the subject has none of their packages.
     pub has_usual_junit: bool,
     pub has_resources: bool,
+    /// Whether the buggy version gets the tests in `recompiled/`, since it has other constants.
+    pub is_recompiled: bool,
     /// JaCoCo's probes from a run of the mutation phase, with its number of tests. They save a run for coverage alone.
     pub known_probes: RefCell<Option<(usize, Vec<String>)>>,
     version_change: OnceCell<VersionChange>,
@@ -77,6 +79,7 @@ impl<'a> SuiteWorkspace<'a> {
             frameworks: Vec::new(),
             has_usual_junit: true,
             has_resources: false,
+            is_recompiled: false,
             known_probes: RefCell::default(),
             version_change: OnceCell::new(),
             mutated: OnceCell::new(),
@@ -120,6 +123,10 @@ impl<'a> SuiteWorkspace<'a> {
         files::copy_tree(data.path(), &tool)?;
         self.build_settings = BuildSettings::of(&submission.origin, &tool)?;
         self.classpath = restore_names(submission, &tool)?;
+        if let Some(tests) = submission.lent_tests(&self.subject.frozen.world) {
+            let lent = helpers::lend(&tests.helpers(&self.host.cache)?, &tool)?;
+            self.classpath.extend(lent.into_iter().map(ClasspathEntry::Tool));
+        }
         let warnings = self.choose_frameworks()?;
         files::open_up(self.folder.path())?;
         Ok(warnings)
@@ -265,7 +272,7 @@ impl<'a> SuiteWorkspace<'a> {
         Ok(path)
     }
 
-    /// Compares the buggy version with the fixed one, at the first call. That also fills `stubs/`.
+    /// Compares the buggy version with the fixed one, at the first call. That also fills `stubs/` and `constants/`.
     pub fn version_change(&self) -> Result<&VersionChange> {
         if let Some(change) = self.version_change.get() {
             return Ok(change);
@@ -277,6 +284,7 @@ impl<'a> SuiteWorkspace<'a> {
         let request = CompareVersions {
             classpath: classpath.map(|path| self.compiler.path_inside(&path)).collect(),
             stubs: self.compiler.path_inside(&self.new_writable_folder("stubs")?),
+            constants: self.compiler.path_inside(&self.new_writable_folder("constants")?),
         };
         let mut change = self.compiler.ask(jdk, &request)?;
         change.reaches_beyond_classes |= buggy.classpath.iter().any(|jar| !fixed.classpath.contains(jar));

@@ -49,6 +49,8 @@ pub struct CompareVersions {
     pub classpath: Vec<String>,
     /// An empty folder. It gets the buggy classes that lack members, with stubs for those.
     pub stubs: String,
+    /// Another. It gets the fixed classes whose constants differ, with the buggy values.
+    pub constants: String,
 }
 
 impl CompilerRequest for CompareVersions {

@@ -135,6 +135,8 @@ pub fn build_fix(
             && (parts.sources.contains_key(inner) || is_deleted_module && is_in_package())
         {
             before.insert(inner.to_owned(), old);
+        } else if !old.exists() {
+            before.remove(inner);
         }
     }
     let buggy = ModuleVersionYaml { sources: Some(draft.keep_files("buggy-sources", before)?), ..Default::default() };

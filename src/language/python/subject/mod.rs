@@ -1,5 +1,6 @@
 //! A module under test: its files by checksum, its versions and its mutants.
 
+mod before_fix;
 mod frozen;
 mod import;
 mod metadata;
@@ -8,6 +9,7 @@ mod prepared;
 mod releases;
 mod versions;
 
+pub use before_fix::before_fix;
 pub use frozen::FrozenModule;
 pub use import::import;
 pub use mutants::ModuleMutant;

@@ -21,6 +21,8 @@ pub struct PreparedModule {
     /// With the file that lists the names which it lacks.
     pub buggy: Option<(ModuleSites, PathBuf)>,
     pub placebo: ModuleSites,
+    /// The placebo of the buggy version, if tools see that.
+    pub buggy_placebo: Option<ModuleSites>,
     pub mutants: ModuleMutants,
     /// Has pytest and coverage.py.
     pub toolchain: PathBuf,
@@ -49,7 +51,13 @@ impl PreparedModule {
         cache_entries.extend(buggy.iter().map(|(sites, _)| sites.requirements.clone()));
         let root = versions::placebo(cache, &frozen, &fixed.root, buggy.as_ref().map(|(sites, _)| &*sites.root))?;
         let placebo = ModuleSites { root, ..fixed.clone() };
-        Ok(Self { frozen, fixed, buggy, placebo, mutants, toolchain, cache_entries })
+        let of_buggy = |(sites, _): &(ModuleSites, PathBuf)| {
+            let root = versions::placebo(cache, &frozen, &sites.root, Some(&fixed.root))?;
+            anyhow::Ok(ModuleSites { root, ..sites.clone() })
+        };
+        let buggy_placebo =
+            buggy.as_ref().filter(|_| frozen.world.task.before_fix().is_some()).map(of_buggy).transpose()?;
+        Ok(Self { frozen, fixed, buggy, placebo, buggy_placebo, mutants, toolchain, cache_entries })
     }
 
     /// Has coverage.py turn each list of arcs into lines and branches, where no test has patched anything.

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::frozen::{FrozenModule, ModuleRelease};
 use crate::cache::{Cache, InputFile};
+use crate::language::project_files::Listing;
 use crate::language::python::{own_code, wheels};
 use crate::util::exit::refuse;
 use crate::util::files;
@@ -53,11 +54,7 @@ pub(super) fn buggy_version(
     let key =
         files::fingerprint(&(&frozen.fixed.files, &buggy.files, file, &python.platform, own_code::runner_checksum()));
     let entry = cache.entry("versions", &key, |entry| {
-        let (root, mut changes) = (entry.join("root"), files::listing(&[cache.unpacked(&buggy.files)?])?);
-        changes.retain(|name, _| buggy.pypi.is_none() || name == Path::new(file));
-        if buggy.pypi.is_some() && changes.is_empty() {
-            refuse!("the buggy version has no {file}; choose a release that has the module");
-        }
+        let (root, mut changes) = (entry.join("root"), buggy_files(cache, frozen, buggy)?);
         changes.retain(|name, own| files::checksum(own).ok() != files::checksum(&fixed.join(name)).ok());
         if !changes.keys().any(|name| fixed.join(name).exists()) {
             refuse!(
@@ -77,27 +74,37 @@ pub(super) fn buggy_version(
         }
         Ok(())
     })?;
-    // Where both versions need a project, the fixed one's release is taken, so that only the module differs.
-    let is_new = |wheel: &&InputFile| {
-        !frozen.fixed.requirements.iter().any(|known| wheels::is_of(known, wheels::project(wheel)))
-    };
-    let needed: Vec<InputFile> =
-        frozen.fixed.requirements.iter().chain(buggy.requirements.iter().filter(is_new)).cloned().collect();
+    let needed = buggy_requirements(frozen, buggy);
     let sites = ModuleSites { root: entry.join("root"), requirements: wheels::install(cache, python, &needed)? };
     Ok((sites, entry.join("difference.json")))
 }
 
-/// The root of the placebo. It has other code for the module, and for each source that the `buggy` root changes.
-pub(super) fn placebo(cache: &Cache, frozen: &FrozenModule, fixed: &Path, buggy: Option<&Path>) -> Result<PathBuf> {
-    let key = files::fingerprint(&("placebo", fixed.file_name(), frozen.buggy.as_ref().map(|buggy| &buggy.files)));
+/// What the buggy version lays over the fixed one.
+pub(super) fn buggy_files(cache: &Cache, frozen: &FrozenModule, buggy: &ModuleRelease) -> Result<Listing> {
+    let mut all = files::listing(&[cache.unpacked(&buggy.files)?])?;
+    all.retain(|name, _| buggy.pypi.is_none() || name == Path::new(&frozen.file));
+    if buggy.pypi.is_some() && all.is_empty() {
+        refuse!("the buggy version has no {}; choose a release that has the module", frozen.file);
+    }
+    Ok(all)
+}
+
+/// Where both versions need a project, the fixed one's release is taken, so that only the module differs.
+pub(super) fn buggy_requirements(frozen: &FrozenModule, buggy: &ModuleRelease) -> Vec<InputFile> {
+    let known = &frozen.fixed.requirements;
+    let is_new = |wheel: &&InputFile| !known.iter().any(|known| wheels::is_of(known, wheels::project(wheel)));
+    known.iter().chain(buggy.requirements.iter().filter(is_new)).cloned().collect()
+}
+
+/// The root of the placebo of a `version`. It has other code for the module, and for each source that is not the same in
+/// the `other` version.
+pub(super) fn placebo(cache: &Cache, frozen: &FrozenModule, version: &Path, other: Option<&Path>) -> Result<PathBuf> {
+    let key = files::fingerprint(&("placebo", version, other));
     cache.entry("python", &key, |root| {
-        let mut changed = files::listing(buggy.as_slice())?;
-        changed.retain(|name, own| {
-            name.extension().is_some_and(|end| end == "py")
-                && files::read(&fixed.join(name)).is_ok_and(|text| files::read(own).is_ok_and(|it| it != text))
-        });
+        let mut changed = other.map(|other| files::differing(version, other)).transpose()?.unwrap_or_default();
+        changed.retain(|name, _| name.extension().is_some_and(|end| end == "py"));
         changed.insert(frozen.file.clone().into(), PathBuf::new());
-        files::link_tree(fixed, root)?;
+        files::link_tree(version, root)?;
         let sources: Vec<_> = changed.keys().map(|name| root.join(name).into()).collect();
         let said = own_code::run_reader(cache, &frozen.python, "placebo", &[], &sources)?;
         ensure!(said.success, "no placebo can be made of {}\n{}", frozen.module, said.output);

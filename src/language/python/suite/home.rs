@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::cache::Cache;
 use crate::language::python::developers;
 use crate::language::python::subject::FrozenModule;
-use crate::language::{Submission, SuiteOrigin};
+use crate::language::{FrozenSubject, Submission, SuiteOrigin};
 use crate::util::files;
 
 const USUAL_PLACE: &str = "tests";
@@ -22,7 +22,7 @@ pub struct TestHome {
     pub place: PathBuf,
     /// Where tests may lie within packages of the subject's.
     pub packages: PathBuf,
-    /// For a project's own tests, which lie among its other files: those that are the suite.
+    /// For tests that lie among a project's other files: those that are the suite.
     pub chosen: Option<Vec<PathBuf>>,
 }
 
@@ -30,16 +30,28 @@ impl TestHome {
     pub fn new(cache: &Cache, subject: &FrozenModule, submission: &Submission) -> Result<Self> {
         let folder = cache.scratch()?;
         let home = folder.path();
-        if let (SuiteOrigin::Developers, Some(tests)) = (&submission.origin, &subject.own_tests) {
-            ensure!(
-                tests.packages.is_relative() && !tests.packages.iter().any(|it| it == ".."),
-                "the plan is not as joust wrote it"
-            );
-            let projects = submission.layers.iter().map(|layer| layer.join(developers::PROJECT));
-            let layers = subject.world.folder(cache)?.into_iter().chain(projects).chain([submission.suite.clone()]);
+        let lent = submission.lent_tests(&subject.world);
+        let in_project = lent.is_some() || submission.origin == SuiteOrigin::Developers;
+        if let Some(tests) = subject.own_tests.as_ref().filter(|_| in_project) {
+            let closest = lent.and_then(|it| it.closest.as_deref()?.parent()).unwrap_or(Path::new(""));
+            let is_inside = |path: &Path| path.is_relative() && !path.iter().any(|it| it == "..");
+            ensure!(is_inside(&tests.packages) && is_inside(closest), "the plan is not as joust wrote it");
+            let projects = match lent {
+                Some(lent) => {
+                    copy_data_of_tool(submission, &cache.unpacked(&lent.sources)?, home)?;
+                    vec![cache.unpacked(&lent.sources)?]
+                }
+                None => submission.layers.iter().map(|layer| layer.join(developers::PROJECT)).collect(),
+            };
+            let layers = subject.world.folder(cache)?.into_iter().chain(projects);
             layers.filter(|layer| layer.is_dir()).try_for_each(|layer| files::copy_tree(&layer, home))?;
-            let chosen = Some(files::listing(&[&submission.suite])?.into_keys().collect());
-            return Ok(Self { folder, place: PathBuf::new(), packages: tests.packages.clone(), chosen });
+            // A suite that has the folders of the project's tests lies at the root. Any other lies beside those tests.
+            let has_folders = closest.iter().next().is_none_or(|top| submission.suite.join(top).is_dir());
+            let place = if has_folders { PathBuf::new() } else { closest.to_owned() };
+            files::copy_tree(&submission.suite, &home.join(&place))?;
+            let mut chosen: Vec<PathBuf> = files::listing(&[&submission.suite])?.into_keys().collect();
+            chosen.retain(|file| lent.is_none() || subject.language().is_test_file(file));
+            return Ok(Self { folder, place, packages: tests.packages.clone(), chosen: Some(chosen) });
         }
         let place = match &submission.origin {
             SuiteOrigin::Project(Some(place)) if !place.as_os_str().is_empty() => place.clone(),
@@ -59,6 +71,19 @@ impl TestHome {
         files::copy_tree(self.folder.path(), home)?;
         if self.chosen.is_some() { link_packages(root, inside, &home.join(&self.packages)) } else { Ok(()) }
     }
+}
+
+/// The tool's own settings and tests are no part of the project, and nothing of the tool's lies where the project does.
+fn copy_data_of_tool(submission: &Submission, project: &Path, home: &Path) -> Result<()> {
+    submission.copy_layers(home)?;
+    for entry in home.read_dir()? {
+        let name = PathBuf::from(entry?.file_name());
+        let is_setting = name.extension().is_some_and(|end| ["py", "ini", "toml", "cfg"].iter().any(|it| end == *it));
+        if is_setting || name == Path::new(USUAL_PLACE) || project.join(&name).exists() {
+            files::remove(&home.join(name))?;
+        }
+    }
+    Ok(())
 }
 
 /// Shows the subject's files where the project has them. Links, so that whatever reads or starts them gets the version

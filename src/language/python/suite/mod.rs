@@ -77,6 +77,7 @@ impl ModuleWorkspace<'_> {
             CodeVersion::Mutant(number) => (RunnerMode::Traced, None, Some(number)),
             CodeVersion::Placebo => (RunnerMode::Plain, Some(&self.subject.placebo), None),
             CodeVersion::Buggy | CodeVersion::BuggyWithStubs => (RunnerMode::Buggy, buggy, None),
+            CodeVersion::BuggyPlacebo => (RunnerMode::Buggy, self.subject.buggy_placebo.as_ref(), None),
             CodeVersion::ControlForBuggy => (RunnerMode::Buggy, None, None),
         };
         InterpreterSetup { mode, version, tests, mutant, ..Default::default() }

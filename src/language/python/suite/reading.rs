@@ -103,6 +103,7 @@ fn without_tool<T>(
     let (parts, (deleted, classpath, mounts, placeholders)) =
         (&ToolParts::Python(PythonToolParts::default()), Default::default());
     let submission = Submission {
+        existing: None,
         tool: "check",
         suite: suite.to_owned(),
         origin,

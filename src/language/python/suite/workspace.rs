@@ -66,17 +66,16 @@ impl<'a> ModuleWorkspace<'a> {
         submission: &'a Submission<'a>,
     ) -> Result<Self> {
         let (cache, python) = (&host.cache, &subject.frozen.python);
-        let libraries = match (&submission.origin, &subject.frozen.own_tests) {
-            (SuiteOrigin::Developers, Some(tests)) => &tests.requirements[..],
-            _ => &[],
-        };
+        let home = TestHome::new(cache, &subject.frozen, submission)?;
+        let of_project = subject.frozen.own_tests.as_ref().filter(|_| home.chosen.is_some());
+        let libraries = of_project.map_or(&[][..], |tests| &tests.requirements);
         let is_new = |own: &&InputFile| !libraries.iter().any(|it| wheels::is_of(it, wheels::project(own)));
         let libraries = libraries.iter().chain(tools::wheels_of(submission.parts, python).tests.iter().filter(is_new));
         Ok(Self {
             host,
             subject,
             submission,
-            home: TestHome::new(cache, &subject.frozen, submission)?,
+            home,
             collection_time: Duration::ZERO,
             mutated: OnceCell::new(),
             runner: own_code::runner(cache, python)?,
@@ -155,7 +154,7 @@ impl<'a> ModuleWorkspace<'a> {
             suite: home.join(&self.home.place).components().collect(),
             packages: home.join(&self.home.packages).components().collect(),
             home,
-            is_project: self.submission.origin != SuiteOrigin::Tool,
+            is_project: self.submission.origin != SuiteOrigin::Tool || self.home.chosen.is_some(),
             chosen: self.home.chosen.as_deref(),
             tests: setup.tests,
             left_out: setup.left_out.clone(),

@@ -29,7 +29,8 @@ public final class Main {
                             : compilation.run(suite, jar, request.texts("options"));
                 }
             case "compare_versions":
-                return VersionDiff.of(request.files("classpath"), request.file("stubs").toPath());
+                return VersionDiff.of(
+                        request.files("classpath"), request.file("stubs").toPath(), request.file("constants").toPath());
             case "count_coverage":
                 return Coverage.count(request.file("classes"), request.texts("types"), request.texts("probes"));
             case "report_coverage":

@@ -49,9 +49,12 @@ final class VersionDiff {
      * Lists the changed classes and the members that they lack. Each class that needs stubs is written with them
      * to the folder {@code stubbed}. A stub method throws {@link NoSuchMethodError}.
      *
+     * <p>javac copies a constant into the code that reads it. So each fixed class whose constants the fix has changed is
+     * written to the folder {@code constants} with their buggy values, for tests to be compiled against.
+     *
      * @param classpath the buggy version's classes, the fixed version's, and then the libraries
      */
-    static Map<String, Object> of(List<File> classpath, Path stubbed) throws IOException {
+    static Map<String, Object> of(List<File> classpath, Path stubbed, Path constants) throws IOException {
         Path buggy = classpath.get(0).toPath();
         Path fixed = classpath.get(1).toPath();
         URL[] urls = new URL[classpath.size()];
@@ -79,14 +82,36 @@ final class VersionDiff {
                 changed.add(type.name);
                 ClassNode fixedType = fixedBytes == null ? null : read(fixedBytes);
                 if (fixedType != null && diff.addStubs(type, fixedType)) {
-                    ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-                    type.accept(writer);
-                    Files.createDirectories(stubbed.resolve(name).getParent());
-                    Files.write(stubbed.resolve(name), writer.toByteArray());
+                    write(type, stubbed.resolve(name));
+                }
+                if (fixedType != null && takeConstants(fixedType, type)) {
+                    write(fixedType, constants.resolve(name));
                 }
             }
             return Json.object("classes", changed, "missing", diff.missing, "other_files", otherFiles);
         }
+    }
+
+    private static void write(ClassNode type, Path file) throws IOException {
+        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+        type.accept(writer);
+        Files.createDirectories(file.getParent());
+        Files.write(file, writer.toByteArray());
+    }
+
+    /** Gives the fields of {@code fixed} the constants that they have in {@code buggy}. Returns whether any differs. */
+    private static boolean takeConstants(ClassNode fixed, ClassNode buggy) {
+        boolean differs = false;
+        for (FieldNode field : fixed.fields) {
+            for (FieldNode old : buggy.fields) {
+                boolean isSeen = (field.access & Opcodes.ACC_PRIVATE) == 0 && field.value != null;
+                if (isSeen && old.name.equals(field.name) && old.desc.equals(field.desc) && !field.value.equals(old.value)) {
+                    field.value = old.value;
+                    differs = true;
+                }
+            }
+        }
+        return differs;
     }
 
     /** Records what {@code buggy} lacks, and adds stubs to it. Returns whether it added any. */

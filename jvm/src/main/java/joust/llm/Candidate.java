@@ -26,6 +26,11 @@ final class Candidate {
     /** What was wrong, in words for the model. */
     final List<String> problems = new ArrayList<>();
     int passing;
+    /** The sources before any test was dropped for failing. */
+    Map<String, String> compiled;
+    /** How many of the problems are compiler errors. They come first. */
+    int errors;
+    int failing;
 
     private Candidate() {}
 
@@ -38,6 +43,10 @@ final class Candidate {
         while (!allPass) {
             Path classes = Files.createTempDirectory("classes");
             candidate.compile(classpath, classes);
+            if (candidate.compiled == null) {
+                candidate.compiled = new TreeMap<>(candidate.sources);
+                candidate.errors = candidate.problems.size();
+            }
             allPass = candidate.runAndDropFailures(classpath, classes);
         }
         if (candidate.passing == 0 && candidate.problems.isEmpty()) {
@@ -70,6 +79,7 @@ final class Candidate {
         }
         TestResults results = TestResults.ofRun(testClasses, classpath, classes);
         passing = results.passed;
+        failing += results.failures.size();
         for (TestResults.FailedTest failed : results.failures) {
             problems.add((failed.method.isEmpty() ? failed.className : failed.method) + " fails: " + failed.message);
         }

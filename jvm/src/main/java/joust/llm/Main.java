@@ -36,7 +36,8 @@ public final class Main {
         BufferedReader in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         for (String line = in.readLine(); line != null; line = in.readLine()) {
             Candidate candidate = Candidate.of(read(Paths.get(line.split(" ", 2)[1])), className, classpath);
-            print("passing", candidate.passing, "problems", candidate.problems, "files", candidate.sources);
+            print("passing", candidate.passing, "failing", candidate.failing, "problems", candidate.problems,
+                    "errors", candidate.errors, "files", candidate.sources, "compiled", candidate.compiled);
         }
     }
 

@@ -19,7 +19,8 @@ class VersionDiffTest {
     private String compare(String buggy, String fixed) throws IOException {
         Path buggyClasses = Fixtures.compile(folder.resolve("buggy"), buggy);
         Path fixedClasses = Fixtures.compile(folder.resolve("fixed"), fixed);
-        return Fixtures.json(VersionDiff.of(List.of(buggyClasses.toFile(), fixedClasses.toFile()), stubs()));
+        return Fixtures.json(VersionDiff.of(
+                List.of(buggyClasses.toFile(), fixedClasses.toFile()), stubs(), folder.resolve("constants")));
     }
 
     private Path stubs() {
