@@ -12,6 +12,8 @@ class Layout(NamedTuple):
     is_project: bool = False
     #: For tests that lie among a project's other files: those that are the suite.
     chosen: list[str] | None = None
+    #: Whether the suite is a tool's addition to a project's tests.
+    is_addition: bool = False
 
     def name(self, path: Path) -> str:
         """From the suite's folder. It is empty for that folder, and for all outside it."""

@@ -26,7 +26,8 @@ START, IMPORT, FIRST_TEST = 0, 1, 2
 
 
 def layout_of(request: Start) -> Layout:
-    return Layout(Path(request["suite"]), Path(request["home"]), request["is_project"], request["chosen"])
+    suite, home = Path(request["suite"]), Path(request["home"])
+    return Layout(suite, home, request["is_project"], request["chosen"], request["is_addition"])
 
 
 def import_problem(channel: Channel, finder: SubjectFinder) -> str | None:

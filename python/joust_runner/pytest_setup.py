@@ -46,7 +46,17 @@ def run_pytest(plugin: object, layout: Layout, targets: list[Path], *options: st
     _leave_subject_to_its_finder()
     hide_listings_of_pytest(str(layout.home))
     isolate_runner()
-    pytest.main(arguments, plugins=[plugin, OnlyTargets(targets)])
+    pytest.main(arguments, plugins=[plugin, OnlyTargets(targets), *([UsualNames()] if layout.is_addition else [])])
+
+
+class UsualNames:
+    """A tool names its tests as pytest does by default, also in a project that names its own otherwise."""
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        for pattern in ("test_*.py", "*_test.py"):
+            config.addinivalue_line("python_files", pattern)
+        config.addinivalue_line("python_classes", "Test")
+        config.addinivalue_line("python_functions", "test")
 
 
 class OnlyTargets:

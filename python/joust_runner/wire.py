@@ -27,11 +27,12 @@ class Start(TypedDict):
     root: str
     module: str
     file: str
-    #: `layout.py` explains these four.
+    #: `layout.py` explains these five.
     suite: str
     home: str
     is_project: bool
     chosen: list[str] | None
+    is_addition: bool
     #: The folder in which tests may lie within packages of the subject's.
     packages: str
     tests: list[PlannedTest]

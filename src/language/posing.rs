@@ -103,7 +103,7 @@ impl dyn ReadySubject + '_ {
         let known: HashSet<String> = files::checksums(&cache.unpacked(&existing.sources)?)?.into_values().collect();
         let copies = files::checksums(suite)?.into_iter().filter(|(_, checksum)| known.contains(checksum));
         let copies = BTreeSet::from_iter(
-            copies.map(|(name, _)| PathBuf::from(name)).filter(|it| self.language().is_test_file(it)),
+            copies.map(|(name, _)| PathBuf::from(name)).filter(|it| self.language().holds_tests(&suite.join(it))),
         );
         copies.iter().try_for_each(|name| files::remove(&suite.join(name)))?;
         Ok(copies)

@@ -59,7 +59,9 @@ fn a_java_suite_scores_what_it_adds_and_may_use_the_projects_helpers() {
     desk.tool("helped", "", &format!("{copy}; javap -cp $JOUST_PROJECT_CLASSPATH shop.Tips >&2"));
 
     let board = extended(&desk, "made/Discount.yaml", "{builtin: replay, name: plain, path: plain}, {path: helped}");
-    assert_eq!(score(&board, "helped"), 7.0, "{}", desk.record("helped"));
+    // The constructor stays missed, and so does a mutant of the old method.
+    assert_eq!(gain(&desk.record("helped")["assessment"]), [[1, 2], [2, 2], [2, 3]]);
+    assert!((score(&board, "helped") - (1.0 / 2.0 + 2.0 + 4.0 * 2.0 / 3.0)).abs() < 1e-9);
     ["tests are under /subject/tests.", "tests pass.", "static int large()"]
         .iter()
         .for_each(|part| assert_has(&desk.log("helped"), part));

@@ -18,7 +18,8 @@ fn winner() -> String {
 /// Builds `NAME.jar` from one class.
 fn jar(desk: &Desk, name: &str, file: &str, source: &str) {
     desk.write(&format!("{name}/{file}"), source);
-    let build = format!("javac {name}/{file} && jar cf {name}.jar -C {name} .");
+    let class = file.trim_end_matches(".java").replace('/', ".");
+    let build = format!("javac --release 8 {name}/{file} && jar cfe {name}.jar {class} -C {name} .");
     Command::new("sh").args(["-c", &build]).current_dir(desk.path("")).assert().success();
 }
 
@@ -71,6 +72,16 @@ fn randoop_and_evosuite_come_from_a_jar_that_the_user_names() {
     for part in ["gentests --testclass=shop.Till --junit-package-name=shop", "--randomseed=1", "--a --b --c-d=2"] {
         assert_has(&log, part);
     }
+}
+
+#[test]
+fn an_evosuite_that_ends_at_once_without_a_test_is_started_once_more() {
+    let desk = Desk::new();
+    let quits = "package org.evosuite; public class EvoSuite { public static void main(String[] a) { System.out.println(\"quit\"); } }";
+    jar(&desk, "stand-in", "org/evosuite/EvoSuite.java", quits);
+    round(&desk, "- {builtin: evosuite, jar: stand-in.jar}");
+    desk.joust("generate round.yaml --out out");
+    assert_eq!(desk.log("evosuite").matches("quit\n").count(), 2);
 }
 
 #[test]

@@ -43,6 +43,7 @@ def run_runner(write):
         request |= {"tests": [{"class": file, "method": name} for file, name in tests], "left_out": []}
         request |= {"difference": None, "mutant": None, "suspect": None, "mutants": None, "code_bound": [], **fields}
         request |= {"home": str(suite.parent), "packages": str(suite), "is_project": False, "chosen": None}
+        request |= {"is_addition": False}
         start = "from joust_runner.program import main; main()"
         command = ["bash", "-c", 'exec "$0" -B -P -c "$1" 3<&0 4>&1 </dev/null >&2', sys.executable, start]
         environment = os.environ | {"PYTHONPATH": str(Path(joust_runner.__file__).parent.parent)}

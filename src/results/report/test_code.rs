@@ -109,7 +109,9 @@ impl SuiteFile {
     fn extent(&self, line: usize) -> [usize; 2] {
         let indent = |text: &str| text.len() - text.trim_start().len();
         let own = indent(&self.lines[line]);
-        let annotations = self.lines[..line].iter().rev().take_while(|it| it.trim_start().starts_with('@')).count();
+        let is_annotation =
+            |text: &&String| text.trim_start().starts_with('@') && !text.trim_end().ends_with(['{', '}']);
+        let annotations = self.lines[..line].iter().rev().take_while(is_annotation).count();
         let mut last = line;
         for (number, text) in
             self.lines.iter().enumerate().skip(line + 1).take(MAX_LINES).filter(|(_, it)| !it.trim().is_empty())

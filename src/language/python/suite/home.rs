@@ -50,7 +50,7 @@ impl TestHome {
             let place = if has_folders { PathBuf::new() } else { closest.to_owned() };
             files::copy_tree(&submission.suite, &home.join(&place))?;
             let mut chosen: Vec<PathBuf> = files::listing(&[&submission.suite])?.into_keys().collect();
-            chosen.retain(|file| lent.is_none() || subject.language().is_test_file(file));
+            chosen.retain(|file| lent.is_none() || subject.language().holds_tests(&submission.suite.join(file)));
             return Ok(Self { folder, place, packages: tests.packages.clone(), chosen: Some(chosen) });
         }
         let place = match &submission.origin {

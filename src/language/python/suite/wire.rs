@@ -41,11 +41,12 @@ pub struct RunnerStart<'a> {
     pub root: String,
     pub module: &'a str,
     pub file: &'a str,
-    /// `layout.py` explains these four.
+    /// `layout.py` explains these five.
     pub suite: PathBuf,
     pub home: PathBuf,
     pub is_project: bool,
     pub chosen: Option<&'a [PathBuf]>,
+    pub is_addition: bool,
     /// The folder in which tests may lie within packages of the subject's.
     pub packages: PathBuf,
     pub tests: &'a [Test],

@@ -156,6 +156,7 @@ impl<'a> ModuleWorkspace<'a> {
             home,
             is_project: self.submission.origin != SuiteOrigin::Tool || self.home.chosen.is_some(),
             chosen: self.home.chosen.as_deref(),
+            is_addition: self.submission.lent_tests(&subject.frozen.world).is_some(),
             tests: setup.tests,
             left_out: setup.left_out.clone(),
             code_bound: setup.code_bound.clone(),
