@@ -19,7 +19,7 @@
   fixed: ["humanize==4.11.0", b53caaec8532bcb2fff70c8826f904c35943f8cecaca29d272d9df38092736c0]
   buggy: ["humanize==4.10.0", 39e7ccb96923e732b5c2e27aeaa3b10a8dfeeba3eb965ba7b74a3eb0e30040a6]
   fixed_on: 2024-09-29
-  fix_lines: [[6, 25, 6, 3]]
+  fix_lines: [[86, 5, 62, 1]]
 - id: humanize-filesize
   module: humanize.filesize
   fixed: ["humanize==4.16.0", 353eb2f34c09d098b2880eee8bef21832eae6d174f48c5762fff7e5fcb74d01d]
