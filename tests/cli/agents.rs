@@ -135,6 +135,23 @@ fn mini_swe_agent_works_in_both_languages_and_both_apis() {
 }
 
 #[test]
+fn the_guides_round_ranks_two_agents_evosuite_and_the_developers() {
+    let test = "package shop; public class OffTest { @org.junit.Test public void off() { org.junit.Assert.assertEquals(900, Discount.apply(1000)); } }\n";
+    let work = Work { file: "OffTest.java", test: test.into(), right: "(900", wrong: "(901", ..java().1 };
+    let (service, desk) = (FakeService::start(move |request| next_step(request, &work)), crate::projects::market());
+    desk.joust("subjects project market/shop --class Discount --jdk 8 --out subjects");
+    let (_, rest) = include_str!("../../docs/agents.md").split_once("```yaml\n").unwrap();
+    let round = rest.split_once("```").unwrap().0.replace("[8m]\nruns: 3", "[1m]\nruns: 1");
+    let round = Regex::new(r"https://\S+").unwrap().replace_all(&round, service.url());
+    desk.write("agents.yaml", Regex::new(r"\w+_KEY").unwrap().replace_all(&round, "MODEL_KEY").as_ref());
+    desk.joust("doctor agents.yaml");
+    let board = desk.json("run agents.yaml --out results");
+    for tool in ["claude-code", "codex", "evosuite", "developers"] {
+        assert!(score(&board, tool) > 0.0, "{board}");
+    }
+}
+
+#[test]
 fn an_agent_of_the_users_own_is_stopped_in_time_and_one_that_cannot_start_has_no_score() {
     let (service, desk) = (FakeService::start(|request| says(request, "")), Desk::new());
     let with_commands = |run: &str| {

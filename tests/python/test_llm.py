@@ -88,5 +88,7 @@ def test_the_checker_answers_each_line_and_keeps_its_input_and_the_key_from_the_
     )
     subject, first, second = map(json.loads, said.stdout.splitlines())
     assert (subject["unit"], subject["source"]) == ("module", "LIMIT = 3\n")
-    assert first == {"passing": 1, "problems": ["test_b fails: assert 1 == 2"], "files": {"test_shop_fare.py": good}}
+    assert "def test_b" in first.pop("compiled")["test_shop_fare.py"]
+    assert (first.pop("passing"), first.pop("failing"), first.pop("errors")) == (1, 1, 0)
+    assert first == {"problems": ["test_b fails: assert 1 == 2"], "files": {"test_shop_fare.py": good}}
     assert (second["passing"], second["problems"][-1]) == (0, "the file fails: it has no test")

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use scoring::statistics::quantile;
-use scoring::{Measures, Rules, points};
+use scoring::{Measures, Rules, Task, points};
 
 use crate::results::analysis::Analysis;
 use crate::results::tables::{Cell, Table};
@@ -46,6 +46,12 @@ pub fn all(analysis: &Analysis) -> Vec<MetricSpread<'_>> {
                 [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| quantile(&sample, share).unwrap_or(0.0)),
             ))
         });
+        let title = match (analysis.task, id) {
+            (Task::Extend, "lines") => "New lines, %",
+            (Task::Extend, "branches") => "New branches, %",
+            (Task::Extend, "mutants") => "New kills, %",
+            _ => title,
+        };
         MetricSpread { id, title, tools: tools.collect() }
     };
     METRICS.map(spread).into()

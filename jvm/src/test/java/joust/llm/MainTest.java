@@ -36,9 +36,11 @@ class MainTest {
                 Json.object("language", "Java", "unit", "class", "framework", "JUnit 4",
                         "release", System.getProperty("java.specification.version"),
                         "naming", ": the public class TillDrawerTest,\nin the same package,", "source", subject),
-                Json.object("passing", 1, "problems", List.of(), "files", Map.of("TillDrawerTest.java", test)),
-                Json.object("passing", 0, "problems", List.of("It has no code block with a class of JUnit 4 tests."),
-                        "files", Map.of()));
+                Json.object("passing", 1, "failing", 0, "problems", List.of(), "errors", 0,
+                        "files", Map.of("TillDrawerTest.java", test), "compiled", Map.of("TillDrawerTest.java", test)),
+                Json.object("passing", 0, "failing", 0,
+                        "problems", List.of("It has no code block with a class of JUnit 4 tests."), "errors", 0,
+                        "files", Map.of(), "compiled", Map.of()));
         assertEquals(expected.stream().map(Fixtures::json).toList(),
                 checker.inputReader().lines().map(line -> line.replace('"', '\'')).toList());
         assertEquals(0, checker.waitFor());
