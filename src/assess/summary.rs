@@ -85,7 +85,7 @@ impl Summary {
         if let Some(GainCounts { lines, branches, mutants, .. }) = self.gain.as_deref() {
             let [lines, branches, kills] = [lines, branches, mutants].map(|it| it.covered);
             return format!(
-                "{} add {lines} line(s), {branches} branch(es), {kills} kill(s)",
+                "{}, adding {lines} line(s), {branches} branch(es), {kills} kill(s)",
                 scoring::counted(tests.total, "test", "tests")
             );
         }

@@ -23,7 +23,11 @@ fn refused(desk: &Desk, message: &str) {
 #[test]
 fn mistakes_in_the_round_file() {
     for (from, to, message) in [
-        ("budgets", "budget", "round.yaml:1: unknown field `budget`, expected one of `rules`, `budgets`"),
+        (
+            "budgets",
+            "budget",
+            "round.yaml:1: unknown field `budget`, expected one of `task`, `issues`, `rules`, `budgets`",
+        ),
         ("[5]", "[5, soon]", "round.yaml:1: budgets[1]: \"soon\" is not a time"),
         ("[5]", "[60, 1m]", "round.yaml:1: budgets[1]: 60 s is there twice"),
         ("[5]", "[]", "round.yaml:1: budgets: the list is empty"),

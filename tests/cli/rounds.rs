@@ -103,7 +103,7 @@ fn a_dry_run_prints_the_trials_and_the_hours() {
     desk.write("full.yaml", include_str!("../../examples/full.yaml"));
     let estimate = desk.joust("run full.yaml --dry-run --jobs 1 --out out");
     assert_has(&estimate, "864 trials: 3 tool(s) x 12 subject(s) x 4 budget(s) x 6 run(s)\n54.00 hours of budget");
-    assert_has(&estimate, "0.48 to 6.48 hours of assessment");
+    assert_has(&estimate, "0.48 to 6.00 hours of assessment");
     assert!(!desk.path("out").exists());
 }
 

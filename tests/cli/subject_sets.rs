@@ -135,9 +135,9 @@ fn pick_can_keep_only_what_the_baseline_can_test() {
         .current_dir(desk.path(""))
         .assert()
         .success();
-    assert_eq!(desk.joust("subjects pick classes --min-complexity 2 --out all").lines().count(), 3);
-    assert_eq!(
-        desk.joust("subjects pick classes --min-complexity 2 --testable --out some"),
-        "some/Base.yaml\nsome/Open.yaml\n"
-    );
+    assert_eq!(desk.joust("subjects pick classes --min-complexity 2 --out all").lines().count(), 2);
+    assert_eq!(desk.joust("subjects pick classes --min-complexity 2 --testable --out some"), "some/Open.yaml\n");
+    // An abstract class is not picked, but the baseline reaches it through a subclass.
+    desk.write("some/Base.yaml", desk.read("some/Open.yaml").replace("Open", "Base"));
+    assert_has(&desk.joust("subjects check some/Base.yaml"), "the baseline covers");
 }
