@@ -36,7 +36,7 @@ fn mistakes_in_the_round_file() {
         (
             "[5]",
             "[5]\nrules: sbst2061",
-            "round.yaml:2: rules: there are no rules \"sbst2061\"; choose sbst2016 or sbst2017",
+            "round.yaml:2: rules: there are no rules \"sbst2061\"; choose sbst2016, sbst2017, reveal, extend",
         ),
         ("[5]", "[5]\nlimits: {memory: 8}", "round.yaml:2: limits.memory: \"8\" is not a size"),
         ("[5]", "[5]\njdk: nowhere", "round.yaml:2: jdk: nowhere is neither a release"),
