@@ -7,7 +7,7 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::grid::mean;
 use crate::ranks::TIE;
-use crate::statistics::{MAX_PAIRED_TOOLS, holm, sign_flip_test};
+use crate::statistics::{MAX_PAIRED_TOOLS, holm, index_pairs, sign_flip_test};
 use crate::{Leaderboard, Missing, Trial};
 
 /// How often each tool resolves a fault, and whether the tools differ in that.
@@ -98,6 +98,11 @@ impl Resolution {
             pairs: if all.len() <= MAX_PAIRED_TOOLS { pairs(&all, alpha) } else { Vec::new() },
         }
     }
+
+    /// The greatest k for which every tool has a pass@k.
+    pub fn common_runs(&self) -> usize {
+        self.tools.iter().map(|tool| tool.pass_at.len()).min().unwrap_or(0)
+    }
 }
 
 impl Attempts {
@@ -133,7 +138,7 @@ impl Attempts {
 
 fn pairs(all: &[(&str, Attempts)], alpha: f64) -> Vec<ResolutionPair> {
     let shares: Vec<Vec<f64>> = all.iter().map(|(_, attempts)| attempts.shares(|run| run.resolves)).collect();
-    let pairs: Vec<[usize; 2]> = (0..all.len()).flat_map(|a| (a + 1..all.len()).map(move |b| [a, b])).collect();
+    let pairs: Vec<[usize; 2]> = index_pairs(all.len()).map(Into::into).collect();
     let leads = |[a, b]: [usize; 2]| Vec::from_iter(shares[a].iter().zip(&shares[b]).map(|(a, b)| a - b));
     let corrected = holm(&Vec::from_iter(pairs.iter().map(|&pair| sign_flip_test(&leads(pair)))));
     let compare = |(&pair, p): (&[usize; 2], f64)| {

@@ -230,6 +230,13 @@ impl Cache {
         Ok(input)
     }
 
+    /// Packs the files of a [listing](files::listing), as one input.
+    pub fn add_listing(&self, name: &str, listing: &BTreeMap<PathBuf, PathBuf>) -> Result<InputFile> {
+        let folder = self.scratch()?;
+        files::copy_listing(listing, folder.path())?;
+        self.add_folder(name, folder.path(), Links::Keep, |_| true)
+    }
+
     pub fn add_folder(
         &self,
         name: &str,

@@ -10,8 +10,8 @@ use similar::{DiffTag, TextDiff};
 
 use super::interface::{FrozenSubject, LanguageFacts};
 use super::project_files::Listing;
-use crate::cache::{Cache, InputFile};
-use crate::util::files::{self, Links};
+use crate::cache::InputFile;
+use crate::util::files;
 
 pub struct SourcesBeforeFix {
     pub files: Listing,
@@ -67,13 +67,6 @@ fn only_named_by_fix(fixed: &[(PathBuf, String)], buggy: &[(PathBuf, String)]) -
         kept.extend(others.iter().filter(|(name, _)| new.contains(name) && names(text, name) && new.remove(name)));
     }
     new
-}
-
-/// Packs files, as one input.
-pub fn pack(cache: &Cache, name: &str, listing: &Listing) -> Result<InputFile> {
-    let folder = cache.scratch()?;
-    listing.iter().try_for_each(|(relative, file)| files::copy(file, &folder.path().join(relative)))?;
-    cache.add_folder(name, folder.path(), Links::Keep, |_| true)
 }
 
 impl dyn FrozenSubject + '_ {

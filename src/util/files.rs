@@ -107,6 +107,12 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
     fs::create_dir_all(parent).and_then(|()| fs::copy(from, to).map(drop)).with_context(|| cannot("copy", from))
 }
 
+/// Copies the files of a [`listing`] into a folder, which it makes even if there are none.
+pub fn copy_listing(listing: &BTreeMap<PathBuf, PathBuf>, to: &Path) -> Result<()> {
+    fs::create_dir_all(to)?;
+    listing.iter().try_for_each(|(relative, file)| copy(file, &to.join(relative)))
+}
+
 /// The regular files of some trees, by their relative paths, with links followed. A missing tree is empty. Of two files
 /// with one path, that of the earlier tree counts.
 pub fn listing(roots: &[impl AsRef<Path>]) -> Result<BTreeMap<PathBuf, PathBuf>> {

@@ -16,6 +16,7 @@ pub use bootstrap::Interval;
 pub use nemenyi::critical_difference;
 pub use pairs::{Duel, Pair};
 pub use permutation::{shuffle_test, sign_flip_test};
+pub(crate) use posthoc::pairs as index_pairs;
 pub use posthoc::{
     KruskalWallis, conover_after_friedman, conover_after_kruskal_wallis, holm, kruskal_wallis,
     single_step_after_kruskal_wallis,

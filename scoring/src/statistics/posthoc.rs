@@ -18,7 +18,7 @@ pub struct KruskalWallis {
     pub p: f64,
 }
 
-pub(super) fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..count).flat_map(move |a| (a + 1..count).map(move |b| (a, b)))
 }
 

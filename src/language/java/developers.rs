@@ -19,6 +19,7 @@ use super::suite::BuildSettings;
 use super::{JavaLane, declares_class};
 use crate::cache::InputFile;
 use crate::language::TestSources;
+use crate::language::java::is_class;
 use crate::language::java::subject::PreparedClass;
 use crate::util::encoding;
 use crate::util::files::{self, Links};
@@ -124,7 +125,6 @@ fn lay_out(tests: &ProjectTests, compiled: &Path, of_subject: &HashSet<PathBuf>,
     };
     tests.workdir.iter().try_for_each(|workdir| copy_all(workdir, root))?;
 
-    let is_class = |file: &Path| file.extension().is_some_and(|end| end == "class");
     let link = |place: &Path, target: &Path| -> Result<()> {
         let (link, up) = (root.join(place), PathBuf::from_iter(place.iter().skip(1).map(|_| "..")));
         fs::create_dir_all(link.parent().unwrap_or(root))?;

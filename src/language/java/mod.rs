@@ -50,6 +50,10 @@ impl<'a> JavaLane<'a> {
     }
 }
 
+fn is_class(file: &Path) -> bool {
+    file.extension().is_some_and(|end| end == "class")
+}
+
 fn is_source(file: &Path) -> bool {
     file.extension().is_some_and(|end| end == "java")
 }

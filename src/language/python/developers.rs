@@ -10,7 +10,7 @@ use super::subject::PreparedModule;
 use crate::cache::{Cache, InputFile};
 use crate::language::TestSources;
 use crate::language::project_files::ProjectFiles;
-use crate::util::files::{self, Links};
+use crate::util::files;
 
 /// Where the tool's folder has the project.
 pub const PROJECT: &str = "joust-project";
@@ -41,9 +41,8 @@ pub fn test_files(
 /// What to lay over the tool's folder, so that it enters `sources`. The subjects of a project share the first layer.
 pub fn tool_files(cache: &Cache, subject: &Subject, sources: &TestSources) -> Result<Vec<InputFile>> {
     let pack = |name: &str, place: &str, listing: &TestSources| {
-        let folder = cache.scratch()?;
-        listing.iter().try_for_each(|(relative, file)| files::copy(file, &folder.path().join(place).join(relative)))?;
-        cache.add_folder(name, folder.path(), Links::Keep, |_| true)
+        let placed = listing.iter().map(|(relative, file)| (Path::new(place).join(relative), file.clone()));
+        cache.add_listing(name, &placed.collect())
     };
     Ok(vec![pack("project-tests.zip", PROJECT, &project_files(subject)?)?, pack("tests.zip", SUITE, sources)?])
 }

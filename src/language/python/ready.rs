@@ -13,7 +13,6 @@ use super::suite::{self, ModuleWorkspace};
 use super::{developers, tools, wheels};
 use crate::assess::{Mutant, SalvageStep, SuiteDriver, Test};
 use crate::cache::{Cache, InputFile};
-use crate::language::before_fix::pack;
 use crate::language::{
     self, FrozenSubject, Language, ReadySubject, RuntimeVersion, ShownTool, SourceOutline, StoredSubject, SubjectView,
     SubjectWorld, Submission, TestSources, ToolParts, ToolSettings, Workbench,
@@ -165,7 +164,7 @@ impl ReadySubject for PreparedModule {
     }
 
     fn project_test_sources(&self, bench: &Workbench, subject: &Subject) -> Result<InputFile> {
-        pack(&bench.host.cache, "test-sources.zip", &developers::project_files(subject)?)
+        bench.host.cache.add_listing("test-sources.zip", &developers::project_files(subject)?)
     }
 
     fn project_test_files(&self, bench: &Workbench, subject: &Subject, tests: &TestSources) -> Result<Vec<InputFile>> {

@@ -1,6 +1,6 @@
 //! The tables of the task `reveal`. For another task they have no rows.
 
-use scoring::resolution::{ResolutionPair, ToolResolution};
+use scoring::resolution::{Resolution, ResolutionPair, ToolResolution};
 
 use super::scores::level;
 use super::table::{Cell, Table};
@@ -8,7 +8,7 @@ use crate::results::analysis::Analysis;
 
 pub fn shares(analysis: &Analysis) -> Table {
     let (tools, faults) = analysis.resolution.as_ref().map_or((&[][..], 0), |it| (&it.tools, it.faults));
-    let runs = tools.iter().map(|tool| tool.pass_at.len()).min().unwrap_or(0);
+    let runs = analysis.resolution.as_ref().map_or(0, Resolution::common_runs);
     let header = ["tool", "resolved", "low", "high"]
         .map(String::from)
         .into_iter()

@@ -43,9 +43,9 @@ pub fn figures(analysis: &Analysis) -> Vec<TaskColumn> {
     all
 }
 
-fn of_resolution(Resolution { tools, .. }: &Resolution) -> Vec<TaskColumn> {
+fn of_resolution(resolution @ Resolution { tools, .. }: &Resolution) -> Vec<TaskColumn> {
     let share = |name, pick: fn(&ToolResolution) -> f64| column(name, tools, |tool| Cell::percent(pick(tool)));
-    let runs = tools.iter().map(|tool| tool.pass_at.len()).min().unwrap_or(0);
+    let runs = resolution.common_runs();
     // pass@1 is the share that is resolved.
     let pass_at = (2..=runs).filter(|&k| k == runs || [3, 5, 10].contains(&k));
     let pass_at = pass_at.map(|k| column(&format!("pass@{k}"), tools, |tool| Cell::percent(tool.pass_at[k - 1])));

@@ -12,7 +12,8 @@ use super::frozen::{FrozenClass, SubjectBuild};
 use super::{import, versions};
 use crate::cache::{Cache, InputFile};
 use crate::language::FrozenSubject;
-use crate::language::before_fix::{SourcesBeforeFix, pack};
+use crate::language::before_fix::SourcesBeforeFix;
+use crate::language::java::is_class;
 use crate::language::project_files::Listing;
 use crate::util::exit::refuse;
 use crate::util::files;
@@ -42,19 +43,18 @@ pub fn before_fix(cache: &Cache, subject: &Subject, frozen: &FrozenClass) -> Res
     });
     let build = SubjectBuild {
         is_jar: versions::is_jar(cache, &frozen.fixed)?,
-        ..SubjectBuild::new(pack(cache, &frozen.fixed.classes.name, &classes)?, libraries(cache, buggy, &frozen.fixed)?)
+        ..SubjectBuild::new(
+            cache.add_listing(&frozen.fixed.classes.name, &classes)?,
+            libraries(cache, buggy, &frozen.fixed)?,
+        )
     };
     Ok(FrozenClass {
-        sources: Some(pack(cache, "sources.jar", &sources.files)?),
+        sources: Some(cache.add_listing("sources.jar", &sources.files)?),
         fixed: build,
         buggy: None,
         world: frozen.world.before_fix(cache)?,
         ..frozen.clone()
     })
-}
-
-fn is_class(file: &Path) -> bool {
-    file.extension().is_some_and(|end| end == "class")
 }
 
 /// Sources that are the fixed version's would show tools the fix.

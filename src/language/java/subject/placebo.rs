@@ -41,7 +41,7 @@ pub(super) fn changes(
 pub(super) fn of_buggy(host: &Host, subject: &FrozenClass, fixed: &Path, buggy: &Path) -> Result<PathBuf> {
     let key = files::fingerprint(&("buggy", fixed.file_name(), buggy.file_name(), modules::checksum()));
     host.cache.entry("mutants", &key, |folder| {
-        files::differing(buggy, fixed)?.iter().try_for_each(|(name, file)| files::copy(file, &folder.join(name)))?;
+        files::copy_listing(&files::differing(buggy, fixed)?, folder)?;
         run_mutator(host, subject, "joust.mutator.Placebo", vec![folder.into()])
     })
 }

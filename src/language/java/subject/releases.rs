@@ -10,6 +10,7 @@ use tracing::warn;
 use super::written::{SubjectYaml, VersionYaml};
 use crate::cache::{Cache, InputFile};
 use crate::language::java::compiler::CompilerJvm;
+use crate::language::java::is_class;
 use crate::language::java::jdk::{self, Jdk};
 use crate::language::java::maven;
 use crate::language::java::wildcards::existing_classpath;
@@ -88,7 +89,6 @@ fn locate(cache: &Cache, Origin { from, sources, classpath, .. }: &Origin) -> Re
     if !classes.is_dir() && files::open_zip(&classes).is_err() {
         refuse!("{} is neither a folder nor a jar; name the built classes", from);
     }
-    let is_class = |file: &Path| file.extension().is_some_and(|end| end == "class");
     let input = if classes.is_dir() {
         cache.add_folder("classes.jar", &classes, Links::Follow, is_class)?
     } else {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
@@ -44,7 +43,7 @@ impl PythonBuild {
         let is_output =
             |path: &Path| ["build", "dist", ".tox", ".nox", "node_modules"].iter().any(|it| path == root.join(it));
         let listing = ProjectFiles::new(&root).list(|path| !is_output(path))?;
-        copy_files(&listing, &copy)?;
+        files::copy_listing(&listing, &copy)?;
         if ProjectNeeds::of(cache, &python, &copy, None)?.is_package {
             info!("building {label} with pip; this runs the project's own build, outside the sandbox");
             let work = cache.scratch()?;
@@ -85,11 +84,6 @@ impl PythonBuild {
     }
 }
 
-pub(super) fn copy_files(listing: &Listing, to: &Path) -> Result<()> {
-    fs::create_dir_all(to)?;
-    listing.iter().try_for_each(|(relative, file)| files::copy(file, &to.join(relative)))
-}
-
 /// The inner error is what pip has said.
 fn build_wheel(
     python: &Python,
@@ -102,7 +96,7 @@ fn build_wheel(
     let top = root.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(root);
     let (clone, out) = (work.join("clone"), work.join("out"));
     let copy = clone.join(root.strip_prefix(top)?);
-    copy_files(listing, &copy)?;
+    files::copy_listing(listing, &copy)?;
     if top.join(".git").exists() {
         symlink(top.join(".git"), clone.join(".git"))?;
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use regex_lite::Regex;
 
-use super::build::{PythonBuild, copy_files};
+use super::build::PythonBuild;
 use crate::cache::Cache;
 use crate::language::BuildOptions;
 use crate::language::project_files::{Listing, ProjectFiles};
@@ -139,5 +139,5 @@ fn lay_out_without_build(project: &Listing, wheel: &Path) -> Result<PathBuf> {
     let tops: BTreeSet<PathBuf> =
         sources.keys().filter(|file| is_source(file)).map(|file| top(file).to_owned()).collect();
     sources.retain(|file, _| tops.contains(top(file)));
-    copy_files(&sources, wheel).map(|()| packages)
+    files::copy_listing(&sources, wheel).map(|()| packages)
 }

@@ -8,7 +8,7 @@ use super::frozen::{FrozenModule, ModuleRelease};
 use super::versions;
 use crate::cache::{Cache, InputFile};
 use crate::language::FrozenSubject;
-use crate::language::before_fix::{SourcesBeforeFix, pack};
+use crate::language::before_fix::SourcesBeforeFix;
 use crate::language::project_files::Listing;
 use crate::util::files;
 
@@ -57,5 +57,5 @@ fn pack_without_notes(cache: &Cache, name: &str, mut listing: Listing) -> Result
         *file = scratch.path().join(name);
         files::write(file, kept)?;
     }
-    pack(cache, name, &listing)
+    cache.add_listing(name, &listing)
 }

@@ -38,8 +38,9 @@ impl TestHome {
             ensure!(is_inside(&tests.packages) && is_inside(closest), "the plan is not as joust wrote it");
             let projects = match lent {
                 Some(lent) => {
-                    copy_data_of_tool(submission, &cache.unpacked(&lent.sources)?, home)?;
-                    vec![cache.unpacked(&lent.sources)?]
+                    let project = cache.unpacked(&lent.sources)?;
+                    copy_data_of_tool(submission, &project, home)?;
+                    vec![project]
                 }
                 None => submission.layers.iter().map(|layer| layer.join(developers::PROJECT)).collect(),
             };
