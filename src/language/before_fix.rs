@@ -24,7 +24,6 @@ pub struct SourcesBeforeFix {
 impl SourcesBeforeFix {
     /// `buggy` may have the whole tree, or only the files that differ.
     pub fn new(language: &LanguageFacts, fixed: &Listing, buggy: Listing) -> Result<Self> {
-        let text = |file: &Path| files::read(file).map(|bytes| String::from_utf8_lossy(&bytes).replace('\r', ""));
         let (mut changed, mut same) = (BTreeSet::new(), 0);
         for (name, own, other) in buggy.iter().filter_map(|(name, own)| Some((name, own, fixed.get(name)?))) {
             if text(own)? == text(other)? {
@@ -44,9 +43,40 @@ impl SourcesBeforeFix {
         }
         let mut files = fixed.clone();
         files.retain(|name, _| !added.contains(name));
+        let doubtful =
+            Vec::from_iter(files.keys().filter(|it| !language.is_source(it) && !buggy.contains_key(*it)).cloned());
         files.extend(buggy);
-        Ok(Self { files, changed, added })
+        let mut sources = Self { files, changed, added };
+        let resources = sources.resources_of_fix(language, fixed, doubtful.iter())?;
+        sources.files.retain(|name, _| !resources.contains(name));
+        sources.added.extend(resources);
+        Ok(sources)
     }
+
+    /// Those of `resources` whose file name is in a source of the fix, and in no source from before it.
+    pub fn resources_of_fix<'a>(
+        &self,
+        language: &LanguageFacts,
+        fixed: &Listing,
+        resources: impl Iterator<Item = &'a PathBuf>,
+    ) -> Result<BTreeSet<PathBuf>> {
+        let names = |text: &str, file: &Path| file.file_name().is_some_and(|it| text.contains(&*it.to_string_lossy()));
+        let of_fix = self.changed.iter().chain(&self.added).filter(|name| language.is_source(name));
+        let of_fix: String = of_fix.map(|name| text(&fixed[name])).collect::<Result<_>>()?;
+        let mut found: BTreeSet<PathBuf> = resources.filter(|file| names(&of_fix, file)).cloned().collect();
+        for (_, source) in self.files.iter().filter(|(name, _)| language.is_source(name)) {
+            if found.is_empty() {
+                break;
+            }
+            let older = text(source)?;
+            found.retain(|file| !names(&older, file));
+        }
+        Ok(found)
+    }
+}
+
+fn text(file: &Path) -> Result<String> {
+    Ok(String::from_utf8_lossy(&files::read(file)?).replace('\r', ""))
 }
 
 /// The fixed sources that the changed ones lead to, and that no source from before the fix names.

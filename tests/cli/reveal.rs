@@ -192,6 +192,22 @@ fn a_tool_that_searches_its_sandbox_finds_the_buggy_class_and_nothing_of_the_fix
 }
 
 #[test]
+fn nor_does_it_find_a_resource_that_only_the_fix_reads() {
+    let desk = Desk::new();
+    let class =
+        |read: &str| format!("package p; public class A {{ public static int a() {{ return {read}.length(); }} }}");
+    desk.write("fixed/p/A.java", class(r#""old.txt new.txt""#)).write("buggy/p/A.java", class(r#""old.txt""#));
+    desk.write("classes/p/old.txt", "Usual").write("classes/p/new.txt", "Mended");
+    let javac = ["-g", "-d", "classes", "fixed/p/A.java"];
+    assert!(std::process::Command::new("javac").args(javac).current_dir(desk.path("")).status().unwrap().success());
+    desk.write("s.yaml", "id: A\nclass: p.A\nfixed: {sources: fixed, classes: classes}\nbuggy: {sources: buggy}");
+    desk.tool("t", "", "grep -rh '^Usual\\|^Mended' /subject >&2");
+    desk.write("round.yaml", "task: reveal\nbudgets: [30]\nruns: 1\nsubjects: [s.yaml]\ntools: [{path: t}]");
+    desk.joust("generate round.yaml --out out");
+    assert_eq!(desk.log("t").trim(), "Usual");
+}
+
+#[test]
 fn nor_does_it_find_a_bundled_subjects_trigger_or_fixed_release() {
     let desk = Desk::new();
     let words = [

@@ -29,7 +29,8 @@ pub fn before_fix(cache: &Cache, subject: &Subject, frozen: &FrozenClass) -> Res
     if !buggy_sources.keys().any(|name| frozen.language().is_source(name)) {
         refuse!("the buggy version has no sources, which the task reveal shows; add `sources` to `buggy`");
     }
-    let sources = SourcesBeforeFix::new(frozen.language(), &list(frozen.sources.as_ref())?, buggy_sources)?;
+    let fixed_sources = list(frozen.sources.as_ref())?;
+    let sources = SourcesBeforeFix::new(frozen.language(), &fixed_sources, buggy_sources)?;
 
     let fixed = versions::fixed_classes(cache, frozen)?;
     let changes = versions::buggy_changes(cache, frozen, buggy, &fixed, &names_like(&frozen.class, &fixed, "fixed")?)?;
@@ -37,7 +38,9 @@ pub fn before_fix(cache: &Cache, subject: &Subject, frozen: &FrozenClass) -> Res
     if frozen.sources.is_some() {
         check_sources_are_buggy(&sources, &replaced, &fixed)?;
     }
-    let brought = brought_by_fix(&classes, &replaced, &sources)?;
+    let mut brought = brought_by_fix(&classes, &replaced, &sources)?;
+    let resources = classes.keys().filter(|name| !is_class(name) && !replaced.contains_key(*name));
+    brought.extend(sources.resources_of_fix(frozen.language(), &fixed_sources, resources)?);
     classes.retain(|name, _| {
         !brought.contains(name) && !sources.added.contains(name) && !frozen.language().is_source(name)
     });
